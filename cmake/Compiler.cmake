@@ -1,0 +1,31 @@
+# Settings that every target of this project is compiled with.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    unset(CMAKE_CXX_COMPILER_LAUNCHER CACHE)
+  endif()
+endif()
+
+include_directories("${PROJECT_SOURCE_DIR}")
+
+# Error bounds count every rounding, so the compiler may not fuse any away.
+add_compile_options(-ffp-contract=off)
+# Designated initializers leave out the fields that keep their defaults.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(OPCONFORM_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(OPCONFORM_SANITIZE)
+  add_compile_options(-fsanitize=${OPCONFORM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${OPCONFORM_SANITIZE})
+endif()
