@@ -1,0 +1,61 @@
+// The contents of a tensor, as literal bits or a recipe. Stored cases depend on the bytes that a recipe gives, so they
+// never change: recipes use only integer and IEEE 754 basic arithmetic.
+//
+// A recipe gives part number i of the elements in row-major order, so that any window can be made on its own.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "harness/cases/dtype.h"
+
+namespace opconform::harness {
+
+// Repeats if the tensor is longer.
+struct Literal {
+  std::vector<uint64_t> parts = {0};
+  bool operator==(const Literal&) const = default;
+};
+
+// The bit patterns first + i * step, wrapped to the width of a part.
+struct BitRange {
+  uint64_t first = 0;
+  uint64_t step = 1;
+  bool operator==(const BitRange&) const = default;
+};
+
+struct RandomBits {
+  uint64_t seed = 0;
+  bool operator==(const RandomBits&) const = default;
+};
+
+// Uniform between two finite bounds, then rounded to the dtype.
+struct Uniform {
+  double low = 0;
+  double high = 1;
+  uint64_t seed = 0;
+  bool operator==(const Uniform&) const = default;
+};
+
+// Nearly normal: the sum of twelve uniform numbers, which needs no math library.
+struct Bell {
+  double mean = 0;
+  double std = 1;
+  uint64_t seed = 0;
+  bool operator==(const Bell&) const = default;
+};
+
+using Data = std::variant<Literal, BitRange, RandomBits, Uniform, Bell>;
+
+// Output number `index` of the SplitMix64 generator.
+uint64_t SplitMix(uint64_t seed, uint64_t index);
+
+// Fills `elements` with those from number `first` on. BOOL keeps only the lowest bit.
+void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<std::byte> elements);
+
+// The values rounded to the dtype. For a complex dtype they are real and imaginary parts in turn.
+Literal LiteralOf(DType dtype, std::span<const double> values);
+
+}  // namespace opconform::harness

@@ -1,0 +1,80 @@
+// Element types, and the conversions between their bits, values and names.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracle/format.h"
+
+namespace opconform::harness {
+
+// The values are the ABI's. A case may hold any other number too, to see it refused.
+enum class DType : int32_t {
+  kUndefined = -1,
+  kFloat = 0,
+  kFloat16 = 1,
+  kInt8 = 2,
+  kInt32 = 3,
+  kUint8 = 4,
+  kInt16 = 6,
+  kUint16 = 7,
+  kUint32 = 8,
+  kInt64 = 9,
+  kUint64 = 10,
+  kDouble = 11,
+  kBool = 12,
+  kString = 13,
+  kComplex64 = 16,
+  kComplex128 = 17,
+  kBf16 = 27,
+  kComplex32 = 33,
+};
+
+// In the order in which values may be cast: to the same kind or a later one.
+enum class NumberKind { kBool, kInteger, kReal, kComplex, kNotANumber };
+
+struct DTypeInfo {
+  DType dtype;
+  std::string_view name;
+  NumberKind kind;
+  int part_size;  // in bytes; a complex element has two parts, any other has one
+  bool is_signed;
+  oracle::Format format;  // of a part; integers count as FLOAT
+
+  int Parts() const { return kind == NumberKind::kComplex ? 2 : 1; }
+  int Size() const { return Parts() * part_size; }
+  bool IsFloating() const { return kind == NumberKind::kReal || kind == NumberKind::kComplex; }
+};
+
+std::span<const DTypeInfo> NamedDTypes();
+const DTypeInfo& Info(DType dtype);
+
+// "FLOAT16", or the number of a dtype that has no name.
+std::string Name(DType dtype);
+// Takes the names above in any letter case, with or without ACL_, and the usual aliases such as fp16 and float32.
+std::optional<DType> ParseDType(std::string_view name);
+
+// One part of an element travels as the low bits of a uint64_t.
+double PartValue(const DTypeInfo& type, uint64_t bits);
+// Rounds to the nearest value of the type; integers saturate.
+uint64_t PartBits(const DTypeInfo& type, double value);
+
+using Bytes = std::vector<std::byte>;
+
+uint64_t LoadPart(const DTypeInfo& type, std::span<const std::byte> elements, int64_t part);
+void StorePart(const DTypeInfo& type, std::span<std::byte> elements, int64_t part, uint64_t bits);
+std::complex<double> LoadValue(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index);
+
+// "0x3f800000"
+std::string HexPart(const DTypeInfo& type, uint64_t bits);
+// The shortest decimal that tells the value apart in its format.
+std::string Decimal(const DTypeInfo& type, uint64_t bits);
+// "1.5 (0x3fc00000)"
+std::string DescribeElement(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index);
+
+}  // namespace opconform::harness

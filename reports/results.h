@@ -1,0 +1,115 @@
+// The results of judging one library. Every report is drawn from this alone.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/measurements.h"
+
+namespace opconform::reports {
+
+struct LibraryFile {
+  std::string path;
+  std::string sha256;
+};
+
+struct Target {
+  std::string name;                                 // as given to --target
+  std::string description;                          // says so if the target is a model and not hardware
+  std::vector<LibraryFile> files;                   // those asked for and those that entry points came from
+  std::map<std::string, std::string> entry_points;  // symbol -> the file that dladdr names
+  std::string soc_name;                             // from --soc or the library; may be empty
+  std::string product;                              // whose dtype lists were applied: "Atlas A2"
+  bool product_assumed = false;                     // the SoC was unknown
+  std::string toolkit_version;                      // empty if none was found
+  std::map<std::string, std::string> environment;   // the ASCEND_* settings
+};
+
+struct Run {
+  std::string tool_version;
+  std::string started;  // ISO 8601, UTC
+  double seconds = 0;
+  std::string command;  // repeats the run, quoted for a shell
+  std::string level;    // "quick", "standard", "exhaustive"; "cases" or "replay" for cases from files
+  uint64_t seed = 0;
+  std::string accuracy;                // the standard that sets the verdict
+  std::vector<std::string> standards;  // all that were measured, in the order to show them
+  std::vector<std::string> operators;  // those asked for
+  std::vector<std::string> dtypes;     // those asked for; empty means all
+  bool narrowed = false;               // by --op or --dtype
+  bool pedantic = false;
+  bool unsafe = false;
+  int shard_count = 1;
+  std::vector<int> shards = {1};  // which of them these results hold, from 1
+  bool interrupted = false;
+  std::vector<std::string> notes;  // such as the fields of a case file that were ignored
+};
+
+struct Rule {
+  std::string id;
+  std::string kind;  // "required", "disputed" or "open"
+  std::string statement;
+  std::string source;
+};
+
+enum class Severity {
+  kFailure,
+  kDeviation,  // sides with the vendor's library against a page; a failure only in a pedantic run
+  kWarning,    // a gross error that the chosen standard lets through
+};
+
+struct FindingKey {
+  std::string rule;
+  std::string op;
+  std::string dtype;
+  std::string symptom;
+  auto operator<=>(const FindingKey&) const = default;
+};
+
+struct Finding {
+  FindingKey key;
+  Severity severity = Severity::kFailure;
+  std::vector<std::string> dtypes;  // every input dtype in which it was seen; the key has that of the shrunk case
+  uint64_t occurrences = 0;
+  std::string call;  // what was called, one line for each step
+  std::string expected;
+  std::string actual;
+  std::string reproduction;  // "confirmed", "needs earlier calls", "intermittent" or "not retried"
+  std::string log;           // the end of what the library printed, and its error message
+  std::string case_json;
+  std::string reproducer;             // a C++ program
+  std::optional<std::string> waiver;  // the reason, if it is waived
+};
+
+// Something that was not judged.
+struct Gap {
+  std::string op;  // empty if it concerns no single operator
+  std::string reason;
+  uint64_t cases = 0;     // 0 if they were never counted, as for a missing operator
+  std::string example;    // the name of one of them
+  bool blocking = false;  // it was asked for and could not be judged, unlike a case left out by a stated cap or flag
+};
+
+struct Results {
+  Target target;
+  Run run;
+  std::vector<Rule> rules;  // all of them, run or not
+  Measurements measurements;
+  std::vector<Finding> findings;
+  std::vector<Gap> gaps;
+  std::vector<std::string> unused_waivers;
+};
+
+// The values are the exit statuses.
+enum class Verdict { kConforms = 0, kFails = 1, kIncomplete = 2 };
+
+// Whether the finding counts against the library in this run.
+bool Counts(const Finding& finding, const Run& run);
+
+// Fails if a finding counts; else incomplete if the run was interrupted, has a blocking gap or judged no case.
+Verdict VerdictOf(const Results& results);
+
+}  // namespace opconform::reports
