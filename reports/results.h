@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -101,6 +102,11 @@ struct Results {
   std::vector<Finding> findings;
   std::vector<Gap> gaps;
   std::vector<std::string> unused_waivers;
+};
+
+// Results that cannot be read, merged or written. The message names the cause in one line.
+struct ResultsError : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 // The values are the exit statuses.

@@ -1,0 +1,23 @@
+// Users' files as text and as JSON, however they were saved. Every error is an InputError that names the file.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "harness/cases/case_json.h"
+
+namespace opconform::harness {
+
+inline constexpr size_t kMaxFileBytes = size_t{64} << 20;
+inline constexpr int kMaxNesting = 32;
+
+std::string ReadBytes(const std::filesystem::path& path);
+
+// From UTF-8, UTF-16 or GBK to UTF-8, without a byte order mark and with \n ending every line.
+std::string DecodeText(std::string_view bytes, const std::string& name);
+
+Json ReadJsonFile(const std::filesystem::path& path);
+
+}  // namespace opconform::harness

@@ -1,0 +1,103 @@
+#include "reports/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "reports/standing.h"
+
+namespace opconform::reports {
+namespace {
+
+// Smaller changes come from the choice of inputs rather than from the library.
+constexpr double kNoticeableUlps = 0.01;
+constexpr double kNoticeableRatio = 1.02;
+constexpr double kRegressionRatio = 2;
+
+// The dtypes in which `results` show the same fault as `finding`, as `severity` or graver.
+std::set<std::string> DTypesWithFault(const Results& results, const Finding& finding, Severity severity) {
+  const auto fault = [](const FindingKey& key) { return std::tie(key.rule, key.op, key.symptom); };
+  std::set<std::string> dtypes;
+  for (const Finding& other : results.findings) {
+    if (fault(other.key) == fault(finding.key) && other.severity <= severity) dtypes.merge(DTypesOf(other));
+  }
+  return dtypes;
+}
+
+// Whether the run had the same chance as the baseline to see the finding.
+bool WasRunAgain(const Finding& finding, const Results& results, const Results& baseline) {
+  const Run& run = results.run;
+  if (run.interrupted || run.level != baseline.run.level || run.accuracy != baseline.run.accuracy) return false;
+  if (!MissingShards(run).empty() && run.shards != baseline.run.shards) return false;
+  const auto lost = [&](const std::string& dtype) {
+    const Subject cell{finding.key.op, dtype};
+    return baseline.measurements.calls.contains(cell) && !results.measurements.calls.contains(cell);
+  };
+  if (std::ranges::any_of(DTypesOf(finding), lost)) return false;
+  // A rule that only a fault brings up, such as that against crashes, may have no cases of its own.
+  const bool rule_lost = RuleCases(results, finding.key.rule, &finding.key.op) == 0 &&
+                         RuleCases(baseline, finding.key.rule, &finding.key.op) > finding.occurrences;
+  return !rule_lost && ValidCalls(results, finding.key.op) > 0 && run.unsafe >= baseline.run.unsafe;
+}
+
+std::vector<Shift> Shifts(const Results& results, const Results& baseline) {
+  std::vector<Shift> shifts;
+  for (const auto& [subject, accuracy] : results.measurements.accuracy) {
+    const auto earlier = baseline.measurements.accuracy.find(subject);
+    if (earlier == baseline.measurements.accuracy.end()) continue;
+    const double before = earlier->second.worst.ulps;
+    const double after = accuracy.worst.ulps;
+    const auto [low, high] = std::minmax(before, after);
+    if (low < 0 || !(high > low * kNoticeableRatio && high > low + kNoticeableUlps)) continue;
+    const auto failures = accuracy.failures.find(results.run.accuracy);
+    const bool fails = failures != accuracy.failures.end() && failures->second > 0 &&
+                       CellStanding(results, {subject.op, InputDType(subject)}) == Standing::kFail;
+    shifts.push_back({subject, before, after, fails && after > before * kRegressionRatio});
+  }
+  return shifts;
+}
+
+Verdict VerdictOfChanges(const Comparison& comparison, const Results& results, const Results& baseline) {
+  const auto regressed = [&](const Finding& finding) {
+    return Counts(finding, results.run) && comparison.added.contains(finding.key);
+  };
+  if (std::ranges::any_of(results.findings, regressed) || std::ranges::any_of(comparison.shifts, &Shift::regression)) {
+    return Verdict::kFails;
+  }
+  const auto newly_blocks = [&](const Gap& gap) {
+    return gap.blocking && std::ranges::none_of(baseline.gaps, [&](const Gap& known) {
+             return known.op == gap.op && known.reason == gap.reason;
+           });
+  };
+  const bool incomplete =
+      results.run.interrupted || results.measurements.cases == 0 || std::ranges::any_of(results.gaps, newly_blocks);
+  return incomplete ? Verdict::kIncomplete : Verdict::kConforms;
+}
+
+}  // namespace
+
+Comparison Compare(const Results& results, const Results& baseline) {
+  Comparison comparison{.baseline_target = baseline.target, .baseline_run = baseline.run};
+  for (const Finding& finding : results.findings) {
+    if (!std::ranges::includes(DTypesWithFault(baseline, finding, finding.severity), DTypesOf(finding))) {
+      comparison.added.insert(finding.key);
+    }
+  }
+  for (const Finding& finding : baseline.findings) {
+    const std::set<std::string> remaining = DTypesWithFault(results, finding, Severity::kWarning);
+    if (std::ranges::any_of(DTypesOf(finding), [&](const std::string& dtype) { return remaining.contains(dtype); })) {
+      continue;
+    }
+    (WasRunAgain(finding, results, baseline) ? comparison.fixed : comparison.unchecked).push_back(finding);
+  }
+  comparison.shifts = Shifts(results, baseline);
+  comparison.verdict = VerdictOfChanges(comparison, results, baseline);
+  return comparison;
+}
+
+std::string Headline(const Comparison& comparison) {
+  constexpr const char* kHeadlines[] = {"No regressions", "Regressions", "Incomplete"};
+  return kHeadlines[static_cast<int>(comparison.verdict)];
+}
+
+}  // namespace opconform::reports

@@ -1,0 +1,48 @@
+// What changed since a baseline.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "reports/results.h"
+
+namespace opconform::reports {
+
+// A change in the worst error.
+struct Shift {
+  Subject subject;
+  double before = 0;
+  double after = 0;
+  bool regression = false;  // it misses the deciding standard, and the error has more than doubled
+};
+
+struct Comparison {
+  Target baseline_target;
+  Run baseline_run;
+  std::set<FindingKey> added;      // not in the baseline, or there only in other dtypes or as less grave
+  std::vector<Finding> fixed;      // of the baseline: its rule and dtype were run again, and it is gone
+  std::vector<Finding> unchecked;  // of the baseline: this run cannot tell
+  std::vector<Shift> shifts;
+  Verdict verdict = Verdict::kConforms;  // of regressions alone
+};
+
+Comparison Compare(const Results& results, const Results& baseline);
+
+// "No regressions", "Regressions" or "Incomplete"
+std::string Headline(const Comparison& comparison);
+
+// One library in a report.
+struct Entry {
+  Results results;
+  std::optional<Comparison> comparison;
+
+  Verdict Outcome() const { return comparison ? comparison->verdict : VerdictOf(results); }
+  // Whether the finding sets the outcome.
+  bool Decides(const Finding& finding) const {
+    return Counts(finding, results.run) && (!comparison || comparison->added.contains(finding.key));
+  }
+};
+
+}  // namespace opconform::reports

@@ -1,0 +1,343 @@
+#include "reports/json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "reports/standing.h"
+#include "reports/text.h"
+
+namespace opconform::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kFormat = "opconform-results";
+constexpr int kVersion = 1;
+constexpr int kMaxDepth = 16;
+constexpr int kMaxShards = 1 << 20;
+
+// Each record lists its fields once, for writing and for reading.
+template <typename T, typename Record>
+concept Is = std::same_as<std::remove_const_t<T>, Record>;
+
+void Fields(Is<Sample> auto& sample, auto field) {
+  field("ulps", sample.ulps);
+  field("input_value", sample.input_value);
+  field("input", sample.input);
+  field("attributes", sample.attributes);
+  field("expected", sample.expected);
+  field("actual", sample.actual);
+}
+
+void Fields(Is<Accuracy> auto& accuracy, auto field) {
+  field("elements", accuracy.elements);
+  field("flushed", accuracy.flushed);
+  field("ulp_sum", accuracy.ulp_sum);
+  field("worst", accuracy.worst);
+  field("failures", accuracy.failures);
+  field("histogram", accuracy.histogram);
+  field("worst_by_binade", accuracy.worst_by_binade);
+}
+
+void Fields(Is<Statistic> auto& statistic, auto field) {
+  field("runs", statistic.runs);
+  field("p_value", statistic.p_value);
+  field("threshold", statistic.threshold);
+  field("detail", statistic.detail);
+}
+
+void Fields(Is<Distribution> auto& distribution, auto field) {
+  field("samples", distribution.samples);
+  field("sum", distribution.sum);
+  field("sum_of_squares", distribution.sum_of_squares);
+  field("tests", distribution.tests);
+  field("histogram", distribution.histogram);
+}
+
+void Fields(Is<Tally> auto& tally, auto field) {
+  field("hits", tally.hits);
+  field("total", tally.total);
+}
+
+void Fields(Is<Measurements> auto& measurements, auto field) {
+  field("cases", measurements.cases);
+  field("calls", measurements.calls);
+  field("rule_cases", measurements.rule_cases);
+  field("information", measurements.information);
+  field("accuracy", measurements.accuracy);
+  field("distributions", measurements.distributions);
+}
+
+void Fields(Is<LibraryFile> auto& file, auto field) {
+  field("path", file.path);
+  field("sha256", file.sha256);
+}
+
+void Fields(Is<Target> auto& target, auto field) {
+  field("name", target.name);
+  field("description", target.description);
+  field("files", target.files);
+  field("entry_points", target.entry_points);
+  field("soc_name", target.soc_name);
+  field("product", target.product);
+  field("product_assumed", target.product_assumed);
+  field("toolkit_version", target.toolkit_version);
+  field("environment", target.environment);
+}
+
+void Fields(Is<Run> auto& run, auto field) {
+  field("tool_version", run.tool_version);
+  field("started", run.started);
+  field("seconds", run.seconds);
+  field("command", run.command);
+  field("level", run.level);
+  field("seed", run.seed);
+  field("accuracy", run.accuracy);
+  field("standards", run.standards);
+  field("operators", run.operators);
+  field("dtypes", run.dtypes);
+  field("narrowed", run.narrowed);
+  field("pedantic", run.pedantic);
+  field("unsafe", run.unsafe);
+  field("shard_count", run.shard_count);
+  field("shards", run.shards);
+  field("interrupted", run.interrupted);
+  field("notes", run.notes);
+}
+
+void Fields(Is<Rule> auto& rule, auto field) {
+  field("id", rule.id);
+  field("kind", rule.kind);
+  field("statement", rule.statement);
+  field("source", rule.source);
+}
+
+void Fields(Is<Finding> auto& finding, auto field) {
+  field("rule", finding.key.rule);
+  field("operator", finding.key.op);
+  field("dtype", finding.key.dtype);
+  field("symptom", finding.key.symptom);
+  field("severity", finding.severity);
+  field("waiver", finding.waiver);
+  field("dtypes", finding.dtypes);
+  field("occurrences", finding.occurrences);
+  field("call", finding.call);
+  field("expected", finding.expected);
+  field("actual", finding.actual);
+  field("reproduction", finding.reproduction);
+  field("log", finding.log);
+  field("case", finding.case_json);
+  field("reproducer", finding.reproducer);
+}
+
+void Fields(Is<Gap> auto& gap, auto field) {
+  field("operator", gap.op);
+  field("reason", gap.reason);
+  field("cases", gap.cases);
+  field("example", gap.example);
+  field("blocking", gap.blocking);
+}
+
+void Fields(Is<Results> auto& results, auto field) {
+  field("target", results.target);
+  field("run", results.run);
+  field("findings", results.findings);
+  field("gaps", results.gaps);
+  field("unused_waivers", results.unused_waivers);
+  field("rules", results.rules);
+  field("measurements", results.measurements);
+}
+
+template <typename T, typename Key>
+concept MapFrom = std::same_as<typename T::key_type, Key>;
+
+// JSON has no infinity or NaN, so those are the texts "inf", "-inf" and "nan".
+// A map from subjects nests by operator and dtype, and a map from integers is a list of pairs.
+template <typename T>
+Json Write(const T& value) {
+  Json json;
+  if constexpr (std::same_as<T, double>) {
+    json = std::isfinite(value) ? Json(value) : Json(std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
+  } else if constexpr (std::integral<T> || std::same_as<T, std::string>) {
+    json = value;
+  } else if constexpr (std::same_as<T, Severity>) {
+    json = Name(value);
+  } else if constexpr (std::same_as<T, std::optional<std::string>>) {
+    if (value) json = *value;
+  } else if constexpr (MapFrom<T, Subject>) {
+    json = Json::object();
+    for (const auto& [subject, item] : value) json[subject.op][subject.dtype] = Write(item);
+  } else if constexpr (MapFrom<T, std::string>) {
+    json = Json::object();
+    for (const auto& [key, item] : value) json[key] = Write(item);
+  } else if constexpr (MapFrom<T, int>) {
+    json = Json::array();
+    for (const auto& [key, item] : value) json.push_back(Json::array({key, Write(item)}));
+  } else if constexpr (std::ranges::range<T>) {
+    json = Json::array();
+    for (const auto& item : value) json.push_back(Write(item));
+  } else {
+    Fields(value, [&](const char* name, const auto& field) { json[name] = Write(field); });
+  }
+  return json;
+}
+
+// A value and the way to it, which is spelled out only for an error.
+struct Node {
+  const Json& json;
+  const Node* parent = nullptr;
+  std::string_view name;
+  size_t index = 0;
+
+  std::string Path() const {
+    if (parent == nullptr) return "";
+    return name.empty() ? fmt::format("{}[{}]", parent->Path(), index) : fmt::format("{}.{}", parent->Path(), name);
+  }
+  void Expect(bool condition, std::string_view what) const {
+    if (!condition) throw ResultsError(fmt::format("{}: expected {}", parent ? OneLine(Path()) : "top level", what));
+  }
+  Node Field(std::string_view key) const {
+    const auto found = json.find(key);
+    if (found == json.end()) Expect(false, fmt::format("an object with \"{}\"", key));
+    return {*found, this, key};
+  }
+  std::vector<Node> Items() const {
+    Expect(json.is_array(), "a list");
+    std::vector<Node> items;
+    items.reserve(json.size());
+    for (const Json& item : json) items.push_back({item, this, "", items.size()});
+    return items;
+  }
+  std::vector<Node> Members() const {
+    Expect(json.is_object(), "an object");
+    std::vector<Node> members;
+    for (const auto& [key, member] : json.get_ref<const Json::object_t&>()) members.push_back({member, this, key});
+    return members;
+  }
+};
+
+void Read(const Node& node, double& value) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  if (node.json.is_number()) {
+    value = node.json.get<double>();
+    return;
+  }
+  node.Expect(node.json == "inf" || node.json == "-inf" || node.json == "nan", "a number");
+  value = node.json == "inf" ? kInfinity : node.json == "-inf" ? -kInfinity : std::nan("");
+}
+
+void Read(const Node& node, bool& value) {
+  node.Expect(node.json.is_boolean(), "true or false");
+  value = node.json.get<bool>();
+}
+
+void Read(const Node& node, uint64_t& value) {
+  node.Expect(node.json.is_number_unsigned(), "a whole number, not negative");
+  value = node.json.get<uint64_t>();
+}
+
+void Read(const Node& node, int& value) {
+  node.Expect(node.json.is_number_integer() && std::abs(node.json.get<double>()) <= std::numeric_limits<int>::max(),
+              "a whole number of 32 bits");
+  value = node.json.get<int>();
+}
+
+void Read(const Node& node, std::string& value) {
+  node.Expect(node.json.is_string(), "text");
+  value = node.json.get<std::string>();
+}
+
+void Read(const Node& node, std::optional<std::string>& value) {
+  if (!node.json.is_null()) Read(node, value.emplace());
+}
+
+void Read(const Node& node, Severity& value) {
+  for (const Severity severity : {Severity::kFailure, Severity::kDeviation, Severity::kWarning}) {
+    value = severity;
+    if (node.json == Name(severity)) return;
+  }
+  node.Expect(false, "failure, deviation or warning");
+}
+
+template <size_t kSize>
+void Read(const Node& node, std::array<uint64_t, kSize>& value) {
+  node.Expect(node.json.size() == kSize, "one count for each bin");
+  for (const Node& item : node.Items()) Read(item, value[item.index]);
+}
+
+template <typename T>
+void Read(const Node& node, T& value) {
+  if constexpr (MapFrom<T, Subject>) {
+    for (const Node& op : node.Members()) {
+      for (const Node& dtype : op.Members()) Read(dtype, value[{std::string(op.name), std::string(dtype.name)}]);
+    }
+  } else if constexpr (MapFrom<T, std::string>) {
+    for (const Node& member : node.Members()) Read(member, value[std::string(member.name)]);
+  } else if constexpr (MapFrom<T, int>) {
+    for (const Node& pair : node.Items()) {
+      pair.Expect(pair.json.is_array() && pair.json.size() == 2, "a pair");
+      int key = 0;
+      Read({pair.json[0], &pair, "", 0}, key);
+      Read({pair.json[1], &pair, "", 1}, value[key]);
+    }
+  } else if constexpr (std::ranges::range<T>) {
+    value.clear();
+    for (const Node& item : node.Items()) Read(item, value.emplace_back());
+  } else {
+    Fields(value, [&](const char* name, auto& field) { Read(node.Field(name), field); });
+  }
+}
+
+void CheckShards(const Run& run) {
+  const std::set<int> shards(run.shards.begin(), run.shards.end());
+  if (run.shard_count > kMaxShards || shards.empty() || shards.size() != run.shards.size() || *shards.begin() < 1 ||
+      *shards.rbegin() > run.shard_count) {
+    throw ResultsError(
+        fmt::format(".run.shards: expected different numbers from 1 to shard_count, which is at most {}", kMaxShards));
+  }
+}
+
+}  // namespace
+
+Json ToJson(const Measurements& measurements) { return Write(measurements); }
+
+Measurements MeasurementsFromJson(const Json& json) {
+  Measurements measurements;
+  Read({json}, measurements);
+  return measurements;
+}
+
+std::string ResultsText(const Results& results) {
+  Json json = {{"format", kFormat}, {"version", kVersion}, {"verdict", Name(VerdictOf(results))}};
+  json["partial"] = !Reservations(results).empty();
+  json.update(Write(results));
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Results ParseResults(std::string_view text) {
+  Json json;
+  try {
+    json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+      if (depth > kMaxDepth) throw ResultsError(fmt::format("nested more than {} deep", kMaxDepth));
+      return true;
+    });
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw ResultsError(OneLine(message.substr(message.find(' ') + 1)));
+  }
+  const Node root{json};
+  root.Field("format").Expect(root.Field("format").json == kFormat, kFormat);
+  root.Field("version").Expect(root.Field("version").json == kVersion, "1, the only version that this release reads");
+  Results results;
+  Read(root, results);
+  CheckShards(results.run);
+  return results;
+}
+
+}  // namespace opconform::reports

@@ -1,0 +1,108 @@
+#include "reports/junit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/standing.h"
+#include "reports/terminal.h"
+#include "reports/text.h"
+
+namespace opconform::reports {
+namespace {
+
+struct Test {
+  std::string name;
+  std::string outcome;  // "failure", "error", "skipped", or empty for a pass
+  std::string message;
+  std::string detail;
+};
+
+using Suites = std::map<std::string, std::vector<Test>>;
+
+constexpr const char* kWholeRun = "run";
+
+Test RuleTest(const Entry& entry, const std::string& rule, const std::string& op) {
+  Test test{.name = rule};
+  for (const Finding* finding : FindingsByWeight(entry.results)) {
+    if (finding->key.rule != rule || finding->key.op != op) continue;
+    test.detail += DescribeFinding(*finding);
+    if (test.outcome == "failure") continue;
+    if (entry.Decides(*finding)) {
+      test.outcome = "failure";
+      test.message = Title(finding->key);
+    } else if (finding->waiver || Counts(*finding, entry.results.run)) {
+      test.outcome = "skipped";
+      test.message = finding->waiver ? "waived: " + *finding->waiver : "also fails in the baseline";
+    }
+  }
+  return test;
+}
+
+Suites SuitesOf(const Entry& entry) {
+  const Results& results = entry.results;
+  std::set<std::pair<std::string, std::string>> rules;
+  for (const auto& [rule, operators] : results.measurements.rule_cases) {
+    for (const auto& [op, cases] : operators) rules.emplace(rule, op);
+  }
+  for (const Finding& finding : results.findings) rules.emplace(finding.key.rule, finding.key.op);
+
+  Suites suites;
+  const auto suite = [&](const std::string& op) -> auto& { return suites[op.empty() ? kWholeRun : op]; };
+  for (const auto& [rule, op] : rules) suite(op).push_back(RuleTest(entry, rule, op));
+  for (const Gap& gap : results.gaps) {
+    const bool error = gap.blocking && entry.Outcome() != Verdict::kConforms;
+    suite(gap.op).push_back({"not run: " + gap.reason, error ? "error" : "skipped", gap.reason});
+  }
+  if (entry.comparison) {
+    for (const Shift& shift : entry.comparison->shifts) {
+      if (!shift.regression) continue;
+      const std::string message = fmt::format("from {} to {} ULP", UlpText(shift.before), UlpText(shift.after));
+      suite(shift.subject.op).push_back({"worst error in " + shift.subject.dtype, "failure", message});
+    }
+  }
+  const bool finished = !results.run.interrupted && results.measurements.cases > 0;
+  suite("").push_back({"finished", finished ? "" : "error", fmt::to_string(fmt::join(Reservations(results), "; "))});
+  return suites;
+}
+
+std::string Attribute(std::string_view text) { return EscapeMarkup(OneLine(text, 500)); }
+
+std::string TestXml(const Test& test, const std::string& suite) {
+  const std::string start =
+      fmt::format(R"(    <testcase classname="{}" name="{}" time="0")", suite, Attribute(test.name));
+  if (test.outcome.empty() && test.detail.empty()) return start + "/>\n";
+  const std::string detail = EscapeMarkup(test.detail);
+  const std::string body = test.outcome.empty() ? fmt::format("<system-out>{}</system-out>", detail)
+                                                : fmt::format(R"(<{0} message="{1}">{2}</{0}>)", test.outcome,
+                                                              Attribute(test.message), detail);
+  return fmt::format("{}>\n      {}\n    </testcase>\n", start, body);
+}
+
+std::string SuiteXml(const std::string& name, const std::vector<Test>& tests, double seconds) {
+  const auto count = [&](std::string_view outcome) { return std::ranges::count(tests, outcome, &Test::outcome); };
+  std::string xml =
+      fmt::format(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">)", name,
+                  tests.size(), count("failure"), count("error"), count("skipped"), seconds);
+  xml += "\n";
+  for (const Test& test : tests) xml += TestXml(test, name);
+  return xml + "  </testsuite>\n";
+}
+
+}  // namespace
+
+std::string JUnitText(std::span<const Entry> entries) {
+  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"opconform\">\n";
+  for (size_t i = 0; i < entries.size(); ++i) {
+    // CI servers track a test by its name, and split that at dots.
+    const std::string library =
+        (entries.size() > 1 ? fmt::format("{}-", i + 1) : "") + ShortName(entries[i].results.target);
+    for (const auto& [op, tests] : SuitesOf(entries[i])) {
+      xml += SuiteXml(Attribute(fmt::format("opconform.{}.{}", library, op)), tests,
+                      op == kWholeRun ? entries[i].results.run.seconds : 0);
+    }
+  }
+  return xml + "</testsuites>\n";
+}
+
+}  // namespace opconform::reports

@@ -1,0 +1,263 @@
+#include "reports/merge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "reports/standing.h"
+#include "reports/text.h"
+
+namespace opconform::reports {
+namespace {
+
+constexpr std::string_view kMissingShards = "missing shards: ";
+
+void Add(uint64_t& into, uint64_t more) { into += more; }
+
+void Add(Tally& into, const Tally& more) {
+  into.hits += more.hits;
+  into.total += more.total;
+}
+
+void Add(Statistic& into, const Statistic& more) {
+  const uint64_t runs = into.runs + more.runs;
+  if (into.runs == 0 || (more.runs > 0 && std::tie(more.p_value, more.detail) < std::tie(into.p_value, into.detail))) {
+    into = more;
+  }
+  into.runs = runs;
+}
+
+void Add(Accuracy& into, const Accuracy& more);
+void Add(Distribution& into, const Distribution& more);
+
+template <typename Key, typename Value>
+void Add(std::map<Key, Value>& into, const std::map<Key, Value>& more) {
+  for (const auto& [key, value] : more) Add(into[key], value);
+}
+
+bool IsWorse(const Sample& a, const Sample& b) {
+  if (a.ulps != b.ulps) return a.ulps > b.ulps;
+  return std::tie(a.input, a.attributes, a.actual) < std::tie(b.input, b.attributes, b.actual);
+}
+
+void Add(Accuracy& into, const Accuracy& more) {
+  into.elements += more.elements;
+  into.flushed += more.flushed;
+  into.ulp_sum += more.ulp_sum;
+  if (IsWorse(more.worst, into.worst)) into.worst = more.worst;
+  for (size_t bin = 0; bin < into.histogram.size(); ++bin) into.histogram[bin] += more.histogram[bin];
+  for (const auto& [binade, ulps] : more.worst_by_binade) {
+    double& worst = into.worst_by_binade[binade];
+    worst = std::max(worst, ulps);
+  }
+  Add(into.failures, more.failures);
+}
+
+void Add(Distribution& into, const Distribution& more) {
+  into.samples += more.samples;
+  into.sum += more.sum;
+  into.sum_of_squares += more.sum_of_squares;
+  Add(into.histogram, more.histogram);
+  Add(into.tests, more.tests);
+}
+
+bool Contains(const std::vector<std::string>& items, const std::string& item) {
+  return std::ranges::find(items, item) != items.end();
+}
+
+void Unite(std::vector<std::string>& into, const std::vector<std::string>& more) {
+  for (const std::string& item : more) {
+    if (!Contains(into, item)) into.push_back(item);
+  }
+}
+
+// The key's dtype is that of the shrunk case, so two shards may give one bug different keys.
+bool IsSameBug(const Finding& a, const Finding& b) {
+  if (std::tie(a.key.rule, a.key.op, a.key.symptom) != std::tie(b.key.rule, b.key.op, b.key.symptom)) return false;
+  return a.key.dtype == b.key.dtype || Contains(a.dtypes, b.key.dtype) || Contains(b.dtypes, a.key.dtype);
+}
+
+void AddFinding(std::vector<Finding>& findings, const Finding& more) {
+  auto known = std::ranges::find(findings, more.key, &Finding::key);
+  if (known == findings.end()) {
+    known = std::ranges::find_if(findings, [&](const Finding& finding) { return IsSameBug(finding, more); });
+  }
+  if (known == findings.end()) {
+    findings.push_back(more);
+    return;
+  }
+  // The example that is kept is the gravest, then one that reproduces, then the shortest.
+  const auto rank = [](const Finding& finding) {
+    return std::tuple(finding.severity, finding.waiver.has_value(), finding.reproduction != "confirmed",
+                      finding.case_json.size());
+  };
+  Finding other = more;
+  if (rank(other) < rank(*known)) std::swap(*known, other);
+  known->occurrences += other.occurrences;
+  Unite(known->dtypes, other.dtypes);
+}
+
+// What shards and separate runs have in common when they are joined.
+void AddOutcome(Results& into, const Results& more) {
+  Merge(into.measurements, more.measurements);
+  for (const Finding& finding : more.findings) AddFinding(into.findings, finding);
+  for (const Gap& gap : more.gaps) AddGap(into.gaps, gap);
+  std::erase_if(into.unused_waivers, [&](const std::string& waiver) { return !Contains(more.unused_waivers, waiver); });
+  into.target.entry_points.insert(more.target.entry_points.begin(), more.target.entry_points.end());
+  into.run.started = std::min(into.run.started, more.run.started);
+  into.run.seconds += more.run.seconds;
+  into.run.interrupted |= more.run.interrupted;
+  Unite(into.run.notes, more.run.notes);
+}
+
+using Settings = std::map<std::string_view, std::string>;
+
+// What gives a verdict its meaning, and so must agree between any two parts.
+Settings JudgingSettings(const Run& run) {
+  return {{"opconform version", run.tool_version},
+          {"--accuracy", run.accuracy},
+          {"--pedantic", run.pedantic ? "on" : "off"}};
+}
+
+// What chooses the cases, and so must agree between shards.
+Settings CaseSettings(const Run& run) {
+  return {{"--level", run.level},
+          {"--seed", std::to_string(run.seed)},
+          {"the number of shards", std::to_string(run.shard_count)},
+          {"--op", fmt::to_string(fmt::join(run.operators, ","))},
+          {"--dtype", fmt::to_string(fmt::join(run.dtypes, ","))},
+          {"--unsafe", run.unsafe ? "on" : "off"}};
+}
+
+[[noreturn]] void Refuse(const Part& a, const Part& b, std::string_view why) {
+  throw ResultsError(OneLine(fmt::format("cannot merge {} and {}: {}", a.origin, b.origin, why), 1000));
+}
+
+void RequireSame(const Part& a, const Part& b, Settings (*settings)(const Run&)) {
+  const Settings theirs = settings(b.results.run);
+  for (const auto& [name, value] : settings(a.results.run)) {
+    if (value != theirs.at(name)) Refuse(a, b, fmt::format("{} differs ('{}' and '{}')", name, value, theirs.at(name)));
+  }
+}
+
+bool IsSharded(const Part& part) { return part.results.run.shard_count > 1; }
+
+std::optional<int> CommonShard(const Run& a, const Run& b) {
+  const auto common = std::ranges::find_first_of(a.shards, b.shards);
+  return common == a.shards.end() ? std::nullopt : std::optional(*common);
+}
+
+void RequireMergeable(const Part& a, const Part& b) {
+  const Run& ours = a.results.run;
+  const Run& theirs = b.results.run;
+  RequireSame(a, b, JudgingSettings);
+  if (IsSharded(a) && IsSharded(b)) {
+    RequireSame(a, b, CaseSettings);
+    if (const auto shard = CommonShard(ours, theirs)) Refuse(a, b, fmt::format("both hold shard {}", *shard));
+  } else if (ours.command == theirs.command && ours.started == theirs.started) {
+    Refuse(a, b, "they are the same run");
+  }
+}
+
+std::string WithoutShardFlag(std::string command) {
+  constexpr std::string_view kFlag = " --shard";
+  const size_t flag = command.find(kFlag);
+  if (flag == std::string::npos) return command;
+  const size_t end = command.find(' ', flag + kFlag.size() + 1);
+  return command.erase(flag, end == std::string::npos ? end : end - flag);
+}
+
+void AddShard(Run& into, const Run& more) {
+  into.shards.insert(into.shards.end(), more.shards.begin(), more.shards.end());
+  std::ranges::sort(into.shards);
+  into.command = WithoutShardFlag(into.command);
+}
+
+void AddRun(Run& into, const Run& more) {
+  if (into.level.find(more.level) == std::string::npos) into.level += " + " + more.level;
+  into.command += "\n" + more.command;
+  into.unsafe |= more.unsafe;
+  into.narrowed &= more.narrowed;
+  Unite(into.operators, more.operators);
+  Unite(into.standards, more.standards);
+  if (more.dtypes.empty()) into.dtypes.clear();
+  if (!into.dtypes.empty()) Unite(into.dtypes, more.dtypes);
+}
+
+Results MergeOneLibrary(std::vector<const Part*> parts) {
+  for (size_t i = 0; i < parts.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) RequireMergeable(*parts[j], *parts[i]);
+  }
+  // Shards go first and in order, so that the outcome does not depend on how they were listed.
+  std::ranges::stable_sort(
+      parts, {}, [](const Part* part) { return std::pair(!IsSharded(*part), part->results.run.shards.front()); });
+  Results merged = parts.front()->results;
+  for (size_t i = 1; i < parts.size(); ++i) {
+    AddOutcome(merged, parts[i]->results);
+    (IsSharded(*parts[i]) ? AddShard : AddRun)(merged.run, parts[i]->results.run);
+  }
+  std::erase_if(merged.gaps, [](const Gap& gap) { return gap.reason.starts_with(kMissingShards); });
+  if (const std::vector<int> missing = MissingShards(merged.run); !missing.empty()) {
+    const std::string reason =
+        fmt::format("{}{} of {}", kMissingShards, fmt::join(missing, ", "), merged.run.shard_count);
+    merged.gaps.push_back({.reason = reason, .blocking = true});
+  }
+  return merged;
+}
+
+// Paths differ between machines, so a library is known by its contents and the product it was judged as.
+std::set<std::string> Identity(const Target& target) {
+  std::set<std::string> identity = {target.product};
+  for (const LibraryFile& file : target.files) identity.insert(file.sha256.empty() ? file.path : file.sha256);
+  if (target.files.empty()) identity.insert(target.name);
+  return identity;
+}
+
+// Shards that complete each other but for the library were meant as one run: a node had another build.
+bool AreStrayShards(const Run& a, const Run& b) {
+  return a.shard_count > 1 && a.shard_count == b.shard_count && !CommonShard(a, b);
+}
+
+}  // namespace
+
+void Merge(Measurements& into, const Measurements& more) {
+  into.cases += more.cases;
+  Add(into.calls, more.calls);
+  Add(into.rule_cases, more.rule_cases);
+  Add(into.accuracy, more.accuracy);
+  Add(into.distributions, more.distributions);
+  Add(into.information, more.information);
+}
+
+void AddGap(std::vector<Gap>& gaps, const Gap& gap) {
+  const auto known = std::ranges::find_if(gaps, [&](const Gap& other) {
+    return std::tie(other.op, other.reason, other.blocking) == std::tie(gap.op, gap.reason, gap.blocking);
+  });
+  if (known == gaps.end()) {
+    gaps.push_back(gap);
+  } else {
+    known->cases += gap.cases;
+  }
+}
+
+std::vector<Results> MergeByLibrary(const std::vector<Part>& parts) {
+  std::vector<std::vector<const Part*>> libraries;
+  for (const Part& part : parts) {
+    const auto library = std::ranges::find(libraries, Identity(part.results.target),
+                                           [](const auto& known) { return Identity(known.front()->results.target); });
+    (library == libraries.end() ? libraries.emplace_back() : *library).push_back(&part);
+  }
+  std::vector<Results> merged;
+  for (size_t i = 0; i < libraries.size(); ++i) {
+    merged.push_back(MergeOneLibrary(libraries[i]));
+    for (size_t j = 0; j < i; ++j) {
+      if (!AreStrayShards(merged[j].run, merged[i].run)) continue;
+      Refuse(*libraries[j].front(), *libraries[i].front(), "these shards judged different libraries or products");
+    }
+  }
+  return merged;
+}
+
+}  // namespace opconform::reports

@@ -1,0 +1,23 @@
+// Joining the results of shards, runs and campaigns.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/results.h"
+
+namespace opconform::reports {
+
+struct Part {
+  std::string origin;  // names it in an error
+  Results results;
+};
+
+// One Results for each library, in the order of first appearance. Missing shards become a blocking gap.
+// Throws ResultsError for parts that do not belong together, or one that is given twice.
+std::vector<Results> MergeByLibrary(const std::vector<Part>& parts);
+
+// Adds the gap's cases to an entry with the same operator and reason, or appends it.
+void AddGap(std::vector<Gap>& gaps, const Gap& gap);
+
+}  // namespace opconform::reports

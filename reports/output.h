@@ -1,0 +1,26 @@
+// The folder that a run leaves behind.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "reports/comparison.h"
+#include "reports/results.h"
+
+namespace opconform::reports {
+
+// Names a finding's files and its anchor in the page. Different keys have different stems.
+std::string FindingStem(const FindingKey& key);
+
+// Writes results.json, index.html, junit.xml and findings/, each file atomically, and returns the path of index.html.
+// Of what the folder held, it removes only the findings that its earlier results.json lists. Throws ResultsError.
+std::filesystem::path WriteReport(const Results& results, const std::filesystem::path& dir);
+
+// The same for one entry. Several share index.html and junit.xml, and each has a numbered folder for the rest.
+std::filesystem::path WriteReport(std::span<const Entry> entries, const std::filesystem::path& dir);
+
+// The folder of entry `index`, relative to the report's and ending in a slash; empty if it is the only one.
+std::string EntryFolder(std::span<const Entry> entries, size_t index);
+
+}  // namespace opconform::reports

@@ -1,0 +1,145 @@
+#include "reports/terminal.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/standing.h"
+#include "reports/text.h"
+
+namespace opconform::reports {
+namespace {
+
+// Longer lists are left to the report.
+constexpr size_t kMaxListed = 12;
+
+std::string Paint(std::string_view text, Standing standing, bool color) {
+  constexpr std::string_view kStyles[] = {"33", "32", "33", "1;33", "1;31"};
+  return color ? fmt::format("\x1b[{}m{}\x1b[0m", kStyles[static_cast<int>(standing)], text) : std::string(text);
+}
+
+Standing Tone(Verdict verdict, bool partial) {
+  if (verdict == Verdict::kFails) return Standing::kFail;
+  return verdict == Verdict::kIncomplete || partial ? Standing::kIncomplete : Standing::kPass;
+}
+
+std::string Section(std::string_view heading, const std::vector<std::string>& items) {
+  if (items.empty()) return "";
+  std::string text = fmt::format("\n{}\n", heading);
+  for (size_t i = 0; i < std::min(items.size(), kMaxListed); ++i) text += fmt::format("  {}\n", items[i]);
+  if (items.size() > kMaxListed) text += fmt::format("  and {} more in the report\n", items.size() - kMaxListed);
+  return text;
+}
+
+std::string OperatorTable(const Results& results, bool color) {
+  constexpr std::string_view kRow = "  {:<20} {:>11}  {:<32} {}\n";
+  std::string table = fmt::format(kRow, "operator", "valid calls", "worst error", "result");
+  for (const std::string& op : OperatorsOf(results)) {
+    const auto* worst = WorstAccuracy(results, op);
+    const std::string error =
+        worst != nullptr ? fmt::format("{} ULP in {}", UlpText(worst->second.worst.ulps), worst->first.dtype) : "-";
+    const Standing standing = OperatorStanding(results, op);
+    table += fmt::format(kRow, OneLine(op), Grouped(ValidCalls(results, op)), OneLine(error),
+                         Paint(Name(standing), standing, color));
+  }
+  return table;
+}
+
+std::vector<std::string> FindingLines(const Results& results, bool color) {
+  std::vector<std::string> lines;
+  for (const Finding* finding : FindingsByWeight(results)) {
+    const bool counts = Counts(*finding, results.run);
+    const std::string label = fmt::format("{:<9}", Label(*finding, results.run));
+    std::string line = Paint(label, counts ? Standing::kFail : Standing::kNoted, color) + " " + Title(finding->key);
+    if (counts) {
+      line += fmt::format("\n{0:12}expected {1}\n{0:12}got      {2}", "", OneLine(finding->expected, 140),
+                          OneLine(finding->actual, 140));
+    }
+    lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+std::vector<std::string> GapLines(const Results& results, bool color) {
+  std::vector<std::string> lines;
+  for (const bool blocking : {true, false}) {
+    for (const Gap& gap : results.gaps) {
+      if (gap.blocking != blocking) continue;
+      const std::string line = OneLine(fmt::format("{}{}{}{}", gap.op, gap.op.empty() ? "" : ": ", gap.reason,
+                                                   gap.cases > 0 ? " (" + Counted(gap.cases, "case") + ")" : ""));
+      lines.push_back(Paint(line, Standing::kIncomplete, color && blocking));
+    }
+  }
+  return lines;
+}
+
+std::string VerdictLine(const Results& results, bool color) {
+  const std::vector<std::string> reservations = Reservations(results);
+  const auto failures = std::ranges::count_if(results.findings, [&](const auto& f) { return Counts(f, results.run); });
+  std::string detail = failures > 0 ? Counted(failures, "failure") + " in " : "";
+  detail += fmt::format("{}, {}", Counted(results.measurements.cases, "case"), DurationText(results.run.seconds));
+  for (const std::string& reservation : reservations) detail += "; " + reservation;
+  return fmt::format("{} ({})\n", Paint(Headline(results), Tone(VerdictOf(results), !reservations.empty()), color),
+                     OneLine(detail, 400));
+}
+
+std::vector<std::string> Titles(const std::vector<Finding>& findings) {
+  std::vector<std::string> titles(findings.size());
+  std::ranges::transform(findings, titles.begin(), Title, &Finding::key);
+  return titles;
+}
+
+std::string Field(std::string_view name, std::string_view value) {
+  while (value.ends_with('\n')) value.remove_suffix(1);
+  if (value.empty()) return "";
+  std::string text = fmt::format("  {:<10}", name);
+  for (const char c : Printable(value)) text += c == '\n' ? fmt::format("\n{:12}", "") : std::string(1, c);
+  return text + "\n";
+}
+
+}  // namespace
+
+std::string Title(const FindingKey& key) {
+  return OneLine(
+      fmt::format("{}{}{}: {} [{}]", key.op, key.dtype.empty() ? "" : " ", key.dtype, key.symptom, key.rule));
+}
+
+std::string Summary(const Results& results, bool color) {
+  const Target& target = results.target;
+  std::vector<std::string> unused;
+  unused.reserve(results.unused_waivers.size());
+  for (const std::string& waiver : results.unused_waivers) unused.push_back(OneLine(waiver));
+  const std::string heading = fmt::format("{} as {}{}, level {}, accuracy {}, seed {}", target.name, target.product,
+                                          target.product_assumed ? " (assumed)" : "", results.run.level,
+                                          results.run.accuracy, results.run.seed);
+  return OneLine(heading, 1000) + "\n\n" + OperatorTable(results, color) +
+         Section("Findings", FindingLines(results, color)) + Section("Not run", GapLines(results, color)) +
+         Section("Waivers that match nothing", unused) + "\n" + VerdictLine(results, color);
+}
+
+std::string Summary(const Comparison& comparison, bool color) {
+  std::vector<std::string> added(comparison.added.size());
+  std::ranges::transform(comparison.added, added.begin(), Title);
+  std::vector<std::string> shifts;
+  for (const Shift& shift : comparison.shifts) {
+    const std::string line =
+        fmt::format("{} {}: from {} to {} ULP{}", shift.subject.op, shift.subject.dtype, UlpText(shift.before),
+                    UlpText(shift.after), shift.regression ? ", a regression" : "");
+    shifts.insert(shift.regression ? shifts.begin() : shifts.end(), OneLine(line));
+  }
+  return Section("New since the baseline", added) + Section("Fixed", Titles(comparison.fixed)) +
+         Section("In the baseline, and not checked again", Titles(comparison.unchecked)) +
+         Section("Accuracy moved", shifts) +
+         fmt::format("\n{} against the baseline\n",
+                     Paint(Headline(comparison), Tone(comparison.verdict, false), color));
+}
+
+std::string DescribeFinding(const Finding& finding) {
+  const std::string seen = fmt::format("{} in {}; {}", Counted(finding.occurrences, "time"),
+                                       fmt::join(DTypesOf(finding), ", "), finding.reproduction);
+  return fmt::format("{}: {}\n", Name(finding.severity), Title(finding.key)) + Field("call", finding.call) +
+         Field("expected", finding.expected) + Field("actual", finding.actual) + Field("seen", seen) +
+         Field("waived", finding.waiver.value_or("")) + Field("log", finding.log);
+}
+
+}  // namespace opconform::reports

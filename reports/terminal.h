@@ -1,0 +1,23 @@
+// Results as plain text. Whatever came from a library or a file is made safe for a terminal.
+#pragma once
+
+#include <string>
+
+#include "reports/comparison.h"
+#include "reports/results.h"
+
+namespace opconform::reports {
+
+// A table by operator, the findings in brief, what was not run, and the verdict.
+std::string Summary(const Results& results, bool color);
+
+// What is new, what is fixed, where accuracy moved, and the verdict on regressions.
+std::string Summary(const Comparison& comparison, bool color);
+
+// In full, but for the case's JSON and the reproducer.
+std::string DescribeFinding(const Finding& finding);
+
+// "celu FLOAT: wrong value [value.accuracy]"
+std::string Title(const FindingKey& key);
+
+}  // namespace opconform::reports
