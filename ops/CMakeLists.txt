@@ -1,3 +1,34 @@
 # The public headers, laid out as in the CANN toolkit.
 add_library(opconform_abi_headers INTERFACE)
 target_include_directories(opconform_abi_headers INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+# The entry points and their checks. Needs api/backend.h and api/descriptors.h to be defined.
+add_library(opconform_ops_api OBJECT api/executor.cpp api/operators.cpp api/overlap.cpp api/tensor.cpp)
+target_link_libraries(opconform_ops_api PUBLIC opconform_abi_headers fmt::fmt Threads::Threads)
+
+# Our own handles and runtime. Defines api/descriptors.h, and needs runtime/device.h.
+add_library(opconform_ops_runtime OBJECT runtime/handles.cpp runtime/memory.cpp runtime/runtime.cpp runtime/stream.cpp)
+target_link_libraries(opconform_ops_runtime PUBLIC opconform_ops_api)
+
+# opconform_add_ops_library(<name> SOURCES <back end>... [LIBRARIES ...] [VENDOR_RUNTIME])
+# Makes lib<name>.so, which exports the ABI and nothing else. With VENDOR_RUNTIME it holds only the operators, and the
+# back end also defines api/descriptors.h for the vendor's handles.
+function(opconform_add_ops_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "VENDOR_RUNTIME" "" "SOURCES;LIBRARIES")
+  add_library(${name} SHARED ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE opconform_ops_api ${arg_LIBRARIES})
+  if(NOT arg_VENDOR_RUNTIME)
+    target_link_libraries(${name} PRIVATE opconform_ops_runtime)
+    target_link_libraries(${name} INTERFACE opconform_abi_headers)
+  endif()
+  set(exports "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+  set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS "${exports}")
+  # nodelete: the library's threads may outlive a dlclose.
+  target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
+  if(NOT OPCONFORM_SANITIZE) # Clang leaves a sanitizer's runtime to the executable
+    target_link_options(${name} PRIVATE "LINKER:--no-undefined")
+  endif()
+endfunction()

@@ -1,0 +1,213 @@
+// The sixteen entry points, and the rules of each operator's API page. The dtype lists are those of Atlas A2.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "aclnnop/aclnn_celu.h"
+#include "aclnnop/aclnn_erfc.h"
+#include "aclnnop/aclnn_log2.h"
+#include "aclnnop/aclnn_normal_out.h"
+#include "aclnnop/aclnn_reflection_pad1d.h"
+#include "ops/api/executor.h"
+
+namespace opconform::ops {
+namespace {
+
+constexpr aclDataType kCeluTypes[] = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16};
+constexpr aclDataType kRealTypes[] = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16, ACL_DOUBLE};
+constexpr aclDataType kErfcInputTypes[] = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16, ACL_DOUBLE, ACL_BOOL, ACL_INT64};
+constexpr aclDataType kLog2OutputTypes[] = {ACL_FLOAT,  ACL_FLOAT16,   ACL_BF16,
+                                            ACL_DOUBLE, ACL_COMPLEX64, ACL_COMPLEX128};
+constexpr aclDataType kAllTypes[] = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16,  ACL_DOUBLE, ACL_COMPLEX64, ACL_COMPLEX128,
+                                     ACL_BOOL,  ACL_INT8,    ACL_INT16, ACL_INT32,  ACL_INT64,     ACL_UINT8};
+
+// A null pointer outranks every other fault of a call.
+void RequirePointers(std::initializer_list<std::pair<const char*, const void*>> arguments) {
+  for (const auto& [name, pointer] : arguments) NotNull(pointer, name, ACLNN_ERR_PARAM_NULLPTR);
+}
+
+Call Elementwise(Operation operation, Tensor self, Tensor out) {
+  if (IsComplex(self.dtype()) && !IsComplex(out.dtype())) {
+    Refuse("out has dtype {}; it must be complex, as self is {}", NameOf(out.dtype()), NameOf(self.dtype()));
+  }
+  if (!std::ranges::equal(self.shape(), out.shape())) {
+    Refuse("out has shape {}; it must equal self's {}", ListText(out.shape()), ListText(self.shape()));
+  }
+  return {operation, std::move(self), std::move(out)};
+}
+
+Call InPlace(Operation operation, const Tensor& self) { return {operation, self, self}; }
+
+template <typename T>
+T Read(const ScalarDescriptor& scalar) {
+  T value;
+  std::memcpy(&value, scalar.bytes.data(), sizeof value);
+  return value;
+}
+
+float WidenFloat16(uint16_t bits) {
+  const uint32_t shifted = uint32_t{bits & 0x7FFFU} << 13;
+  const bool finite = (bits & 0x7C00) != 0x7C00;
+  const float magnitude = std::bit_cast<float>(finite ? shifted : shifted | 0x7F800000) * 0x1p112F;
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+float RoundToFloat(const ScalarDescriptor& scalar, const char* name) {
+  // clang-format off
+  switch (scalar.dtype) {
+    case ACL_FLOAT:   return Read<float>(scalar);
+    case ACL_FLOAT16: return WidenFloat16(Read<uint16_t>(scalar));
+    case ACL_BF16:    return std::bit_cast<float>(uint32_t{Read<uint16_t>(scalar)} << 16);
+    case ACL_DOUBLE:  return static_cast<float>(Read<double>(scalar));
+    case ACL_BOOL:    return Read<uint8_t>(scalar) != 0 ? 1 : 0;
+    case ACL_INT8:    return Read<int8_t>(scalar);
+    case ACL_INT16:   return Read<int16_t>(scalar);
+    case ACL_INT32:   return static_cast<float>(Read<int32_t>(scalar));
+    case ACL_INT64:   return static_cast<float>(Read<int64_t>(scalar));
+    case ACL_UINT8:   return Read<uint8_t>(scalar);
+    case ACL_UINT16:  return Read<uint16_t>(scalar);
+    case ACL_UINT32:  return static_cast<float>(Read<uint32_t>(scalar));
+    case ACL_UINT64:  return static_cast<float>(Read<uint64_t>(scalar));
+    default:          Refuse("{} has dtype {}; it must convert to FLOAT", name, NameOf(scalar.dtype));
+  }
+  // clang-format on
+}
+
+Celu CheckCelu(const aclScalar* handle) {
+  const float alpha = RoundToFloat(Describe(handle, "alpha"), "alpha");
+  if (alpha == 0 || std::isnan(alpha)) Refuse("alpha is {} as a FLOAT; it must be a number other than 0", alpha);
+  return {alpha};
+}
+
+Call CheckReflectionPad1d(Tensor self, const std::vector<int64_t>& padding, Tensor out) {
+  if (out.dtype() != self.dtype()) {
+    Refuse("out has dtype {}; it must equal self's {}", NameOf(out.dtype()), NameOf(self.dtype()));
+  }
+  if (self.rank() != 2 && self.rank() != 3) Refuse("self has rank {}; it must be 2 or 3", self.rank());
+  const int64_t width = self.shape().back();
+  if (self.shape()[1] == 0 || width == 0) {
+    Refuse("self has shape {}; only the first extent may be 0", ListText(self.shape()));
+  }
+  if (padding.size() != 2) Refuse("padding has {} values; it must have 2", padding.size());
+  if (std::ranges::min(padding) < 0 || std::ranges::max(padding) >= width) {
+    Refuse("padding is {}; each value must be at least 0 and less than self's last extent, {}", ListText(padding),
+           width);
+  }
+  std::vector<int64_t> padded(self.shape().begin(), self.shape().end());
+  for (const int64_t amount : padding) {
+    if (__builtin_add_overflow(padded.back(), amount, &padded.back())) {
+      Refuse("padding is {}, which overflows when added to self's last extent, {}", ListText(padding), width);
+    }
+  }
+  if (!std::ranges::equal(out.shape(), padded)) {
+    Refuse("out has shape {}; it must be self's shape with the padding, {}", ListText(out.shape()), ListText(padded));
+  }
+  return {ReflectionPad1d{padding[0], padding[1]}, std::move(self), std::move(out)};
+}
+
+Call CheckNormal(Tensor mean, Normal normal, Tensor out) {
+  if (!(normal.std >= 0)) Refuse("std is {}; it must be at least 0", normal.std);
+  mean.BroadcastTo(out);
+  return {normal, std::move(mean), std::move(out)};
+}
+
+}  // namespace
+
+// C linkage makes these the functions that the public headers declare.
+extern "C" {
+
+aclnnStatus aclnnCeluGetWorkspaceSize(const aclTensor* self, const aclScalar* alpha, aclTensor* out,
+                                      uint64_t* workspace_size, aclOpExecutor** executor) {
+  return PhaseOne(__func__, workspace_size, executor, [&] {
+    RequirePointers({{"self", self}, {"alpha", alpha}, {"out", out}});
+    return Elementwise(CheckCelu(alpha), {"self", self, kCeluTypes}, {"out", out, kCeluTypes});
+  });
+}
+
+aclnnStatus aclnnInplaceCeluGetWorkspaceSize(aclTensor* self, const aclScalar* alpha, uint64_t* workspace_size,
+                                             aclOpExecutor** executor) {
+  return PhaseOne(__func__, workspace_size, executor, [&] {
+    RequirePointers({{"selfRef", self}, {"alpha", alpha}});
+    return InPlace(CheckCelu(alpha), {"selfRef", self, kCeluTypes});
+  });
+}
+
+aclnnStatus aclnnLog2GetWorkspaceSize(const aclTensor* self, const aclTensor* out, uint64_t* workspace_size,
+                                      aclOpExecutor** executor) {
+  return PhaseOne(__func__, workspace_size, executor, [&] {
+    RequirePointers({{"self", self}, {"out", out}});
+    return Elementwise(Log2{}, {"self", self, kAllTypes}, {"out", out, kLog2OutputTypes});
+  });
+}
+
+aclnnStatus aclnnInplaceLog2GetWorkspaceSize(const aclTensor* self, uint64_t* workspace_size,
+                                             aclOpExecutor** executor) {
+  return PhaseOne(__func__, workspace_size, executor,
+                  [&] { return InPlace(Log2{}, {"selfRef", self, kLog2OutputTypes}); });
+}
+
+aclnnStatus aclnnErfcGetWorkspaceSize(const aclTensor* self, aclTensor* out, uint64_t* workspace_size,
+                                      aclOpExecutor** executor) {
+  return PhaseOne(__func__, workspace_size, executor, [&] {
+    RequirePointers({{"self", self}, {"out", out}});
+    return Elementwise(Erfc{}, {"self", self, kErfcInputTypes}, {"out", out, kRealTypes});
+  });
+}
+
+aclnnStatus aclnnInplaceErfcGetWorkspaceSize(const aclTensor* self, uint64_t* workspace_size,
+                                             aclOpExecutor** executor) {
+  return PhaseOne(__func__, workspace_size, executor, [&] { return InPlace(Erfc{}, {"selfRef", self, kRealTypes}); });
+}
+
+aclnnStatus aclnnReflectionPad1dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding, aclTensor* out,
+                                                 uint64_t* workspace_size, aclOpExecutor** executor) {
+  return PhaseOne(__func__, workspace_size, executor, [&] {
+    RequirePointers({{"self", self}, {"padding", padding}, {"out", out}});
+    return CheckReflectionPad1d({"self", self, kAllTypes}, Describe(padding, "padding"), {"out", out, kAllTypes});
+  });
+}
+
+aclnnStatus aclnnNormalTensorFloatGetWorkspaceSize(const aclTensor* mean, float std, int64_t seed, int64_t offset,
+                                                   aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+  return PhaseOne(__func__, workspace_size, executor, [&] {
+    RequirePointers({{"mean", mean}, {"out", out}});
+    const Normal normal{std, static_cast<uint64_t>(seed), static_cast<uint64_t>(offset)};
+    return CheckNormal({"mean", mean, kRealTypes}, normal, {"out", out, kRealTypes});
+  });
+}
+
+aclnnStatus aclnnCelu(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {
+  return PhaseTwo<Celu>(__func__, workspace, size, executor, stream);
+}
+
+aclnnStatus aclnnInplaceCelu(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {
+  return PhaseTwo<Celu>(__func__, workspace, size, executor, stream);
+}
+
+aclnnStatus aclnnLog2(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {
+  return PhaseTwo<Log2>(__func__, workspace, size, executor, stream);
+}
+
+aclnnStatus aclnnInplaceLog2(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {
+  return PhaseTwo<Log2>(__func__, workspace, size, executor, stream);
+}
+
+aclnnStatus aclnnErfc(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {
+  return PhaseTwo<Erfc>(__func__, workspace, size, executor, stream);
+}
+
+aclnnStatus aclnnInplaceErfc(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {
+  return PhaseTwo<Erfc>(__func__, workspace, size, executor, stream);
+}
+
+aclnnStatus aclnnReflectionPad1d(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {
+  return PhaseTwo<ReflectionPad1d>(__func__, workspace, size, executor, stream);
+}
+
+aclnnStatus aclnnNormalTensorFloat(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {
+  return PhaseTwo<Normal>(__func__, workspace, size, executor, stream);
+}
+
+}  // extern "C"
+}  // namespace opconform::ops

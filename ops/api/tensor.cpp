@@ -1,0 +1,108 @@
+#include "ops/api/tensor.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace opconform::ops {
+namespace {
+
+// 64 PiB. No machine addresses more, and sums of a few such sizes still fit in 64 bits.
+constexpr int64_t kMaxBytes = int64_t{1} << 56;
+
+void CheckDType(const char* name, aclDataType dtype, std::span<const aclDataType> dtypes) {
+  if (std::ranges::find(dtypes, dtype) != dtypes.end()) return;
+  std::string names;
+  for (const aclDataType listed : dtypes) names += (names.empty() ? "" : ", ") + NameOf(listed);
+  Refuse("{} has dtype {}; it must be one of {}", name, NameOf(dtype), names);
+}
+
+int64_t CountElements(const char* name, const char* what, std::span<const int64_t> shape, aclDataType dtype) {
+  if (std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; })) {
+    Refuse("{} has {} {}; no extent may be negative", name, what, ListText(shape));
+  }
+  if (std::ranges::find(shape, 0) != shape.end()) return 0;
+  int64_t count = 1;
+  for (const int64_t extent : shape) {
+    if (__builtin_mul_overflow(count, extent, &count) || count > kMaxBytes / SizeOf(dtype)) {
+      Refuse("{} has {} {}, whose size overflows", name, what, ListText(shape));
+    }
+  }
+  return count;
+}
+
+bool StaysInside(const TensorDescriptor& tensor, int64_t storage_elements) {
+  int64_t lowest = tensor.offset;
+  int64_t highest = tensor.offset;
+  for (size_t axis = 0; axis < tensor.shape.size(); ++axis) {
+    int64_t reach = 0;
+    if (__builtin_mul_overflow(tensor.shape[axis] - 1, tensor.strides[axis], &reach)) return false;
+    int64_t& end = reach < 0 ? lowest : highest;
+    if (__builtin_add_overflow(end, reach, &end)) return false;
+  }
+  return lowest >= 0 && highest < storage_elements;
+}
+
+}  // namespace
+
+std::string ListText(std::span<const int64_t> values) {
+  std::string text;
+  for (const int64_t value : values) text += (text.empty() ? "" : ", ") + std::to_string(value);
+  return fmt::format("[{}]", text);
+}
+
+Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDataType> dtypes)
+    : name_(name), handle_(handle) {
+  TensorDescriptor tensor = Describe(NotNull(handle, name, ACLNN_ERR_PARAM_NULLPTR), name);
+  CheckDType(name, tensor.dtype, dtypes);
+  if (tensor.format != ACL_FORMAT_ND) {
+    Refuse("{} has format {}; it must be ND (2)", name, static_cast<int>(tensor.format));
+  }
+  if (tensor.shape.size() > kMaxRank) Refuse("{} has rank {}; the limit is {}", name, tensor.shape.size(), kMaxRank);
+
+  view_.dtype = tensor.dtype;
+  view_.rank = static_cast<int>(tensor.shape.size());
+  view_.elements = CountElements(name, "shape", tensor.shape, tensor.dtype);
+  std::ranges::copy(tensor.shape, view_.shape.begin());
+  storage_ = std::move(tensor.storage);
+  if (view_.elements == 0) return;
+
+  const int64_t stored = CountElements(name, "storage shape", tensor.storage_shape, tensor.dtype);
+  if (!StaysInside(tensor, stored)) {
+    Refuse("{} has shape {}, strides {} and offset {}, which reach outside its storage of {} elements", name,
+           ListText(tensor.shape), ListText(tensor.strides), tensor.offset, stored);
+  }
+  for (int axis = 0; axis < view_.rank; ++axis) view_.strides[axis] = view_.shape[axis] > 1 ? tensor.strides[axis] : 0;
+  offset_ = tensor.offset;
+}
+
+View Tensor::Locate() const {
+  View view = view_;
+  void* const storage = storage_();
+  if (storage == nullptr || view.elements == 0) return view;
+  const int64_t alignment = SizeOf(view.dtype) / (IsComplex(view.dtype) ? 2 : 1);
+  if (std::bit_cast<uintptr_t>(storage) % alignment != 0) {
+    Refuse("{} has address {}; {} must be aligned to {} bytes", name_, storage, NameOf(view.dtype), alignment);
+  }
+  view.data = static_cast<std::byte*>(storage) + offset_ * SizeOf(view.dtype);
+  return view;
+}
+
+void Tensor::BroadcastTo(const Tensor& target) {
+  const int added = target.rank() - rank();
+  bool fits = added >= 0;
+  Extents strides{};
+  for (int axis = 0; fits && axis < rank(); ++axis) {
+    fits = view_.shape[axis] == 1 || view_.shape[axis] == target.shape()[added + axis];
+    strides[added + axis] = view_.strides[axis];
+  }
+  if (!fits) {
+    Refuse("{} has shape {}, which does not broadcast to {}'s {}", name_, ListText(shape()), target.name(),
+           ListText(target.shape()));
+  }
+  view_.rank = target.rank();
+  view_.shape = target.view_.shape;
+  view_.elements = target.view_.elements;
+  view_.strides = strides;
+}
+
+}  // namespace opconform::ops

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "aclnn/opdev/op_errno.h"
+#include "ops/api/descriptors.h"
+#include "ops/api/error.h"
+#include "ops/api/plan.h"
+
+namespace opconform::ops {
+
+template <typename... Args>
+[[noreturn]] void Refuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(ACLNN_ERR_PARAM_INVALID, format, std::forward<Args>(args)...);
+}
+
+// A tensor argument that has passed the checks that all operators share: it has a listed dtype, format ND, a rank of
+// at most 8, and a view that stays inside its storage.
+class Tensor {
+ public:
+  Tensor(const char* name, const aclTensor* handle, std::span<const aclDataType> dtypes);
+
+  const char* name() const { return name_; }
+  const aclTensor* handle() const { return handle_; }
+  aclDataType dtype() const { return view_.dtype; }
+  int rank() const { return view_.rank; }
+  std::span<const int64_t> shape() const { return {view_.shape.data(), static_cast<size_t>(view_.rank)}; }
+
+  // The view at the tensor's present address, if it has one.
+  View Locate() const;
+
+  // Repeats the tensor along new and size-1 axes until it has the shape of `target`.
+  void BroadcastTo(const Tensor& target);
+
+ private:
+  const char* name_;
+  const aclTensor* handle_;
+  View view_;
+  int64_t offset_ = 0;
+  std::function<void*()> storage_;
+};
+
+// "[2, 3]"
+std::string ListText(std::span<const int64_t> values);
+
+}  // namespace opconform::ops

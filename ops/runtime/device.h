@@ -1,0 +1,18 @@
+// What a back end defines for ops/runtime: the device that the runtime presents. All may be called from any thread.
+#pragma once
+
+#include <cstddef>
+
+namespace opconform::ops::device {
+
+const char* SocName();
+
+// 64-byte aligned, or null if there is no room. The size already includes the slack that aclrtMalloc promises.
+void* Allocate(size_t size);
+void Free(void* address, size_t size);
+
+// Where the host can reach `size` bytes at `address`, which is a device address or else is returned as it is.
+// Throws Error if they cannot be reached.
+void* HostAddress(const void* address, size_t size);
+
+}  // namespace opconform::ops::device

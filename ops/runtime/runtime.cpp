@@ -1,0 +1,287 @@
+// Initialisation, the one device, its contexts, streams and events.
+#include "ops/runtime/runtime.h"
+
+#include <optional>
+
+#include "acl/acl.h"
+#include "aclnn/aclnn_base.h"
+#include "ops/api/dtype.h"
+#include "ops/api/handle_table.h"
+#include "ops/runtime/device.h"
+#include "ops/runtime/stream.h"
+
+namespace opconform::ops {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Work of this many elements takes much longer than waking a thread does.
+constexpr int64_t kLargeWork = 1 << 20;
+
+struct Context {
+  aclrtStream default_stream;
+};
+
+// A point in a stream. The time is written in stream order, and may be read once the ticket has been waited for.
+struct Mark {
+  std::shared_ptr<Stream> stream;
+  Stream::Ticket ticket;
+  std::shared_ptr<Clock::time_point> time;
+};
+
+class Event {
+ public:
+  void Record(const std::shared_ptr<Stream>& stream) {
+    const auto time = std::make_shared<Clock::time_point>();
+    const std::lock_guard lock(mutex_);
+    mark_ = Mark{stream, stream->Enqueue([time] { *time = Clock::now(); }, /*start_now=*/true), time};
+  }
+
+  std::optional<Mark> Latest() const {
+    const std::lock_guard lock(mutex_);
+    return mark_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::optional<Mark> mark_;
+};
+
+// The context that aclrtSetDevice makes, and aclrtResetDevice destroys with its last user.
+struct PrimaryContext {
+  std::mutex mutex;
+  int users = 0;
+  std::atomic<aclrtContext> handle = nullptr;
+};
+
+std::atomic<bool> initialized = false;
+thread_local aclrtContext chosen_context = nullptr;
+
+auto& Contexts() { return Immortal<HandleTable<aclrtContext, Context, ACL_ERROR_RT_CONTEXT_NULL>>(); }
+auto& Streams() { return Immortal<HandleTable<aclrtStream, Stream, ACL_ERROR_RT_STREAM_CONTEXT>>(); }
+auto& Events() { return Immortal<HandleTable<aclrtEvent, Event, ACL_ERROR_RT_PARAM_INVALID>>(); }
+
+template <typename T>
+T* Required(T* pointer, const char* name) {
+  return NotNull(pointer, name, ACL_ERROR_INVALID_PARAM);
+}
+
+void CheckDevice(int32_t device) {
+  if (device != 0) throw Error(ACL_ERROR_RT_INVALID_DEVICEID, "deviceId is {}; the only device is 0", device);
+}
+
+// A thread that has chosen no context shares the primary one.
+aclrtContext CurrentContext() {
+  if (chosen_context != nullptr && Contexts().Find(chosen_context)) return chosen_context;
+  if (aclrtContext primary = Immortal<PrimaryContext>().handle) return primary;
+  throw Error(ACL_ERROR_RT_CONTEXT_NULL, "there is no current context; call aclrtSetDevice first");
+}
+
+aclrtContext CreateContext() {
+  return Contexts().Add(std::make_shared<Context>(Context{Streams().Add(std::make_shared<Stream>())}));
+}
+
+void DestroyContext(aclrtContext context) {
+  Streams().Remove(Contexts().Remove(context, "context")->default_stream, "the default stream")->Close();
+}
+
+std::optional<Mark> LatestMark(aclrtEvent event, const char* name) {
+  return Events().Get(Required(event, name), name)->Latest();
+}
+
+Clock::time_point TimeOf(aclrtEvent event, const char* name) {
+  const std::optional<Mark> mark = LatestMark(event, name);
+  if (!mark) throw Error(ACL_ERROR_RT_PARAM_INVALID, "{} has never been recorded", name);
+  mark->stream->WaitFor(mark->ticket);
+  return *mark->time;
+}
+
+void Synchronize(aclrtStream handle, int32_t timeout) {
+  if (timeout < -1) throw Error(ACL_ERROR_RT_PARAM_INVALID, "timeout is {}; it must be at least -1", timeout);
+  const auto stream = FindStream(handle);
+  if (timeout == -1) {
+    stream->Drain();
+  } else if (!stream->DrainWithin(std::chrono::milliseconds(timeout))) {
+    throw Error(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "stream is still busy after {} ms", timeout);
+  }
+  stream->ThrowFault();
+}
+
+}  // namespace
+
+void RequireContext() { CurrentContext(); }
+
+std::shared_ptr<Stream> FindStream(aclrtStream handle) {
+  return Streams().Get(handle != nullptr ? handle : Contexts().Get(CurrentContext(), "context")->default_stream,
+                       "stream");
+}
+
+void DrainAllStreams() {
+  for (const auto& stream : Streams().All()) stream->Drain();
+}
+
+void Enqueue(aclrtStream stream, int64_t elements, std::function<void()> work) {
+  FindStream(stream)->Enqueue(std::move(work), /*start_now=*/elements >= kLargeWork);
+}
+
+extern "C" {
+
+aclError aclInit(const char* /*config_path*/) {
+  return Guarded(__func__, [] {
+    if (initialized.exchange(true)) throw Error(ACL_ERROR_REPEAT_INITIALIZE, "the runtime is already initialised");
+  });
+}
+
+aclError aclFinalize() {
+  return Guarded(__func__, [] {
+    if (!initialized.exchange(false)) throw Error(ACL_ERROR_REPEAT_FINALIZE, "the runtime is not initialised");
+    DrainAllStreams();
+  });
+}
+
+// The operators keep no state of their own to set up.
+aclnnStatus aclnnInit(const char* /*config_path*/) { return 0; }
+aclnnStatus aclnnFinalize() { return 0; }
+
+const char* aclGetRecentErrMsg() {
+  thread_local std::string message;
+  message = TakeRecentError();
+  return message.empty() ? nullptr : message.c_str();
+}
+
+const char* aclrtGetSocName() { return device::SocName(); }
+
+size_t aclDataTypeSize(aclDataType dtype) { return SizeOf(dtype); }
+
+aclError aclrtSetDevice(int32_t device) {
+  return Guarded(__func__, [&] {
+    CheckDevice(device);
+    auto& primary = Immortal<PrimaryContext>();
+    const std::lock_guard lock(primary.mutex);
+    if (primary.users == 0) primary.handle = CreateContext();
+    ++primary.users;
+    chosen_context = primary.handle;
+  });
+}
+
+aclError aclrtResetDevice(int32_t device) {
+  return Guarded(__func__, [&] {
+    CheckDevice(device);
+    auto& primary = Immortal<PrimaryContext>();
+    const std::lock_guard lock(primary.mutex);
+    if (primary.users > 0 && --primary.users == 0) DestroyContext(primary.handle.exchange(nullptr));
+  });
+}
+
+aclError aclrtGetDevice(int32_t* device) {
+  return Guarded(__func__, [&] {
+    Required(device, "deviceId");
+    RequireContext();
+    *device = 0;
+  });
+}
+
+aclError aclrtGetDeviceCount(uint32_t* count) {
+  return Guarded(__func__, [&] { *Required(count, "count") = 1; });
+}
+
+aclError aclrtSynchronizeDevice() {
+  return Guarded(__func__, [] {
+    RequireContext();
+    DrainAllStreams();
+    for (const auto& stream : Streams().All()) stream->ThrowFault();
+  });
+}
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
+  return Guarded(__func__, [&] {
+    Required(context, "context");
+    CheckDevice(device);
+    *context = chosen_context = CreateContext();
+  });
+}
+
+aclError aclrtDestroyContext(aclrtContext context) {
+  return Guarded(__func__, [&] {
+    if (Required(context, "context") == Immortal<PrimaryContext>().handle) {
+      throw Error(ACL_ERROR_RT_PARAM_INVALID, "context was made by aclrtSetDevice; release it with aclrtResetDevice");
+    }
+    DestroyContext(context);
+  });
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context) {
+  return Guarded(__func__, [&] {
+    Contexts().Get(Required(context, "context"), "context");
+    chosen_context = context;
+  });
+}
+
+aclError aclrtGetCurrentContext(aclrtContext* context) {
+  return Guarded(__func__, [&] {
+    Required(context, "context");
+    *context = CurrentContext();
+  });
+}
+
+aclError aclrtCreateStream(aclrtStream* stream) {
+  return Guarded(__func__, [&] {
+    Required(stream, "stream");
+    RequireContext();
+    *stream = Streams().Add(std::make_shared<Stream>());
+  });
+}
+
+aclError aclrtDestroyStream(aclrtStream stream) {
+  return Guarded(__func__, [&] { Streams().Remove(Required(stream, "stream"), "stream")->Close(); });
+}
+
+aclError aclrtSynchronizeStream(aclrtStream stream) {
+  return Guarded(__func__, [&] { Synchronize(stream, -1); });
+}
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) {
+  return Guarded(__func__, [&] { Synchronize(stream, timeout); });
+}
+
+aclError aclrtCreateEvent(aclrtEvent* event) {
+  return Guarded(__func__, [&] {
+    Required(event, "event");
+    RequireContext();
+    *event = Events().Add(std::make_shared<Event>());
+  });
+}
+
+aclError aclrtDestroyEvent(aclrtEvent event) {
+  return Guarded(__func__, [&] { Events().Remove(Required(event, "event"), "event"); });
+}
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+  return Guarded(__func__, [&] { Events().Get(Required(event, "event"), "event")->Record(FindStream(stream)); });
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent event) {
+  return Guarded(__func__, [&] {
+    if (const std::optional<Mark> mark = LatestMark(event, "event")) mark->stream->WaitFor(mark->ticket);
+  });
+}
+
+// A wait is for work that is already queued, so waits can form no cycle.
+aclError aclrtStreamWaitEvent(aclrtStream handle, aclrtEvent event) {
+  return Guarded(__func__, [&] {
+    const auto stream = FindStream(handle);
+    if (const std::optional<Mark> mark = LatestMark(event, "event")) {
+      stream->Enqueue([other = mark->stream, ticket = mark->ticket] { other->WaitFor(ticket); }, /*start_now=*/false);
+    }
+  });
+}
+
+aclError aclrtEventElapsedTime(float* ms, aclrtEvent start, aclrtEvent end) {
+  return Guarded(__func__, [&] {
+    Required(ms, "ms");
+    *ms = std::chrono::duration<float, std::milli>(TimeOf(end, "endEvent") - TimeOf(start, "startEvent")).count();
+  });
+}
+
+}  // extern "C"
+}  // namespace opconform::ops

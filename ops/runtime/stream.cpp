@@ -1,0 +1,92 @@
+#include "ops/runtime/stream.h"
+
+#include <utility>
+
+#include "ops/api/error.h"
+
+namespace opconform::ops {
+
+Stream::Ticket Stream::Enqueue(std::function<void()> work, bool start_now) {
+  const Lock lock(mutex_);
+  if (closed_) throw Error(ACL_ERROR_RT_STREAM_CONTEXT, "stream has been destroyed");
+  if (!thread_.joinable()) thread_ = std::thread(&Stream::Serve, this);
+  queue_.push_back(std::move(work));
+  if (std::exchange(asleep_, false) || start_now) wake_.notify_one();
+  return ++queued_;
+}
+
+void Stream::WaitFor(Ticket ticket) {
+  Lock lock(mutex_);
+  WaitFor(ticket, lock);
+}
+
+void Stream::Drain() {
+  Lock lock(mutex_);
+  WaitFor(queued_, lock);
+}
+
+bool Stream::DrainWithin(std::chrono::milliseconds timeout) {
+  Lock lock(mutex_);
+  wake_.notify_one();
+  return progress_.wait_for(lock, timeout, [this, ticket = queued_] { return finished_ >= ticket; });
+}
+
+void Stream::ThrowFault() {
+  const Lock lock(mutex_);
+  if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
+}
+
+void Stream::Close() {
+  Lock lock(mutex_);
+  closed_ = true;
+  WaitFor(queued_, lock);
+  wake_.notify_one();
+  lock.unlock();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Stream::WaitFor(Ticket ticket, Lock& lock) {
+  while (finished_ < ticket) {
+    if (running_) {
+      progress_.wait(lock);
+    } else {
+      RunNext(lock);
+    }
+  }
+}
+
+void Stream::RunNext(Lock& lock) {
+  std::function<void()> work = std::move(queue_.front());
+  queue_.pop_front();
+  running_ = true;
+  lock.unlock();
+  std::exception_ptr fault;
+  try {
+    work();
+  } catch (...) {
+    fault = std::current_exception();
+  }
+  work = nullptr;
+  lock.lock();
+  if (!fault_) fault_ = std::move(fault);
+  running_ = false;
+  ++finished_;
+  progress_.notify_all();
+}
+
+void Stream::Serve() {
+  constexpr std::chrono::milliseconds kNap(1);
+  Lock lock(mutex_);
+  while (!closed_) {
+    if (!running_ && !queue_.empty()) {
+      RunNext(lock);
+      continue;
+    }
+    const Ticket seen = queued_;
+    wake_.wait_for(lock, kNap);
+    asleep_ = queued_ == seen && queue_.empty();
+    wake_.wait(lock, [this] { return !asleep_ || closed_; });
+  }
+}
+
+}  // namespace opconform::ops

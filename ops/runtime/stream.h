@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "acl/acl_base.h"
+
+namespace opconform::ops {
+
+// Runs work in order and asynchronously. Waking a thread costs more than a small kernel, so the stream's own thread
+// leaves small work alone for up to a millisecond, and a thread that waits for work runs it itself.
+class Stream {
+ public:
+  // How many pieces of work had been queued at some moment.
+  using Ticket = uint64_t;
+
+  Ticket Enqueue(std::function<void()> work, bool start_now);
+
+  void WaitFor(Ticket ticket);
+  // Waits for all that has been queued so far.
+  void Drain();
+  // The same, but returns false once the time is up.
+  bool DrainWithin(std::chrono::milliseconds timeout);
+
+  // Rethrows the first exception from any work since the last call.
+  void ThrowFault();
+
+  // Drains the stream and ends its thread; it then takes no more work. Must precede destruction.
+  void Close();
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  void WaitFor(Ticket ticket, Lock& lock);
+  void RunNext(Lock& lock);
+  void Serve();
+
+  std::mutex mutex_;
+  std::condition_variable progress_;
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> queue_;
+  Ticket queued_ = 0;
+  Ticket finished_ = 0;
+  bool running_ = false;  // some thread is inside a piece of work
+  bool asleep_ = false;   // the stream's thread has stopped looking at the queue
+  bool closed_ = false;
+  std::exception_ptr fault_;
+  std::thread thread_;
+};
+
+// The stream behind a handle, where null means the current context's default stream.
+std::shared_ptr<Stream> FindStream(aclrtStream handle);
+
+void DrainAllStreams();
+
+// Throws Error unless a device or a context has been set.
+void RequireContext();
+
+}  // namespace opconform::ops
