@@ -1,0 +1,13 @@
+# A test-only aclnn library that is correct, or wrong in one chosen way; specimen.h says how to choose.
+add_library(opconform_specimen_objects OBJECT calls.cpp checks.cpp elementwise.cpp launch.cpp normal.cpp runtime.cpp)
+target_link_libraries(opconform_specimen_objects PUBLIC opconform_abi_headers)
+
+function(opconform_link_specimen name exports)
+  add_library(${name} SHARED)
+  target_link_libraries(${name} PRIVATE opconform_specimen_objects)
+  target_link_options(${name} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports}")
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${exports}")
+endfunction()
+
+opconform_link_specimen(opconform_specimen exports.map)
+opconform_link_specimen(opconform_specimen_minimal exports_minimal.map)

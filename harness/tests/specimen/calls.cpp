@@ -1,0 +1,264 @@
+// The operators' entry points and the life of an executor.
+
+#include <csignal>
+#include <map>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "harness/tests/specimen/specimen.h"
+
+struct aclOpExecutor {
+  opconform::specimen::Call call;
+  const aclTensor* self;
+  const aclTensor* out;
+  const void* attribute;  // The scalar or array handle, if the operator has one.
+  bool repeatable = false;
+  int launches = 0;
+};
+
+namespace opconform::specimen {
+namespace {
+
+// An executor's handle is its address here.
+std::map<const aclOpExecutor*, std::unique_ptr<aclOpExecutor>> executors;
+
+// What the faults with a memory remember.
+std::optional<Call> previous_call;
+bool previous_call_refused = false;
+std::map<std::pair<std::vector<int64_t>, std::vector<int64_t>>, std::vector<int64_t>> padding_by_shapes;
+int calls_planned = 0;
+uint64_t last_launched_seed = 0;
+
+Call Begin(Operator op, const aclTensor* self, const aclTensor* out, bool inplace = false) {
+  Call call{.op = op, .inplace = inplace};
+  if (self != nullptr) call.self = *self;
+  if (out != nullptr) call.out = *out;
+  const Fault* const fault = Chosen().fault;
+  if (fault != nullptr && fault->op == op && (fault->dtype == kAnyDtype || fault->dtype == call.self.dtype)) {
+    call.fault = fault;
+  }
+  return call;
+}
+
+void ConsultFaultyCaches(Call& call) {
+  if (call.Has("pad-cache-misses-padding")) {
+    call.padding = padding_by_shapes.try_emplace({call.self.shape, call.out.shape}, call.padding).first->second;
+  }
+  if (previous_call && previous_call->self.shape == call.self.shape && previous_call->out.shape == call.out.shape) {
+    if (call.Has("celu-cache-misses-alpha")) call.alpha = previous_call->alpha;
+    if (call.Has("normal-cache-misses-std")) call.std = previous_call->std;
+    if (call.Has("erfc-cache-misses-strides") && previous_call->self.span() <= call.self.storage - call.self.offset) {
+      call.self.strides = previous_call->self.strides;
+    }
+  }
+  previous_call = call;
+}
+
+void ClearFirstOutput(const Tensor& out) {
+  if (out.count() > 0) Scribble(out.data, out.offset * out.item_size(), (out.offset + 1) * out.item_size());
+}
+
+// Takes the address of a copy of the input as it is now. The copy is never freed.
+void* Snapshot(const Tensor& tensor) {
+  const int64_t bytes = tensor.storage * tensor.item_size();
+  void* copy = nullptr;
+  aclrtMalloc(&copy, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemcpy(copy, bytes, tensor.data, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE);
+  return copy;
+}
+
+aclnnStatus Plan(aclOpExecutor plan, uint64_t* workspace_size, aclOpExecutor** executor) {
+  Call& call = plan.call;
+  if (workspace_size == nullptr || executor == nullptr) {
+    return Chosen().contrary ? ACLNN_ERR_INNER_NULLPTR : ACLNN_ERR_PARAM_NULLPTR;
+  }
+  if (plan.self == nullptr || plan.out == nullptr) return ACLNN_ERR_PARAM_NULLPTR;
+  if (call.Has("celu-reads-in-phase-1") && call.self.count() == 1 && !call.inplace) {
+    call.self.data = Snapshot(call.self);  // A scalar is folded into the plan.
+  }
+
+  const auto lock = Enter();
+  const aclnnStatus status = Check(call);
+  if (status != ACLNN_SUCCESS && call.Has("erfc-refusal-clears-output")) ClearFirstOutput(call.out);
+  const bool follows_refusal = std::exchange(previous_call_refused, status != ACLNN_SUCCESS);
+  if (status != ACLNN_SUCCESS) return status;
+  if (call.Has("log2-refusal-fails-next-call") && follows_refusal) return ACLNN_ERR_INNER;
+  if (call.Has("erfc-pool-runs-dry") && ++calls_planned > 32) return ACLNN_ERR_INNER_CREATE_EXECUTOR;
+  if (call.Has("pad-clears-output-in-phase-1")) ClearFirstOutput(call.out);
+  if (call.Has("pad-empty-batch-divides-by-0") && call.self.count() == 0) std::raise(SIGFPE);
+  if (call.fault != nullptr) ConsultFaultyCaches(call);
+
+  *workspace_size = WorkspaceSize(call);
+  auto owned = std::make_unique<aclOpExecutor>(std::move(plan));
+  *executor = owned.get();
+  executors.emplace(*executor, std::move(owned));
+  return ACLNN_SUCCESS;
+}
+
+double ReadAlpha(const Call& call, const aclScalar& alpha) {
+  if (call.Has("celu-int8-alpha-unsigned") && alpha.dtype == ACL_INT8) return Load(ACL_UINT8, alpha.bytes).re;
+  if (call.Has("celu-bf16-alpha-read-as-half") && alpha.dtype == ACL_BF16) return Load(ACL_FLOAT16, alpha.bytes).re;
+  // Through double, a 64-bit integer would be rounded twice on its way to FLOAT.
+  if (alpha.dtype == ACL_INT64) return static_cast<float>(Read<int64_t>(alpha.bytes));
+  if (alpha.dtype == ACL_UINT64) return static_cast<float>(Read<uint64_t>(alpha.bytes));
+  return Load(alpha.dtype, alpha.bytes).re;
+}
+
+aclnnStatus PlanCelu(const aclTensor* self, const aclScalar* alpha, const aclTensor* out, bool inplace,
+                     uint64_t* workspace_size, aclOpExecutor** executor) {
+  Call call = Begin(kCelu, self, out, inplace);
+  if (alpha == nullptr) {
+    if (call.Has("celu-null-alpha-crashes") && inplace) std::raise(SIGSEGV);
+    // A call with several faults may be refused for any of them.
+    const bool other_fault = self != nullptr && out != nullptr && self->shape != out->shape;
+    return Chosen().contrary && other_fault ? ACLNN_ERR_PARAM_INVALID : ACLNN_ERR_PARAM_NULLPTR;
+  }
+  call.alpha_dtype = alpha->dtype;
+  call.alpha = ReadAlpha(call, *alpha);
+  return Plan({call, self, out, alpha}, workspace_size, executor);
+}
+
+aclnnStatus PlanUnary(Operator op, const aclTensor* self, const aclTensor* out, bool inplace, uint64_t* workspace_size,
+                      aclOpExecutor** executor) {
+  return Plan({Begin(op, self, out, inplace), self, out, nullptr}, workspace_size, executor);
+}
+
+aclnnStatus Submit(aclOpExecutor& executor, void* workspace, uint64_t workspace_size, aclrtStream stream) {
+  Call call = executor.call;
+  if (workspace == nullptr && workspace_size != 0) return ACLNN_ERR_PARAM_NULLPTR;
+  if (Forbidden(workspace_size < WorkspaceSize(call), "a short workspace")) return ACLNN_ERR_PARAM_INVALID;
+  Forbidden(!IsLiveHandle(executor.self) || !IsLiveHandle(executor.out) ||
+                (executor.attribute != nullptr && !IsLiveHandle(executor.attribute)),
+            "destroying an argument before phase 2");
+
+  if (executor.launches++ > 0 && call.Has("log2-repeat-does-nothing")) return ACLNN_SUCCESS;
+  if (call.Has("celu-executors-share-alpha")) call.alpha = previous_call->alpha;
+  if (call.Has("pad-launches-on-oldest-stream")) stream = OldestStream();
+  if (call.Has("celu-jumps-the-queue")) {
+    Launch(call, workspace);
+    return ACLNN_SUCCESS;
+  }
+  last_launched_seed = call.seed;
+  const aclError queued = Enqueue(stream, [call, workspace]() mutable {
+    if (call.Has("normal-launches-share-seed")) call.seed = last_launched_seed;
+    Launch(call, workspace);
+  });
+  return queued == ACL_SUCCESS ? ACLNN_SUCCESS : ACLNN_ERR_RUNTIME_ERROR;
+}
+
+bool IsUsable(const aclOpExecutor* executor) {
+  return executor != nullptr && !Forbidden(!executors.contains(executor), "using a spent executor");
+}
+
+aclnnStatus Run(void* workspace, uint64_t workspace_size, aclOpExecutor* executor, aclrtStream stream) {
+  const auto lock = Enter();
+  if (!IsUsable(executor)) return executor == nullptr ? ACLNN_ERR_PARAM_NULLPTR : ACLNN_ERR_PARAM_INVALID;
+  const aclnnStatus status = Submit(*executor, workspace, workspace_size, stream);
+  if (!executor->repeatable || status == ACLNN_ERR_PARAM_NULLPTR) executors.erase(executor);
+  return status;
+}
+
+}  // namespace
+}  // namespace opconform::specimen
+
+using namespace opconform::specimen;
+
+aclnnStatus aclnnCeluGetWorkspaceSize(const aclTensor* self, const aclScalar* alpha, aclTensor* out, uint64_t* size,
+                                      aclOpExecutor** executor) {
+  return PlanCelu(self, alpha, out, false, size, executor);
+}
+
+aclnnStatus aclnnInplaceCeluGetWorkspaceSize(aclTensor* self, const aclScalar* alpha, uint64_t* size,
+                                             aclOpExecutor** executor) {
+  return PlanCelu(self, alpha, self, true, size, executor);
+}
+
+aclnnStatus aclnnLog2GetWorkspaceSize(const aclTensor* self, const aclTensor* out, uint64_t* size,
+                                      aclOpExecutor** executor) {
+  return PlanUnary(kLog2, self, out, false, size, executor);
+}
+
+aclnnStatus aclnnInplaceLog2GetWorkspaceSize(const aclTensor* self, uint64_t* size, aclOpExecutor** executor) {
+  return PlanUnary(kLog2, self, self, true, size, executor);
+}
+
+aclnnStatus aclnnErfcGetWorkspaceSize(const aclTensor* self, aclTensor* out, uint64_t* size, aclOpExecutor** executor) {
+  return PlanUnary(kErfc, self, out, false, size, executor);
+}
+
+aclnnStatus aclnnInplaceErfcGetWorkspaceSize(const aclTensor* self, uint64_t* size, aclOpExecutor** executor) {
+  return PlanUnary(kErfc, self, self, true, size, executor);
+}
+
+aclnnStatus aclnnReflectionPad1dGetWorkspaceSize(const aclTensor* self, const aclIntArray* padding, aclTensor* out,
+                                                 uint64_t* size, aclOpExecutor** executor) {
+  Call call = Begin(kPad, self, out);
+  if (padding == nullptr) {
+    return call.Has("pad-null-padding-is-invalid") ? ACLNN_ERR_PARAM_INVALID : ACLNN_ERR_PARAM_NULLPTR;
+  }
+  call.padding = padding->values;
+  return Plan({call, self, out, padding}, size, executor);
+}
+
+aclnnStatus aclnnNormalTensorFloatGetWorkspaceSize(const aclTensor* mean, float std, int64_t seed, int64_t offset,
+                                                   aclTensor* out, uint64_t* size, aclOpExecutor** executor) {
+  Call call = Begin(kNormal, mean, out);
+  if (call.Has("normal-null-output-is-invalid") && out == nullptr) return ACLNN_ERR_PARAM_INVALID;
+  // The two wrong prototypes do what they would on x86-64: the offset is taken for `out`, and the float's bits for
+  // the low half of a double.
+  if (call.Has("normal-offset-not-declared")) return offset == 0 ? ACLNN_ERR_PARAM_NULLPTR : std::raise(SIGSEGV);
+  if (call.Has("normal-std-declared-double")) {
+    std = static_cast<float>(std::bit_cast<double>(uint64_t{std::bit_cast<uint32_t>(std)}));
+  }
+  call.std = std;
+  call.seed = seed;
+  call.offset = offset;
+  return Plan({call, mean, out, nullptr}, size, executor);
+}
+
+// As in the vendor's library, the eight second phases are one routine.
+#define SPECIMEN_PHASE_2(name)                                                                    \
+  aclnnStatus name(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) { \
+    return Run(workspace, size, executor, stream);                                                \
+  }
+SPECIMEN_PHASE_2(aclnnCelu)
+SPECIMEN_PHASE_2(aclnnInplaceCelu)
+SPECIMEN_PHASE_2(aclnnLog2)
+SPECIMEN_PHASE_2(aclnnInplaceLog2)
+SPECIMEN_PHASE_2(aclnnErfc)
+SPECIMEN_PHASE_2(aclnnInplaceErfc)
+SPECIMEN_PHASE_2(aclnnReflectionPad1d)
+SPECIMEN_PHASE_2(aclnnNormalTensorFloat)
+
+aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
+  const auto lock = Enter();
+  if (!IsUsable(executor)) return ACLNN_ERR_INNER_NULLPTR;
+  if (Chosen().contrary && (executor->call.inplace || executor->call.op == kPad)) return ACLNN_ERR_INNER;
+  executor->repeatable = true;
+  return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
+  const auto lock = Enter();
+  if (!IsUsable(executor)) return ACLNN_ERR_INNER_NULLPTR;
+  executors.erase(executor);
+  return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclSetTensorAddr(aclOpExecutor* executor, const size_t /*index*/, aclTensor* tensor, void* address) {
+  const auto lock = Enter();
+  if (!IsUsable(executor) || tensor == nullptr) return ACLNN_ERR_INNER_NULLPTR;
+  tensor->data = address;
+  if (tensor == executor->self && !executor->call.Has("erfc-repeat-keeps-address")) executor->call.self.data = address;
+  if (tensor == executor->out) executor->call.out.data = address;
+  return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, const size_t index, aclTensor* tensor, void* address) {
+  return aclSetTensorAddr(executor, index, tensor, address);
+}
+
+aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, const size_t index, aclTensor* tensor, void* address) {
+  return aclSetTensorAddr(executor, index, tensor, address);
+}

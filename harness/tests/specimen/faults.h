@@ -1,0 +1,281 @@
+#pragma once
+
+// The planted faults. Search for a name to find its hook, which shows what goes wrong.
+
+#include <string_view>
+
+#include "harness/tests/specimen/abi.h"
+
+namespace opconform::specimen {
+
+enum Operator { kCelu, kLog2, kErfc, kPad, kNormal };
+
+struct Fault {
+  std::string_view name;
+  std::string_view kind;
+  Operator op;
+  aclDataType dtype;       // Only calls whose input has this dtype go wrong.
+  std::string_view level;  // The lowest level that must catch it.
+  std::string_view rule;   // The rule that must catch it.
+  std::string_view accuracy = "opencl";
+};
+
+inline constexpr aclDataType kAnyDtype = ACL_DT_UNDEFINED;
+inline constexpr std::string_view kQuick = "quick";
+inline constexpr std::string_view kStandard = "standard";
+inline constexpr std::string_view kExhaustive = "exhaustive";
+inline constexpr std::string_view kStrict = "strict";
+
+inline constexpr std::string_view kCancellation = "Cancellation";
+inline constexpr std::string_view kIntermediateOverflow = "An intermediate overflows";
+inline constexpr std::string_view kWrongFormula = "Wrong formula";
+inline constexpr std::string_view kAttribute = "An attribute's range is assumed";
+inline constexpr std::string_view kEndOfRange = "The end of the range";
+inline constexpr std::string_view kExactPoint = "Exact points missed";
+inline constexpr std::string_view kSubnormal = "Subnormals";
+inline constexpr std::string_view kSpecialValue = "Special values";
+inline constexpr std::string_view kNarrowIntermediate = "A narrow intermediate";
+inline constexpr std::string_view kDtype = "A dtype fails or is misread";
+inline constexpr std::string_view kInputStrides = "Input strides ignored";
+inline constexpr std::string_view kOutputStrides = "Output strides ignored";
+inline constexpr std::string_view kStorageOffset = "Storage offset ignored";
+inline constexpr std::string_view kInPlace = "In place differs, or an input changes";
+inline constexpr std::string_view kTail = "The tail";
+inline constexpr std::string_view kSizePath = "A path chosen by size";
+inline constexpr std::string_view kExtent16 = "A 16-bit extent";
+inline constexpr std::string_view kIndex32 = "A 32-bit index";
+inline constexpr std::string_view kInvalidAccepted = "An invalid call is accepted";
+inline constexpr std::string_view kWrongStatus = "The wrong status";
+inline constexpr std::string_view kEmpty = "Empty tensors and rank 0";
+inline constexpr std::string_view kBroadcast = "Broadcast";
+inline constexpr std::string_view kDistribution = "The wrong distribution";
+inline constexpr std::string_view kRareNonFinite = "A rare non-finite sample";
+inline constexpr std::string_view kRepeatedNoise = "Repeated noise";
+inline constexpr std::string_view kSeedBits = "Seed or offset cut short";
+inline constexpr std::string_view kRelatedSeeds = "Related seeds";
+inline constexpr std::string_view kPrototype = "The wrong prototype";
+inline constexpr std::string_view kPhases = "Data touched in phase 1";
+inline constexpr std::string_view kWorkspace = "Workspace misused";
+inline constexpr std::string_view kState = "State from earlier calls";
+inline constexpr std::string_view kExecutors = "Executors and streams";
+inline constexpr std::string_view kNondeterminism = "Results differ between runs";
+inline constexpr std::string_view kCrash = "A crash";
+inline constexpr std::string_view kHang = "A hang";
+inline constexpr std::string_view kDeviceError = "A device error";
+
+inline constexpr Fault kFaults[] = {
+    {"celu-exp-minus-one", kCancellation, kCelu, ACL_FLOAT, kQuick, ""},
+    {"celu-series-used-too-far", kCancellation, kCelu, ACL_FLOAT, kQuick, ""},
+    {"erfc-one-minus-erf", kCancellation, kErfc, ACL_DOUBLE, kQuick, ""},
+    {"log2-modulus-rounded-first", kCancellation, kLog2, ACL_COMPLEX64, kQuick, "", kStrict},
+
+    {"celu-blend-overflows", kIntermediateOverflow, kCelu, ACL_BF16, kQuick, ""},
+    {"celu-blend-overflows-in-tail", kIntermediateOverflow, kCelu, ACL_FLOAT, kQuick, ""},
+    {"erfc-square-overflows", kIntermediateOverflow, kErfc, ACL_FLOAT, kQuick, ""},
+    {"log2-modulus-overflows", kIntermediateOverflow, kLog2, ACL_COMPLEX128, kQuick, ""},
+
+    {"celu-is-elu", kWrongFormula, kCelu, ACL_BF16, kQuick, ""},
+    {"log2-ln2-is-a-float", kWrongFormula, kLog2, ACL_COMPLEX128, kQuick, ""},
+    {"pad-right-repeats-edge", kWrongFormula, kPad, ACL_INT16, kQuick, ""},
+    {"pad-rank-3-swaps-sides", kWrongFormula, kPad, ACL_UINT8, kQuick, ""},
+    {"normal-std-is-variance", kWrongFormula, kNormal, ACL_DOUBLE, kQuick, ""},
+    {"erfc-one-wrong-input", kWrongFormula, kErfc, ACL_FLOAT16, kQuick, "", kStrict},
+    {"erfc-wrong-table-entry", kWrongFormula, kErfc, ACL_FLOAT, kStandard, ""},
+    {"log2-wrong-table-entry", kWrongFormula, kLog2, ACL_DOUBLE, kStandard, ""},
+    {"log2-one-wrong-input", kWrongFormula, kLog2, ACL_FLOAT, kExhaustive, ""},
+
+    {"celu-negative-alpha-is-identity", kAttribute, kCelu, ACL_FLOAT16, kQuick, ""},
+    {"celu-int8-alpha-unsigned", kAttribute, kCelu, ACL_FLOAT, kQuick, ""},
+    {"celu-bf16-alpha-read-as-half", kAttribute, kCelu, ACL_FLOAT, kQuick, ""},
+    {"celu-reciprocal-of-tiny-alpha", kAttribute, kCelu, ACL_FLOAT, kQuick, ""},
+    {"normal-negative-seeds-alike", kAttribute, kNormal, ACL_FLOAT, kQuick, ""},
+
+    {"celu-overflow-saturates", kEndOfRange, kCelu, ACL_FLOAT16, kQuick, ""},
+    {"celu-cutoff-ignores-alpha", kEndOfRange, kCelu, ACL_FLOAT, kQuick, ""},
+    {"celu-exp-overflows-early", kEndOfRange, kCelu, ACL_FLOAT, kQuick, ""},
+    {"erfc-argument-clamped", kEndOfRange, kErfc, ACL_FLOAT, kQuick, ""},
+    {"erfc-underflows-early", kEndOfRange, kErfc, ACL_DOUBLE, kQuick, ""},
+
+    {"log2-power-of-two-missed", kExactPoint, kLog2, ACL_FLOAT, kQuick, "", kStrict},
+    {"log2-one-power-of-two-missed", kExactPoint, kLog2, ACL_DOUBLE, kQuick, "", kStrict},
+    {"erfc-of-zero-below-one", kExactPoint, kErfc, ACL_FLOAT, kQuick, "", kStrict},
+
+    {"log2-subnormal-not-scaled", kSubnormal, kLog2, ACL_DOUBLE, kQuick, ""},
+    {"erfc-result-flushed", kSubnormal, kErfc, ACL_FLOAT, kQuick, "", kStrict},
+    {"celu-subnormal-gets-leading-one", kSubnormal, kCelu, ACL_FLOAT16, kQuick, ""},
+    {"pad-flushes-subnormals", kSubnormal, kPad, ACL_FLOAT, kQuick, ""},
+
+    {"log2-sign-dropped", kSpecialValue, kLog2, ACL_BF16, kQuick, ""},
+    {"log2-of-infinity-finite", kSpecialValue, kLog2, ACL_FLOAT, kQuick, ""},
+    {"log2-of-minus-zero-nan", kSpecialValue, kLog2, ACL_FLOAT16, kQuick, ""},
+    {"log2-wrong-side-of-cut", kSpecialValue, kLog2, ACL_COMPLEX64, kQuick, "", kStrict},
+    {"celu-nan-becomes-zero", kSpecialValue, kCelu, ACL_FLOAT, kQuick, ""},
+    {"erfc-of-minus-infinity-nan", kSpecialValue, kErfc, ACL_DOUBLE, kQuick, ""},
+    {"pad-quiets-nans", kSpecialValue, kPad, ACL_FLOAT16, kQuick, ""},
+    {"pad-loses-minus-zero", kSpecialValue, kPad, ACL_DOUBLE, kQuick, ""},
+
+    {"celu-exp-in-half", kNarrowIntermediate, kCelu, ACL_FLOAT16, kQuick, ""},
+    {"celu-alpha-in-half", kNarrowIntermediate, kCelu, ACL_FLOAT16, kQuick, "", kStrict},
+    {"erfc-computed-in-float", kNarrowIntermediate, kErfc, ACL_DOUBLE, kQuick, ""},
+    {"log2-input-cast-first", kNarrowIntermediate, kLog2, ACL_DOUBLE, kQuick, ""},
+    {"log2-result-truncated", kNarrowIntermediate, kLog2, ACL_BF16, kQuick, "", kStrict},
+    {"pad-copies-through-double", kNarrowIntermediate, kPad, ACL_INT64, kQuick, ""},
+    {"normal-mean-through-float", kNarrowIntermediate, kNormal, ACL_DOUBLE, kQuick, ""},
+
+    {"log2-dtype-refused", kDtype, kLog2, ACL_INT16, kQuick, ""},
+    {"log2-read-as-signed", kDtype, kLog2, ACL_UINT8, kQuick, ""},
+    {"log2-high-word-dropped", kDtype, kLog2, ACL_INT64, kQuick, ""},
+    {"log2-imaginary-part-unwritten", kDtype, kLog2, ACL_INT32, kQuick, ""},
+    {"erfc-read-as-unsigned", kDtype, kErfc, ACL_INT64, kQuick, ""},
+    {"erfc-true-is-255", kDtype, kErfc, ACL_BOOL, kQuick, ""},
+    {"erfc-inplace-dtype-refused", kDtype, kErfc, ACL_BF16, kQuick, ""},
+    {"erfc-narrowing-refused", kDtype, kErfc, ACL_DOUBLE, kQuick, ""},
+    {"pad-gather-copies-8-bytes", kDtype, kPad, ACL_COMPLEX128, kQuick, ""},
+    {"normal-dtype-refused", kDtype, kNormal, ACL_DOUBLE, kQuick, ""},
+
+    {"log2-vector-step-ignored", kInputStrides, kLog2, ACL_INT8, kQuick, ""},
+    {"erfc-permuted-read-as-dense", kInputStrides, kErfc, ACL_FLOAT16, kQuick, ""},
+    {"erfc-eighth-stride-ignored", kInputStrides, kErfc, ACL_FLOAT, kQuick, ""},
+    {"celu-stride-0-read-as-1", kInputStrides, kCelu, ACL_BF16, kQuick, ""},
+    {"pad-row-pitch-ignored", kInputStrides, kPad, ACL_INT32, kQuick, ""},
+    {"normal-mean-strides-ignored", kInputStrides, kNormal, ACL_FLOAT, kQuick, ""},
+
+    {"celu-permuted-written-as-dense", kOutputStrides, kCelu, ACL_FLOAT, kQuick, ""},
+    {"erfc-gaps-zeroed", kOutputStrides, kErfc, ACL_DOUBLE, kQuick, ""},
+    {"log2-inplace-view-not-written", kOutputStrides, kLog2, ACL_COMPLEX64, kQuick, ""},
+    {"pad-output-strides-ignored", kOutputStrides, kPad, ACL_BOOL, kQuick, ""},
+    {"normal-output-strides-ignored", kOutputStrides, kNormal, ACL_FLOAT16, kQuick, ""},
+
+    {"erfc-dense-input-offset-ignored", kStorageOffset, kErfc, ACL_FLOAT, kQuick, ""},
+    {"log2-offset-in-input-elements", kStorageOffset, kLog2, ACL_FLOAT16, kQuick, ""},
+    {"celu-offset-aligned-down", kStorageOffset, kCelu, ACL_FLOAT16, kQuick, ""},
+    {"pad-strided-output-offset-ignored", kStorageOffset, kPad, ACL_COMPLEX64, kQuick, ""},
+    {"normal-mean-offset-ignored", kStorageOffset, kNormal, ACL_FLOAT, kQuick, ""},
+
+    {"celu-inplace-ignores-alpha", kInPlace, kCelu, ACL_BF16, kQuick, ""},
+    {"erfc-inplace-rounds-otherwise", kInPlace, kErfc, ACL_FLOAT, kQuick, ""},
+    {"log2-input-used-as-scratch", kInPlace, kLog2, ACL_DOUBLE, kQuick, ""},
+    {"normal-mean-used-as-scratch", kInPlace, kNormal, ACL_FLOAT, kQuick, ""},
+
+    {"erfc-inplace-tail-done-twice", kTail, kErfc, ACL_FLOAT16, kQuick, ""},
+    {"erfc-writes-before-view", kTail, kErfc, ACL_BF16, kQuick, ""},
+    {"celu-writes-whole-last-block", kTail, kCelu, ACL_FLOAT, kQuick, ""},
+    {"log2-writes-whole-last-vector", kTail, kLog2, ACL_FLOAT, kQuick, ""},
+    {"log2-lone-tail-element-dropped", kTail, kLog2, ACL_FLOAT16, kStandard, ""},
+    {"pad-writes-one-past-view", kTail, kPad, ACL_INT8, kQuick, ""},
+    {"normal-odd-last-unwritten", kTail, kNormal, ACL_FLOAT, kQuick, ""},
+
+    {"pad-many-short-rows", kSizePath, kPad, ACL_FLOAT16, kStandard, ""},
+    {"pad-long-row-off-by-one", kSizePath, kPad, ACL_FLOAT, kStandard, ""},
+    {"pad-amount-in-8-bits", kSizePath, kPad, ACL_INT64, kStandard, ""},
+    {"erfc-large-tensors-less-exact", kSizePath, kErfc, ACL_DOUBLE, kStandard, ""},
+    {"celu-core-remainder-dropped", kSizePath, kCelu, ACL_BF16, kStandard, ""},
+
+    {"pad-rows-in-16-bits", kExtent16, kPad, ACL_FLOAT, kStandard, ""},
+    {"pad-channels-in-16-bits", kExtent16, kPad, ACL_INT8, kStandard, ""},
+    {"pad-width-in-16-bits", kExtent16, kPad, ACL_BF16, kStandard, ""},
+    {"celu-stride-in-16-bits", kExtent16, kCelu, ACL_FLOAT, kStandard, ""},
+    {"log2-gather-extent-in-16-bits", kExtent16, kLog2, ACL_FLOAT, kStandard, ""},
+
+    {"pad-count-in-32-bits", kIndex32, kPad, kAnyDtype, kExhaustive, ""},
+    {"celu-count-in-32-bits", kIndex32, kCelu, kAnyDtype, kExhaustive, ""},
+
+    {"celu-inplace-takes-alpha-0", kInvalidAccepted, kCelu, kAnyDtype, kQuick, ""},
+    {"celu-takes-alpha-minus-0", kInvalidAccepted, kCelu, kAnyDtype, kQuick, ""},
+    {"celu-takes-complex-alpha", kInvalidAccepted, kCelu, kAnyDtype, kQuick, ""},
+    {"log2-inplace-takes-rank-9", kInvalidAccepted, kLog2, kAnyDtype, kQuick, ""},
+    {"log2-takes-complex-to-real", kInvalidAccepted, kLog2, kAnyDtype, kQuick, ""},
+    {"erfc-compares-counts-not-shapes", kInvalidAccepted, kErfc, kAnyDtype, kQuick, ""},
+    {"erfc-takes-int32", kInvalidAccepted, kErfc, kAnyDtype, kQuick, ""},
+    {"pad-takes-left-equal-to-width", kInvalidAccepted, kPad, kAnyDtype, kQuick, ""},
+    {"pad-takes-right-equal-to-width", kInvalidAccepted, kPad, kAnyDtype, kQuick, ""},
+    {"pad-takes-three-amounts", kInvalidAccepted, kPad, kAnyDtype, kQuick, ""},
+    {"pad-takes-wider-output", kInvalidAccepted, kPad, kAnyDtype, kQuick, ""},
+    {"pad-compares-sizes-not-dtypes", kInvalidAccepted, kPad, kAnyDtype, kQuick, ""},
+    {"pad-takes-mixed-formats", kInvalidAccepted, kPad, kAnyDtype, kQuick, ""},
+    {"normal-takes-larger-mean", kInvalidAccepted, kNormal, kAnyDtype, kQuick, ""},
+    {"normal-takes-rank-9-output", kInvalidAccepted, kNormal, kAnyDtype, kQuick, ""},
+
+    {"pad-null-padding-is-invalid", kWrongStatus, kPad, kAnyDtype, kQuick, ""},
+    {"normal-null-output-is-invalid", kWrongStatus, kNormal, kAnyDtype, kQuick, ""},
+    {"erfc-rank-9-is-inner-error", kWrongStatus, kErfc, kAnyDtype, kQuick, ""},
+    {"celu-refuses-rank-8", kWrongStatus, kCelu, kAnyDtype, kQuick, ""},
+    {"pad-refuses-widest-padding", kWrongStatus, kPad, kAnyDtype, kQuick, ""},
+
+    {"pad-refuses-empty-batch", kEmpty, kPad, kAnyDtype, kQuick, ""},
+    {"pad-takes-empty-channels", kEmpty, kPad, kAnyDtype, kQuick, ""},
+    {"celu-refuses-empty-inner-axis", kEmpty, kCelu, kAnyDtype, kQuick, ""},
+    {"celu-rank-0-unwritten", kEmpty, kCelu, ACL_FLOAT16, kQuick, ""},
+    {"erfc-empty-writes-one", kEmpty, kErfc, kAnyDtype, kQuick, ""},
+    {"normal-refuses-rank-0", kEmpty, kNormal, kAnyDtype, kQuick, ""},
+
+    {"normal-refuses-size-1-axis", kBroadcast, kNormal, kAnyDtype, kQuick, ""},
+    {"normal-mean-tiled", kBroadcast, kNormal, ACL_FLOAT, kQuick, ""},
+    {"normal-noise-broadcast-too", kBroadcast, kNormal, ACL_FLOAT, kQuick, ""},
+
+    {"normal-never-negative", kDistribution, kNormal, ACL_FLOAT16, kQuick, ""},
+    {"normal-std-0-means-1", kDistribution, kNormal, ACL_FLOAT, kQuick, ""},
+    {"normal-std-1-percent-high", kDistribution, kNormal, ACL_FLOAT, kStandard, ""},
+    {"normal-std-1-percent-low", kDistribution, kNormal, ACL_BF16, kStandard, ""},
+    {"normal-mean-slightly-high", kDistribution, kNormal, ACL_DOUBLE, kStandard, ""},
+    {"normal-sum-of-12-uniforms", kDistribution, kNormal, ACL_FLOAT, kStandard, ""},
+    {"normal-radius-from-16-bits", kDistribution, kNormal, ACL_FLOAT, kStandard, ""},
+
+    {"normal-log-of-zero", kRareNonFinite, kNormal, ACL_FLOAT, kStandard, ""},
+
+    {"normal-rank-5-slices-equal", kRepeatedNoise, kNormal, ACL_FLOAT, kQuick, ""},
+    {"normal-pair-is-antithetic", kRepeatedNoise, kNormal, ACL_FLOAT16, kQuick, ""},
+    {"normal-cores-share-radii", kRepeatedNoise, kNormal, ACL_FLOAT, kStandard, ""},
+    {"normal-neighbours-correlated", kRepeatedNoise, kNormal, ACL_DOUBLE, kStandard, ""},
+    {"normal-counter-in-20-bits", kRepeatedNoise, kNormal, ACL_FLOAT, kStandard, ""},
+
+    {"normal-offset-ignored", kSeedBits, kNormal, ACL_DOUBLE, kQuick, ""},
+    {"normal-offset-in-32-bits", kSeedBits, kNormal, ACL_FLOAT, kQuick, ""},
+    {"normal-seed-in-32-bits", kSeedBits, kNormal, ACL_FLOAT16, kQuick, ""},
+    {"normal-seed-through-double", kSeedBits, kNormal, ACL_FLOAT, kStandard, ""},
+
+    {"normal-seed-added-to-counter", kRelatedSeeds, kNormal, ACL_FLOAT, kStandard, ""},
+    {"normal-offset-added-to-seed", kRelatedSeeds, kNormal, ACL_FLOAT, kStandard, ""},
+
+    {"normal-std-declared-double", kPrototype, kNormal, kAnyDtype, kQuick, ""},
+    {"normal-offset-not-declared", kPrototype, kNormal, kAnyDtype, kQuick, ""},
+
+    {"celu-reads-in-phase-1", kPhases, kCelu, ACL_FLOAT, kQuick, ""},
+    {"pad-clears-output-in-phase-1", kPhases, kPad, ACL_FLOAT, kQuick, ""},
+    {"erfc-refusal-clears-output", kPhases, kErfc, kAnyDtype, kQuick, ""},
+
+    {"log2-workspace-sized-for-float", kWorkspace, kLog2, ACL_DOUBLE, kQuick, ""},
+    {"erfc-workspace-assumed-zero", kWorkspace, kErfc, ACL_FLOAT, kQuick, ""},
+
+    {"celu-cache-misses-alpha", kState, kCelu, ACL_FLOAT, kQuick, ""},
+    {"pad-cache-misses-padding", kState, kPad, ACL_FLOAT, kQuick, ""},
+    {"erfc-cache-misses-strides", kState, kErfc, ACL_FLOAT, kQuick, ""},
+    {"normal-cache-misses-std", kState, kNormal, ACL_FLOAT, kQuick, ""},
+    {"log2-refusal-fails-next-call", kState, kLog2, kAnyDtype, kQuick, ""},
+    {"erfc-pool-runs-dry", kState, kErfc, ACL_FLOAT, kQuick, ""},
+
+    {"celu-executors-share-alpha", kExecutors, kCelu, kAnyDtype, kQuick, ""},
+    {"normal-launches-share-seed", kExecutors, kNormal, kAnyDtype, kQuick, ""},
+    {"log2-repeat-does-nothing", kExecutors, kLog2, kAnyDtype, kQuick, ""},
+    {"erfc-repeat-keeps-address", kExecutors, kErfc, kAnyDtype, kQuick, ""},
+    {"pad-launches-on-oldest-stream", kExecutors, kPad, kAnyDtype, kQuick, ""},
+    {"celu-jumps-the-queue", kExecutors, kCelu, kAnyDtype, kQuick, ""},
+
+    {"normal-seed-0-uses-clock", kNondeterminism, kNormal, ACL_FLOAT, kQuick, ""},
+    {"normal-state-carries-over", kNondeterminism, kNormal, ACL_DOUBLE, kQuick, ""},
+    {"erfc-last-bit-varies", kNondeterminism, kErfc, ACL_FLOAT, kQuick, ""},
+    {"pad-comes-and-goes", kNondeterminism, kPad, ACL_FLOAT, kQuick, ""},
+
+    {"celu-null-alpha-crashes", kCrash, kCelu, kAnyDtype, kQuick, ""},
+    {"pad-empty-batch-divides-by-0", kCrash, kPad, kAnyDtype, kQuick, ""},
+    {"erfc-rank-8-view-throws", kCrash, kErfc, ACL_BF16, kQuick, ""},
+    {"log2-exits-quietly", kCrash, kLog2, ACL_INT8, kQuick, ""},
+
+    {"log2-hangs-on-minus-zero", kHang, kLog2, ACL_DOUBLE, kQuick, ""},
+    {"pad-hangs-without-padding", kHang, kPad, ACL_INT16, kQuick, ""},
+
+    {"erfc-unaligned-view-traps", kDeviceError, kErfc, ACL_FLOAT16, kQuick, ""},
+    {"pad-width-1-kills-device", kDeviceError, kPad, ACL_UINT8, kQuick, ""},
+};
+
+}  // namespace opconform::specimen

@@ -1,0 +1,275 @@
+// The device: memory, streams and handles. Queued work runs only when its stream is synchronised.
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <list>
+#include <map>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "harness/tests/specimen/specimen.h"
+
+namespace opconform::specimen {
+namespace {
+
+constexpr uintptr_t kAlignment = 64;
+// Added to a contrary device's addresses, this puts them where no host has memory.
+constexpr uintptr_t kDeviceTag = uintptr_t{1} << 54;
+
+struct Allocation {
+  std::unique_ptr<void, decltype(&std::free)> block;
+  std::byte* host;
+  int64_t size;  // With its slack.
+};
+
+struct Stream {
+  std::vector<std::function<void()>> queue;
+};
+
+struct Device {
+  std::mutex mutex;
+  pid_t process = 0;  // The one that called aclInit.
+  aclError lasting_error = ACL_SUCCESS;
+  std::map<uintptr_t, Allocation> allocations;
+  std::list<Stream> streams;
+  Stream default_stream;
+  std::set<const void*> handles;
+};
+
+Device device;
+thread_local bool thread_has_device = false;
+
+Behaviour ReadBehaviour() {
+  const char* const variable = std::getenv("OPCONFORM_SPECIMEN");
+  const std::string_view name = variable == nullptr ? "" : variable;
+  if (name.empty()) return {};
+  if (name == "contrary") return {.contrary = true, .rounds_early = true};
+  if (name == "early-rounding") return {.rounds_early = true};
+  if (name == "glibc") return {.glibc = true};
+  const Fault* const fault = std::ranges::find(kFaults, name, &Fault::name);
+  if (fault != std::end(kFaults)) return {.fault = fault};
+  std::fprintf(stderr, "specimen: OPCONFORM_SPECIMEN=%s names no behaviour\n", variable);
+  std::abort();
+}
+
+// The allocation that holds an address, and how far into it the address lies.
+std::pair<Allocation*, int64_t> Locate(const void* pointer) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  auto found = device.allocations.upper_bound(address);
+  if (found == device.allocations.begin()) return {};
+  --found;
+  if (address - found->first >= static_cast<uintptr_t>(found->second.size)) return {};
+  return {&found->second, static_cast<int64_t>(address - found->first)};
+}
+
+Stream* FindStream(aclrtStream handle) {
+  if (handle == nullptr) return &device.default_stream;
+  const auto found = std::ranges::find(device.streams, handle, [](Stream& stream) -> void* { return &stream; });
+  return Forbidden(found == device.streams.end(), "an unknown stream") ? nullptr : &*found;
+}
+
+bool LacksContext() {
+  return Chosen().contrary && (Forbidden(device.process != getpid(), "a call before aclInit, or after a fork") ||
+                               Forbidden(!thread_has_device, "a call from a thread that has set no device"));
+}
+
+aclError Drain(aclrtStream handle) {
+  Stream* const stream = FindStream(handle);
+  if (stream == nullptr) return ACL_ERROR_RT_STREAM_CONTEXT;
+  try {
+    for (const auto& work : std::exchange(stream->queue, {})) work();
+  } catch (const DeviceError& error) {
+    if (error.lasting) device.lasting_error = error.code;
+    return error.code;
+  }
+  return device.lasting_error;
+}
+
+aclError Copy(void* to, size_t capacity, const void* from, size_t count, aclrtMemcpyKind kind) {
+  if (count == 0) return ACL_SUCCESS;
+  if (Forbidden(to == nullptr || from == nullptr, "a copy with a null pointer")) return ACL_ERROR_INVALID_PARAM;
+  if (Forbidden(count > capacity, "a copy larger than its destination")) return ACL_ERROR_RT_PARAM_INVALID;
+  const auto bytes = static_cast<int64_t>(count);
+  try {
+    if (kind == ACL_MEMCPY_HOST_TO_DEVICE || kind == ACL_MEMCPY_DEVICE_TO_DEVICE) to = Map(to, bytes);
+    if (kind == ACL_MEMCPY_DEVICE_TO_HOST || kind == ACL_MEMCPY_DEVICE_TO_DEVICE) from = Map(from, bytes);
+  } catch (const DeviceError&) {
+    return ACL_ERROR_RT_PARAM_INVALID;
+  }
+  std::memmove(to, from, count);
+  return ACL_SUCCESS;
+}
+
+template <typename Handle>
+Handle* Create(Handle contents) {
+  const auto lock = Enter();
+  auto* const handle = new Handle(std::move(contents));
+  device.handles.insert(handle);
+  return handle;
+}
+
+template <typename Handle>
+aclnnStatus Destroy(const Handle* handle) {
+  const auto lock = Enter();
+  if (handle == nullptr) return ACLNN_SUCCESS;
+  if (Forbidden(device.handles.erase(handle) == 0, "a handle destroyed twice")) return ACLNN_ERR_PARAM_INVALID;
+  delete handle;
+  return ACLNN_SUCCESS;
+}
+
+}  // namespace
+
+const Behaviour& Chosen() {
+  static const Behaviour behaviour = ReadBehaviour();
+  return behaviour;
+}
+
+std::unique_lock<std::mutex> Enter() { return std::unique_lock(device.mutex); }
+
+bool Forbidden(bool broken, std::string_view what) {
+  if (!broken || !Chosen().contrary) return broken;
+  std::fprintf(stderr, "specimen: a real device forbids %.*s\n", static_cast<int>(what.size()), what.data());
+  std::abort();
+}
+
+bool IsLiveHandle(const void* handle) { return device.handles.contains(handle); }
+
+std::byte* Map(const void* address, int64_t bytes) {
+  const auto [allocation, start] = Locate(address);
+  if (Forbidden(allocation == nullptr || start + bytes > allocation->size, "access outside an allocation")) {
+    throw DeviceError{};
+  }
+  return allocation->host + start;
+}
+
+void Scribble(const void* address, int64_t begin, int64_t end, int value) {
+  const auto [allocation, start] = Locate(address);
+  if (allocation == nullptr) return;
+  begin = std::max<int64_t>(start + begin, 0);
+  end = std::min(start + end, allocation->size);
+  if (begin < end) std::memset(allocation->host + begin, value, end - begin);
+}
+
+aclError Enqueue(aclrtStream handle, std::function<void()> work) {
+  Stream* const stream = FindStream(handle);
+  if (LacksContext() || stream == nullptr) return ACL_ERROR_RT_STREAM_CONTEXT;
+  stream->queue.push_back(std::move(work));
+  return ACL_SUCCESS;
+}
+
+aclrtStream OldestStream() { return device.streams.empty() ? nullptr : &device.streams.front(); }
+
+}  // namespace opconform::specimen
+
+using namespace opconform::specimen;
+
+aclError aclInit(const char* /*configPath*/) {
+  const auto lock = Enter();
+  Chosen();
+  return std::exchange(device.process, getpid()) == 0 ? ACL_SUCCESS : ACL_ERROR_REPEAT_INITIALIZE;
+}
+
+aclError aclFinalize() {
+  const auto lock = Enter();
+  return std::exchange(device.process, 0) == 0 ? ACL_ERROR_REPEAT_FINALIZE : ACL_SUCCESS;
+}
+
+aclError aclrtSetDevice(int32_t id) {
+  if (id != 0) return ACL_ERROR_RT_INVALID_DEVICEID;
+  thread_has_device = true;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtResetDevice(int32_t id) { return id == 0 ? ACL_SUCCESS : ACL_ERROR_RT_INVALID_DEVICEID; }
+
+const char* aclrtGetSocName() { return Chosen().contrary ? nullptr : "Ascend910B4"; }
+
+aclError aclrtCreateStream(aclrtStream* stream) {
+  const auto lock = Enter();
+  if (LacksContext() || stream == nullptr) return ACL_ERROR_INVALID_PARAM;
+  *stream = &device.streams.emplace_back();
+  return ACL_SUCCESS;
+}
+
+aclError aclrtDestroyStream(aclrtStream handle) {
+  const auto lock = Enter();
+  const Stream* const stream = FindStream(handle);
+  if (stream == nullptr) return ACL_ERROR_RT_STREAM_CONTEXT;
+  Forbidden(!stream->queue.empty(), "destroying a stream that has work queued");
+  device.streams.remove_if([stream](const Stream& other) { return &other == stream; });
+  return ACL_SUCCESS;
+}
+
+aclError aclrtSynchronizeStream(aclrtStream stream) {
+  const auto lock = Enter();
+  return LacksContext() ? ACL_ERROR_RT_CONTEXT_NULL : Drain(stream);
+}
+
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {
+  const auto lock = Enter();
+  if (LacksContext() || Forbidden(pointer == nullptr || size == 0, "allocating nothing")) {
+    return ACL_ERROR_INVALID_PARAM;
+  }
+  if (size > size_t{1} << 36) return ACL_ERROR_RT_MEMORY_ALLOCATION;
+  // Fresh memory happens to be zero, which hides a kernel that counts on it unless the caller poisons it.
+  const int64_t padded = WithSlack(static_cast<int64_t>(size));
+  Allocation allocation{{std::calloc(padded + kAlignment, 1), std::free}, nullptr, padded};
+  auto* const block = static_cast<std::byte*>(allocation.block.get());
+  if (block == nullptr) return ACL_ERROR_RT_MEMORY_ALLOCATION;
+  allocation.host = block + (kAlignment - reinterpret_cast<uintptr_t>(block) % kAlignment);
+  if (Chosen().contrary) std::memset(allocation.host, 0x6b, padded);
+  const uintptr_t address = reinterpret_cast<uintptr_t>(allocation.host) + (Chosen().contrary ? kDeviceTag : 0);
+  device.allocations.emplace(address, std::move(allocation));
+  *pointer = std::bit_cast<void*>(address);
+  return ACL_SUCCESS;
+}
+
+aclError aclrtFree(void* pointer) {
+  const auto lock = Enter();
+  const bool unknown = device.allocations.erase(reinterpret_cast<uintptr_t>(pointer)) == 0;
+  return Forbidden(unknown, "freeing what is not allocated") ? ACL_ERROR_INVALID_PARAM : ACL_SUCCESS;
+}
+
+// As on a device, this does not wait for any stream.
+aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t count, aclrtMemcpyKind kind) {
+  const auto lock = Enter();
+  return LacksContext() ? ACL_ERROR_RT_CONTEXT_NULL : Copy(to, capacity, from, count, kind);
+}
+
+aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t count, aclrtMemcpyKind kind,
+                          aclrtStream stream) {
+  const auto lock = Enter();
+  const aclError queued = Enqueue(stream, [=] {
+    if (const aclError code = Copy(to, capacity, from, count, kind)) throw DeviceError{code};
+  });
+  // All host memory here is pageable, and a copy with such memory returns only when it has finished.
+  return queued != ACL_SUCCESS || kind == ACL_MEMCPY_DEVICE_TO_DEVICE ? queued : Drain(stream);
+}
+
+aclTensor* aclCreateTensor(const int64_t* dims, uint64_t rank, aclDataType dtype, const int64_t* strides,
+                           int64_t offset, aclFormat format, const int64_t* storage_dims, uint64_t storage_rank,
+                           void* data) {
+  if ((dims == nullptr && rank != 0) || (storage_dims == nullptr && storage_rank != 0)) return nullptr;
+  Tensor tensor{.shape = {dims, dims + rank}, .offset = offset, .dtype = dtype, .format = format, .data = data};
+  tensor.strides = strides == nullptr ? tensor.DenseStrides() : std::vector(strides, strides + rank);
+  tensor.storage = Tensor{.shape = {storage_dims, storage_dims + storage_rank}}.count();
+  return Create(std::move(tensor));
+}
+
+aclScalar* aclCreateScalar(void* value, aclDataType dtype) {
+  if (value == nullptr) return nullptr;
+  aclScalar scalar{dtype, {}};
+  std::memcpy(scalar.bytes, value, SizeOf(dtype));
+  return Create(scalar);
+}
+
+aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t size) {
+  return Create(values == nullptr ? aclIntArray{} : aclIntArray{{values, values + size}});
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(tensor); }
+aclnnStatus aclDestroyScalar(const aclScalar* scalar) { return Destroy(scalar); }
+aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return Destroy(array); }

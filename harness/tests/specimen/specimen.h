@@ -1,0 +1,99 @@
+#pragma once
+
+// The specimen is an aclnn library for testing the harness, and shares no code with it or with ops/.
+// The environment variable OPCONFORM_SPECIMEN chooses its behaviour:
+//
+//   unset           Correct to the `strict` standard.
+//   early-rounding  Correct, but rounds wherever the vendor's kernels may: a result to the input's dtype, and each
+//                   step of a 16-bit Normal.
+//   contrary        Correct, and as unlike ops/ as the rules allow. It rounds early, takes the other side of every
+//                   open and disputed rule, has another generator, scribbles in the slack after its buffers, hands
+//                   out addresses that the host cannot read, and aborts on whatever a real device forbids.
+//   glibc           FLOAT Log2 and Erfc are the C library's log2f and erfcf.
+//   a fault's name  Correct but for that one row of faults.h.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <mutex>
+#include <string_view>
+
+#include "harness/tests/specimen/faults.h"
+#include "harness/tests/specimen/tensor.h"
+
+namespace opconform::specimen {
+
+struct Behaviour {
+  bool contrary = false;
+  bool rounds_early = false;
+  bool glibc = false;
+  const Fault* fault = nullptr;
+};
+
+const Behaviour& Chosen();
+
+// A fault's name, looked up by the compiler, so that a misspelt hook does not build.
+struct FaultName {
+  consteval FaultName(const char* name) : fault(std::begin(kFaults)) {
+    while (fault->name != name) ++fault;
+  }
+  const Fault* fault;
+};
+
+// The arguments of one call. `self` is also Normal's mean, and an in-place call's `out` is its `self`.
+struct Call {
+  Operator op;
+  bool inplace = false;
+  const Fault* fault = nullptr;  // The chosen fault, if it applies to this operator and dtype.
+  Tensor self;
+  Tensor out;
+  aclDataType alpha_dtype = ACL_FLOAT;
+  double alpha = 1;
+  std::vector<int64_t> padding;
+  float std = 1;
+  uint64_t seed = 0;
+  uint64_t offset = 0;
+  bool idle = false;  // Accepted, with nothing to compute.
+
+  bool Has(FaultName name) const { return fault == name.fault; }
+};
+
+// runtime.cpp
+
+// Thrown by queued work; the stream's sync returns the code.
+struct DeviceError {
+  aclError code = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+  bool lasting = false;
+};
+
+// Every entry point holds this while it runs.
+std::unique_lock<std::mutex> Enter();
+// Returns `broken`, or aborts on it if the behaviour is contrary.
+bool Forbidden(bool broken, std::string_view what);
+bool IsLiveHandle(const void* handle);
+// The end of a buffer's slack, in which the vendor lets kernels write.
+inline int64_t WithSlack(int64_t bytes) { return (bytes + 31) / 32 * 32 + 32; }
+// The host's address for `bytes` of device memory. Throws DeviceError unless one allocation holds them all.
+std::byte* Map(const void* device, int64_t bytes);
+// Overwrites bytes [begin, end) from `device`, as far as they lie in its allocation.
+void Scribble(const void* device, int64_t begin, int64_t end, int value = 0);
+aclError Enqueue(aclrtStream stream, std::function<void()> work);
+aclrtStream OldestStream();
+
+// checks.cpp
+
+// Phase 1's verdict on a call that has all its arguments.
+aclnnStatus Check(Call& call);
+
+// launch.cpp
+
+uint64_t WorkspaceSize(const Call& call);
+void Launch(const Call& call, void* workspace);
+
+// elementwise.cpp and normal.cpp: each writes the first `count` results from a dense input.
+
+void RunElementwise(const Call& call, const std::byte* in, Cursor out, int64_t count);
+void RunNormal(const Call& call, std::byte* mean, Cursor out, int64_t count);
+
+}  // namespace opconform::specimen
