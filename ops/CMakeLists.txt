@@ -3,6 +3,8 @@ add_library(opconform_abi_headers INTERFACE)
 target_include_directories(opconform_abi_headers INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 
 find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 
 # The entry points and their checks. Needs api/backend.h and api/descriptors.h to be defined.
@@ -12,6 +14,14 @@ target_link_libraries(opconform_ops_api PUBLIC opconform_abi_headers fmt::fmt Th
 # Our own handles and runtime. Defines api/descriptors.h, and needs runtime/device.h.
 add_library(opconform_ops_runtime OBJECT runtime/handles.cpp runtime/memory.cpp runtime/runtime.cpp runtime/stream.cpp)
 target_link_libraries(opconform_ops_runtime PUBLIC opconform_ops_api)
+
+# The CPU kernels behind host/kernels.h.
+add_library(opconform_ops_host_kernels STATIC
+  host/convert.cpp host/kernels.cpp host/loop.cpp host/pad.cpp host/simd/vector_kernels.cpp)
+target_link_libraries(opconform_ops_host_kernels PUBLIC opconform_abi_headers PRIVATE hwy::hwy TBB::tbb)
+# The vector kernels are long chains of dependent instructions. GCC interleaves two of them only when asked.
+set_source_files_properties(host/simd/vector_kernels.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 # opconform_add_ops_library(<name> SOURCES <back end>... [LIBRARIES ...] [VENDOR_RUNTIME])
 # Makes lib<name>.so, which exports the ABI and nothing else. With VENDOR_RUNTIME it holds only the operators, and the
@@ -32,3 +42,5 @@ function(opconform_add_ops_library name)
     target_link_options(${name} PRIVATE "LINKER:--no-undefined")
   endif()
 endfunction()
+
+opconform_add_ops_library(opconform_host SOURCES host/backend.cpp LIBRARIES opconform_ops_host_kernels)

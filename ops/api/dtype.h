@@ -39,6 +39,8 @@ inline std::string NameOf(aclDataType dtype) {
   return std::to_string(dtype);
 }
 
+constexpr bool IsHalf(aclDataType dtype) { return dtype == ACL_FLOAT16 || dtype == ACL_BF16; }
+
 constexpr bool IsComplex(aclDataType dtype) {
   return dtype == ACL_COMPLEX32 || dtype == ACL_COMPLEX64 || dtype == ACL_COMPLEX128;
 }

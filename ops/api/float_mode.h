@@ -3,6 +3,7 @@
 #include <atomic>
 
 #ifdef __x86_64__
+#include <fpu_control.h>
 #include <xmmintrin.h>
 #else
 #include <cfenv>
@@ -17,18 +18,34 @@ class DefaultFloatMode {
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
 
 #ifdef __x86_64__
-  // fesetenv would also load the x87 state, which is slow and which nothing here uses.
-  DefaultFloatMode() : saved_(_mm_getcsr()) { Install(_MM_MASK_MASK | (saved_ & _MM_EXCEPT_MASK)); }
+  // fegetenv and fesetenv take longer than a small kernel, and the mode is nearly always right already.
+  DefaultFloatMode() : saved_(Current()) { Install({_MM_MASK_MASK, _FPU_DEFAULT}); }
   ~DefaultFloatMode() { Install(saved_); }
 
  private:
-  static void Install(unsigned mode) {
+  struct Mode {
+    unsigned sse;
+    fpu_control_t x87;  // for long double
+  };
+
+  static Mode Current() {
+    Mode mode{.sse = _mm_getcsr() & ~_MM_EXCEPT_MASK};
+    _FPU_GETCW(mode.x87);
+    return mode;
+  }
+
+  static void Install(Mode mode) {
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    if (_mm_getcsr() != mode) _mm_setcsr(mode);
+    const Mode current = Current();
+    if (current.sse != mode.sse) _mm_setcsr(mode.sse);
+    if (current.x87 != mode.x87) {
+      __asm__ volatile("fnclex");  // a pending x87 exception would fire as soon as it was unmasked
+      _FPU_SETCW(mode.x87);
+    }
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
 
-  unsigned saved_;
+  Mode saved_;
 #else
   DefaultFloatMode() {
     std::fegetenv(&saved_);

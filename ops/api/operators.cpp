@@ -10,6 +10,7 @@
 #include "aclnnop/aclnn_normal_out.h"
 #include "aclnnop/aclnn_reflection_pad1d.h"
 #include "ops/api/executor.h"
+#include "ops/api/float16.h"
 
 namespace opconform::ops {
 namespace {
@@ -44,13 +45,6 @@ T Read(const ScalarDescriptor& scalar) {
   T value;
   std::memcpy(&value, scalar.bytes.data(), sizeof value);
   return value;
-}
-
-float WidenFloat16(uint16_t bits) {
-  const uint32_t shifted = uint32_t{bits & 0x7FFFU} << 13;
-  const bool finite = (bits & 0x7C00) != 0x7C00;
-  const float magnitude = std::bit_cast<float>(finite ? shifted : shifted | 0x7F800000) * 0x1p112F;
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
 float RoundToFloat(const ScalarDescriptor& scalar, const char* name) {
@@ -113,8 +107,10 @@ Call CheckNormal(Tensor mean, Normal normal, Tensor out) {
 }
 
 }  // namespace
+}  // namespace opconform::ops
 
-// C linkage makes these the functions that the public headers declare.
+using namespace opconform::ops;
+
 extern "C" {
 
 aclnnStatus aclnnCeluGetWorkspaceSize(const aclTensor* self, const aclScalar* alpha, aclTensor* out,
@@ -210,4 +206,3 @@ aclnnStatus aclnnNormalTensorFloat(void* workspace, uint64_t size, aclOpExecutor
 }
 
 }  // extern "C"
-}  // namespace opconform::ops

@@ -81,6 +81,10 @@ ScalarDescriptor Describe(const aclScalar* scalar, const char* name) { return *S
 
 std::vector<int64_t> Describe(const aclIntArray* array, const char* name) { return *Arrays().Get(array, name); }
 
+}  // namespace opconform::ops
+
+using namespace opconform::ops;
+
 extern "C" {
 
 aclTensor* aclCreateTensor(const int64_t* view_dims, uint64_t rank, aclDataType dtype, const int64_t* strides,
@@ -202,4 +206,3 @@ aclnnStatus AclSetTensorAddr(aclOpExecutor* executor, size_t /*index*/, aclTenso
 }
 
 }  // extern "C"
-}  // namespace opconform::ops

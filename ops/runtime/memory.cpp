@@ -126,6 +126,10 @@ void* AllocateHostMemory(size_t size) {
   return address;
 }
 
+}  // namespace opconform::ops
+
+using namespace opconform::ops;
+
 extern "C" {
 
 aclError aclrtMalloc(void** address, size_t size, aclrtMemMallocPolicy /*policy*/) {
@@ -172,4 +176,3 @@ aclError aclrtMemsetAsync(void* dst, size_t max_count, int32_t value, size_t cou
 }
 
 }  // extern "C"
-}  // namespace opconform::ops

@@ -124,6 +124,10 @@ void Enqueue(aclrtStream stream, int64_t elements, std::function<void()> work) {
   FindStream(stream)->Enqueue(std::move(work), /*start_now=*/elements >= kLargeWork);
 }
 
+}  // namespace opconform::ops
+
+using namespace opconform::ops;
+
 extern "C" {
 
 aclError aclInit(const char* /*config_path*/) {
@@ -284,4 +288,3 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent start, aclrtEvent end) {
 }
 
 }  // extern "C"
-}  // namespace opconform::ops

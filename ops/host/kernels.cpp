@@ -1,0 +1,99 @@
+// Chooses the precision and the kernel for each operator.
+#include "ops/host/kernels.h"
+
+#include <complex>
+#include <numbers>
+
+#include "ops/host/convert.h"
+#include "ops/host/loop.h"
+#include "ops/host/pad.h"
+#include "ops/host/simd/vector_kernels.h"
+
+namespace opconform::ops::host {
+namespace {
+
+template <typename T>
+constexpr aclDataType kDTypeOf = ACL_DT_UNDEFINED;
+template <>
+constexpr aclDataType kDTypeOf<float> = ACL_FLOAT;
+template <>
+constexpr aclDataType kDTypeOf<double> = ACL_DOUBLE;
+template <>
+constexpr aclDataType kDTypeOf<std::complex<float>> = ACL_COMPLEX64;
+template <>
+constexpr aclDataType kDTypeOf<std::complex<double>> = ACL_COMPLEX128;
+
+// Whether float would lose some of the input or fall short of the output. The 16-bit types are computed in float,
+// whose error is under 2^-13 of their ULP.
+bool NeedsDouble(const Plan& plan) {
+  const auto wide = [](aclDataType dtype) {
+    return dtype == ACL_DOUBLE || dtype == ACL_COMPLEX128 || dtype == ACL_INT32 || dtype == ACL_INT64;
+  };
+  return wide(plan.input.dtype) || wide(plan.output.dtype);
+}
+
+template <typename T, typename Function>
+void Map(const Plan& plan, Function function) {
+  ForEachBlock(plan, kDTypeOf<T>, Order::kAny, [function](const void* in, void* out, size_t count, int64_t /*first*/) {
+    function(static_cast<const T*>(in), static_cast<T*>(out), count);
+  });
+}
+
+// The C library's clog is good to a few ULP, near the unit circle too, so one size up is all but correctly rounded.
+template <typename T, typename Wider>
+void ComplexLog2(const std::complex<T>* in, std::complex<T>* out, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    out[i] = std::complex<T>(std::log(std::complex<Wider>(in[i])) * std::numbers::log2e_v<Wider>);
+  }
+}
+
+template <typename T>
+void DrawAround(const Plan& plan, const Normal& normal) {
+  static_assert(kBlock % kNormalBatch == 0);
+  ForEachBlock(plan, kDTypeOf<T>, Order::kRowMajor, [&](const void* mean, void* out, size_t count, int64_t first) {
+    const RealKernels<T>& kernels = BestKernels().For<T>();
+    alignas(64) T z[kBlock];
+    kernels.draw_normals(normal, first, z, (count + kNormalBatch - 1) / kNormalBatch * kNormalBatch);
+    if (IsHalf(plan.output.dtype)) {  // the vendor's stream is in the output's dtype
+      alignas(64) uint16_t rounded[kBlock];
+      Convert(z, kDTypeOf<T>, rounded, plan.output.dtype, count);
+      Convert(rounded, plan.output.dtype, z, kDTypeOf<T>, count);
+    }
+    kernels.scale_and_shift(z, normal.std, static_cast<const T*>(mean), static_cast<T*>(out), count);
+  });
+}
+
+void Compute(const Plan& plan, const Celu& celu) {
+  Map<float>(plan, [&](const float* in, float* out, size_t count) { BestKernels().celu(celu.alpha, in, out, count); });
+}
+
+// A real input has a real logarithm, or NaN, even if the output is complex.
+void Compute(const Plan& plan, const Log2& /*log2*/) {
+  if (IsComplex(plan.input.dtype)) {
+    if (NeedsDouble(plan)) return Map<std::complex<double>>(plan, ComplexLog2<double, long double>);
+    return Map<std::complex<float>>(plan, ComplexLog2<float, double>);
+  }
+  if (NeedsDouble(plan)) return Map<double>(plan, BestKernels().float64.log2);
+  Map<float>(plan, BestKernels().float32.log2);
+}
+
+void Compute(const Plan& plan, const Erfc& /*erfc*/) {
+  if (NeedsDouble(plan)) return Map<double>(plan, BestKernels().float64.erfc);
+  Map<float>(plan, BestKernels().float32.erfc);
+}
+
+void Compute(const Plan& plan, const ReflectionPad1d& padding) { RunPad(plan, padding); }
+
+void Compute(const Plan& plan, const Normal& normal) {
+  if (plan.output.dtype == ACL_DOUBLE) return DrawAround<double>(plan, normal);
+  DrawAround<float>(plan, normal);
+}
+
+}  // namespace
+
+void Run(const Plan& plan) {
+  if (plan.output.elements == 0) return;
+  std::visit([&](const auto& operation) { Compute(plan, operation); }, plan.operation);
+}
+
+}  // namespace opconform::ops::host

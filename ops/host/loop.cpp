@@ -1,0 +1,217 @@
+#include "ops/host/loop.h"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "ops/api/float_mode.h"
+#include "ops/host/convert.h"
+
+namespace opconform::ops::host {
+namespace {
+
+// About 10 microseconds of the fastest kernel; less is not worth handing to another thread.
+constexpr int64_t kGrain = 32 * kBlock;
+// The width of the strips in which a transposition is done, so that the input's cache lines are used up.
+constexpr int64_t kStrip = 64;
+
+enum Side { kIn, kOut };
+
+struct Axis {
+  int64_t extent;
+  std::array<int64_t, 2> strides;  // by Side
+};
+
+// The order in which elements are visited: an odometer whose first axis turns fastest.
+struct Walk {
+  std::array<std::byte*, 2> data;  // by Side
+  std::array<Axis, kMaxRank + 1> axes;
+  int rank = 0;
+
+  // Adds a slower axis, merging it into the last one if it only continues that.
+  void Append(const Axis& axis) {
+    if (axis.extent == 1) return;
+    Axis* const last = rank > 0 ? &axes[rank - 1] : nullptr;
+    if (last != nullptr &&
+        axis.strides == std::array{last->strides[kIn] * last->extent, last->strides[kOut] * last->extent}) {
+      last->extent *= axis.extent;
+    } else {
+      axes[rank++] = axis;
+    }
+  }
+
+  int64_t Elements() const {
+    int64_t elements = 1;
+    for (int i = 0; i < rank; ++i) elements *= axes[i].extent;
+    return elements;
+  }
+};
+
+Walk MakeWalk(const Plan& plan, Order order) {
+  std::array<Axis, kMaxRank> axes;
+  const int rank = plan.output.rank;
+  for (int i = 0; i < rank; ++i) {
+    const int axis = rank - 1 - i;
+    axes[i] = {plan.output.shape[axis], {plan.input.strides[axis], plan.output.strides[axis]}};
+    for (int j = i; order == Order::kAny && j > 0; --j) {
+      if (std::abs(axes[j].strides[kOut]) < std::abs(axes[j - 1].strides[kOut])) std::swap(axes[j], axes[j - 1]);
+    }
+  }
+  Walk walk{.data = {plan.input.data, plan.output.data}};
+  for (int i = 0; i < rank; ++i) walk.Append(axes[i]);
+  if (walk.rank == 0) walk.axes[walk.rank++] = {1, {1, 1}};
+  return walk;
+}
+
+// The axis along which the input is densest.
+int DensestInputAxis(const Walk& walk) {
+  int densest = 0;
+  for (int i = 1; i < walk.rank; ++i) {
+    const int64_t stride = std::abs(walk.axes[i].strides[kIn]);
+    if (stride != 0 && stride < std::abs(walk.axes[densest].strides[kIn])) densest = i;
+  }
+  return densest;
+}
+
+// Visits `strips` strips of the first axis, each `width` wide, and runs along axis `along` within each.
+Walk InStrips(const Walk& walk, int along, int64_t width, int64_t strips) {
+  const auto& strides = walk.axes[0].strides;
+  Walk result{.data = walk.data};
+  result.Append({width, strides});
+  result.Append(walk.axes[along]);
+  result.Append({strips, {width * strides[kIn], width * strides[kOut]}});
+  for (int i = 1; i < walk.rank; ++i) {
+    if (i != along) result.Append(walk.axes[i]);
+  }
+  return result;
+}
+
+// A position in a walk, as seen from one side.
+class Cursor {
+ public:
+  Cursor(const Walk& walk, Side side, aclDataType dtype, int64_t position)
+      : walk_(walk), side_(side), dtype_(dtype), size_(SizeOf(dtype)) {
+    for (int i = 0; position > 0; position /= walk.axes[i++].extent) {
+      index_[i] = position % walk.axes[i].extent;
+      offset_ += index_[i] * walk.axes[i].strides[side];
+    }
+  }
+
+  // How many elements lie side by side from here.
+  int64_t Contiguous() const { return walk_.axes[0].strides[side_] == 1 ? LeftInRow() : 1; }
+
+  // Returns the address of the next `count` elements, which lie in one row, and moves past them.
+  std::byte* Take(int64_t count) {
+    std::byte* const address = walk_.data[side_] + offset_ * size_;
+    index_[0] += count;
+    offset_ += count * walk_.axes[0].strides[side_];
+    for (int i = 0; index_[i] == walk_.axes[i].extent && i + 1 < walk_.rank; ++i) {
+      offset_ += walk_.axes[i + 1].strides[side_] - index_[i] * walk_.axes[i].strides[side_];
+      index_[i] = 0;
+      ++index_[i + 1];
+    }
+    return address;
+  }
+
+  // Gathers the next `count` input elements into the buffer, or scatters output elements from it.
+  void Transfer(std::byte* buffer, int64_t count) {
+    WithElementSize(dtype_, [&](auto size) {
+      const int64_t stride = walk_.axes[0].strides[side_];
+      const std::byte* const end = buffer + count * size;
+      for (std::byte* packed = buffer; packed != end;) {
+        const int64_t run = std::min((end - packed) / size, LeftInRow());
+        if (side_ == kIn) {
+          CopyStrided<size>(Take(run), stride, packed, 1, run);
+        } else {
+          CopyStrided<size>(packed, 1, Take(run), stride, run);
+        }
+        packed += run * size;
+      }
+    });
+  }
+
+ private:
+  int64_t LeftInRow() const { return walk_.axes[0].extent - index_[0]; }
+
+  const Walk& walk_;
+  const Side side_;
+  const aclDataType dtype_;
+  const int64_t size_;
+  std::array<int64_t, kMaxRank + 1> index_{};
+  int64_t offset_ = 0;
+};
+
+struct Job {
+  const Plan& plan;
+  aclDataType dtype;
+  Order order;
+  const BlockFunction& function;
+};
+
+// Each stage is skipped where the data already has the form that the next one needs.
+void RunRange(const Job& job, const Walk& walk, int64_t first, int64_t last) {
+  alignas(64) std::byte packed[kBlock * 16];
+  alignas(64) std::byte converted[kBlock * 16];
+  const aclDataType in_dtype = job.plan.input.dtype;
+  const aclDataType out_dtype = job.plan.output.dtype;
+  Cursor reader(walk, kIn, in_dtype, first);
+  Cursor writer(walk, kOut, out_dtype, first);
+  for (int64_t count = 0; first < last; first += count) {
+    count = std::min(kBlock, last - first);
+    if (const int64_t run = std::min({reader.Contiguous(), writer.Contiguous(), last - first});
+        job.order == Order::kAny && run >= kBlock / 4) {
+      count = in_dtype == job.dtype && out_dtype == job.dtype ? run : std::min(run, count);
+    }
+
+    const std::byte* in = packed;
+    if (reader.Contiguous() >= count) {
+      in = reader.Take(count);
+    } else {
+      reader.Transfer(packed, count);
+    }
+    if (in_dtype != job.dtype) {
+      Convert(in, in_dtype, converted, job.dtype, count);
+      in = converted;
+    }
+
+    const bool scatter = writer.Contiguous() < count;
+    std::byte* const out = scatter ? packed : writer.Take(count);
+    job.function(in, out_dtype == job.dtype ? out : converted, count, first);
+    if (out_dtype != job.dtype) Convert(converted, job.dtype, out, out_dtype, count);
+    if (scatter) writer.Transfer(packed, count);
+  }
+}
+
+void RunWalk(const Job& job, const Walk& walk) {
+  ParallelFor(walk.Elements(), [&](int64_t first, int64_t last) { RunRange(job, walk, first, last); });
+}
+
+}  // namespace
+
+void ParallelFor(int64_t count, const std::function<void(int64_t, int64_t)>& body) {
+  const auto run = [&](int64_t first, int64_t last) {
+    const DefaultFloatMode mode;
+    body(first, last);
+  };
+  if (count < 2 * kGrain) return run(0, count);
+  tbb::parallel_for(tbb::blocked_range<int64_t>(0, (count + kGrain - 1) / kGrain),
+                    [&](const auto& grains) { run(grains.begin() * kGrain, std::min(grains.end() * kGrain, count)); });
+}
+
+void ForEachBlock(const Plan& plan, aclDataType dtype, Order order, const BlockFunction& function) {
+  const Job job{plan, dtype, order, function};
+  Walk walk = MakeWalk(plan, order);
+  const int densest = DensestInputAxis(walk);
+  const Axis row = walk.axes[0];
+  if (order == Order::kRowMajor || densest == 0 || row.extent < kStrip) return RunWalk(job, walk);
+
+  RunWalk(job, InStrips(walk, densest, kStrip, row.extent / kStrip));
+  if (const int64_t rest = row.extent % kStrip; rest > 0) {
+    walk.data[kIn] += (row.extent - rest) * row.strides[kIn] * SizeOf(plan.input.dtype);
+    walk.data[kOut] += (row.extent - rest) * row.strides[kOut] * SizeOf(plan.output.dtype);
+    RunWalk(job, InStrips(walk, densest, rest, 1));
+  }
+}
+
+}  // namespace opconform::ops::host
