@@ -40,8 +40,8 @@ double FaultyCelu(const Call& call, double x, double alpha, bool in_tail) {
     return Celu(std::copysign(0x1p-15, x) + x / 2, alpha);
   }
   if (!(x <= 0)) return x;
-  if (call.Has("celu-exp-minus-one")) return alpha * (ToFloat(std::exp(ratio)) - 1);
-  if (call.Has("celu-exp-in-half")) return alpha * (RoundTo(ACL_FLOAT16, std::exp(ratio)) - 1);
+  if (call.Has("celu-exp-minus-one") && ratio < 1) return alpha * (ToFloat(std::exp(ratio)) - 1);
+  if (call.Has("celu-exp-in-half") && ratio < 1) return alpha * (RoundTo(ACL_FLOAT16, std::exp(ratio)) - 1);
   if (call.Has("celu-series-used-too-far") && std::fabs(ratio) < 0x1p-8) return x + x * ratio / 2;
   if (call.Has("celu-is-elu")) return alpha * std::expm1(x);
   if (call.Has("celu-negative-alpha-is-identity") && alpha < 0) return x;
