@@ -1,0 +1,127 @@
+#include "ops/npu/model/device.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <new>
+#include <stdexcept>
+
+#include "ops/npu/model/core.h"
+#include "ops/npu/model/violation.h"
+
+namespace opconform::ops::model {
+namespace {
+
+bool ParseNumber(std::string_view word, std::string_view prefix, int least, int most, int& value) {
+  if (!word.starts_with(prefix)) return false;
+  const char* end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data() + prefix.size(), end, value);
+  return error == std::errc() && stop == end && least <= value && value <= most;
+}
+
+[[noreturn]] void Blame(std::string_view kernel, int64_t core, const char* call, std::string_view what) {
+  throw Violation(fmt::format("kernel {}, core {}, call {}: {}", kernel, core, call, what));
+}
+
+}  // namespace
+
+Options Options::Parse(std::string_view text) {
+  Options options;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find(','));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    if (word == "fuse") {
+      options.fuse = true;
+    } else if (word == "no-auto-sync") {
+      options.auto_sync = false;
+    } else if (word == "counts") {
+      options.print_counts = true;
+    } else if (!ParseNumber(word, "perturb=", 0, 1000, options.perturb_ulp) &&
+               !ParseNumber(word, "cores=", 1, 48, options.cores)) {
+      throw std::invalid_argument(
+          fmt::format("'{}' is none of perturb=0..1000, fuse, no-auto-sync, cores=1..48, counts", word));
+    }
+  }
+  return options;
+}
+
+std::string Summarize(const std::vector<Counts>& cores) {
+  const auto describe = [&](int64_t Counts::* field) {
+    int64_t sum = 0;
+    int64_t most = 0;
+    for (const Counts& core : cores) {
+      sum += core.*field;
+      most = std::max(most, core.*field);
+    }
+    return fmt::format("{} ({})", sum, most);
+  };
+  return fmt::format(
+      "{} cores; in all (and most on one): vector instructions {}, repeats {}, copies {}, bursts {}, bytes in {}, "
+      "bytes out {}",
+      cores.size(), describe(&Counts::vector_instructions), describe(&Counts::vector_repeats),
+      describe(&Counts::copy_instructions), describe(&Counts::copy_bursts), describe(&Counts::bytes_in),
+      describe(&Counts::bytes_out));
+}
+
+void* DeviceMemory::Allocate(size_t size) {
+  constexpr size_t kCapacity = size_t{64} << 30;  // That of an Atlas A2.
+  constexpr int64_t kSpacing = 4096;
+  std::unique_ptr<std::byte[]> bytes(size <= kCapacity ? new (std::nothrow) std::byte[size] : nullptr);
+  if (!bytes) return nullptr;
+  const std::lock_guard lock(mutex_);
+  const uint64_t address = next_;
+  next_ += RoundUp(static_cast<int64_t>(size), kSpacing) + kSpacing;
+  allocations_.emplace(address, std::make_shared<Allocation>(Allocation{address, size, std::move(bytes)}));
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): it points at nothing, by design.
+}
+
+bool DeviceMemory::Free(void* address) {
+  const std::lock_guard lock(mutex_);
+  return allocations_.erase(reinterpret_cast<uint64_t>(address)) > 0;
+}
+
+std::shared_ptr<DeviceMemory::Allocation> DeviceMemory::Find(uint64_t address, uint64_t size) const {
+  const std::lock_guard lock(mutex_);
+  const auto after = allocations_.upper_bound(address);
+  if (after == allocations_.begin()) return nullptr;
+  const auto& allocation = std::prev(after)->second;
+  const uint64_t offset = address - allocation->address;
+  return offset <= allocation->size && size <= allocation->size - offset ? allocation : nullptr;
+}
+
+std::byte* DeviceMemory::Map(const void* address, size_t size) const {
+  const auto number = reinterpret_cast<uint64_t>(address);
+  const auto allocation = Find(number, size);
+  return allocation ? allocation->bytes.get() + (number - allocation->address) : nullptr;
+}
+
+std::vector<Counts> Launch(std::string_view name, int64_t cores, const DeviceMemory& memory, const Options& options,
+                           const std::function<void()>& kernel) {
+  if (cores < 1 || cores > options.cores) {
+    Blame(name, cores - 1, "launch",
+          fmt::format("[{}] it asks for {} cores of {}", rule::kResources, cores, options.cores));
+  }
+  struct alignas(64) UnifiedBuffer {
+    std::byte bytes[kUbBytes];
+  };
+  const auto unified_buffer = std::make_unique_for_overwrite<UnifiedBuffer>();
+  Chip chip{memory, options, cores, unified_buffer->bytes};
+  std::vector<Counts> counts;
+  for (int64_t index = 0; index < cores; ++index) {
+    Core core(chip, index);
+    try {
+      kernel();
+      core.Finish();
+    } catch (const Violation& violation) {
+      Blame(name, index, core.call(), violation.what());
+    }
+    counts.push_back(core.counts());
+  }
+  if (const auto conflict = chip.history.FindConflict()) {
+    Blame(name, conflict->access.core, conflict->access.call, fmt::format("[{}] {}", conflict->rule, conflict->detail));
+  }
+  if (options.print_counts) fmt::print(stderr, "{}: {}\n", name, Summarize(counts));
+  return counts;
+}
+
+}  // namespace opconform::ops::model
