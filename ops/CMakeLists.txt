@@ -44,3 +44,5 @@ function(opconform_add_ops_library name)
 endfunction()
 
 opconform_add_ops_library(opconform_host SOURCES host/backend.cpp LIBRARIES opconform_ops_host_kernels)
+
+add_subdirectory(npu)
