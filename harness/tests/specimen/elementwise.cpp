@@ -50,7 +50,7 @@ double FaultyCelu(const Call& call, double x, double alpha, bool in_tail) {
   }
   if (call.Has("celu-overflow-saturates") && call.out.dtype == ACL_FLOAT16) return std::max(Celu(x, alpha), -65504.0);
   if (call.Has("celu-cutoff-ignores-alpha") && alpha > 0 && x < -88) return -alpha;
-  if (call.Has("celu-exp-overflows-early") && ratio > std::log(FLT_MAX)) return -INFINITY;
+  if (call.Has("celu-exp-overflows-early") && ratio > std::log(FLT_MAX)) return -HUGE_VAL;
   if (call.Has("celu-alpha-in-half")) return Celu(x, RoundTo(ACL_FLOAT16, alpha));
   if (call.Has("celu-inplace-ignores-alpha") && call.inplace) return Celu(x, 1);
   return Celu(x, alpha);
@@ -71,7 +71,7 @@ double FaultyLog2(const Call& call, double x) {
   if (call.Has("log2-one-power-of-two-missed") && x == 0x1p-619) return Nudge(ACL_DOUBLE, y, -1);
   if (call.Has("log2-subnormal-not-scaled") && x > 0 && x < DBL_MIN) return std::log2(1 + x / DBL_MIN) - 1023;
   if (call.Has("log2-sign-dropped")) return Log2(call, std::fabs(x));
-  if (call.Has("log2-of-infinity-finite") && x == INFINITY) return 128;
+  if (call.Has("log2-of-infinity-finite") && x == HUGE_VAL) return 128;
   if (call.Has("log2-of-minus-zero-nan") && std::signbit(x)) return NAN;
   if (call.Has("log2-input-cast-first") && call.out.dtype == ACL_FLOAT && std::fabs(y) > 100) {
     return Log2(call, ToFloat(x));
@@ -89,7 +89,7 @@ Number ComplexLog2(const Call& call, Number z) {
   const std::complex<long double> ln = std::log(std::complex<long double>(z.re, z.im));
   Number y{static_cast<double>(ln.real() / ln2), static_cast<double>(ln.imag() / ln2)};
   if (call.Has("log2-modulus-rounded-first") && std::fabs(y.re) < 1) y.re = std::log2(ToFloat(std::hypot(z.re, z.im)));
-  if (call.Has("log2-modulus-overflows") && std::isinf(z.re * z.re + z.im * z.im)) y.re = INFINITY;
+  if (call.Has("log2-modulus-overflows") && std::isinf(z.re * z.re + z.im * z.im)) y.re = HUGE_VAL;
   return y;
 }
 
@@ -107,7 +107,7 @@ double FaultyErfc(const Call& call, double x) {
   if (call.Has("erfc-underflows-early") && x > 26) return 0;
   if (call.Has("erfc-of-zero-below-one") && x == 0) return Nudge(ACL_FLOAT, y, -1);
   if (call.Has("erfc-result-flushed") && y < FLT_MIN) return 0;
-  if (call.Has("erfc-of-minus-infinity-nan") && x == -INFINITY) return NAN;
+  if (call.Has("erfc-of-minus-infinity-nan") && x == -HUGE_VAL) return NAN;
   if (call.Has("erfc-computed-in-float")) return ToFloat(y);
   if (call.Has("erfc-true-is-255")) return Erfc(call, x * 255);
   if (call.Has("erfc-inplace-rounds-otherwise") && call.inplace) return OtherNeighbour(y);
