@@ -41,8 +41,21 @@ function(opconform_add_ops_library name)
   if(NOT OPCONFORM_SANITIZE) # Clang leaves a sanitizer's runtime to the executable
     target_link_options(${name} PRIVATE "LINKER:--no-undefined")
   endif()
+  if(OPCONFORM_BUILD_TESTS AND NOT arg_VENDOR_RUNTIME)
+    add_test(NAME ${name}.ExportsExactlyTheAbi
+      COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:${name}>"
+              "-DINCLUDE=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include"
+              -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tests/check_exports.cmake")
+    set_tests_properties(${name}.ExportsExactlyTheAbi PROPERTIES LABELS unit)
+  endif()
 endfunction()
 
-opconform_add_ops_library(opconform_host SOURCES host/backend.cpp LIBRARIES opconform_ops_host_kernels)
+opconform_add_ops_library(opconform_host
+  SOURCES host/backend.cpp runtime/cpu_memory.cpp LIBRARIES opconform_ops_host_kernels)
 
 add_subdirectory(npu)
+add_subdirectory(torch)
+if(OPCONFORM_BUILD_TESTS)
+  add_subdirectory(bench)
+  add_subdirectory(tests)
+endif()

@@ -19,7 +19,8 @@ struct Call {
 // Checks the call for overlap and hands out an executor for it.
 void Prepare(Call call, uint64_t& workspace_size, aclOpExecutor*& executor);
 
-// `expected` is the operation that the entry point stands for; only its type counts. A refusal spends nothing.
+// `expected` is the operation that the entry point stands for; only its type counts. A call that fails these
+// checks leaves the executor unspent.
 void Launch(const Operation& expected, void* workspace, uint64_t workspace_size, aclOpExecutor* executor,
             aclrtStream stream);
 

@@ -1,7 +1,5 @@
-// The host back end: device memory is ordinary memory, and no operator needs a workspace.
+// The host back end: our CPU kernels, none of which needs a workspace.
 #include "ops/api/backend.h"
-
-#include <cstdlib>
 
 #include "ops/host/kernels.h"
 #include "ops/runtime/device.h"
@@ -16,11 +14,5 @@ void backend::Launch(const Plan& plan, void* /*workspace*/, aclrtStream stream) 
 }
 
 const char* device::SocName() { return "opconform-host"; }
-
-void* device::Allocate(size_t size) { return AllocateHostMemory(size); }
-
-void device::Free(void* address, size_t /*size*/) { std::free(address); }
-
-void* device::HostAddress(const void* address, size_t /*size*/) { return const_cast<void*>(address); }
 
 }  // namespace opconform::ops

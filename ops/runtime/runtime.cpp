@@ -5,6 +5,7 @@
 
 #include "acl/acl.h"
 #include "aclnn/aclnn_base.h"
+#include "aclnn/opdev/op_errno.h"
 #include "ops/api/dtype.h"
 #include "ops/api/handle_table.h"
 #include "ops/runtime/device.h"
@@ -121,7 +122,11 @@ void DrainAllStreams() {
 }
 
 void Enqueue(aclrtStream stream, int64_t elements, std::function<void()> work) {
-  FindStream(stream)->Enqueue(std::move(work), /*start_now=*/elements >= kLargeWork);
+  try {
+    FindStream(stream)->Enqueue(std::move(work), /*start_now=*/elements >= kLargeWork);
+  } catch (const Error& error) {
+    throw Error(ACLNN_ERR_RUNTIME_ERROR, "{}", error.what());  // the caller is an aclnn function
+  }
 }
 
 }  // namespace opconform::ops

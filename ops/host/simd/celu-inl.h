@@ -26,23 +26,15 @@ class CeluFunction {
         scale_(16 * std::numbers::log2e / alpha_),
         floor_(-256 * std::abs(alpha_)) {}
 
-  HWY_INLINE Vec<float> operator()(Vec<float> x) const {
-    const hn::ScalableTag<float> d;
-    const auto negative = x < hn::Zero(d);
-    const Vec<float> argument = hn::IfThenElseZero(negative, x);
-#if HWY_TARGET == HWY_SCALAR
-    const Vec<float> y = Splat(static_cast<float>(Negative(Splat<double>(argument.raw)).raw));
-#else
-    const hn::ScalableTag<double> wide;
-    const hn::Half<decltype(d)> half;
-    const Vec<float> y =
-        hn::Combine(d, hn::DemoteTo(half, Negative(hn::PromoteTo(wide, hn::UpperHalf(half, argument)))),
-                    hn::DemoteTo(half, Negative(hn::PromoteTo(wide, hn::LowerHalf(half, argument)))));
-#endif
-    return hn::IfThenElse(negative, y, x);
+  using Floats = hn::Rebind<float, hn::ScalableTag<double>>;
+
+  HWY_INLINE hn::Vec<Floats> operator()(hn::Vec<Floats> x) const {
+    const auto y = hn::DemoteTo(Floats(), Negative(hn::PromoteTo(hn::ScalableTag<double>(), x)));
+    return hn::IfThenElse(x < hn::Zero(Floats()), y, x);
   }
 
  private:
+  // Garbage for a positive x.
   HWY_INLINE Vec<double> Negative(Vec<double> unbounded) const {
     const Vec<double> x = hn::Max(unbounded, Splat(floor_));
     const Vec<double> rounded = Fma(x, Splat(scale_), Splat(kRounder<double>));

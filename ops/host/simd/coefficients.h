@@ -17,10 +17,10 @@ struct Log2Constants<float> {
   using T = float;
   alignas(64) static constexpr T kInverse[] = {0x1p0,    0x1.ep-1, 0x1.cp-1, 0x1.bp-1, 0x1.ap-1, 0x1.8p-1,
                                                0x1.7p-1, 0x1.6p-1, 0x1.5p-1, 0x1.4p-1, 0x1.4p-1, 0x1.3p-1,
-                                               0x1.2p-1, 0x1.2p-1, 0x1.1p-1, 0x1.1p-1};
+                                               0x1.2p-1, 0x1.2p-1, 0x1.1p-1, 0x1p-1};
   alignas(64) static constexpr T kLogHigh[] = {
       0,           0x1.7d6p-4,  0x1.8a88p-3, 0x1.f6p-3,  0x1.32cp-2, 0x1.a9p-2, 0x1.e7ep-2,  0x1.14c6p-1,
-      0x1.3722p-1, 0x1.5b2cp-1, 0x1.5b2cp-1, 0x1.811p-1, 0x1.a9p-1,  0x1.a9p-1, 0x1.d338p-1, 0x1.d338p-1};
+      0x1.3722p-1, 0x1.5b2cp-1, 0x1.5b2cp-1, 0x1.811p-1, 0x1.a9p-1,  0x1.a9p-1, 0x1.d338p-1, 0x1p0};
   alignas(64) static constexpr T kLogLow[] = {0,
                                               0x1.25b3eep-22,
                                               0x1.80abfcp-19,
@@ -36,11 +36,11 @@ struct Log2Constants<float> {
                                               -0x1.a39fbep-19,
                                               -0x1.a39fbep-19,
                                               0x1.20a6dep-21,
-                                              0x1.20a6dep-21};
+                                              0};
   static constexpr T kSlope = 0x1.715476p0;
   // log2(1 + r) / r - kSlope; the fit is within 2^-28.
-  alignas(64) static constexpr T kPolynomial[] = {0x1.4cf428p-26, -0x1.71546cp-1, 0x1.ec706cp-2, -0x1.71fabap-2,
-                                                  0x1.283e62p-2};
+  alignas(64) static constexpr T kPolynomial[] = {0x1.4d3bcap-26, -0x1.71546ap-1, 0x1.ec7068p-2, -0x1.7201e2p-2,
+                                                  0x1.2846fcp-2};
 };
 
 template <>
@@ -48,7 +48,7 @@ struct Log2Constants<double> {
   using T = double;
   alignas(64) static constexpr T kInverse[] = {0x1p0,    0x1.ep-1, 0x1.cp-1, 0x1.bp-1, 0x1.ap-1, 0x1.8p-1,
                                                0x1.7p-1, 0x1.6p-1, 0x1.5p-1, 0x1.4p-1, 0x1.4p-1, 0x1.3p-1,
-                                               0x1.2p-1, 0x1.2p-1, 0x1.1p-1, 0x1.1p-1};
+                                               0x1.2p-1, 0x1.2p-1, 0x1.1p-1, 0x1p-1};
   alignas(64) static constexpr T kLogHigh[] = {0,
                                                0x1.7d60496cfcp-4,
                                                0x1.8a8980abfcp-3,
@@ -64,7 +64,7 @@ struct Log2Constants<double> {
                                                0x1.a8ff9718108p-1,
                                                0x1.a8ff9718108p-1,
                                                0x1.d338120a6ep-1,
-                                               0x1.d338120a6ep-1};
+                                               0x1p0};
   alignas(64) static constexpr T kLogLow[] = {0,
                                               -0x1.2ce6312ebb81dp-46,
                                               -0x1.66cccab240e9p-46,
@@ -80,13 +80,13 @@ struct Log2Constants<double> {
                                               0x1.2f0c0bfe9dbecp-44,
                                               0x1.2f0c0bfe9dbecp-44,
                                               -0x1.3167ccc538261p-44,
-                                              -0x1.3167ccc538261p-44};
+                                              0};
   static constexpr T kSlope = 0x1.71547652b82fep0;
   // log2(1 + r) / r - kSlope; the fit is within 2^-61.
-  alignas(64) static constexpr T kPolynomial[] = {0x1.775009ed0baf4p-56, -0x1.71547652b82ffp-1, 0x1.ec709dc3a0402p-2,
-                                                  -0x1.71547652b5f02p-2, 0x1.2776c50ef3e4fp-2,  -0x1.ec709df25105dp-3,
-                                                  0x1.a61762fa060d3p-3,  -0x1.7153b08af8a6bp-3, 0x1.484a0a1b62dc8p-3,
-                                                  -0x1.28e51bebe1649p-3, 0x1.0e2a5e7e55fdp-3};
+  alignas(64) static constexpr T kPolynomial[] = {0x1.774315026fe87p-56, -0x1.71547652b82ffp-1, 0x1.ec709dc3a0404p-2,
+                                                  -0x1.71547652b5866p-2, 0x1.2776c50ef2d18p-2,  -0x1.ec709df89d37fp-3,
+                                                  0x1.a61763052228p-3,   -0x1.71539f2045438p-3, 0x1.4849f2b27f39p-3,
+                                                  -0x1.28f4eaa252b2cp-3, 0x1.0e3ba1c9e6bcdp-3};
 };
 
 template <>

@@ -93,19 +93,22 @@ HWY_INLINE Vec<T> Lookup(const T* table, Words<T> index) {
 #endif
 }
 
-// out[i] = function(in[i]). The tail is padded to a whole step, so every element takes the same instructions.
-template <typename In, typename Out, typename Function>
-HWY_INLINE void Map(const In* in, Out* out, size_t count, const Function& function) {
-  constexpr size_t kWidth = kLanes<std::conditional_t<(sizeof(In) > sizeof(Out)), In, Out>>;
-  constexpr size_t kStep = 2 * kWidth;  // two chains of dependent instructions, for the compiler to interleave
+// out[i] = function(in[i]), on vectors of kWidth. The tail is padded to a whole step, so every element takes the same
+// instructions.
+template <size_t kWidth, typename In, typename Out, typename Function>
+HWY_INLINE void Map(const In* in, Out* out, size_t count, Function function) {
+  constexpr size_t kChains = 4;  // of dependent instructions, for the compiler to interleave
+  constexpr size_t kStep = kChains * kWidth;
   const hn::CappedTag<In, kWidth> d_in;
   const hn::CappedTag<Out, kWidth> d_out;
   const auto steps = [&](const In* from, Out* to, size_t size) HWY_ATTR {
+    const Function local = function;  // a copy, which no store can change
     for (size_t i = 0; i < size; i += kStep) {
-      const auto first = function(hn::LoadU(d_in, from + i));
-      const auto second = function(hn::LoadU(d_in, from + i + kWidth));
-      hn::StoreU(first, d_out, to + i);
-      hn::StoreU(second, d_out, to + i + kWidth);
+      hn::Vec<decltype(d_out)> results[kChains];
+#pragma GCC unroll 8
+      for (size_t j = 0; j < kChains; ++j) results[j] = local(hn::LoadU(d_in, from + i + j * kWidth));
+#pragma GCC unroll 8
+      for (size_t j = 0; j < kChains; ++j) hn::StoreU(results[j], d_out, to + i + j * kWidth);
     }
   };
   const size_t whole = count / kStep * kStep;

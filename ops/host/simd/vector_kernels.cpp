@@ -18,10 +18,10 @@ namespace opconform::ops::host::HWY_NAMESPACE {
 
 template <typename Function, typename In, typename Out>
 void Apply(const In* in, Out* out, size_t count) {
-  Map(in, out, count, Function());
+  Map<std::min(kLanes<In>, kLanes<Out>)>(in, out, count, Function());
 }
 
-void ApplyCelu(float alpha, const float* in, float* out, size_t count) { Map(in, out, count, CeluFunction(alpha)); }
+void ApplyCelu(float alpha, const float* in, float* out, size_t count) { Map<kLanes<double>>(in, out, count, CeluFunction(alpha)); }
 
 template <typename T>
 constexpr RealKernels<T> kRealKernels = {Apply<Log2Function<T>>, Apply<ErfcFunction<T>>, DrawNormals<T>,

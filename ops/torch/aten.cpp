@@ -1,0 +1,90 @@
+#include "ops/torch/aten.h"
+
+#include <ATen/CPUGeneratorImpl.h>
+#include <ATen/Parallel.h>
+#include <ATen/core/Tensor.h>
+#include <ATen/ops/celu.h>
+#include <ATen/ops/elu.h>
+#include <ATen/ops/erfc.h>
+#include <ATen/ops/from_blob.h>
+#include <ATen/ops/log2.h>
+#include <ATen/ops/normal.h>
+#include <ATen/ops/reflection_pad1d.h>
+#include <torch/csrc/api/include/torch/version.h>
+
+#include <random>
+
+namespace opconform::ops::aten {
+namespace {
+
+at::ScalarType ScalarTypeOf(aclDataType dtype) {
+  // clang-format off
+  switch (dtype) {
+    case ACL_FLOAT:      return at::kFloat;
+    case ACL_FLOAT16:    return at::kHalf;
+    case ACL_BF16:       return at::kBFloat16;
+    case ACL_DOUBLE:     return at::kDouble;
+    case ACL_COMPLEX64:  return at::kComplexFloat;
+    case ACL_COMPLEX128: return at::kComplexDouble;
+    case ACL_BOOL:       return at::kBool;
+    case ACL_UINT8:      return at::kByte;
+    case ACL_INT8:       return at::kChar;
+    case ACL_INT16:      return at::kShort;
+    case ACL_INT32:      return at::kInt;
+    default:             return at::kLong;
+  }
+  // clang-format on
+}
+
+at::Tensor Wrap(const View& view) {
+  const auto rank = static_cast<size_t>(view.rank);
+  return at::from_blob(view.data, {view.shape.data(), rank}, {view.strides.data(), rank},
+                       at::TensorOptions(ScalarTypeOf(view.dtype)));
+}
+
+void Compute(const Celu& celu, const at::Tensor& in, at::Tensor& out) {
+  if (in.dtype() == out.dtype()) {
+    at::elu_out(out, in, celu.alpha, 1, 1 / double{celu.alpha});  // celu has no out form; this is the call it makes
+  } else {
+    out.copy_(at::celu(in, celu.alpha));
+  }
+}
+
+void Compute(const Log2& /*log2*/, const at::Tensor& in, at::Tensor& out) { at::log2_out(out, in); }
+
+void Compute(const Erfc& /*erfc*/, const at::Tensor& in, at::Tensor& out) { at::erfc_out(out, in); }
+
+void Compute(const ReflectionPad1d& padding, const at::Tensor& in, at::Tensor& out) {
+  // PyTorch does not pad bool, and its out form wants a contiguous tensor of its own.
+  const at::ScalarType type = in.scalar_type() == at::kBool ? at::kByte : in.scalar_type();
+  at::Tensor result = out.view(type);
+  if (result.is_contiguous() && in.data_ptr() != out.data_ptr()) {
+    at::reflection_pad1d_out(result, in.view(type), {padding.left, padding.right});
+  } else {
+    result.copy_(at::reflection_pad1d(in.view(type), {padding.left, padding.right}));
+  }
+}
+
+void Compute(const Normal& normal, const at::Tensor& mean, at::Tensor& out) {
+  // The CPU generator has no offset and uses 32 bits of its seed, so both numbers are hashed into those.
+  std::seed_seq words{normal.seed, normal.seed >> 32, normal.offset, normal.offset >> 32};
+  uint32_t seed = 0;
+  words.generate(&seed, &seed + 1);
+  // The out form draws before it reads the mean.
+  at::normal_out(out, mean.data_ptr() == out.data_ptr() ? mean.clone() : mean, normal.std,
+                 at::detail::createCPUGenerator(seed));
+}
+
+}  // namespace
+
+std::function<void()> Bind(const Plan& plan) {
+  return [operation = plan.operation, in = Wrap(plan.input), out = Wrap(plan.output)]() mutable {
+    std::visit([&](const auto& attributes) { Compute(attributes, in, out); }, operation);
+  };
+}
+
+void SetThreads(int threads) { at::set_num_threads(threads); }
+
+std::string Version() { return TORCH_VERSION; }
+
+}  // namespace opconform::ops::aten

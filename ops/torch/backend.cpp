@@ -1,0 +1,31 @@
+// The PyTorch back end: our checks and runtime over kernels that we did not write.
+#include "ops/api/backend.h"
+
+#include <algorithm>
+
+#include "ops/api/tensor.h"
+#include "ops/runtime/device.h"
+#include "ops/runtime/runtime.h"
+#include "ops/torch/aten.h"
+
+namespace opconform::ops {
+
+uint64_t backend::WorkspaceSize(const Plan& plan) {
+  for (const View& view : {plan.input, plan.output}) {
+    if (const int64_t lowest = std::ranges::min(view.strides); lowest < 0) {
+      Refuse("a tensor has stride {}; PyTorch takes no negative strides", lowest);
+    }
+  }
+  return 0;
+}
+
+void backend::Launch(const Plan& plan, void* /*workspace*/, aclrtStream stream) {
+  Enqueue(stream, plan.output.elements, aten::Bind(plan));
+}
+
+const char* device::SocName() {
+  static const std::string name = "pytorch-" + aten::Version() + "-cpu";
+  return name.c_str();
+}
+
+}  // namespace opconform::ops
