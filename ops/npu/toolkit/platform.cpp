@@ -11,13 +11,6 @@
 #include "ops/api/dtype.h"
 #include "ops/api/error.h"
 
-// The generated declarations, so that the compiler holds those of platform.h to them.
-#include "aclrtlaunch_opconform_celu.h"
-#include "aclrtlaunch_opconform_erfc.h"
-#include "aclrtlaunch_opconform_log2.h"
-#include "aclrtlaunch_opconform_normal.h"
-#include "aclrtlaunch_opconform_reflection_pad1d.h"
-
 namespace opconform::ops {
 namespace {
 
@@ -48,10 +41,11 @@ TensorDescriptor Describe(const aclTensor* tensor, const char* name) {
     throw Error(ACLNN_ERR_PARAM_INVALID, "{} has rank {} but {} strides", name, descriptor.shape.size(),
                 descriptor.strides.size());
   }
-  // Read now: executors here are not repeatable, and the handle may be gone by the second phase.
-  void* storage = nullptr;
-  Require(aclGetRawTensorAddr(tensor, &storage), name, "address");
-  descriptor.storage = [storage] { return storage; };
+  descriptor.storage = [tensor, name] {
+    void* address = nullptr;
+    Require(aclGetRawTensorAddr(tensor, &address), name, "address");
+    return address;
+  };
   return descriptor;
 }
 
