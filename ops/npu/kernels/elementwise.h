@@ -21,6 +21,7 @@ struct Batch {
   Bytes mask;
   int64_t first;  // The place of lane 0 in the output's row-major order.
   int32_t count;
+  bool narrow;  // y will be rounded to 16 bits.
 };
 
 __aicore__ inline void ConvertToFloat(const Floats& x, const Bytes& lanes, int32_t type, int32_t count) {
@@ -67,7 +68,7 @@ __aicore__ inline void RunElementwise(GM_ADDR input, GM_ADDR output, const TileG
 
     const Bytes result = writer.Begin(As<uint8_t>(narrow ? x : y));
     arithmetic.Compute({VectorUnit(rounded), narrow ? y : As<float>(result), x, scratch, masks.Get<uint8_t>(0),
-                        tile.row * grid.cols + tile.col, count});
+                        tile.row * grid.cols + tile.col, count, narrow});
     if (output_view.type == kHalf) VectorUnit(count).Cast(As<half>(result), y, RoundMode::CAST_RINT);
     if (output_view.type == kBfloat16) VectorUnit(count).Cast(As<bfloat16_t>(result), y, RoundMode::CAST_RINT);
     writer.Write(tile, result);

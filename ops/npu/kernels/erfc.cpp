@@ -2,7 +2,7 @@
 //
 // An error in the exponent is a relative error in the result, and a^2 reaches 102. So a and t are each cut to a head of
 // 12 bits, whose products are exact without a fused multiply-add, and what was cut off joins the exponent as a small
-// correction. That also corrects any error in the core's Div.
+// correction. That also corrects any error in the core's Div. A 16-bit result needs none of this care.
 #include "kernel_operator.h"
 #include "ops/npu/kernels/elementwise.h"
 #include "ops/npu/kernels/exponential.h"
@@ -13,7 +13,7 @@ namespace {
 struct ErfcArithmetic {
   // erfc(a) = t * e^(g - square - rest)
   struct Terms {
-    Floats t;  // Its head.
+    Floats t;
     Floats g;  // Without its constant term.
     Floats square;
     Floats rest;
@@ -23,8 +23,18 @@ struct ErfcArithmetic {
     const VectorUnit& v = batch.v;
     const Terms terms{batch.scratch.Get<float>(0), batch.scratch.Get<float>(1), batch.scratch.Get<float>(2),
                       batch.scratch.Get<float>(3)};
-    Expand(batch, terms);
-    Exponentiate(batch, terms);
+    const Floats a = batch.scratch.Get<float>(4);
+    v.Abs(a, batch.x);
+    v.Min(a, a, 10.1F);  // Here the result has rounded to 0.
+    v.Add(batch.y, a, 2.0F);
+    v.Fill(terms.t, 1.0F);
+    v.Div(terms.t, terms.t, batch.y);
+    if (batch.narrow) {
+      Estimate(batch, a, terms);
+    } else {
+      Expand(batch, a, terms);
+      Exponentiate(batch, terms);
+    }
 
     const Floats mirrored = batch.scratch.Get<float>(0);
     v.Fill(mirrored, 2.0F);
@@ -39,21 +49,31 @@ struct ErfcArithmetic {
     v.Add(dst, dst, unit * -0x1p23F);
   }
 
-  __aicore__ static inline void Expand(const Batch& batch, const Terms& terms) {
+  // Minimax, with an absolute error of 0.12 * 2^-24.
+  static constexpr float kConstantTerm = 0x1.5dd968p-6F;
+  __aicore__ static inline void HigherTerms(const VectorUnit& v, const Floats& g, const Floats& centred) {
+    v.TimesPolynomial(g, centred, -0x1.1dad3cp+7F, 0x1.0c8266p+7F, -0x1.9036c4p+1F, -0x1.2c407ep+5F, 0x1.c0f486p+2F,
+                      0x1.20f176p+3F, -0x1.433cf8p+1F, -0x1.802aeap+1F, 0x1.83d50ep-1F, 0x1.5864b2p+1F);
+  }
+
+  __aicore__ static inline void Estimate(const Batch& batch, const Floats& a, const Terms& terms) {
     const VectorUnit& v = batch.v;
-    const Floats a = terms.rest;
+    v.Add(batch.y, terms.t, -0.25F);
+    HigherTerms(v, terms.g, batch.y);
+    v.Add(terms.g, terms.g, kConstantTerm);
+    v.Mul(terms.square, a, a);
+    v.Sub(batch.y, terms.g, terms.square);
+    v.Exp(batch.y, batch.y);
+    v.Mul(batch.y, batch.y, terms.t);
+  }
+
+  __aicore__ static inline void Expand(const Batch& batch, const Floats& a, const Terms& terms) {
+    const VectorUnit& v = batch.v;
     const Floats head = terms.square;
-    const Floats tail = batch.scratch.Get<float>(4);
-    const Floats miss = batch.scratch.Get<float>(5);
-    const Floats centred = batch.scratch.Get<float>(6);
-    v.Abs(a, batch.x);
-    v.Min(a, a, 10.1F);  // Here the result has rounded to 0.
+    const Floats tail = batch.scratch.Get<float>(5);
+    const Floats miss = batch.scratch.Get<float>(6);
     RoundTo(v, head, a, 0x1p-8F);
     v.Sub(tail, a, head);
-
-    v.Fill(terms.t, 1.0F);
-    v.Add(miss, a, 2.0F);
-    v.Div(terms.t, terms.t, miss);
     RoundTo(v, terms.t, terms.t, 0x1p-13F);
     // miss = t * (a + 2) - 1 is under 2^-10, and the true reciprocal is t / (1 + miss).
     v.Add(miss, head, 2.0F);
@@ -69,15 +89,14 @@ struct ErfcArithmetic {
     v.Mul(batch.y, miss, miss);
     v.Add(terms.rest, terms.rest, miss);
     v.AddProduct(terms.rest, batch.y, -0.5F);
-    v.Add(terms.rest, terms.rest, -0x1.5dd968p-6F);
+    v.Add(terms.rest, terms.rest, -kConstantTerm);
 
+    const Floats centred = tail;
     v.Sub(batch.y, batch.y, miss);
     v.Mul(batch.y, batch.y, terms.t);
     v.Add(centred, terms.t, -0.25F);
     v.Add(centred, centred, batch.y);
-    // Minimax, with an absolute error of 0.12 * 2^-24.
-    v.TimesPolynomial(terms.g, centred, -0x1.1dad3cp+7F, 0x1.0c8266p+7F, -0x1.9036c4p+1F, -0x1.2c407ep+5F,
-                      0x1.c0f486p+2F, 0x1.20f176p+3F, -0x1.433cf8p+1F, -0x1.802aeap+1F, 0x1.83d50ep-1F, 0x1.5864b2p+1F);
+    HigherTerms(v, terms.g, centred);
   }
 
   __aicore__ static inline void Exponentiate(const Batch& batch, const Terms& terms) {

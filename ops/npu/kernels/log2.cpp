@@ -12,7 +12,7 @@ namespace {
 struct Log2Arithmetic {
   __aicore__ inline void Compute(const Batch& batch) const {
     const VectorUnit& v = batch.v;
-    if (narrow) {
+    if (batch.narrow) {
       v.Ln(batch.y, batch.x);
       return v.Mul(batch.y, batch.y, kLog2E);
     }
@@ -51,8 +51,6 @@ struct Log2Arithmetic {
     v.Sub(bits, bits, exponent);
     v.Add(f, f, -1.0F);
   }
-
-  bool narrow;
 };
 
 }  // namespace
@@ -62,6 +60,5 @@ extern "C" __global__ __aicore__ void opconform_log2(GM_ADDR input, GM_ADDR outp
                                                      TileView output_view) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
   namespace npu = opconform::ops::npu;
-  npu::RunElementwise(input, output, grid, input_view, output_view,
-                      npu::Log2Arithmetic{output_view.type != npu::kFloat});
+  npu::RunElementwise(input, output, grid, input_view, output_view, npu::Log2Arithmetic{});
 }

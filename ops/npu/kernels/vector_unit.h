@@ -64,6 +64,11 @@ class VectorUnit {
     Order();
   }
 
+  __aicore__ inline void Exp(const Floats& dst, const Floats& a) const {
+    AscendC::Exp(dst, a, lanes_);
+    Order();
+  }
+
   __aicore__ inline void Ln(const Floats& dst, const Floats& a) const {
     AscendC::Ln(dst, a, lanes_);
     Order();
