@@ -67,24 +67,15 @@ class TileStage {
     return ((tile.rows - 1) * view_.row_pitch + last_row) * element_lanes();
   }
 
-  // Copies the tile to or from `staged_`, with one instruction for as many bursts as have a common stride.
+  // Copies the tile to or from `staged_`, taking together the rows that have a common stride.
   __aicore__ inline void Transfer(const Tile& tile) {
     const int32_t size = view_.element_bytes;
-    if (view_.dense != 0) return Move(Offset(tile.row, tile.col), 0, 1, tile.rows * tile.cols * size, 0);
+    if (view_.dense != 0) return Issue(Offset(tile.row, tile.col), 0, {1, tile.rows * tile.cols * size, 0, 0});
     const int32_t rows = view_.row_pitch == 0 ? 1 : tile.rows;
-    for (int32_t done = 0; done < rows;) {
+    for (int32_t done = 0, run = 0; done < rows; done += run) {
       const int64_t row = tile.row + done;
-      const int64_t offset = Offset(row, tile.col);
-      const int32_t at = done * view_.row_pitch * size;
-      if (view_.col_pitch > 1) {
-        Move(offset, at, tile.cols, size, view_.col_stride);
-        ++done;
-      } else {
-        const auto run =
-            static_cast<int32_t>(Least<int64_t>(rows - done, view_.row_shape[0] - row % view_.row_shape[0]));
-        Move(offset, at, run, view_.col_pitch == 0 ? size : tile.cols * size, view_.row_strides[0]);
-        done += run;
-      }
+      run = static_cast<int32_t>(Least<int64_t>(rows - done, view_.row_shape[0] - row % view_.row_shape[0]));
+      TransferRows(Offset(row, tile.col), done * view_.row_pitch * size, run, tile.cols);
     }
   }
 
@@ -95,6 +86,14 @@ class TileStage {
   Bytes staged_;
 
  private:
+  // In bytes.
+  struct Bursts {
+    int32_t count;
+    int32_t length;
+    int64_t stride;  // In global memory.
+    int32_t pitch;   // In the Unified Buffer.
+  };
+
   __aicore__ inline int64_t Offset(int64_t row, int64_t col) const {
     int64_t offset = col * view_.col_stride;
     for (int32_t axis = 0; axis < view_.row_rank; ++axis) {
@@ -104,22 +103,45 @@ class TileStage {
     return offset;
   }
 
-  // An instruction takes the gap between its bursts as 32 unsigned bits. Where that will not do, each goes alone.
-  __aicore__ inline void Move(int64_t offset, int32_t at, int32_t bursts, int32_t bytes, int64_t stride) {
-    const int64_t gap = stride - bytes;
-    if (gap >= 0 && gap <= UINT32_MAX) return Issue(offset, at, bursts, bytes, static_cast<uint32_t>(gap));
-    const int32_t slot = CeilDiv(bytes, kBlockBytes) * kBlockBytes;
-    for (int32_t i = 0; i < bursts; ++i) Issue(offset + i * stride, at + i * slot, 1, bytes, 0);
+  // Strided elements go by rows or by columns, whichever are fewer.
+  __aicore__ inline void TransferRows(int64_t offset, int32_t at, int32_t rows, int32_t cols) {
+    const int32_t size = view_.element_bytes;
+    const int32_t row_pitch = view_.row_pitch * size;
+    const int64_t row_stride = view_.row_strides[0];
+    if (view_.col_pitch <= 1) {
+      Move(offset, at, {rows, view_.col_pitch == 0 ? size : cols * size, row_stride, row_pitch});
+    } else if (rows <= cols) {
+      for (int32_t i = 0; i < rows; ++i) {
+        Move(offset + i * row_stride, at + i * row_pitch, {cols, size, view_.col_stride, kBlockBytes});
+      }
+    } else {
+      for (int32_t i = 0; i < cols; ++i) {
+        Move(offset + i * view_.col_stride, at + i * kBlockBytes, {rows, size, row_stride, row_pitch});
+      }
+    }
   }
 
-  __aicore__ inline void Issue(int64_t offset, int32_t at, int32_t bursts, int32_t bytes, uint32_t gap) {
+  // An instruction takes the gap between its bursts as 32 unsigned bits. Where that will not do, each goes alone.
+  __aicore__ inline void Move(int64_t offset, int32_t at, const Bursts& bursts) {
+    const int64_t gap = bursts.stride - bursts.length;
+    if (gap >= 0 && gap <= 0xffffffff) return Issue(offset, at, bursts);
+    for (int32_t i = 0; i < bursts.count; ++i) {
+      Issue(offset + i * bursts.stride, at + i * bursts.pitch, {1, bursts.length, 0, 0});
+    }
+  }
+
+  __aicore__ inline void Issue(int64_t offset, int32_t at, const Bursts& bursts) {
+    const bool several = bursts.count > 1;
+    const auto gap = static_cast<uint32_t>(several ? bursts.stride - bursts.length : 0);
+    const auto blocks = static_cast<uint32_t>(several ? (bursts.pitch - bursts.length) / kBlockBytes : 0);
     AscendC::GlobalTensor<uint8_t> global;
     global.SetGlobalBuffer(data_ + offset);
     if constexpr (kPosition == AscendC::TPosition::VECIN) {
-      AscendC::DataCopyPad(staged_[at], global, AscendC::DataCopyExtParams(bursts, bytes, gap, 0, 0),
+      AscendC::DataCopyPad(staged_[at], global, AscendC::DataCopyExtParams(bursts.count, bursts.length, gap, blocks, 0),
                            AscendC::DataCopyPadExtParams<uint8_t>());
     } else {
-      AscendC::DataCopyPad(global, staged_[at], AscendC::DataCopyExtParams(bursts, bytes, 0, gap, 0));
+      AscendC::DataCopyPad(global, staged_[at],
+                           AscendC::DataCopyExtParams(bursts.count, bursts.length, blocks, gap, 0));
     }
   }
 };
