@@ -179,7 +179,7 @@ void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t b
   const Local reach = Advanced(src, base + lowest);
   const int64_t reach_bytes = highest - lowest + size;
   if (!core.Scan(reach, reach_bytes)) {
-    for (int64_t i = 0; i < count; ++i) core.Read(Advanced(src, base + table[i]), size, size);
+    for (int64_t i = 0; i < count; ++i) core.RequireDefined(Advanced(src, base + table[i]), size);
   }
   RequireApart(dst, count * size, reach, reach_bytes, false);
   RequireApart(dst, count * size, offsets, count * 4, size == 4);

@@ -88,18 +88,24 @@ std::byte* Core::Locate(const Local& tensor, int64_t bytes, int64_t alignment) {
   return chip_.unified_buffer + buffer.address + tensor.begin;
 }
 
-const std::byte* Core::Read(const Local& tensor, int64_t bytes, int64_t alignment) {
-  const std::byte* data = Locate(tensor, bytes, alignment);
-  if (bytes == 0) return data;
-  if (const auto hole = buffers_[tensor.buffer].history.Read(tensor.begin, tensor.begin + bytes, now_)) {
+void Core::RequireDefined(const Local& tensor, int64_t bytes) const {
+  if (const auto hole = buffers_[tensor.buffer].history.FindUndefined(tensor.begin, tensor.begin + bytes)) {
     Fail(rule::kUndefinedRead, "byte {} of buffer {} holds no value", *hole, tensor.buffer);
   }
+}
+
+const std::byte* Core::Read(const Local& tensor, int64_t bytes, int64_t alignment) {
+  const std::byte* data = Locate(tensor, bytes, alignment);
+  if (bytes > 0) buffers_[tensor.buffer].history.Read(tensor.begin, tensor.begin + bytes, now_);
+  RequireDefined(tensor, bytes);
   return data;
 }
 
 bool Core::Scan(const Local& tensor, int64_t bytes) {
   Locate(tensor, bytes, 1);
-  return !buffers_[tensor.buffer].history.Read(tensor.begin, tensor.begin + bytes, now_);
+  BufferHistory& history = buffers_[tensor.buffer].history;
+  history.Read(tensor.begin, tensor.begin + bytes, now_);
+  return !history.FindUndefined(tensor.begin, tensor.begin + bytes);
 }
 
 std::byte* Core::Write(const Local& tensor, int64_t bytes, int64_t alignment) {

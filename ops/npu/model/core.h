@@ -59,8 +59,9 @@ class Core {
   std::byte* Locate(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
   const std::byte* Read(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
   std::byte* Write(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
-  // Like Read, but returns whether all the bytes hold values and does not insist on it.
-  bool Scan(const Local& tensor, int64_t bytes);
+  // Reads a range of which only some bytes matter. Unless all hold values, the caller must check those that do.
+  [[nodiscard]] bool Scan(const Local& tensor, int64_t bytes);
+  void RequireDefined(const Local& tensor, int64_t bytes) const;
   void Forget(const Local& tensor, int64_t bytes);
   std::byte* Touch(const Global& tensor, bool writes, int64_t length, int64_t pitch = 0, int64_t bursts = 1);
 

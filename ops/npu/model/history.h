@@ -16,10 +16,11 @@ class BufferHistory {
  public:
   explicit BufferHistory(int64_t bytes) : runs_{{.end = bytes}} {}
 
-  // Returns the first of the bytes that holds no value, if any.
-  std::optional<int64_t> Read(int64_t begin, int64_t end, const Moment& now);
+  void Read(int64_t begin, int64_t end, const Moment& now);
   void Write(int64_t begin, int64_t end, const Moment& now);
   void Forget(int64_t begin, int64_t end);
+  // Returns the first of the bytes that holds no value, if any.
+  std::optional<int64_t> FindUndefined(int64_t begin, int64_t end) const;
 
  private:
   struct Run {

@@ -162,18 +162,22 @@ size_t BufferHistory::Split(int64_t offset) {
   return index + 1;
 }
 
-std::optional<int64_t> BufferHistory::Read(int64_t begin, int64_t end, const Moment& now) {
-  std::optional<int64_t> undefined;
+std::optional<int64_t> BufferHistory::FindUndefined(int64_t begin, int64_t end) const {
+  for (auto run = std::ranges::upper_bound(runs_, begin, {}, &Run::end); begin < end; begin = run++->end) {
+    if (!run->defined) return begin;
+  }
+  return std::nullopt;
+}
+
+void BufferHistory::Read(int64_t begin, int64_t end, const Moment& now) {
   const size_t first = Split(begin);
   const size_t last = Split(end);
   for (size_t i = first; i < last; ++i) {
     Run& run = runs_[i];
     RequireOrder(now, "reads", run.writer, run.written, "writing");
-    if (!run.defined && !undefined) undefined = i == first ? begin : runs_[i - 1].end;
     if (run.read[now.pipe] != now.tick) run.read_before = std::exchange(run.read[now.pipe], now.tick);
     run.unread = false;
   }
-  return undefined;
 }
 
 void BufferHistory::Write(int64_t begin, int64_t end, const Moment& now) {
