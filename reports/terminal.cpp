@@ -1,8 +1,10 @@
 #include "reports/terminal.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "reports/standing.h"
 #include "reports/text.h"
@@ -98,6 +100,14 @@ std::string Field(std::string_view name, std::string_view value) {
 }
 
 }  // namespace
+
+bool StdoutTakesColor() {
+  const auto setting = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view(value != nullptr ? value : "");
+  };
+  return isatty(STDOUT_FILENO) != 0 && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
+}
 
 std::string Title(const FindingKey& key) {
   return OneLine(

@@ -8,6 +8,9 @@
 
 namespace opconform::reports {
 
+// Whether standard output is a terminal, and neither NO_COLOR nor TERM speaks against colour.
+bool StdoutTakesColor();
+
 // A table by operator, the findings in brief, what was not run, and the verdict.
 std::string Summary(const Results& results, bool color);
 
