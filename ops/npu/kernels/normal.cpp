@@ -17,8 +17,9 @@ static_assert(kPhiloxLane + Philox::kSlices * kSliceLanes <= kScratchPlanes * kE
 struct NormalArithmetic {
   __aicore__ inline void Compute(const Batch& batch) const {
     const auto skipped = static_cast<int32_t>(batch.first % 4);
-    const VectorUnit elements(batch.count);
-    const VectorUnit blocks(CeilDiv(skipped + batch.count, 4));
+    const int32_t count = Greatest(batch.count, 4);  // So that no slice of draws is computed and then left unread.
+    const VectorUnit elements(count);
+    const VectorUnit blocks(CeilDiv(skipped + count, 4));
     const Ints order = batch.scratch.Get<int32_t>(0);
     Interleave(elements, order, batch.scratch.Get<int32_t>(1), skipped);
 

@@ -246,6 +246,15 @@ TEST_F(Kernels, NormalFollowsTheHostsStream) {
                                  [](float a, float b) { return std::abs(a - b) <= 4e-6F; }));
 }
 
+// Each row ends in a tile of one element, which once left three of a block's four draws unread.
+TEST_F(Kernels, NormalTakesTilesShorterThanABlock) {
+  UseCores(1);
+  const DeviceTensor tensor(ACL_FLOAT, {2, 769}, {2000, 2});
+  Scramble(tensor);
+  ASSERT_EQ(TilingFor({Normal{}, tensor.view(), tensor.view()}, 1).grid.tile_cols, 384);
+  Execute(Normal{1, 2, 3}, tensor.view(), tensor.view());
+}
+
 // No tensor that fits in memory reaches the carry, so this drives the generator alone. The answer is Random123's.
 TEST_F(Kernels, PhiloxCarriesIntoTheCountersSecondWord) {
   constexpr uint64_t kKey = 0x299f31d0'a4093822;
