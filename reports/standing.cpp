@@ -10,7 +10,7 @@ namespace opconform::reports {
 namespace {
 
 template <typename Predicate>
-Standing StandingOf(const Results& results, bool was_run, Predicate concerns) {
+Standing WorstOf(const Results& results, bool was_run, Predicate concerns) {
   Standing standing = was_run ? Standing::kPass : Standing::kNotRun;
   for (const Finding& finding : results.findings) {
     if (!concerns(finding)) continue;
@@ -97,10 +97,20 @@ const std::pair<const Subject, Accuracy>* WorstAccuracy(const Results& results, 
   return worst;
 }
 
+Standing StandingOf(Verdict verdict) {
+  constexpr Standing kStandings[] = {Standing::kPass, Standing::kFail, Standing::kIncomplete};
+  return kStandings[static_cast<int>(verdict)];
+}
+
+Standing RunStanding(const Results& results) {
+  return std::max(StandingOf(VerdictOf(results)),
+                  Reservations(results).empty() ? Standing::kPass : Standing::kIncomplete);
+}
+
 Standing OperatorStanding(const Results& results, const std::string& op) {
   const auto has_cases = [&](const auto& rule) { return rule.second.contains(op); };
   const bool was_run = ValidCalls(results, op) > 0 || std::ranges::any_of(results.measurements.rule_cases, has_cases);
-  const Standing standing = StandingOf(results, was_run, [&](const Finding& finding) { return finding.key.op == op; });
+  const Standing standing = WorstOf(results, was_run, [&](const Finding& finding) { return finding.key.op == op; });
   const bool blocked = std::ranges::any_of(
       results.gaps, [&](const Gap& gap) { return gap.blocking && (gap.op == op || gap.op.empty()); });
   if (standing == Standing::kNotRun || !(blocked || results.run.interrupted)) return standing;
@@ -108,14 +118,14 @@ Standing OperatorStanding(const Results& results, const std::string& op) {
 }
 
 Standing CellStanding(const Results& results, const Subject& cell) {
-  return StandingOf(results, results.measurements.calls.contains(cell), [&](const Finding& finding) {
+  return WorstOf(results, results.measurements.calls.contains(cell), [&](const Finding& finding) {
     return finding.key.op == cell.op && DTypesOf(finding).contains(cell.dtype);
   });
 }
 
 Standing RuleStanding(const Results& results, const std::string& rule) {
-  return StandingOf(results, RuleCases(results, rule) > 0,
-                    [&](const Finding& finding) { return finding.key.rule == rule; });
+  return WorstOf(results, RuleCases(results, rule) > 0,
+                 [&](const Finding& finding) { return finding.key.rule == rule; });
 }
 
 std::string_view Label(const Finding& finding, const Run& run) {

@@ -41,6 +41,9 @@ uint64_t RuleCases(const Results& results, const std::string& rule, const std::s
 const std::pair<const Subject, Accuracy>* WorstAccuracy(const Results& results, std::string_view op,
                                                         std::string_view input_dtype = {});
 
+Standing StandingOf(Verdict verdict);
+// Never a pass for a run with reservations.
+Standing RunStanding(const Results& results);
 Standing OperatorStanding(const Results& results, const std::string& op);
 Standing CellStanding(const Results& results, const Subject& cell);
 Standing RuleStanding(const Results& results, const std::string& rule);

@@ -20,11 +20,6 @@ std::string Paint(std::string_view text, Standing standing, bool color) {
   return color ? fmt::format("\x1b[{}m{}\x1b[0m", kStyles[static_cast<int>(standing)], text) : std::string(text);
 }
 
-Standing Tone(Verdict verdict, bool partial) {
-  if (verdict == Verdict::kFails) return Standing::kFail;
-  return verdict == Verdict::kIncomplete || partial ? Standing::kIncomplete : Standing::kPass;
-}
-
 std::string Section(std::string_view heading, const std::vector<std::string>& items) {
   if (items.empty()) return "";
   std::string text = fmt::format("\n{}\n", heading);
@@ -76,13 +71,11 @@ std::vector<std::string> GapLines(const Results& results, bool color) {
 }
 
 std::string VerdictLine(const Results& results, bool color) {
-  const std::vector<std::string> reservations = Reservations(results);
   const auto failures = std::ranges::count_if(results.findings, [&](const auto& f) { return Counts(f, results.run); });
   std::string detail = failures > 0 ? Counted(failures, "failure") + " in " : "";
   detail += fmt::format("{}, {}", Counted(results.measurements.cases, "case"), DurationText(results.run.seconds));
-  for (const std::string& reservation : reservations) detail += "; " + reservation;
-  return fmt::format("{} ({})\n", Paint(Headline(results), Tone(VerdictOf(results), !reservations.empty()), color),
-                     OneLine(detail, 400));
+  for (const std::string& reservation : Reservations(results)) detail += "; " + reservation;
+  return fmt::format("{} ({})\n", Paint(Headline(results), RunStanding(results), color), OneLine(detail, 400));
 }
 
 std::vector<std::string> Titles(const std::vector<Finding>& findings) {
@@ -140,8 +133,7 @@ std::string Summary(const Comparison& comparison, bool color) {
   return Section("New since the baseline", added) + Section("Fixed", Titles(comparison.fixed)) +
          Section("In the baseline, and not checked again", Titles(comparison.unchecked)) +
          Section("Accuracy moved", shifts) +
-         fmt::format("\n{} against the baseline\n",
-                     Paint(Headline(comparison), Tone(comparison.verdict, false), color));
+         fmt::format("\n{} against the baseline\n", Paint(Headline(comparison), StandingOf(comparison.verdict), color));
 }
 
 std::string DescribeFinding(const Finding& finding) {

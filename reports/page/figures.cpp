@@ -1,0 +1,129 @@
+// The measured part of the page: errors by operator and dtype, and the distributions of random operators.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/page/plots.h"
+#include "reports/page/view.h"
+#include "reports/text.h"
+
+namespace opconform::reports {
+namespace {
+
+using Measured = std::pair<const Subject, Accuracy>;
+
+uint64_t Failures(const Accuracy& accuracy, const std::string& standard) {
+  const auto found = accuracy.failures.find(standard);
+  return found == accuracy.failures.end() ? 0 : found->second;
+}
+
+View StandardCell(const Accuracy& accuracy, const std::string& standard, const Run& run) {
+  const uint64_t failures = Failures(accuracy, standard);
+  const bool decides = standard == run.accuracy;
+  View badge = Badge(Standing::kPass, "met");
+  if (failures > 0) badge = Badge(decides ? Standing::kFail : Standing::kNoted, "missed");
+  if (!accuracy.failures.contains(standard)) badge = Badge(Standing::kNotRun);
+  return Object(
+      {{"badge", badge}, {"decides", decides}, {"hint", failures > 0 ? "missed " + Counted(failures, "time") : ""}});
+}
+
+View AccuracyRow(const Measured& measured, const Run& run, bool open) {
+  const Subject& subject = measured.first;
+  const Accuracy& accuracy = measured.second;
+  const Sample& worst = accuracy.worst;
+  const size_t arrow = subject.dtype.find("->");
+  const double mean = accuracy.ulp_sum / std::max(static_cast<double>(accuracy.elements), 1.0);
+  return Object({
+      {"anchor", AccuracyAnchor(subject)},
+      {"dtype", arrow == std::string::npos ? subject.dtype : std::string(subject.dtype).replace(arrow, 2, " \u2192 ")},
+      {"open", open},
+      {"elements", Grouped(accuracy.elements)},
+      {"flushed", accuracy.flushed > 0 ? Counted(accuracy.flushed, "element") : ""},
+      {"worst", worst.ulps < 0 ? "" : UlpText(worst.ulps)},
+      {"mean", UlpText(mean)},
+      {"input_value", worst.input.substr(0, worst.input.find(" (0x"))},
+      {"input", worst.input},
+      {"attributes", worst.attributes},
+      {"expected", worst.expected},
+      {"actual", worst.actual},
+      {"verdicts", Each(run.standards, [&](const std::string& name) { return StandardCell(accuracy, name, run); })},
+      {"error_plot", ErrorPlot(accuracy)},
+      {"histogram", HistogramPlot(accuracy)},
+  });
+}
+
+// Pairs of different dtypes are many, so they are folded away unless they miss the standard.
+View AccuracyTables(const Results& results, const std::string& op) {
+  std::vector<const Measured*> subjects;
+  for (const Measured& measured : results.measurements.accuracy) {
+    if (measured.first.op == op) subjects.push_back(&measured);
+  }
+  std::ranges::stable_sort(subjects, DTypeBefore, [](const Measured* measured) { return InputDType(measured->first); });
+  const auto is_main = [&](const Measured* measured) {
+    return InputDType(measured->first) == measured->first.dtype || Failures(measured->second, results.run.accuracy) > 0;
+  };
+  const auto worst = std::ranges::max_element(subjects, {}, [&](const Measured* measured) {
+    return std::pair(is_main(measured), measured->second.worst.ulps);
+  });
+  Views main;
+  Views mixed;
+  for (const Measured* measured : subjects) {
+    (is_main(measured) || !is_main(*worst) ? main : mixed)
+        .push_back(AccuracyRow(*measured, results.run, measured == *worst));
+  }
+  const View folded = Object({{"rows", mixed}, {"count", Counted(mixed.size(), "more pair")}});
+  return Object({{"op", op}, {"main", Object({{"rows", main}})}, {"mixed", mixed.empty() ? View(false) : folded}});
+}
+
+View StatisticRow(const std::pair<const std::string, Statistic>& test) {
+  const auto& [name, statistic] = test;
+  return Object({{"name", name},
+                 {"runs", Grouped(statistic.runs)},
+                 {"p_value", fmt::format("{:.2g}", statistic.p_value)},
+                 {"threshold", fmt::format("{:.1e}", statistic.threshold)},
+                 {"detail", statistic.detail},
+                 {"badge", Badge(statistic.p_value < statistic.threshold ? Standing::kFail : Standing::kPass)}});
+}
+
+View DistributionCard(const std::pair<const Subject, Distribution>& measured) {
+  const auto& [subject, distribution] = measured;
+  const double samples = std::max(static_cast<double>(distribution.samples), 1.0);
+  const double mean = distribution.sum / samples;
+  const double variance = std::max(distribution.sum_of_squares / samples - mean * mean, 0.0);
+  return Object({{"op", subject.op},
+                 {"dtype", subject.dtype},
+                 {"anchor", "distribution-" + Slug(subject.op + " " + subject.dtype)},
+                 {"moments", fmt::format("{}, standardised: mean {:.5f}, standard deviation {:.5f}",
+                                         Counted(distribution.samples, "sample"), mean, std::sqrt(variance))},
+                 {"plot", QuantilePlot(distribution)},
+                 {"tests", Each(distribution.tests, StatisticRow)}});
+}
+
+}  // namespace
+
+std::string AccuracyAnchor(const Subject& subject) { return "error-" + Slug(subject.op + " " + subject.dtype); }
+
+View MeasurementsOf(const Results& results) {
+  const Measurements& measurements = results.measurements;
+  const Run& run = results.run;
+  Views operators;
+  for (const std::string& op : OperatorsOf(results)) {
+    if (WorstAccuracy(results, op) != nullptr) operators.push_back(AccuracyTables(results, op));
+  }
+  const auto standard = [&](const std::string& name) {
+    return Object({{"name", name}, {"decides", name == run.accuracy}});
+  };
+  const auto tally = [](const std::pair<const std::string, Tally>& entry) {
+    return Object(
+        {{"name", entry.first}, {"value", Grouped(entry.second.hits) + " of " + Grouped(entry.second.total)}});
+  };
+  return Object({{"operators", operators},
+                 {"standard", run.accuracy},
+                 {"standards", Each(run.standards, standard)},
+                 {"span", std::to_string(run.standards.size() + 5)},
+                 {"distributions", Each(measurements.distributions, DistributionCard)},
+                 {"information", Each(measurements.information, tally)}});
+}
+
+}  // namespace opconform::reports

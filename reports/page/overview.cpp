@@ -1,0 +1,164 @@
+// The first screen of a library, and the table that sets several side by side.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/output.h"
+#include "reports/page/view.h"
+#include "reports/terminal.h"
+#include "reports/text.h"
+
+namespace opconform::reports {
+namespace {
+
+std::vector<std::string> GridDTypes(const Results& results) {
+  std::vector<std::string> dtypes;
+  for (const auto& [cell, calls] : results.measurements.calls) {
+    if (std::ranges::count(dtypes, cell.dtype) == 0) dtypes.push_back(cell.dtype);
+  }
+  std::ranges::sort(dtypes, DTypeBefore);
+  return dtypes;
+}
+
+View Cell(const Results& results, const Subject& cell, const std::string& prefix) {
+  const auto calls = results.measurements.calls.find(cell);
+  const Standing standing = CellStanding(results, cell);
+  if (standing == Standing::kNotRun) return Object({{"badge", false}});
+  const auto* worst = WorstAccuracy(results, cell.op, cell.dtype);
+  const std::string error = worst != nullptr ? UlpText(worst->second.worst.ulps) : "";
+  std::string anchor = worst != nullptr ? AccuracyAnchor(worst->first) : "";
+  for (const Finding* finding : FindingsByWeight(results)) {
+    if (finding->key.op != cell.op || !DTypesOf(*finding).contains(cell.dtype)) continue;
+    anchor = FindingStem(finding->key);
+    break;
+  }
+  const std::string hint =
+      fmt::format("{} {}: {}, {}{}", cell.op, cell.dtype, Name(standing),
+                  Counted(calls == results.measurements.calls.end() ? 0 : calls->second, "valid call"),
+                  worst != nullptr ? fmt::format(", worst error {} ULP", error) : "");
+  return Object({{"badge", Badge(standing, error)}, {"href", anchor.empty() ? "" : prefix + anchor}, {"hint", hint}});
+}
+
+Views Facts(const Results& results) {
+  const Target& target = results.target;
+  const Run& run = results.run;
+  std::string product = target.product;
+  if (!target.soc_name.empty()) product += fmt::format(" (SoC {})", target.soc_name);
+  if (target.product_assumed) product += ", assumed because the product is unknown";
+  std::string settings;
+  for (const auto& [name, value] : target.environment) settings += fmt::format("{}={}\n", name, value);
+  const auto fact = [](const char* name, const std::string& value) {
+    return Object({{"name", name}, {"value", value}});
+  };
+  return {
+      fact("Product", product),
+      fact("Toolkit", target.toolkit_version.empty() ? "none found" : target.toolkit_version),
+      fact("ASCEND_*", settings.empty() ? "none set" : settings),
+      fact("Level", fmt::format("{}, seed {}{}{}", run.level, run.seed, run.pedantic ? ", pedantic" : "",
+                                run.unsafe ? ", unsafe calls included" : "")),
+      fact("Accuracy", run.accuracy),
+      fact("Started", fmt::format("{}, took {}", run.started, DurationText(run.seconds))),
+  };
+}
+
+Views Figures(const Results& results) {
+  const auto figure = [](uint64_t number, std::string_view name, const char* href, Standing standing) {
+    return Object({{"number", Grouped(number)},
+                   {"name", name},
+                   {"href", href},
+                   {"tone", number > 0 ? Slug(Name(standing)) : ""}});
+  };
+  const auto failures = static_cast<uint64_t>(
+      std::ranges::count_if(results.findings, [&](const Finding& finding) { return Counts(finding, results.run); }));
+  const uint64_t others = results.findings.size() - failures;
+  const auto rules = static_cast<uint64_t>(std::ranges::count_if(
+      results.rules, [&](const Rule& rule) { return RuleStanding(results, rule.id) != Standing::kNotRun; }));
+  return {
+      figure(failures, failures == 1 ? "failure" : "failures", "findings", Standing::kFail),
+      figure(others, others == 1 ? "other finding" : "other findings", "findings", Standing::kNoted),
+      figure(results.gaps.size(), results.gaps.size() == 1 ? "gap" : "gaps", "not-run", Standing::kIncomplete),
+      figure(rules, fmt::format("of {} rules run", results.rules.size()), "rules", Standing::kNotRun),
+      figure(results.measurements.cases, results.measurements.cases == 1 ? "case" : "cases", "rules",
+             Standing::kNotRun),
+  };
+}
+
+View ComparisonRow(std::span<const Entry> entries, const std::string& name, auto to_cell) {
+  Views cells;
+  for (size_t i = 0; i < entries.size(); ++i) cells.push_back(to_cell(entries[i].results, AnchorPrefix(entries, i)));
+  return Object({{"name", name}, {"cells", cells}});
+}
+
+}  // namespace
+
+bool DTypeBefore(const std::string& a, const std::string& b) {
+  constexpr std::string_view kOrder[] = {"FLOAT16", "BF16",  "FLOAT", "DOUBLE", "COMPLEX32", "COMPLEX64", "COMPLEX128",
+                                         "BOOL",    "UINT8", "INT8",  "INT16",  "INT32",     "INT64"};
+  return std::pair(std::ranges::find(kOrder, a), a) < std::pair(std::ranges::find(kOrder, b), b);
+}
+
+View OverviewOf(const Entry& entry, const std::string& prefix) {
+  const Results& results = entry.results;
+  const std::vector<std::string> dtypes = GridDTypes(results);
+  const auto row = [&](const std::string& op) {
+    return Object(
+        {{"op", op},
+         {"badge", Badge(OperatorStanding(results, op))},
+         {"cells", Each(dtypes, [&](const std::string& dtype) { return Cell(results, {op, dtype}, prefix); })}});
+  };
+  const auto file = [](const LibraryFile& library) {
+    return Object({{"path", library.path}, {"sha256", library.sha256}});
+  };
+  return Object({
+      {"headline", Headline(results)},
+      {"tone", Slug(Name(RunStanding(results)))},
+      {"description", results.target.description},
+      {"reservations", Texts(Reservations(results))},
+      {"figures", Figures(results)},
+      {"dtypes", Texts(dtypes)},
+      {"rows", Each(OperatorsOf(results), row)},
+      {"files", Each(results.target.files, file)},
+      {"facts", Facts(results)},
+      {"command", results.run.command},
+  });
+}
+
+View SideBySide(std::span<const Entry> entries) {
+  std::map<std::string, std::set<std::string, decltype(&DTypeBefore)>> cells;
+  std::set<FindingKey> keys;
+  Views libraries;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Results& results = entries[i].results;
+    for (const auto& [cell, calls] : results.measurements.calls) {
+      cells.try_emplace(cell.op, DTypeBefore).first->second.insert(cell.dtype);
+    }
+    for (const Finding& finding : results.findings) keys.insert(finding.key);
+    libraries.push_back(
+        Object({{"name", results.target.name},
+                {"href", AnchorPrefix(entries, i) + "summary"},
+                {"terms", fmt::format("{}, {}, {}", results.target.product, results.run.level, results.run.accuracy)},
+                {"badge", Badge(RunStanding(results), Headline(results))}}));
+  }
+  Views groups;
+  for (const auto& operator_cells : cells) {
+    const std::string& op = operator_cells.first;
+    const auto row = [&](const std::string& dtype) {
+      return ComparisonRow(entries, dtype, [&](const Results& results, const std::string& prefix) {
+        return Cell(results, {op, dtype}, prefix);
+      });
+    };
+    groups.push_back(Object({{"group", op}, {"rows", Each(operator_cells.second, row)}}));
+  }
+  const auto finding_row = [&](const FindingKey& key) {
+    return ComparisonRow(entries, Title(key), [&](const Results& results, const std::string& prefix) {
+      const auto finding = std::ranges::find(results.findings, key, &Finding::key);
+      if (finding == results.findings.end()) return Object({{"badge", false}});
+      return Object(
+          {{"badge", FindingBadge(*finding, results.run)}, {"href", prefix + FindingStem(key)}, {"hint", Title(key)}});
+    });
+  };
+  if (!keys.empty()) groups.push_back(Object({{"group", "findings"}, {"rows", Each(keys, finding_row)}}));
+  return Object({{"columns", libraries}, {"groups", groups}, {"span", std::to_string(entries.size() + 1)}});
+}
+
+}  // namespace opconform::reports

@@ -1,0 +1,219 @@
+#include "reports/page/plots.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <vector>
+
+namespace opconform::reports {
+namespace {
+
+constexpr int kBinadeOfOne = 161;
+constexpr int kMaxBinade = 2 * kBinadeOfOne - 1;
+
+// Positions are shares of the plot's area, from its lower left corner.
+class Canvas {
+ public:
+  Canvas(int width, int height, std::string_view description)
+      : width_(width - kLeft - kRight),
+        height_(height - kTop - kBottom),
+        svg_(fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">)", width, height, description)) {}
+
+  std::string Point(double x, double y) const { return fmt::format("{:.1f} {:.1f}", X(x), Y(y)); }
+  std::string Stem(double x, double y) const { return fmt::format("M{:.1f} {}V{:.0f}", X(x), kTop + height_, Y(y)); }
+
+  void Path(std::string_view style, std::string_view steps) {
+    if (!steps.empty()) svg_ += fmt::format(R"(<path class="{}" d="{}"/>)", style, steps);
+  }
+  void Stems(std::string_view style, std::string_view stems, double width) {
+    if (stems.empty()) return;
+    svg_ += fmt::format(R"(<path class="{}" stroke-width="{:.1f}" d="{}"/>)", style, width * width_, stems);
+  }
+  void Line(std::string_view style, double x0, double y0, double x1, double y1) {
+    Path(style, "M" + Point(x0, y0) + "L" + Point(x1, y1));
+  }
+  void Level(double y, std::string_view label) {
+    Line("grid", 0, y, 1, y);
+    svg_ += fmt::format(R"(<text class="y" x="{}" y="{:.0f}">{}</text>)", kLeft - 6, Y(y) + 4, label);
+  }
+  void Label(double x, double y, int lower_by, std::string_view label) {
+    svg_ += fmt::format(R"(<text x="{:.0f}" y="{:.0f}">{}</text>)", X(x), Y(y) + lower_by, label);
+  }
+  void Tick(double x, std::string_view label) { Label(x, 0, 18, label); }
+
+  std::string Finish() && { return std::move(svg_) + "</svg>"; }
+
+ private:
+  static constexpr int kLeft = 40;
+  static constexpr int kRight = 18;
+  static constexpr int kTop = 16;
+  static constexpr int kBottom = 26;
+
+  double X(double x) const { return kLeft + x * width_; }
+  double Y(double y) const { return kTop + (1 - y) * height_; }
+
+  int width_;
+  int height_;
+  std::string svg_;
+};
+
+std::string Power(std::string_view base, int exponent) {
+  return fmt::format(R"({}<tspan dy="-5">{}{}</tspan>)", base, exponent < 0 ? "\u2212" : "", std::abs(exponent));
+}
+
+// Linear for errors of a few ULP, and logarithmic above that.
+class ErrorScale {
+ public:
+  explicit ErrorScale(double worst)
+      : decades_(worst <= 4 ? 0 : static_cast<int>(std::min(std::ceil(std::log10(worst)), 12.0))),
+        top_(decades_ > 0 ? std::pow(10, decades_) : std::exp2(std::ceil(std::log2(std::max(worst, 1.0))))) {}
+
+  double Height(double ulps) const {
+    const double bounded = ulps < top_ ? std::max(ulps, 0.0) : top_;
+    return decades_ > 0 ? std::log1p(bounded) / std::log1p(top_) : bounded / top_;
+  }
+
+  void Draw(Canvas& canvas) const {
+    canvas.Level(0, "0");
+    for (int quarter = 1; decades_ == 0 && quarter <= 4; ++quarter) {
+      canvas.Level(quarter / 4.0, fmt::format("{:g}", top_ * quarter / 4));
+    }
+    for (int decade = decades_; decades_ > 0 && decade >= (decades_ > 3 ? 1 : 0); decade -= (decades_ + 3) / 4) {
+      const double level = std::pow(10, decade);
+      canvas.Level(Height(level), decade < 3 ? fmt::format("{:g}", level) : Power("10", decade));
+    }
+  }
+
+ private:
+  int decades_;
+  double top_;
+};
+
+// The keys of worst_by_binade from left to right: on each side of zero, every binade between the outermost seen.
+std::vector<int> BinadeAxis(const std::map<int, double>& worst) {
+  std::vector<int> axis;
+  const auto span = [&](int lowest, int highest) {
+    const auto first = worst.lower_bound(lowest);
+    const auto end = worst.upper_bound(highest);
+    for (int key = first == end ? 0 : first->first; first != end && key <= std::prev(end)->first; ++key) {
+      axis.push_back(key);
+    }
+  };
+  span(-kMaxBinade, -1);
+  span(0, 0);
+  span(1, kMaxBinade);
+  return axis;
+}
+
+void DrawBinadeTicks(Canvas& canvas, const std::vector<int>& axis) {
+  const auto slots = static_cast<double>(axis.size());
+  const int step = static_cast<int>(std::exp2(std::ceil(std::log2(std::max(slots / 11, 1.0)))));
+  const auto zero = std::ranges::find(axis, 0);
+  double previous = -1;
+  for (auto key = axis.begin(); key != axis.end(); ++key) {
+    const double x = (static_cast<double>(key - axis.begin()) + 0.5) / slots;
+    const int exponent = std::abs(*key) - kBinadeOfOne;
+    const bool near_zero = zero != axis.end() && std::abs(static_cast<double>(key - zero)) < slots / 16;
+    if (key != zero && (exponent % step != 0 || near_zero || x - previous < 1.0 / 16)) continue;
+    const std::string sign = *key < 0 ? "\u2212" : "";
+    canvas.Tick(x, key == zero ? "0" : exponent == 0 ? sign + "1" : Power(sign + "2", exponent));
+    previous = x;
+  }
+}
+
+std::string ShortCount(double count) {
+  constexpr std::string_view kUnits[] = {"", "k", "M", "G", "T", "P", "E"};
+  size_t unit = 0;
+  for (; count >= 999.5; count /= 1000) ++unit;
+  return fmt::format("{:.{}f}{}", count, unit > 0 && count < 9.95 ? 1 : 0, kUnits[unit]);
+}
+
+}  // namespace
+
+std::string ErrorPlot(const Accuracy& accuracy) {
+  const std::vector<int> axis = BinadeAxis(accuracy.worst_by_binade);
+  if (axis.empty()) return "";
+  double worst = 0;
+  for (const auto& [key, ulps] : accuracy.worst_by_binade) worst = std::isfinite(ulps) ? std::max(worst, ulps) : worst;
+  const ErrorScale scale(worst);
+  Canvas canvas(640, 190, "Worst error against the input");
+  scale.Draw(canvas);
+  DrawBinadeTicks(canvas, axis);
+
+  const double slot = 1.0 / static_cast<double>(axis.size());
+  std::string finite;
+  std::string infinite;
+  for (size_t i = 0; i < axis.size(); ++i) {
+    const auto found = accuracy.worst_by_binade.find(axis[i]);
+    if (found == accuracy.worst_by_binade.end()) continue;
+    // An exact result still gets a sliver, to tell it from an input that was never tried.
+    const std::string stem =
+        canvas.Stem((static_cast<double>(i) + 0.5) * slot, std::max(scale.Height(found->second), 0.01));
+    (std::isfinite(found->second) ? finite : infinite) += stem;
+  }
+  const double width = axis.size() > 120 ? slot * 1.15 : std::min(slot * 0.8, 0.05);
+  canvas.Stems("bars", finite, width);
+  canvas.Stems("bars wrong", infinite, width);
+  canvas.Line("guide", 0, scale.Height(0.5), 1, scale.Height(0.5));
+  return std::move(canvas).Finish();
+}
+
+std::string HistogramPlot(const Accuracy& accuracy) {
+  const double most = std::max(static_cast<double>(std::ranges::max(accuracy.histogram)), 1.0);
+  const double slot = 1.0 / static_cast<double>(accuracy.histogram.size());
+  Canvas canvas(400, 190, "Number of elements in each band of error");
+  canvas.Level(0, "");
+  std::string stems;
+  for (size_t bin = 0; bin < accuracy.histogram.size(); ++bin) {
+    const double x = (static_cast<double>(bin) + 0.5) * slot;
+    const double edge = bin < Accuracy::kBinEdges.size() ? Accuracy::kBinEdges[bin] : 0;
+    canvas.Tick(x, edge == 0 ? "more" : edge < 1000 ? fmt::format("{:g}", edge) : Power("2", std::ilogb(edge)));
+    if (accuracy.histogram[bin] == 0) continue;
+    const auto count = static_cast<double>(accuracy.histogram[bin]);
+    const double height = std::log1p(count) / std::log1p(most);
+    stems += canvas.Stem(x, height);
+    canvas.Label(x, height, -5, ShortCount(count));
+  }
+  canvas.Stems("bars", stems, slot * 0.7);
+  return std::move(canvas).Finish();
+}
+
+double NormalQuantile(double p) {
+  double low = -10;
+  double high = 10;
+  for (int halving = 0; halving < 50; ++halving) {
+    const double middle = std::midpoint(low, high);
+    (std::erfc(-middle / std::numbers::sqrt2) / 2 < p ? low : high) = middle;
+  }
+  return low;
+}
+
+std::string QuantilePlot(const Distribution& distribution) {
+  constexpr int kSigmas = 6;
+  if (distribution.histogram.empty()) return "";
+  const auto place = [](double sigmas) { return std::clamp((sigmas + kSigmas) / (2 * kSigmas), 0.0, 1.0); };
+  Canvas canvas(320, 300, "Quantiles of the samples against those of the normal distribution");
+  for (int sigmas = -kSigmas; sigmas <= kSigmas; sigmas += 2) {
+    const std::string label = fmt::format("{}{}", sigmas < 0 ? "\u2212" : "", std::abs(sigmas));
+    canvas.Level(place(sigmas), label);
+    canvas.Tick(place(sigmas), label);
+  }
+  double total = 0;
+  for (const auto& [bin, count] : distribution.histogram) total += static_cast<double>(count);
+  double below = 0;
+  std::string dots;
+  for (const auto& [bin, count] : distribution.histogram) {
+    below += static_cast<double>(count);
+    const double edge = (bin + 1.0) / Distribution::kBinsPerSigma;
+    if (below == 0 || below >= total || std::abs(edge) > 2 * kSigmas) continue;
+    dots += "M" + canvas.Point(place(NormalQuantile(below / total)), place(edge)) + "h0";
+  }
+  canvas.Path("dots", dots);
+  canvas.Line("guide", 0, 0, 1, 1);
+  return std::move(canvas).Finish();
+}
+
+}  // namespace opconform::reports

@@ -1,0 +1,66 @@
+// The data that the templates are filled with. Templates escape every text, so nothing here is markup but the plots.
+#pragma once
+
+#include <initializer_list>
+#include <kainjow/mustache.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "reports/comparison.h"
+#include "reports/standing.h"
+
+namespace opconform::reports {
+
+using View = kainjow::mustache::data;
+using Views = kainjow::mustache::list;
+
+// An empty text is false, so that a template can leave its section out.
+struct Slot {
+  Slot(const char* key, std::string_view text);
+  Slot(const char* key, const std::string& text) : Slot(key, std::string_view(text)) {}
+  Slot(const char* key, const char* text) : Slot(key, std::string_view(text)) {}
+  Slot(const char* key, bool flag);
+  Slot(const char* key, const Views& list);
+  Slot(const char* key, const View& view);
+
+  const char* name;
+  View value;
+};
+
+// Beside each list `x` that has items it sets `has_x`.
+View Object(std::initializer_list<Slot> slots);
+
+template <typename Range, typename ToView>
+Views Each(const Range& items, ToView to_view) {
+  Views views;
+  for (const auto& item : items) views.push_back(to_view(item));
+  return views;
+}
+
+template <typename Range>
+Views Texts(const Range& texts) {
+  return {texts.begin(), texts.end()};
+}
+
+// A word with a colour and a sign; the word is the standing's own unless one is given.
+View Badge(Standing standing, std::string_view word = {});
+View FindingBadge(const Finding& finding, const Run& run);
+
+// Names the element of the page that shows the errors of a subject.
+std::string AccuracyAnchor(const Subject& subject);
+
+// The first screen: the verdict, the grid and what was judged.
+View OverviewOf(const Entry& entry, const std::string& prefix);
+View SideBySide(std::span<const Entry> entries);
+
+// Errors, distributions and other figures.
+View MeasurementsOf(const Results& results);
+
+// What sets the anchors of entry `index` apart from the others'.
+std::string AnchorPrefix(std::span<const Entry> entries, size_t index);
+
+// Floating dtypes first and narrow ones first, as the pages list them.
+bool DTypeBefore(const std::string& a, const std::string& b);
+
+}  // namespace opconform::reports

@@ -1,0 +1,69 @@
+// Works the report of the failing example as a reader would, and leaves the outcome on the root element.
+(async () => {
+  const failures = [];
+  const expect = (condition, what) => condition || failures.push(what);
+  const library = document.querySelector('article:last-of-type');
+  const all = (selector, root = library) => [...root.querySelectorAll(selector)];
+  const shown = () => all('.finding').filter((finding) => finding.checkVisibility()).length;
+  const filter = (name, value) => {
+    const control = library.querySelector('.filter').elements[name];
+    control.value = value;
+    control.dispatchEvent(new Event('input', {bubbles: true}));
+  };
+  const settle = () => new Promise((resolve) => setTimeout(resolve, 100));
+
+  try {
+    await settle();
+    expect(library.querySelector('h1').textContent === 'Does not conform', 'the verdict is the headline');
+    expect(!document.querySelector('img') && document.title !== 'broken', 'foreign text stays text');
+    expect(library.querySelector('.verdict b').textContent.includes('{{title}} & ../../ \\x1b[2J 测'), 'and is all shown');
+    expect(performance.getEntriesByType('resource').length === 0, 'nothing is fetched');
+    if (innerWidth > 1000) {
+      expect(library.querySelector('.judged').getBoundingClientRect().bottom <= 768, 'the summary fits one screen');
+    } else {
+      expect(getComputedStyle(document.body).backgroundColor === 'rgb(15, 19, 24)', 'dark mode is dark');
+    }
+
+    const ids = all('[id]', document).map((element) => element.id);
+    expect(new Set(ids).size === ids.length, 'anchors are unique');
+    expect(all('a[href^="#"]', document).every((link) => ids.includes(link.hash.slice(1))), 'every link has a target');
+
+    expect(shown() === 3, 'all findings show at first');
+    filter('op', 'celu');
+    expect(shown() === 2, 'the operator filters');
+    filter('label', 'waived');
+    expect(shown() === 1, 'filters combine');
+    filter('words', 'FAR too');
+    expect(shown() === 0 && library.querySelector('output').value === '0 of 3 shown', 'words filter');
+
+    const finding = library.querySelector('.finding[data-op="erfc"]');
+    location.hash = finding.id;
+    await settle();
+    expect(finding.open && finding.checkVisibility(), 'a link reveals a finding that was filtered out');
+
+    finding.querySelector('.source summary').click();
+    finding.querySelector('.copy').click();
+    expect(getSelection().toString().startsWith('int main() {}  // </pre>'), 'the reproducer can be copied');
+
+    const row = library.querySelector('tbody[id$="error-erfc-int32-float"]');
+    expect(!row.querySelector('svg').checkVisibility(), 'mixed dtypes start folded');
+    all('.grid a').find((link) => link.hash === '#' + row.id).click();
+    expect(row.querySelector('svg .bars').getBoundingClientRect().width > 200, 'a cell of the grid opens its plot');
+    row.querySelector('.toggle').focus();
+    expect(document.activeElement.matches('button.toggle'), 'the keyboard reaches a row');
+    document.activeElement.click();
+    expect(!row.querySelector('svg').checkVisibility(), 'a row folds again');
+
+    dispatchEvent(new Event('beforeprint'));
+    expect(all('.finding').every((details) => details.open), 'printing unfolds the findings');
+    expect(document.documentElement.scrollWidth <= innerWidth, 'the page never scrolls sideways');
+
+    const bytes = Uint8Array.from(atob(document.getElementById('junit').textContent), (c) => c.charCodeAt(0));
+    const junit = new DOMParser().parseFromString(new TextDecoder('utf-8', {fatal: true}).decode(bytes), 'text/xml');
+    expect(!junit.querySelector('parsererror'), 'junit.xml is well formed');
+    expect(all('failure', junit).some((failure) => failure.textContent.includes('</pre><\/script>')), 'and keeps the text');
+  } catch (error) {
+    failures.push(String(error));
+  }
+  document.documentElement.dataset.outcome = failures.length ? 'not so: ' + failures.join('; ') : 'passed';
+})();

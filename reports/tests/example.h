@@ -1,0 +1,95 @@
+// Made-up results that use every field.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "reports/results.h"
+
+namespace opconform::reports {
+
+// Text that would break out of HTML, XML, a template, a path or a terminal if it were taken for anything but text.
+inline const std::string kHostile =
+    "</pre></script><img src=x onerror=\"document.title='broken'\"> ]]> {{title}} & ../../ \x1b[2J \u6d4b";
+
+inline Accuracy ExampleAccuracy(double worst) {
+  Accuracy accuracy{.elements = 4'000'000,
+                    .flushed = 12,
+                    .ulp_sum = 1'000'000,
+                    .worst = {worst, -203.5, "-203.5 (0xc34b8000)", "alpha = -2.5 (FLOAT)", "1.25", "1.5"},
+                    .histogram = {3'999'000, 990, 9, 0, 0, 0, 0, 1},
+                    .failures = {{"strict", worst < 1 ? 0 : 10}, {"opencl", 0}}};
+  for (int binade = -288; binade <= 288; ++binade) {
+    if (binade == 0 || std::abs(binade) > 11) accuracy.worst_by_binade[binade] = 0.5 * std::abs(std::sin(binade));
+  }
+  accuracy.worst_by_binade[-168] = worst;
+  return accuracy;
+}
+
+inline Finding ExampleFinding(const std::string& rule, const std::string& op, const std::string& text) {
+  return {.key = {rule, op, "FLOAT", text},
+          .dtypes = {"FLOAT"},
+          .occurrences = 3,
+          .call = "call " + text,
+          .expected = "expected " + text,
+          .actual = "actual " + text,
+          .reproduction = "confirmed",
+          .log = text,
+          .case_json = "{}\n",
+          .reproducer = "int main() {}  // " + text + "\n"};
+}
+
+inline Results PassingResults() {
+  Results results{.target = {.name = "/opt/lib/libopapi.so",
+                             .description = "a made-up library",
+                             .files = {{"/opt/lib/libopapi.so", std::string(64, 'a')}},
+                             .entry_points = {{"aclnnCelu", "/opt/lib/libopapi.so"}},
+                             .soc_name = "Ascend910B3",
+                             .product = "Atlas A2",
+                             .toolkit_version = "8.0",
+                             .environment = {{"ASCEND_HOME_PATH", "/opt"}}},
+                  .run = {.tool_version = "0.1.0",
+                          .started = "2026-01-02T03:04:05Z",
+                          .seconds = 61.5,
+                          .command = "opconform run --seed 7",
+                          .level = "standard",
+                          .seed = std::numeric_limits<uint64_t>::max(),
+                          .accuracy = "strict",
+                          .standards = {"strict", "opencl"},
+                          .operators = {"celu", "erfc", "normal"}},
+                  .rules = {{"accuracy.ulp", "required", "Results are within the limit.", "API pages"},
+                            {"args.null", "required", "A null tensor gives 161001.", "API pages"},
+                            {"unsafe.view", "open", "A bad view does no harm.", "API pages"}}};
+  Measurements& measured = results.measurements;
+  measured.cases = 1200;
+  for (const std::string op : {"celu", "erfc"}) {
+    measured.rule_cases["accuracy.ulp"][op] = measured.rule_cases["args.null"][op] = 300;
+    measured.calls[{op, "FLOAT"}] = measured.calls[{op, "INT32"}] = 200;
+    measured.accuracy[{op, "FLOAT"}] = measured.accuracy[{op, "INT32->FLOAT"}] = ExampleAccuracy(0.75);
+  }
+  measured.calls[{"normal", "FLOAT"}] = 40;
+  Distribution& normal = measured.distributions[{"normal", "FLOAT"}];
+  normal = {.samples = 1'000'000, .sum = 25, .sum_of_squares = 1'000'300};
+  normal.tests["variance"] = {4, 0.31, 1e-9, "variance 1.0003"};
+  for (int bin = -72; bin < 72; ++bin) {
+    normal.histogram[bin] = std::llround(24934 * std::exp(-std::pow((bin + 0.5) / 16, 2) / 2));
+  }
+  measured.information["samples equal to the vendor's"] = {5, 9};
+  return results;
+}
+
+inline Results FailingResults() {
+  Results results = PassingResults();
+  results.target.name = results.target.description = results.target.environment["ASCEND_X"] = kHostile;
+  results.target.files[0].sha256 = std::string(64, 'b');
+  results.run.notes = results.unused_waivers = {kHostile};
+  results.measurements.accuracy[{"celu", "FLOAT"}] = ExampleAccuracy(77.25);
+  results.findings = {ExampleFinding("accuracy.ulp", "celu", "too far off"),
+                      ExampleFinding("args.null", "erfc", kHostile), ExampleFinding("args.null", "celu", "accepted")};
+  results.findings[2].waiver = kHostile;
+  results.gaps = {{"erfc", kHostile, 2, kHostile}};
+  return results;
+}
+
+}  // namespace opconform::reports

@@ -1,0 +1,262 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+
+#include "reports/comparison.h"
+#include "reports/json.h"
+#include "reports/junit.h"
+#include "reports/merge.h"
+#include "reports/output.h"
+#include "reports/page/page.h"
+#include "reports/page/plots.h"
+#include "reports/standing.h"
+#include "reports/terminal.h"
+#include "reports/tests/example.h"
+#include "reports/text.h"
+
+namespace opconform::reports {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::SizeIs;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+const Subject kCelu{"celu", "FLOAT"};
+
+std::string MessageOf(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const ResultsError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+TEST(Text, WhatCouldSteerATerminalIsSpelledOut) {
+  EXPECT_EQ(Printable("a\x1b[0m\rb\r\n\t\u6d4b"), "a\\x1b[0m\\x0db\n\t\u6d4b");
+  EXPECT_EQ(Printable("\xc2\x9b \xc0\xaf \xed\xa0\x80 \xe6\xb5"), "\\xc2\\x9b \\xc0\\xaf \\xed\\xa0\\x80 \\xe6\\xb5");
+  EXPECT_EQ(OneLine("a\n\u6d4b\u8bd5", 6), "a \u6d4b...");
+  EXPECT_THAT(Summary(FailingResults(), false) + DescribeFinding(FailingResults().findings[1]), Not(HasSubstr("\x1b")));
+}
+
+TEST(Text, Figures) {
+  EXPECT_EQ(Grouped(4'294'000'006), "4,294,000,006");
+  EXPECT_EQ(UlpText(0.75249), "0.752");
+  EXPECT_EQ(UlpText(1.68e7), "1.7e7");
+  EXPECT_EQ(UlpText(3e40), "3.0e40");
+  EXPECT_EQ(DurationText(119.9), "1 min 59 s");
+  EXPECT_NEAR(NormalQuantile(0.975), 1.959964, 1e-6);
+}
+
+TEST(Verdict, FollowsWhatCounts) {
+  Results results = PassingResults();
+  EXPECT_EQ(Headline(results), "Conforms");
+  results.findings = {ExampleFinding("args.null", "celu", "accepted")};
+  EXPECT_EQ(VerdictOf(results), Verdict::kFails);
+  results.findings[0].severity = Severity::kDeviation;
+  EXPECT_EQ(VerdictOf(results), Verdict::kConforms);
+  results.run.pedantic = true;
+  EXPECT_EQ(CellStanding(results, kCelu), Standing::kFail);
+  EXPECT_EQ(CellStanding(results, {"celu", "INT32"}), Standing::kPass);
+  EXPECT_EQ(CellStanding(results, {"celu", "BF16"}), Standing::kNotRun);
+  results.findings[0].waiver = "known";
+  EXPECT_EQ(Headline(results), "Conforms, with waivers");
+}
+
+TEST(Verdict, APartialRunNeverReadsAsAFullPass) {
+  const std::pair<void (*)(Results&), Verdict> ways[] = {
+      {[](Results& r) { r.run.interrupted = true; }, Verdict::kIncomplete},
+      {[](Results& r) { r.measurements.cases = 0; }, Verdict::kIncomplete},
+      {[](Results& r) { r.gaps = {{.op = "erfc", .reason = "missing", .blocking = true}}; }, Verdict::kIncomplete},
+      {[](Results& r) { r.run.narrowed = true; }, Verdict::kConforms},
+      {[](Results& r) { r.run.shard_count = 2; }, Verdict::kConforms},
+      {[](Results& r) { r.run.level = "cases"; }, Verdict::kConforms},
+  };
+  for (const auto& [limit, verdict] : ways) {
+    Entry entry{PassingResults()};
+    limit(entry.results);
+    EXPECT_EQ(VerdictOf(entry.results), verdict);
+    EXPECT_THAT(Summary(entry.results, false), Not(HasSubstr("Conforms")));
+    EXPECT_THAT(ResultsText(entry.results), HasSubstr("\"partial\": true"));
+    EXPECT_EQ(JUnitText({&entry, 1}).find("<error") != std::string::npos, verdict == Verdict::kIncomplete);
+  }
+}
+
+TEST(Json, LosesNothing) {
+  Results results = FailingResults();
+  results.measurements.accuracy[kCelu].worst.ulps = kInfinity;
+  results.measurements.accuracy[kCelu].worst.input_value = std::nan("");
+  results.measurements.accuracy[kCelu].ulp_sum = 0.1 + 0.2;
+  const Results back = ParseResults(ResultsText(results));
+  EXPECT_EQ(ResultsText(back), ResultsText(results));
+  const Accuracy& accuracy = back.measurements.accuracy.at(kCelu);
+  EXPECT_EQ(accuracy.worst.ulps, kInfinity);
+  EXPECT_TRUE(std::isnan(accuracy.worst.input_value));
+  EXPECT_EQ(accuracy.ulp_sum, 0.1 + 0.2);
+  EXPECT_EQ(accuracy.worst_by_binade, results.measurements.accuracy[kCelu].worst_by_binade);
+  EXPECT_EQ(back.run.seed, results.run.seed);
+  EXPECT_EQ(back.findings.at(2).waiver, kHostile);
+}
+
+TEST(Json, ErrorsNameTheField) {
+  const auto error = [](std::string_view from, std::string_view to) {
+    std::string text = ResultsText(FailingResults());
+    return MessageOf([&] { ParseResults(text.replace(text.find(from), from.size(), to)); });
+  };
+  EXPECT_THAT(error("\"occurrences\": 3", "\"occurrences\": -3"),
+              HasSubstr(".findings[0].occurrences: expected a whole"));
+  EXPECT_THAT(error("\"version\": 1", "\"version\": 2"), HasSubstr(".version: expected 1"));
+  EXPECT_THAT(error("\"shard_count\": 1", "\"shard_count\": 0"), HasSubstr(".run.shards"));
+  EXPECT_THAT(error("\"level\"", "\"lvl\""), HasSubstr(".run: expected an object with \"level\""));
+  EXPECT_THAT(error("\"target\":", "\"target\""), HasSubstr("line 6"));
+  EXPECT_EQ(error("{", std::string(100'000, '[')), "nested more than 16 deep");
+}
+
+TEST(Merge, DoesNotDependOnOrder) {
+  Measurements other = FailingResults().measurements;
+  other.accuracy[{"erfc", "FLOAT"}].worst.input = "-1";
+  other.distributions[{"normal", "FLOAT"}].tests["variance"] = {1, 0.01, 1e-8, "worse"};
+  Results forward = PassingResults();
+  Results backward = PassingResults();
+  Merge(forward.measurements, other);
+  backward.measurements = other;
+  Merge(backward.measurements, PassingResults().measurements);
+  EXPECT_EQ(ResultsText(forward), ResultsText(backward));
+
+  const Accuracy& celu = forward.measurements.accuracy.at(kCelu);
+  EXPECT_EQ(celu.worst.ulps, 77.25);
+  EXPECT_EQ(celu.worst_by_binade.at(-168), 77.25);
+  EXPECT_EQ(celu.histogram[1], 1980);
+  EXPECT_EQ(celu.failures.at("strict"), 10);
+  const Statistic& variance = forward.measurements.distributions.begin()->second.tests.at("variance");
+  EXPECT_EQ(variance.runs, 5);
+  EXPECT_EQ(variance.detail, "worse");
+}
+
+Part Shard(int index, Results results = PassingResults()) {
+  results.run.shard_count = 3;
+  results.run.shards = {index};
+  results.run.command += " --shard " + std::to_string(index) + "/3 --unsafe";
+  return {"s" + std::to_string(index), std::move(results)};
+}
+
+TEST(Shards, AddUpToOneRunAndNameTheMissing) {
+  const Results two = MergeByLibrary({Shard(3), Shard(1)}).at(0);
+  EXPECT_EQ(VerdictOf(two), Verdict::kIncomplete);
+  EXPECT_EQ(two.gaps.at(0).reason, "missing shards: 2 of 3");
+
+  const Results all = MergeByLibrary({{"two", two}, Shard(2)}).at(0);
+  EXPECT_EQ(Headline(all), "Conforms");
+  EXPECT_EQ(all.measurements.cases, 3600);
+  EXPECT_EQ(all.run.command, "opconform run --seed 7 --unsafe");
+}
+
+TEST(Shards, ThatSeeOneBugGiveOneFinding) {
+  Part other = Shard(2, FailingResults());
+  other.results.findings[0].dtypes = {"BF16", "FLOAT"};
+  other.results.findings[0].key.dtype = "BF16";
+  other.results.unused_waivers.clear();
+  const Results merged = MergeByLibrary({Shard(1, FailingResults()), other}).at(0);
+  ASSERT_THAT(merged.findings, SizeIs(3));
+  EXPECT_EQ(merged.findings[0].occurrences, 6);
+  EXPECT_THAT(merged.findings[0].dtypes, ElementsAre("FLOAT", "BF16"));
+  EXPECT_EQ(merged.gaps.at(0).cases, 4);
+  EXPECT_THAT(merged.unused_waivers, IsEmpty());
+}
+
+TEST(Shards, ThatDoNotMatchAreRefused) {
+  const auto error = [](const Part& part) { return MessageOf([&] { MergeByLibrary({Shard(1), part}); }); };
+  Part reseeded = Shard(2);
+  reseeded.results.run.seed = 1;
+  EXPECT_THAT(error(reseeded), HasSubstr("cannot merge s1 and s2: --seed differs"));
+  EXPECT_THAT(error(Shard(1)), HasSubstr("both hold shard 1"));
+  EXPECT_THAT(error(Shard(2, FailingResults())), HasSubstr("different libraries"));
+}
+
+TEST(Runs, MergeForOneLibraryAndStandApartForTwo) {
+  Results campaign = PassingResults();
+  campaign.run.level = "fuzz";
+  campaign.run.command = "opconform fuzz";
+  campaign.target.files[0].path = "/elsewhere/libopapi.so";
+  const std::vector<Results> merged =
+      MergeByLibrary({{"a", campaign}, {"b", FailingResults()}, {"c", PassingResults()}});
+  ASSERT_THAT(merged, SizeIs(2));
+  EXPECT_EQ(merged[0].run.level, "fuzz + standard");
+  EXPECT_EQ(Headline(merged[0]), "Conforms");
+  EXPECT_THAT(MessageOf([&] { MergeByLibrary({{"a", campaign}, {"b", campaign}}); }), HasSubstr("the same run"));
+}
+
+TEST(Baseline, OnlyRegressionsFail) {
+  Entry entry{FailingResults(), Compare(FailingResults(), FailingResults())};
+  EXPECT_EQ(entry.Outcome(), Verdict::kConforms);
+  EXPECT_THAT(JUnitText({&entry, 1}), Not(HasSubstr("<failure")));
+
+  entry.results.findings[1].dtypes.emplace_back("INT32");
+  entry.comparison = Compare(entry.results, FailingResults());
+  EXPECT_THAT(entry.comparison->added, ElementsAre(entry.results.findings[1].key));
+  EXPECT_EQ(entry.Outcome(), Verdict::kFails);
+  EXPECT_THAT(JUnitText({&entry, 1}), HasSubstr("<failure"));
+}
+
+TEST(Baseline, AKnownErrorThatDoublesIsARegression) {
+  Results results = FailingResults();
+  results.measurements.accuracy[kCelu].worst.ulps = 100;
+  EXPECT_THAT(Compare(results, FailingResults()).shifts, SizeIs(1));
+  EXPECT_EQ(Compare(results, FailingResults()).verdict, Verdict::kConforms);
+  results.measurements.accuracy[kCelu].worst.ulps = kInfinity;
+  EXPECT_EQ(Compare(results, FailingResults()).verdict, Verdict::kFails);
+}
+
+TEST(Baseline, WhatWasNotRunAgainIsNotFixed) {
+  Results results = PassingResults();
+  EXPECT_THAT(Compare(results, FailingResults()).fixed, SizeIs(3));
+  results.measurements.calls.erase({"erfc", "FLOAT"});
+  EXPECT_THAT(Compare(results, FailingResults()).unchecked, SizeIs(1));
+  results.run.interrupted = true;
+  EXPECT_THAT(Compare(results, FailingResults()).fixed, IsEmpty());
+  EXPECT_EQ(Compare(results, FailingResults()).verdict, Verdict::kIncomplete);
+}
+
+TEST(Page, StaysSmallWhateverTheRunFinds) {
+  Entry entry{FailingResults()};
+  for (int i = 0; i < 110; ++i) {
+    entry.results.measurements.accuracy[{"celu", "FLOAT->" + std::to_string(i)}] = ExampleAccuracy(1e7);
+    entry.results.findings.push_back(ExampleFinding("args.null", "celu", std::to_string(i)));
+    entry.results.findings.back().reproducer.resize(10'000, 'x');
+    entry.results.findings.back().log.resize(50'000, 'x');
+  }
+  EXPECT_LT(PageText({&entry, 1}).size(), 3'000'000);
+}
+
+TEST(Output, RemovesOnlyItsOwnStaleFindings) {
+  const fs::path dir = fs::path(testing::TempDir()) / ("opconform-output-" + std::to_string(getpid()));
+  const auto listing = [&] {
+    std::set<std::string> names;
+    for (const auto& file : fs::recursive_directory_iterator(dir)) names.insert(file.path().lexically_relative(dir));
+    return names;
+  };
+  EXPECT_EQ(WriteReport(FailingResults(), dir), dir / "index.html");
+  EXPECT_THAT(listing(), SizeIs(10));
+  std::ofstream(dir / "findings" / "mine-20260102.json") << "{}";
+  WriteReport(PassingResults(), dir);
+  EXPECT_THAT(listing(),
+              ElementsAre("findings", "findings/mine-20260102.json", "index.html", "junit.xml", "results.json"));
+  EXPECT_THAT(MessageOf([&] { WriteReport(PassingResults(), dir / "junit.xml"); }), HasSubstr("cannot write"));
+  fs::remove_all(dir);
+}
+
+TEST(Output, StemsAreSafeAndTellKeysApart) {
+  EXPECT_THAT(FindingStem({"args.null", "celu", "FLOAT", kHostile}), testing::MatchesRegex("[a-z0-9-]{20,90}"));
+  EXPECT_NE(FindingStem({"r", "celu", "FLOAT", "+inf"}), FindingStem({"r", "celu", "FLOAT", "-inf"}));
+}
+
+}  // namespace
+}  // namespace opconform::reports
