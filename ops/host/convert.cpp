@@ -50,17 +50,13 @@ void CastToComplex(const void* from, aclDataType dtype, void* to, size_t count) 
   // clang-format on
 }
 
-const HalfKernels& KernelsFor(aclDataType dtype) {
-  return dtype == ACL_FLOAT16 ? BestKernels().float16 : BestKernels().bfloat16;
-}
-
 }  // namespace
 
 void Convert(const void* from, aclDataType from_dtype, void* to, aclDataType to_dtype, size_t count) {
   if (IsHalf(from_dtype) && to_dtype == ACL_FLOAT) {
-    KernelsFor(from_dtype).widen(static_cast<const uint16_t*>(from), static_cast<float*>(to), count);
+    BestKernels().ForHalf(from_dtype).widen(static_cast<const uint16_t*>(from), static_cast<float*>(to), count);
   } else if (from_dtype == ACL_FLOAT && IsHalf(to_dtype)) {
-    KernelsFor(to_dtype).narrow(static_cast<const float*>(from), static_cast<uint16_t*>(to), count);
+    BestKernels().ForHalf(to_dtype).narrow(static_cast<const float*>(from), static_cast<uint16_t*>(to), count);
   } else if (IsHalf(from_dtype) || IsHalf(to_dtype)) {
     alignas(64) float floats[kBlock];
     Convert(from, from_dtype, floats, ACL_FLOAT, count);

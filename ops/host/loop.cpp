@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "ops/api/float_mode.h"
 #include "ops/host/convert.h"
@@ -15,6 +16,8 @@ namespace {
 constexpr int64_t kGrain = 32 * kBlock;
 // The width of the strips in which a transposition is done, so that the input's cache lines are used up.
 constexpr int64_t kStrip = 64;
+// A copy loop with fewer turns than this spends its time starting and stopping.
+constexpr int64_t kShortLoop = 8;
 
 enum Side { kIn, kOut };
 
@@ -87,6 +90,22 @@ Walk InStrips(const Walk& walk, int along, int64_t width, int64_t strips) {
   return result;
 }
 
+template <int64_t kSize>
+void CopyRectangle(const std::byte* from, std::byte* to, Axis inner, Axis outer) {
+  const auto [from_stride, to_stride] = inner.strides;
+  for (int64_t j = 0; j < outer.extent; ++j) {
+    const std::byte* const source = from + j * outer.strides[kIn] * kSize;
+    std::byte* const target = to + j * outer.strides[kOut] * kSize;
+    if (from_stride == 1 && to_stride == 1 && inner.extent * kSize >= 64) {
+      std::memcpy(target, source, inner.extent * kSize);
+      continue;
+    }
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < inner.extent; ++i)
+      std::memcpy(target + i * to_stride * kSize, source + i * from_stride * kSize, kSize);
+  }
+}
+
 // A position in a walk, as seen from one side.
 class Cursor {
  public:
@@ -102,37 +121,49 @@ class Cursor {
   int64_t Contiguous() const { return walk_.axes[0].strides[side_] == 1 ? LeftInRow() : 1; }
 
   // Returns the address of the next `count` elements, which lie in one row, and moves past them.
-  std::byte* Take(int64_t count) {
+  std::byte* Take(int64_t count) { return Advance(0, count); }
+
+  // Gathers the next `count` input elements into the buffer, or scatters output elements from it.
+  void Transfer(std::byte* buffer, int64_t count) {
+    while (count > 0) {
+      // The next rectangle: several whole rows, or else what is left of one.
+      const int64_t width = std::min(count, LeftInRow());
+      const bool whole = walk_.rank > 1 && width == walk_.axes[0].extent;
+      const int64_t height = whole ? std::min(count / width, walk_.axes[1].extent - index_[1]) : 1;
+      Axis across = {width, {1, 1}};
+      Axis down = {height, {width, width}};
+      across.strides[side_] = walk_.axes[0].strides[side_];
+      down.strides[side_] = whole ? walk_.axes[1].strides[side_] : 0;
+
+      // The inner loop should be long, and should follow the memory.
+      const bool denser_down =
+          down.strides[side_] != 0 && std::abs(down.strides[side_]) < std::abs(across.strides[side_]);
+      if (height >= kShortLoop && (width < kShortLoop || denser_down)) std::swap(across, down);
+
+      std::byte* const strided = whole ? Advance(1, height) : Advance(0, width);
+      WithElementSize(dtype_, [&](auto size) {
+        CopyRectangle<size>(side_ == kIn ? strided : buffer, side_ == kIn ? buffer : strided, across, down);
+      });
+      buffer += width * height * size_;
+      count -= width * height;
+    }
+  }
+
+ private:
+  int64_t LeftInRow() const { return walk_.axes[0].extent - index_[0]; }
+
+  // Moves along one axis, at most to its end, and returns the address from before.
+  std::byte* Advance(int axis, int64_t steps) {
     std::byte* const address = walk_.data[side_] + offset_ * size_;
-    index_[0] += count;
-    offset_ += count * walk_.axes[0].strides[side_];
-    for (int i = 0; index_[i] == walk_.axes[i].extent && i + 1 < walk_.rank; ++i) {
+    index_[axis] += steps;
+    offset_ += steps * walk_.axes[axis].strides[side_];
+    for (int i = axis; index_[i] == walk_.axes[i].extent && i + 1 < walk_.rank; ++i) {
       offset_ += walk_.axes[i + 1].strides[side_] - index_[i] * walk_.axes[i].strides[side_];
       index_[i] = 0;
       ++index_[i + 1];
     }
     return address;
   }
-
-  // Gathers the next `count` input elements into the buffer, or scatters output elements from it.
-  void Transfer(std::byte* buffer, int64_t count) {
-    WithElementSize(dtype_, [&](auto size) {
-      const int64_t stride = walk_.axes[0].strides[side_];
-      const std::byte* const end = buffer + count * size;
-      for (std::byte* packed = buffer; packed != end;) {
-        const int64_t run = std::min((end - packed) / size, LeftInRow());
-        if (side_ == kIn) {
-          CopyStrided<size>(Take(run), stride, packed, 1, run);
-        } else {
-          CopyStrided<size>(packed, 1, Take(run), stride, run);
-        }
-        packed += run * size;
-      }
-    });
-  }
-
- private:
-  int64_t LeftInRow() const { return walk_.axes[0].extent - index_[0]; }
 
   const Walk& walk_;
   const Side side_;

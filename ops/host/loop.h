@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 
 #include "ops/api/plan.h"
@@ -27,17 +26,6 @@ enum class Order {
 
 // Presents the plan's views to `function` as contiguous blocks of `dtype`, whatever their strides and dtypes.
 void ForEachBlock(const Plan& plan, aclDataType dtype, Order order, const BlockFunction& function);
-
-// Copies elements of kSize bytes. The strides count elements.
-template <int64_t kSize>
-void CopyStrided(const std::byte* from, int64_t from_stride, std::byte* to, int64_t to_stride, int64_t count) {
-  if (from_stride == 1 && to_stride == 1 && count * kSize >= 64) {
-    std::memcpy(to, from, count * kSize);
-    return;
-  }
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) std::memcpy(to + i * to_stride * kSize, from + i * from_stride * kSize, kSize);
-}
 
 // Calls body with the dtype's size as a compile-time constant.
 template <typename Body>

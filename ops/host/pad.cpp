@@ -2,111 +2,121 @@
 #include "ops/host/pad.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 
 #include "ops/host/loop.h"
+#include "ops/host/simd/vector_kernels.h"
 
 namespace opconform::ops::host {
 namespace {
 
 // Up to this output width, looking up each column's source beats three copies.
 constexpr int64_t kShortRow = 32;
+// Beyond this width, a row is shared among threads.
+constexpr int64_t kLongRow = 1 << 15;
 
-// A view of rank 2 or 3, as planes of rows.
-struct Rows {
-  explicit Rows(const View& view)
-      : data(view.data),
-        per_plane(view.shape[view.rank - 2]),
-        width(view.shape[view.rank - 1]),
-        plane_stride(view.rank == 3 ? view.strides[0] : 0),
-        row_stride(view.strides[view.rank - 2]),
-        stride(view.strides[view.rank - 1]) {}
+int64_t Width(const View& view) { return view.shape[view.rank - 1]; }
+int64_t ColumnStride(const View& view) { return view.strides[view.rank - 1]; }
+int64_t RowStride(const View& view) { return view.strides[view.rank - 2]; }
 
-  std::byte* data;
-  int64_t per_plane;
-  int64_t width;
-  int64_t plane_stride;
-  int64_t row_stride;
-  int64_t stride;
-};
+// `count` columns, starting at `first` and going forwards (1) or backwards (-1).
+View Columns(View view, int64_t first, int64_t count, int64_t direction) {
+  view.data += first * ColumnStride(view) * SizeOf(view.dtype);
+  view.elements = view.elements / Width(view) * count;
+  view.shape[view.rank - 1] = count;
+  view.strides[view.rank - 1] *= direction;
+  return view;
+}
+
+// For any layout: each of the three runs is a copy between two views.
+void PadAsViews(const Plan& plan, const ReflectionPad1d& padding) {
+  const auto copy = [&](int64_t from, int64_t to, int64_t count, int64_t direction) {
+    if (count == 0) return;
+    const Plan run{padding, Columns(plan.input, from, count, direction), Columns(plan.output, to, count, 1)};
+    ForEachBlock(run, run.input.dtype, Order::kAny,
+                 [size = SizeOf(run.input.dtype)](const void* in, void* out, size_t elements, int64_t /*first*/) {
+                   if (in != out) std::memcpy(out, in, elements * size);
+                 });
+  };
+  const int64_t width = Width(plan.input);
+  copy(padding.left, 0, padding.left, -1);
+  copy(0, padding.left, width, 1);
+  copy(width - 2, padding.left + width, padding.right, -1);
+}
+
+// Calls pad_row(from, to) for every row.
+template <typename PadRow>
+void ForEachRow(const Plan& plan, const PadRow& pad_row) {
+  const int64_t size = SizeOf(plan.input.dtype);
+  const int64_t width = Width(plan.output);
+  const int64_t per_plane = plan.input.shape[plan.input.rank - 2];
+  const auto address = [&](const View& view, int64_t row) {
+    return view.data + (row / per_plane * view.strides[0] + row % per_plane * RowStride(view)) * size;
+  };
+  ParallelFor(plan.output.elements, [&](int64_t first, int64_t last) {
+    // Local copies, since the compiler must assume that storing bytes changes anything else.
+    const PadRow local = pad_row;
+    const int64_t from_step = RowStride(plan.input) * size;
+    const int64_t to_step = RowStride(plan.output) * size;
+    for (int64_t row = first / width, rows = 0; row < last / width; row += rows) {
+      rows = std::min(last / width - row, per_plane - row % per_plane);
+      const std::byte* const from = address(plan.input, row);
+      std::byte* const to = address(plan.output, row);
+      for (int64_t i = 0; i < rows; ++i) local(from + i * from_step, to + i * to_step);
+    }
+  });
+}
 
 template <int64_t kSize>
-class Padder {
- public:
-  Padder(const Plan& plan, int64_t left) : in_(plan.input), out_(plan.output), left_(left) {
-    for (int64_t column = 0; column < std::min(out_.width, kShortRow); ++column) {
-      source_offsets_[column] = Source(column) * in_.stride * kSize;
-    }
+void PadShortRows(const Plan& plan, const ReflectionPad1d& padding) {
+  const int64_t last = Width(plan.input) - 1;
+  const int64_t width = Width(plan.output);
+  std::array<int64_t, kShortRow> sources{};
+  for (int64_t column = 0; column < width; ++column) {
+    sources[column] = (last - std::abs(last - std::abs(column - padding.left))) * ColumnStride(plan.input) * kSize;
   }
+  ForEachRow(plan, [=, step = ColumnStride(plan.output) * kSize](const std::byte* from, std::byte* to) {
+#pragma GCC unroll 4
+    for (int64_t column = 0; column < width; ++column) std::memcpy(to + column * step, from + sources[column], kSize);
+  });
+}
 
-  // Writes the output elements with row-major indices in [first, last).
-  void Pad(int64_t first, int64_t last) const {
-    while (first < last) {
-      const int64_t column = first % out_.width;
-      const int64_t row = first / out_.width % out_.per_plane;
-      const int64_t plane = first / out_.width / out_.per_plane;
-      const std::byte* const from = in_.data + (plane * in_.plane_stride + row * in_.row_stride) * kSize;
-      std::byte* const to = out_.data + (plane * out_.plane_stride + row * out_.row_stride) * kSize;
-      const int64_t rows = column == 0 ? std::min((last - first) / out_.width, out_.per_plane - row) : 0;
-      if (rows > 0) {
-        PadRows(from, to, rows);
-        first += rows * out_.width;
-      } else {
-        const int64_t end = std::min(out_.width, column + last - first);
-        PadColumns(from, to, column, end);
-        first += end - column;
-      }
-    }
+template <int64_t kSize>
+void PadContiguousRows(const Plan& plan, const ReflectionPad1d& padding) {
+  ForEachRow(plan, [=, width = Width(plan.input), copy = BestKernels().copy](const std::byte* from, std::byte* to) {
+    std::byte* const middle = to + padding.left * kSize;
+    for (int64_t i = 1; i <= padding.left; ++i) std::memcpy(middle - i * kSize, from + i * kSize, kSize);
+    copy(from, middle, width * kSize);
+    const int64_t last = (width - 1) * kSize;
+    for (int64_t i = 1; i <= padding.right; ++i) std::memcpy(middle + last + i * kSize, from + last - i * kSize, kSize);
+  });
+}
+
+// Makes the planes of rank-3 views one long plane, if both lie end to end or have a single row.
+Plan MergePlanes(Plan plan) {
+  const auto merges = [](const View& view) {
+    return view.rank == 3 && view.strides[0] == view.shape[1] * view.strides[1];
+  };
+  const bool single_rows = plan.input.rank == 3 && plan.input.shape[1] == 1;
+  if (!single_rows && !(merges(plan.input) && merges(plan.output))) return plan;
+  for (View* view : {&plan.input, &plan.output}) {
+    view->rank = 2;
+    view->shape = {view->shape[0] * view->shape[1], view->shape[2]};
+    view->strides = {view->strides[single_rows ? 0 : 1], view->strides[2]};
   }
-
- private:
-  int64_t Source(int64_t column) const {
-    const int64_t distance = std::abs(column - left_);
-    return distance < in_.width ? distance : 2 * (in_.width - 1) - distance;
-  }
-
-  void PadColumns(const std::byte* from, std::byte* to, int64_t begin, int64_t end) const {
-    const auto copy = [&](int64_t run_begin, int64_t run_end, int64_t direction) {
-      const int64_t first = std::max(begin, run_begin);
-      const int64_t count = std::min(end, run_end) - first;
-      if (count <= 0) return;
-      CopyStrided<kSize>(from + Source(first) * in_.stride * kSize, direction * in_.stride,
-                         to + first * out_.stride * kSize, out_.stride, count);
-    };
-    copy(0, left_, -1);
-    copy(left_, left_ + in_.width, 1);
-    copy(left_ + in_.width, out_.width, -1);
-  }
-
-  void PadRows(const std::byte* from, std::byte* to, int64_t rows) const {
-    // Local copies, since the compiler must assume that storing bytes changes the members.
-    const int64_t from_step = in_.row_stride * kSize;
-    const int64_t to_step = out_.row_stride * kSize;
-    const int64_t width = out_.width;
-    const int64_t column_step = out_.stride * kSize;
-    if (width > kShortRow) {
-      for (int64_t row = 0; row < rows; ++row) PadColumns(from + row * from_step, to + row * to_step, 0, width);
-      return;
-    }
-    for (int64_t row = 0; row < rows; ++row) {
-      for (int64_t column = 0; column < width; ++column) {
-        std::memcpy(to + row * to_step + column * column_step, from + row * from_step + source_offsets_[column], kSize);
-      }
-    }
-  }
-
-  Rows in_;
-  Rows out_;
-  int64_t left_;
-  std::array<int64_t, kShortRow> source_offsets_;
-};
+  return plan;
+}
 
 }  // namespace
 
 void RunPad(const Plan& plan, const ReflectionPad1d& padding) {
   if (plan.input.data == plan.output.data) return;  // the views coincide, so nothing is added or moved
+  const bool contiguous_rows = ColumnStride(plan.input) == 1 && ColumnStride(plan.output) == 1;
   WithElementSize(plan.output.dtype, [&](auto size) {
-    const Padder<size> padder(plan, padding.left);
-    ParallelFor(plan.output.elements, [&](int64_t first, int64_t last) { padder.Pad(first, last); });
+    if (Width(plan.output) <= kShortRow) return PadShortRows<size>(MergePlanes(plan), padding);
+    if (contiguous_rows && Width(plan.output) <= kLongRow) return PadContiguousRows<size>(MergePlanes(plan), padding);
+    PadAsViews(plan, padding);
   });
 }
 

@@ -18,9 +18,10 @@ struct Log2Constants<float> {
   alignas(64) static constexpr T kInverse[] = {0x1p0,    0x1.ep-1, 0x1.cp-1, 0x1.bp-1, 0x1.ap-1, 0x1.8p-1,
                                                0x1.7p-1, 0x1.6p-1, 0x1.5p-1, 0x1.4p-1, 0x1.4p-1, 0x1.3p-1,
                                                0x1.2p-1, 0x1.2p-1, 0x1.1p-1, 0x1p-1};
-  alignas(64) static constexpr T kLogHigh[] = {
-      0,           0x1.7d6p-4,  0x1.8a88p-3, 0x1.f6p-3,  0x1.32cp-2, 0x1.a9p-2, 0x1.e7ep-2,  0x1.14c6p-1,
-      0x1.3722p-1, 0x1.5b2cp-1, 0x1.5b2cp-1, 0x1.811p-1, 0x1.a9p-1,  0x1.a9p-1, 0x1.d338p-1, 0x1p0};
+  // -log2(kInverse[i]) = i / 16 + kLogHigh[i] + kLogLow[i]
+  alignas(64) static constexpr T kLogHigh[] = {0,          0x1.f58p-6, 0x1.151p-4, 0x1.d8p-5,  0x1.96p-5,  0x1.a4p-4,
+                                               0x1.9f8p-4, 0x1.a63p-4, 0x1.b91p-4, 0x1.d96p-4, 0x1.b2cp-5, 0x1.088p-4,
+                                               0x1.48p-4,  0x1.2p-6,   0x1.338p-5, 0x1p-4};
   alignas(64) static constexpr T kLogLow[] = {0,
                                               0x1.25b3eep-22,
                                               0x1.80abfcp-19,
@@ -49,22 +50,23 @@ struct Log2Constants<double> {
   alignas(64) static constexpr T kInverse[] = {0x1p0,    0x1.ep-1, 0x1.cp-1, 0x1.bp-1, 0x1.ap-1, 0x1.8p-1,
                                                0x1.7p-1, 0x1.6p-1, 0x1.5p-1, 0x1.4p-1, 0x1.4p-1, 0x1.3p-1,
                                                0x1.2p-1, 0x1.2p-1, 0x1.1p-1, 0x1p-1};
+  // -log2(kInverse[i]) = i / 16 + kLogHigh[i] + kLogLow[i]
   alignas(64) static constexpr T kLogHigh[] = {0,
-                                               0x1.7d60496cfcp-4,
-                                               0x1.8a8980abfcp-3,
-                                               0x1.f5fd8a9064p-3,
-                                               0x1.32bfee370fp-2,
-                                               0x1.a8ff971811p-2,
-                                               0x1.e7df5fe539p-2,
-                                               0x1.14c560fe688p-1,
-                                               0x1.37222bb7078p-1,
-                                               0x1.5b2c3da197p-1,
-                                               0x1.5b2c3da197p-1,
-                                               0x1.810fa51bf68p-1,
-                                               0x1.a8ff9718108p-1,
-                                               0x1.a8ff9718108p-1,
-                                               0x1.d338120a6ep-1,
-                                               0x1p0};
+                                               0x1.f58125b3fp-6,
+                                               0x1.15130157f8p-4,
+                                               0x1.d7f62a419p-5,
+                                               0x1.95ff71b878p-5,
+                                               0x1.a3fe5c6044p-4,
+                                               0x1.9f7d7f94e4p-4,
+                                               0x1.a62b07f344p-4,
+                                               0x1.b9115db83cp-4,
+                                               0x1.d961ed0cb8p-4,
+                                               0x1.b2c3da197p-5,
+                                               0x1.087d28dfb4p-4,
+                                               0x1.47fcb8c084p-4,
+                                               0x1.1ff2e3021p-6,
+                                               0x1.338120a6ep-5,
+                                               0x1p-4};
   alignas(64) static constexpr T kLogLow[] = {0,
                                               -0x1.2ce6312ebb81dp-46,
                                               -0x1.66cccab240e9p-46,

@@ -16,40 +16,53 @@ namespace opconform::ops::host::HWY_NAMESPACE {
 using HalfTag = hn::Rebind<uint16_t, hn::ScalableTag<float>>;
 using Halves = hn::Vec<HalfTag>;
 
-struct FromFloat16 {
-  HWY_INLINE Vec<float> operator()(Halves bits) const {
+struct Float16 {
+  static constexpr uint16_t kFirstNormalFloat = 0x0001;
+  static constexpr uint16_t kLargest = 0x7BFF;
+
 #if HWY_TARGET == HWY_SCALAR
-    return Splat(WidenFloat16(bits.raw));
+  static HWY_INLINE Vec<float> Widen(Halves bits) { return Splat(WidenFloat16(bits.raw)); }
+  static HWY_INLINE Halves Narrow(Vec<float> x) { return hn::Set(HalfTag(), NarrowToFloat16(x.raw)); }
 #else
-    return hn::PromoteTo(hn::ScalableTag<float>(), hn::BitCast(hn::Rebind<hwy::float16_t, HalfTag>(), bits));
-#endif
+  using Tag = hn::Rebind<hwy::float16_t, HalfTag>;
+  static HWY_INLINE Vec<float> Widen(Halves bits) {
+    return hn::PromoteTo(hn::ScalableTag<float>(), hn::BitCast(Tag(), bits));
   }
+  static HWY_INLINE Halves Narrow(Vec<float> x) { return hn::BitCast(HalfTag(), hn::DemoteTo(Tag(), x)); }
+#endif
+
+  static HWY_INLINE Halves NarrowNumber(Vec<float> x) { return Narrow(x); }
 };
 
-struct ToFloat16 {
-  HWY_INLINE Halves operator()(Vec<float> x) const {
-#if HWY_TARGET == HWY_SCALAR
-    return hn::Set(HalfTag(), NarrowToFloat16(x.raw));
-#else
-    return hn::BitCast(HalfTag(), hn::DemoteTo(hn::Rebind<hwy::float16_t, HalfTag>(), x));
-#endif
-  }
-};
+struct Bfloat16 {
+  static constexpr uint16_t kFirstNormalFloat = 0x0080;
+  static constexpr uint16_t kLargest = 0x7F7F;
 
-struct FromBfloat16 {
-  HWY_INLINE Vec<float> operator()(Halves bits) const {
+  static HWY_INLINE Vec<float> Widen(Halves bits) {
     return As<float>(hn::ShiftLeft<16>(hn::PromoteTo(hn::ScalableTag<uint32_t>(), bits)));
   }
+
+  // Rounding would carry out of a NaN's payload, so a NaN is first replaced by one that has none.
+  static HWY_INLINE Halves Narrow(Vec<float> x) {
+    return NarrowNumber(hn::IfThenElse(hn::IsNaN(x), Splat(std::numeric_limits<float>::quiet_NaN()), x));
+  }
+
+  static HWY_INLINE Halves NarrowNumber(Vec<float> x) {
+    const Vec<uint32_t> bits = As<uint32_t>(x);
+    const auto odd = hn::TestBit(bits, Splat<uint32_t>(0x10000));
+    const Vec<uint32_t> half = hn::IfThenElse(odd, Splat<uint32_t>(0x8000), Splat<uint32_t>(0x7FFF));
+    return hn::TruncateTo(HalfTag(), hn::ShiftRight<16>(hn::Add(bits, half)));
+  }
 };
 
-struct ToBfloat16 {
-  HWY_INLINE Halves operator()(Vec<float> x) const {
-    const Vec<uint32_t> bits = As<uint32_t>(x);
-    const Vec<uint32_t> odd = hn::And(hn::ShiftRight<16>(bits), Splat<uint32_t>(1));
-    const Vec<float> rounded = As<float>(hn::Add(hn::Add(bits, odd), Splat<uint32_t>(0x7FFF)));
-    const Vec<float> quiet = hn::Or(x, Splat(std::numeric_limits<float>::quiet_NaN()));
-    return hn::TruncateTo(HalfTag(), hn::ShiftRight<16>(As<uint32_t>(hn::IfThenElse(hn::IsNaN(x), quiet, rounded))));
-  }
+template <typename Format>
+struct WidenFunction {
+  HWY_INLINE Vec<float> operator()(Halves bits) const { return Format::Widen(bits); }
+};
+
+template <typename Format>
+struct NarrowFunction {
+  HWY_INLINE Halves operator()(Vec<float> x) const { return Format::Narrow(x); }
 };
 
 }  // namespace opconform::ops::host::HWY_NAMESPACE

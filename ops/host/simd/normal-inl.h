@@ -50,14 +50,13 @@ HWY_INLINE PhiloxBlocks Philox(const Normal& stream, uint64_t first_block) {
 // In [0, 1), from the low bits.
 template <typename T>
 HWY_INLINE Vec<T> Uniform(const uint64_t* words, size_t index) {
-  Vec<T> bits;
-  std::memcpy(&bits.raw, reinterpret_cast<const std::byte*>(words) + index * sizeof(T), sizeof bits.raw);
+  const Vec<T> bits = LoadBytes(hn::ScalableTag<T>(), reinterpret_cast<const std::byte*>(words) + index * sizeof(T));
   return hn::OrAnd(Splat<T>(1), bits, As<T>(Splat((Word<T>{1} << kMantissaBits<T>)-1))) - Splat<T>(1);
 }
 
 template <typename T>
 HWY_INLINE void StorePairs(Vec<T> u1, Vec<T> u2, T* out) {
-  const Vec<T> log2_u1 = Log2OfNormal<T>(hn::Max(u1, Splat<T>(1e-7)));
+  const Vec<T> log2_u1 = Log2OfNormal<T>(hn::Max(u1, Splat<T>(1e-7)), Splat<Word<T>>(0));
   const Vec<T> radius = hn::Sqrt(log2_u1 * Splat(-2 * std::numbers::ln2_v<T>));
 
   // 4 * u2 is a whole number of quarter turns and an exact remainder f.
@@ -86,12 +85,13 @@ void DrawNormals(const Normal& normal, uint64_t first, T* z, size_t count) {
   for (size_t done = 0; done < count; done += kNormalBatch) {
     alignas(64) uint64_t u1[kBlocks];
     alignas(64) uint64_t u2[kBlocks];
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (size_t i = 0; i < kBlocks; i += kLanes<uint64_t>) {
       const auto [w0, w1, w2, w3] = Philox(stream, (first + done) / kPerBlock + i);
       hn::Store(sizeof(T) == 4 ? JoinWords(w2, w0) : JoinWords(w0, w1), d, u1 + i);
       hn::Store(sizeof(T) == 4 ? JoinWords(w3, w1) : JoinWords(w2, w3), d, u2 + i);
     }
+#pragma GCC unroll 4
     for (size_t i = 0; i < kNormalBatch / 2; i += kLanes<T>) {
       StorePairs<T>(Uniform<T>(u1, i), Uniform<T>(u2, i), z + done + 2 * i);
     }

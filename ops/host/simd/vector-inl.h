@@ -12,6 +12,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
@@ -43,6 +44,14 @@ HWY_INLINE Vec<T> As(V v) {
   return hn::BitCast(hn::ScalableTag<T>(), v);
 }
 
+// A vector from memory of any type.
+template <class D>
+HWY_INLINE hn::Vec<D> LoadBytes(D d, const std::byte* bytes) {
+  hn::Vec<D> v = hn::Zero(d);
+  std::memcpy(&v.raw, bytes, hn::MaxLanes(d) * sizeof(hn::TFromD<D>));
+  return v;
+}
+
 // a * b + c and c - a * b with one rounding, which Highway's scalar target does not give.
 template <typename V>
 HWY_INLINE V Fma(V a, V b, V c) {
@@ -71,53 +80,70 @@ HWY_INLINE Vec<T> Horner(Vec<T> x, const T (&coefficients)[kSize]) {
   return sum;
 }
 
+// Loading lane by lane beats the gather instructions, and several lookups can share the work of extracting the indices.
+template <typename T, size_t... kLane>
+HWY_INLINE Vec<T> LoadLanes(const T* table, Words<T> index, std::index_sequence<kLane...> /*lanes*/) {
+  Word<T> indices[sizeof...(kLane)];
+  hn::StoreU(hn::And(index, Splat<Word<T>>(15)), hn::ScalableTag<Word<T>>(), indices);
+  return Vec<T>{decltype(Vec<T>::raw){table[indices[kLane]]...}};
+}
+
 // table[index % 16], for an aligned table. Sixteen entries are few enough to be shuffled out of registers.
 template <typename T>
 HWY_INLINE Vec<T> Lookup(const T* table, Words<T> index) {
-  const hn::ScalableTag<T> d;
 #if HWY_TARGET == HWY_AVX3
   if constexpr (sizeof(T) == 4) {
-    return {_mm512_permutexvar_ps(index.raw, hn::Load(d, table).raw)};
+    return {_mm512_permutexvar_ps(index.raw, _mm512_load_ps(table))};
   } else {
-    return {_mm512_permutex2var_pd(hn::Load(d, table).raw, index.raw, hn::Load(d, table + 8).raw)};
+    return {_mm512_permutex2var_pd(_mm512_load_pd(table), index.raw, _mm512_load_pd(table + 8))};
   }
-#else
-#if HWY_TARGET == HWY_AVX2
+#elif HWY_TARGET == HWY_AVX2
   if constexpr (sizeof(T) == 4) {
-    return {_mm256_blendv_ps(_mm256_permutevar8x32_ps(hn::Load(d, table).raw, index.raw),
-                             _mm256_permutevar8x32_ps(hn::Load(d, table + 8).raw, index.raw),
+    return {_mm256_blendv_ps(_mm256_permutevar8x32_ps(_mm256_load_ps(table), index.raw),
+                             _mm256_permutevar8x32_ps(_mm256_load_ps(table + 8), index.raw),
                              As<T>(hn::ShiftLeft<28>(index)).raw)};
   }
 #endif
-  return hn::GatherIndex(d, table, hn::And(index, Splat<Word<T>>(15)));
-#endif
+  return LoadLanes(table, index, std::make_index_sequence<kLanes<T>>());
 }
 
-// out[i] = function(in[i]), on vectors of kWidth. The tail is padded to a whole step, so every element takes the same
-// instructions.
+// Four vectors at a time: each is a long chain of dependent instructions, and the compiler interleaves the chains.
+inline constexpr size_t kChains = 4;
+
+template <size_t kWidth, typename In, typename Out, typename Function>
+HWY_INLINE void MapStep(const In* in, Out* out, const Function& function) {
+  hn::Vec<hn::CappedTag<Out, kWidth>> results[kChains];
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kChains; ++i) results[i] = function(hn::LoadU(hn::CappedTag<In, kWidth>(), in + i * kWidth));
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kChains; ++i) hn::StoreU(results[i], hn::CappedTag<Out, kWidth>(), out + i * kWidth);
+}
+
+// A function may name a Shortcut: a quicker one that gives the same bits for the inputs that it Covers.
+template <size_t kWidth, typename In, typename Out, typename Function>
+HWY_NOINLINE void MapSteps(const In* in, Out* out, size_t count, Function function) {
+  for (size_t i = 0; i < count; i += kChains * kWidth) {
+    if constexpr (requires { typename Function::Shortcut; }) {
+      if (HWY_LIKELY(Function::Shortcut::Covers(in + i))) {
+        MapStep<kWidth>(in + i, out + i, typename Function::Shortcut());
+        continue;
+      }
+    }
+    MapStep<kWidth>(in + i, out + i, function);
+  }
+}
+
+// out[i] = function(in[i]), on vectors of kWidth. The tail is padded to a whole step, so it needs no code of its own.
 template <size_t kWidth, typename In, typename Out, typename Function>
 HWY_INLINE void Map(const In* in, Out* out, size_t count, Function function) {
-  constexpr size_t kChains = 4;  // of dependent instructions, for the compiler to interleave
   constexpr size_t kStep = kChains * kWidth;
-  const hn::CappedTag<In, kWidth> d_in;
-  const hn::CappedTag<Out, kWidth> d_out;
-  const auto steps = [&](const In* from, Out* to, size_t size) HWY_ATTR {
-    const Function local = function;  // a copy, which no store can change
-    for (size_t i = 0; i < size; i += kStep) {
-      hn::Vec<decltype(d_out)> results[kChains];
-#pragma GCC unroll 8
-      for (size_t j = 0; j < kChains; ++j) results[j] = local(hn::LoadU(d_in, from + i + j * kWidth));
-#pragma GCC unroll 8
-      for (size_t j = 0; j < kChains; ++j) hn::StoreU(results[j], d_out, to + i + j * kWidth);
-    }
-  };
   const size_t whole = count / kStep * kStep;
-  steps(in, out, whole);
+  MapSteps<kWidth>(in, out, whole, function);
   if (whole == count) return;
   In tail_in[kStep] = {};
   Out tail_out[kStep];
   std::memcpy(tail_in, in + whole, (count - whole) * sizeof(In));
-  steps(tail_in, tail_out, kStep);
+  MapSteps<kWidth>(tail_in, tail_out, kStep, function);
   std::memcpy(out + whole, tail_out, (count - whole) * sizeof(Out));
 }
 

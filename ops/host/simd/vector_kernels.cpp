@@ -16,23 +16,53 @@
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
 
-template <typename Function, typename In, typename Out>
+// Lane is the type that the function computes in.
+template <typename Lane, typename Function, typename In, typename Out>
 void Apply(const In* in, Out* out, size_t count) {
-  Map<std::min(kLanes<In>, kLanes<Out>)>(in, out, count, Function());
+  Map<kLanes<Lane>>(in, out, count, Function());
 }
 
-void ApplyCelu(float alpha, const float* in, float* out, size_t count) { Map<kLanes<double>>(in, out, count, CeluFunction(alpha)); }
+void ApplyCelu(float alpha, const float* in, float* out, size_t count) {
+  Map<kLanes<double>>(in, out, count, CeluFunction(alpha));
+}
+
+void Copy(const std::byte* from, std::byte* to, size_t count) {
+  const hn::ScalableTag<uint8_t> d;
+  constexpr size_t kWidth = kLanes<uint8_t>;
+  if (kWidth == 1 || count < kWidth) return static_cast<void>(std::memcpy(to, from, count));
+  const auto move = [&](size_t at) HWY_ATTR {
+    hn::StoreU(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from + at)), d, reinterpret_cast<uint8_t*>(to + at));
+  };
+  const size_t first_aligned = -std::bit_cast<uintptr_t>(to) % kWidth;
+  const size_t vectors = (count - first_aligned) / kWidth;
+  if ((std::bit_cast<uintptr_t>(to) - std::bit_cast<uintptr_t>(from)) % 4096 < 1024) {
+    move(count - kWidth);
+#pragma GCC unroll 4
+    for (size_t i = vectors; i > 0; --i) move(first_aligned + (i - 1) * kWidth);
+    move(0);
+  } else {
+    move(0);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; ++i) move(first_aligned + i * kWidth);
+    move(count - kWidth);
+  }
+}
+
+template <typename Format>
+constexpr HalfKernels kHalfKernels = {Apply<float, WidenFunction<Format>>, Apply<float, NarrowFunction<Format>>,
+                                      Apply<float, HalfLog2Function<Format>>};
 
 template <typename T>
-constexpr RealKernels<T> kRealKernels = {Apply<Log2Function<T>>, Apply<ErfcFunction<T>>, DrawNormals<T>,
+constexpr RealKernels<T> kRealKernels = {Apply<T, Log2Function<T>>, Apply<T, ErfcFunction<T>>, DrawNormals<T>,
                                          ScaleAndShift<T>};
 
 const VectorKernels* TargetKernels() {
   static constexpr VectorKernels kKernels = {.float32 = kRealKernels<float>,
                                              .float64 = kRealKernels<double>,
-                                             .float16 = {Apply<FromFloat16>, Apply<ToFloat16>},
-                                             .bfloat16 = {Apply<FromBfloat16>, Apply<ToBfloat16>},
-                                             .celu = ApplyCelu};
+                                             .float16 = kHalfKernels<Float16>,
+                                             .bfloat16 = kHalfKernels<Bfloat16>,
+                                             .celu = ApplyCelu,
+                                             .copy = Copy};
   return &kKernels;
 }
 

@@ -26,6 +26,7 @@ struct RealKernels {
 struct HalfKernels {
   ArrayFunction<uint16_t, float> widen;
   ArrayFunction<float, uint16_t> narrow;
+  ArrayFunction<uint16_t> log2;
 };
 
 struct VectorKernels {
@@ -34,6 +35,9 @@ struct VectorKernels {
   HalfKernels float16;
   HalfKernels bfloat16;
   void (*celu)(float alpha, const float* in, float* out, size_t count);
+  ArrayFunction<std::byte> copy;  // between separate arrays
+
+  const HalfKernels& ForHalf(aclDataType dtype) const { return dtype == ACL_FLOAT16 ? float16 : bfloat16; }
 
   template <typename T>
   const RealKernels<T>& For() const {
