@@ -131,7 +131,7 @@ template <typename In, typename Out>
 void ExpectAllThreeAccurate(const std::vector<In>& x) {
   ExpectAccurate<Out>(Log2(), TrueLog2, x);
   ExpectAccurate<Out>(Erfc(), TrueErfc, x);
-  ExpectAccurate<Out>(Celu(-0.3F), TrueCelu(-0.3F), x);
+  for (const float alpha : {1.0F, -0.3F}) ExpectAccurate<Out>(Celu(alpha), TrueCelu(alpha), x);
 }
 
 TEST_F(Accuracy, EverySixteenBitInput) {

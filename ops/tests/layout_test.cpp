@@ -30,7 +30,7 @@ std::vector<Kernel> Kernels() {
       {Log2(), ACL_INT8, ACL_COMPLEX128}, {Erfc(), ACL_DOUBLE, ACL_FLOAT16}, {Log2(), ACL_COMPLEX128, ACL_COMPLEX128}};
   for (const aclDataType dtype : {ACL_FLOAT, ACL_FLOAT16, ACL_BF16, ACL_DOUBLE}) {
     for (const Op& op : {Log2(), Erfc(), Normal(1.5, 7, 8)}) kernels.push_back({op, dtype, dtype});
-    if (dtype != ACL_DOUBLE) kernels.push_back({Celu(0.7F), dtype, dtype});
+    if (dtype != ACL_DOUBLE) kernels.insert(kernels.end(), {{Celu(1.0F), dtype, dtype}, {Celu(0.7F), dtype, dtype}});
   }
   return kernels;
 }

@@ -48,6 +48,28 @@ class CeluFunction {
   double floor_;  // below this x, the result is -alpha or has overflowed
 };
 
+// The usual alpha, 1, has no quotient to go wrong. Float lanes will do, if the leading terms keep their rounding
+// errors.
+struct UnitCeluFunction {
+  HWY_INLINE Vec<float> operator()(Vec<float> x) const {
+    using E = ExpConstants<float>;
+    const Vec<float> bounded = hn::Max(x, Splat(-20.0F));  // expm1 has long since rounded to -1
+    const Vec<float> rounded = Fma(bounded, Splat(16 * std::numbers::log2e_v<float>), Splat(kRounder<float>));
+    const Vec<float> n = rounded - Splat(kRounder<float>);
+    const Vec<float> r_high = NegFma(n, Splat(E::kStepHigh), bounded);  // exact
+    const Vec<float> r_low = NegFma(n, Splat(E::kStepLow), Lookup(E::kPowerError, As<int32_t>(rounded)));
+    const Vec<float> r = r_high + r_low;
+
+    // (s - 1) + s * r_high + s * rest
+    const Vec<float> s = SixteenthPowerOfTwo<float>(rounded);
+    const Vec<float> rest = Fma(r * r, Horner(r, E::kPolynomial), r_low);
+    const Vec<float> step = s - Splat(1.0F);
+    const Vec<float> high = Fma(s, r_high, step);
+    const Vec<float> errors = Fma(s, r_high, step - high) + (s - (step + Splat(1.0F)));
+    return hn::IfThenElse(x < Splat(0.0F), high + Fma(s, rest, errors), x);
+  }
+};
+
 }  // namespace opconform::ops::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -23,29 +23,22 @@ void Apply(const In* in, Out* out, size_t count) {
 }
 
 void ApplyCelu(float alpha, const float* in, float* out, size_t count) {
+  if (alpha == 1) return Apply<float, UnitCeluFunction>(in, out, count);
   Map<kLanes<double>>(in, out, count, CeluFunction(alpha));
 }
 
+// The C library's string move can be ten times slower than this when its target lies a few bytes past its source,
+// modulo a page, which is just where padding puts it.
 void Copy(const std::byte* from, std::byte* to, size_t count) {
-  const hn::ScalableTag<uint8_t> d;
-  constexpr size_t kWidth = kLanes<uint8_t>;
+  const hn::CappedTag<uint8_t, 32> d;
+  constexpr size_t kWidth = hn::MaxLanes(d);
   if (kWidth == 1 || count < kWidth) return static_cast<void>(std::memcpy(to, from, count));
-  const auto move = [&](size_t at) HWY_ATTR {
-    hn::StoreU(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from + at)), d, reinterpret_cast<uint8_t*>(to + at));
-  };
-  const size_t first_aligned = -std::bit_cast<uintptr_t>(to) % kWidth;
-  const size_t vectors = (count - first_aligned) / kWidth;
-  if ((std::bit_cast<uintptr_t>(to) - std::bit_cast<uintptr_t>(from)) % 4096 < 1024) {
-    move(count - kWidth);
-#pragma GCC unroll 4
-    for (size_t i = vectors; i > 0; --i) move(first_aligned + (i - 1) * kWidth);
-    move(0);
-  } else {
-    move(0);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < vectors; ++i) move(first_aligned + i * kWidth);
-    move(count - kWidth);
-  }
+  auto* const out = reinterpret_cast<uint8_t*>(to);
+  const size_t last = count - kWidth;
+  hn::StoreU(LoadBytes(d, from), d, out);
+  for (size_t i = -std::bit_cast<uintptr_t>(to) % kWidth; i < last; i += kWidth)
+    hn::Store(LoadBytes(d, from + i), d, out + i);
+  hn::StoreU(LoadBytes(d, from + last), d, out + last);
 }
 
 template <typename Format>
