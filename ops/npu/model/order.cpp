@@ -50,7 +50,7 @@ std::vector<Extent> ContestedExtents(const std::vector<GlobalHistory::Access>& l
     if (!written.contains(access.allocation)) continue;
     for (uint64_t i = 0; i < access.bursts; ++i) extents.push_back({access.address + i * access.pitch, &access});
   }
-  std::ranges::stable_sort(extents, {}, &Extent::begin);
+  std::ranges::sort(extents, {}, [](const Extent& extent) { return std::pair(extent.begin, extent.access); });
   return extents;
 }
 
