@@ -1,0 +1,13 @@
+find_package(Boost 1.81 REQUIRED)
+
+add_library(opconform_oracle STATIC distributions.cpp error.cpp format.cpp functions.cpp screen.cpp)
+target_link_libraries(opconform_oracle PRIVATE Boost::headers)
+# Lets the screening loop sum its errors in vector lanes.
+set_source_files_properties(screen.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+
+if(OPCONFORM_BUILD_TESTS)
+  find_library(MPC_LIBRARY mpc REQUIRED)
+  find_library(MPFR_LIBRARY mpfr REQUIRED)
+  opconform_add_gtest(oracle_tests SOURCES tests/cross_check_test.cpp tests/error_test.cpp
+                      LIBRARIES opconform_oracle ${MPC_LIBRARY} ${MPFR_LIBRARY})
+endif()

@@ -1,15 +1,13 @@
 // The stored form of cases; docs/formats.md describes it.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
 #include "harness/cases/case.h"
+#include "harness/cases/json_field.h"
 
 namespace opconform::harness {
-
-using Json = nlohmann::ordered_json;
 
 Json ToJson(const Call& call);
 Json ToJson(const Case& test_case);
@@ -19,7 +17,8 @@ Call CallFromJson(const Json& json);
 Case CaseFromJson(const Json& json);
 
 // A file is {"format": "opconform-cases", "version": 1, "cases": [...]}.
-std::string CaseFileText(const std::vector<Case>& cases);
+// `settings` are those that a replay needs in order to see what the run saw; other readers ignore them.
+std::string CaseFileText(const std::vector<Case>& cases, const Json* settings = nullptr);
 std::vector<Case> CasesFromDocument(const Json& document);
 
 // Throws InputError for a call that cannot be made at all: an unknown operator, attributes that do not fit its

@@ -54,8 +54,10 @@ uint64_t SplitMix(uint64_t seed, uint64_t index);
 
 // Fills `elements` with those from number `first` on. BOOL keeps only the lowest bit.
 void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<std::byte> elements);
+Bytes Generate(const Data& data, const DTypeInfo& type, int64_t first, int64_t count);
 
 // The values rounded to the dtype. For a complex dtype they are real and imaginary parts in turn.
 Literal LiteralOf(DType dtype, std::span<const double> values);
+Literal LiteralOf(const DTypeInfo& type, std::span<const std::byte> elements);
 
 }  // namespace opconform::harness

@@ -64,11 +64,21 @@ double PartValue(const DTypeInfo& type, uint64_t bits);
 // Rounds to the nearest value of the type; integers saturate.
 uint64_t PartBits(const DTypeInfo& type, double value);
 
+// Calls `use` with a zero of the unsigned type as wide as a part, so that a loop over parts is compiled for each width.
+template <typename Use>
+auto WithPartType(const DTypeInfo& type, Use use) {
+  if (type.part_size == 1) return use(uint8_t{});
+  if (type.part_size == 2) return use(uint16_t{});
+  return type.part_size == 4 ? use(uint32_t{}) : use(uint64_t{});
+}
+
 using Bytes = std::vector<std::byte>;
 
 uint64_t LoadPart(const DTypeInfo& type, std::span<const std::byte> elements, int64_t part);
 void StorePart(const DTypeInfo& type, std::span<std::byte> elements, int64_t part, uint64_t bits);
 std::complex<double> LoadValue(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index);
+// The value of every part.
+void LoadValues(const DTypeInfo& type, std::span<const std::byte> elements, std::span<double> values);
 
 // "0x3f800000"
 std::string HexPart(const DTypeInfo& type, uint64_t bits);

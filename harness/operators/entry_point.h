@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -13,8 +14,10 @@ namespace opconform::harness {
 using AbiValue = std::variant<void*, float, int64_t>;
 
 struct EntryPoint {
-  std::string_view name;  // of phase 2; phase 1 adds GetWorkspaceSize
+  std::string_view name;  // of phase 2
   int32_t (*plan)(void* address, std::span<const AbiValue> arguments) = nullptr;
+
+  std::string PlanName() const { return std::string(name) + "GetWorkspaceSize"; }
 };
 
 template <typename Parameter>

@@ -33,6 +33,7 @@ struct Signature {
   std::optional<EntryPoint> in_place_entry;
   std::string_view input = "self";
   std::vector<Parameter> attributes;
+  bool broadcasts = false;  // the input to the output
   size_t min_rank = 0;
   size_t max_rank = 8;
   std::vector<Product> products;                // where every release offers it
@@ -48,12 +49,14 @@ class Operator {
 
   const Signature& signature() const { return signature_; }
   std::string name() const { return std::string(signature_.name); }
+  // The values that Call::in_place can take.
+  std::vector<bool> Forms() const { return signature_.in_place_entry ? std::vector{false, true} : std::vector{false}; }
   const EntryPoint& Entry(bool in_place) const { return in_place ? *signature_.in_place_entry : signature_.entry; }
 
   // The rules that only this operator has.
   virtual std::vector<const Rule*> OwnRules() const = 0;
 
-  // Adds the rules that bear on the status of a call, none of whose arguments is null. None means plainly valid.
+  // Adds the rules that bear on the status of phase 1, as far as its arguments are not null. None means plainly valid.
   virtual void Review(const Call& call, Product product, Clauses& clauses) const = 0;
 
   // The input dtypes that the page lists for the product.

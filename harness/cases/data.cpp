@@ -1,0 +1,82 @@
+#include "harness/cases/data.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace opconform::harness {
+namespace {
+
+double UnitInterval(uint64_t seed, uint64_t index) {
+  return static_cast<double>(SplitMix(seed, index) >> 11) * 0x1p-53;
+}
+
+uint64_t Draw(const DTypeInfo& type, double value) {
+  return PartBits(type, type.kind == NumberKind::kBool ? std::round(value) : value);
+}
+
+uint64_t Part(const Literal& literal, const DTypeInfo& /*type*/, uint64_t i) {
+  return literal.parts[i % literal.parts.size()];
+}
+
+uint64_t Part(const BitRange& range, const DTypeInfo& /*type*/, uint64_t i) { return range.first + i * range.step; }
+
+uint64_t Part(const RandomBits& random, const DTypeInfo& /*type*/, uint64_t i) { return SplitMix(random.seed, i); }
+
+uint64_t Part(const Uniform& uniform, const DTypeInfo& type, uint64_t i) {
+  const double u = UnitInterval(uniform.seed, i);
+  // This form cannot overflow, however far apart the bounds are.
+  return Draw(type, uniform.low * (1 - u) + uniform.high * u);
+}
+
+uint64_t Part(const Bell& bell, const DTypeInfo& type, uint64_t i) {
+  double z = -6;
+  for (uint64_t k = 0; k < 12; ++k) z += UnitInterval(bell.seed, 12 * i + k);
+  return Draw(type, bell.mean + bell.std * z);
+}
+
+}  // namespace
+
+uint64_t SplitMix(uint64_t seed, uint64_t index) {
+  uint64_t z = seed + (index + 1) * 0x9e3779b97f4a7c15;
+  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+  z = (z ^ z >> 27) * 0x94d049bb133111eb;
+  return z ^ z >> 31;
+}
+
+void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<std::byte> elements) {
+  const uint64_t first_part = first * type.Parts();
+  const uint64_t mask = type.kind == NumberKind::kBool ? 1 : ~uint64_t{0};
+  const auto fill = [&](const auto& source) {
+    WithPartType(type, [&](auto bits) {
+      // Copies, which the stores below cannot alias.
+      const auto recipe = source;
+      std::byte* to = elements.data();
+      for (uint64_t i = first_part, end = i + elements.size() / sizeof bits; i != end; ++i, to += sizeof bits) {
+        bits = static_cast<decltype(bits)>(Part(recipe, type, i) & mask);
+        std::memcpy(to, &bits, sizeof bits);
+      }
+    });
+  };
+  std::visit(fill, data);
+}
+
+Literal LiteralOf(DType dtype, std::span<const double> values) {
+  Literal literal{std::vector<uint64_t>(values.size())};
+  std::ranges::transform(values, literal.parts.begin(), [&](double value) { return PartBits(Info(dtype), value); });
+  return literal;
+}
+
+Literal LiteralOf(const DTypeInfo& type, std::span<const std::byte> elements) {
+  Literal literal{std::vector<uint64_t>(elements.size() / type.part_size)};
+  for (int64_t i = 0; i < std::ssize(literal.parts); ++i) literal.parts[i] = LoadPart(type, elements, i);
+  return literal;
+}
+
+Bytes Generate(const Data& data, const DTypeInfo& type, int64_t first, int64_t count) {
+  Bytes elements(count * type.Size());
+  Generate(data, type, first, elements);
+  return elements;
+}
+
+}  // namespace opconform::harness

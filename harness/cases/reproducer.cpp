@@ -1,0 +1,219 @@
+#include "harness/cases/reproducer.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <kainjow/mustache.hpp>
+#include <ranges>
+#include <set>
+
+#include "harness/cases/describe.h"
+#include "harness/cases/text.h"
+#include "harness/cases/view.h"
+#include "harness/operators/review.h"
+#include "reproducer_template.h"
+
+namespace opconform::harness {
+namespace {
+
+// Up to this many parts, data is listed even if it came from a recipe.
+constexpr int64_t kListedParts = 64;
+
+// A library's message must stay inside the comment: no line splice, trigraph or control character.
+std::string Comment(const std::string& text) {
+  std::string comment = "// ";
+  for (const char c : text) {
+    if (c == '\n') {
+      comment += "\n//   ";
+    } else {
+      comment += c == '\\' || c == '?' || c < ' ' || c > '~' ? '_' : c;
+    }
+  }
+  return comment;
+}
+
+std::string List(const Shape& numbers) {
+  return "{" +
+         Join(numbers, ", ",
+              [](int64_t number) { return number == INT64_MIN ? "INT64_MIN" : std::to_string(number); }) +
+         "}";
+}
+
+std::string Number(double value) {
+  if (std::isnan(value)) return "NAN";
+  return std::isinf(value) ? (value > 0 ? "INFINITY" : "-INFINITY") : fmt::format("{:#}", value);
+}
+
+std::string DTypeConstant(DType dtype) {
+  if (Info(dtype).kind == NumberKind::kNotANumber) return fmt::format("aclDataType({})", static_cast<int>(dtype));
+  return "ACL_" + Name(dtype);
+}
+
+// Writes the body of the program's Run(), and notes which of the template's helpers it uses.
+class Writer {
+ public:
+  Writer(const Case& test_case, Product product) : case_(test_case), product_(product) {
+    std::vector<size_t> in_flight;
+    for (size_t i = 0; i < case_.steps.size(); ++i) {
+      const Order order = case_.steps[i].protocol.order;
+      Plan(i);
+      if (order != Order::kInterleaved) Launch(i);
+      in_flight.push_back(i);
+      if (order != Order::kAlone && i + 1 < case_.steps.size()) continue;
+      for (const size_t waiting : std::views::reverse(in_flight)) {
+        if (case_.steps[waiting].protocol.order == Order::kInterleaved) Launch(waiting);
+      }
+      for (const size_t launched : std::exchange(in_flight, {})) Line("Finish(s[{}]);", launched);
+    }
+  }
+
+  const std::string& body() const { return body_; }
+  const std::set<std::string>& helpers() const { return helpers_; }
+
+ private:
+  template <typename... Arguments>
+  void Line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    body_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
+  }
+
+  std::string Recipe(const Tensor& tensor) {
+    const DTypeInfo& type = Info(tensor.dtype);
+    const int64_t count = Count(tensor.shape);
+    Data data = tensor.data;
+    if (count > 0 && count * type.Parts() <= kListedParts) data = LiteralOf(type, Generate(data, type, 0, count));
+    if (const auto* literal = std::get_if<Literal>(&data)) {
+      return fmt::format("Listed({{{}}})",
+                         Join(literal->parts, ", ", [&](uint64_t bits) { return HexPart(type, bits); }));
+    }
+    const auto lambda = [&](const std::string& bits) {
+      return fmt::format("[](uint64_t i) {{ return {}{}; }}", bits, type.kind == NumberKind::kBool ? " & 1" : "");
+    };
+    if (const auto* range = std::get_if<BitRange>(&data))
+      return lambda(fmt::format("({:#x}u + i * {:#x}u)", range->first, range->step));
+    helpers_.insert("random");
+    if (const auto* random = std::get_if<RandomBits>(&data))
+      return lambda(fmt::format("SplitMix({:#x}u, i)", random->seed));
+    helpers_.insert("distributions");
+    const auto* uniform = std::get_if<Uniform>(&data);
+    const auto* bell = std::get_if<Bell>(&data);
+    const std::string value =
+        uniform != nullptr
+            ? fmt::format("Uniform({}, {}, {:#x}u, i)", Number(uniform->low), Number(uniform->high), uniform->seed)
+            : fmt::format("Bell({}, {}, {:#x}u, i)", Number(bell->mean), Number(bell->std), bell->seed);
+    return lambda(fmt::format("Encode({}, {})", TypeOf(tensor), value));
+  }
+
+  static std::string TypeOf(const Tensor& tensor) {
+    const DTypeInfo& type = Info(tensor.dtype);
+    return fmt::format("Type{{{}, {}, {}, {}}}", DTypeConstant(tensor.dtype), type.part_size, type.Parts(),
+                       type.IsFloating() ? type.format.precision : 0);
+  }
+
+  void Create(const std::string& name, const Tensor& tensor) {
+    Line("{}.Create({}, {}, {}, {}, aclFormat({}), {});", name, TypeOf(tensor), List(tensor.shape),
+         List(StridesOf(tensor)), tensor.offset, tensor.format, List(StorageOf(tensor)));
+  }
+
+  std::string Argument(size_t step, const Parameter& parameter, const Attribute& attribute) {
+    const std::string name = fmt::format("{}{}", parameter.name, step);
+    if (const auto* array = std::get_if<IntArray>(&attribute)) {
+      Line("const int64_t {}[{}] = {};", name, std::max<size_t>(array->size(), 1), List(*array));
+      return fmt::format("aclCreateIntArray({}, {})", name, array->size());
+    }
+    const auto* scalar = std::get_if<Scalar>(&attribute);
+    if (scalar == nullptr) return "nullptr";
+    if (parameter.kind == Parameter::Kind::kFloat) return Number(scalar->Value());
+    if (parameter.kind == Parameter::Kind::kInt64) return fmt::format("int64_t({:#x}u)", scalar->bits);
+    Line("uint64_t {}[2] = {{{}}};  // {}", name, HexPart(Info(scalar->dtype), scalar->bits),
+         Decimal(Info(scalar->dtype), scalar->bits));
+    return fmt::format("aclCreateScalar({}, {})", name, DTypeConstant(scalar->dtype));
+  }
+
+  void Plan(size_t i) {
+    const Call& call = case_.steps[i];
+    const Operator& op = OperatorNamed(call.op);
+    const std::string s = fmt::format("s[{}]", i);
+    if (call.self) Create(s + ".self", *call.self);
+    if (call.out) Create(s + ".out", *call.out);
+    if (call.self) Line("{}.self.Fill({});", s, FillsLate(call) ? "Listed({0})" : Recipe(*call.self));
+    if (call.protocol.stream == Stream::kSecond) helpers_.insert("second_stream");
+    if (call.protocol.stream != Stream::kFirst)
+      Line("{}.stream = {};", s, call.protocol.stream == Stream::kSecond ? "second_stream" : "nullptr");
+
+    std::vector<std::string> arguments = {s + ".self.handle"};
+    for (const Parameter& parameter : op.signature().attributes)
+      arguments.push_back(Argument(i, parameter, call.attributes[arguments.size() - 1]));
+    if (!call.in_place) arguments.push_back(s + ".out.handle");
+    arguments.push_back(call.protocol.misuse == Misuse::kNullSizePointer ? "nullptr" : "&" + s + ".workspace_size");
+    arguments.push_back(call.protocol.misuse == Misuse::kNullExecutorPointer ? "nullptr" : "&" + s + ".executor");
+    Line("Planned({}, {}({}));", s, op.Entry(call.in_place).PlanName(), Join(arguments, ", "));
+  }
+
+  static bool FillsLate(const Call& call) {
+    return call.protocol.fill != Fill::kBeforePlan || call.protocol.reuse != Reuse::kNone;
+  }
+
+  void Launch(size_t i) {
+    const Call& call = case_.steps[i];
+    if (RequiredRefusal(Review(call, product_)) != nullptr) return;
+    const std::string_view function = OperatorNamed(call.op).Entry(call.in_place).name;
+    const Protocol& protocol = call.protocol;
+    if (protocol.reuse != Reuse::kNone) {
+      helpers_.insert("reuse");
+      Line("RunOnceOnZeros(s[{}], {}, {});", i, function, protocol.reuse == Reuse::kRebind ? "kThenMove" : "kThenStay");
+    }
+    if (protocol.fill == Fill::kInStream) {
+      helpers_.insert("in_stream");
+      Line("FillInStream(s[{}], {});", i, Recipe(*call.self));
+    } else if (FillsLate(call)) {
+      Line("s[{}].self.Fill({});", i, Recipe(*call.self));
+    }
+    if (protocol.misuse == Misuse::kNullExecutor) Line("s[{}].executor = nullptr;", i);
+    if (protocol.misuse == Misuse::kNullWorkspace) Line("s[{}].workspace.data = nullptr;", i);
+    if (protocol.misuse == Misuse::kShortWorkspace) Line("s[{}].workspace_size /= 2;", i);
+    for (int times = protocol.misuse == Misuse::kSpentExecutor ? 2 : 1; times > 0; --times)
+      Line("Launch(s[{}], {});", i, function);
+  }
+
+  const Case& case_;
+  Product product_;
+  std::string body_;
+  std::set<std::string> helpers_;
+};
+
+}  // namespace
+
+std::string Reproducer(const Case& test_case, const Violation& violation, Product product, int runs) {
+  const Writer writer(test_case, product);
+  const Call& call = test_case.steps[violation.step];
+  const Claim& claim = violation.claim;
+  std::set<std::string_view> headers;
+  for (const Call& step : test_case.steps) headers.insert(OperatorNamed(step.op).signature().header);
+
+  kainjow::mustache::data data;
+  data.set("description", Comment(fmt::format("{}\nExpected: {}\nGot: {}", Describe(test_case), violation.expected,
+                                              violation.actual)));
+  data.set("includes",
+           Join(headers, "\n", [](std::string_view header) { return fmt::format("#include \"{}\"", header); }));
+  data.set("steps", std::to_string(test_case.steps.size()));
+  data.set("body", writer.body());
+  data.set("runs", std::to_string(runs));
+  data.set("step", std::to_string(violation.step));
+  for (const std::string& helper : writer.helpers()) data.set(helper, true);
+  if (!claim.probe.empty()) {
+    data.set(claim.probe, true);
+    data.set("probe", claim.probe);
+    data.set("arguments", Join(claim.arguments, "", [](int64_t argument) { return fmt::format(", {}", argument); }));
+    data.set("low", Number(claim.low));
+    data.set("high", Number(claim.high));
+    const auto is_open = [](const Rule* rule) { return rule->kind == RuleKind::kOpen; };
+    const bool about_values = violation.symptom == symptoms::kWrongValue || violation.symptom == symptoms::kImprobable;
+    data.set("may_refuse", about_values && std::ranges::any_of(Review(call, product), is_open));
+  }
+  if (violation.symptom == symptoms::kImprobable) data.set("std", Number(std::get<Scalar>(call.attributes[0]).Value()));
+  data.set("values",
+           Contains<std::string>({"Value", "Sign"}, claim.probe) || violation.symptom == symptoms::kImprobable);
+  return kainjow::mustache::mustache(std::string(reproducer::kEmbeddedFiles[0].content)).render(data);
+}
+
+}  // namespace opconform::harness

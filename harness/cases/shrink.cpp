@@ -1,0 +1,221 @@
+#include "harness/cases/shrink.h"
+
+#include <algorithm>
+
+#include "harness/cases/view.h"
+#include "harness/operators/operator.h"
+
+namespace opconform::harness {
+namespace {
+
+using CallEdit = std::function<void(Call&)>;
+
+// With more steps than this, only whole steps are removed or all changed alike.
+constexpr size_t kFewSteps = 4;
+
+void ForEachTensor(Call& call, const std::function<void(Tensor&)>& change) {
+  if (call.self) change(*call.self);
+  if (call.out) change(*call.out);
+}
+
+// Keeps the room that the storage has after the view.
+void Reshape(Tensor& tensor, const std::function<void(Tensor&)>& change) {
+  const int64_t room = Count(StorageOf(tensor)) - ReachOf(tensor).end;
+  change(tensor);
+  if (IsDense(tensor)) tensor.strides.reset();
+  if (tensor.storage) tensor.storage = Shape{std::max<int64_t>(ReachOf(tensor).end + room, 0)};
+}
+
+// Axes count from the last, as in broadcasting. The tensors keep the difference between their extents.
+void SetExtent(Call& call, size_t axis, int64_t from, int64_t to) {
+  const bool broadcasts = OperatorNamed(call.op).signature().broadcasts;
+  ForEachTensor(call, [&](Tensor& tensor) {
+    if (axis >= tensor.shape.size()) return;
+    Reshape(tensor, [&](Tensor& changed) {
+      int64_t& extent = changed.shape.rbegin()[static_cast<int>(axis)];
+      if (extent >= from && !(broadcasts && extent == 1 && from != 1)) extent += to - from;
+    });
+  });
+}
+
+void DropAxis(Call& call, size_t axis) {
+  ForEachTensor(call, [&](Tensor& tensor) {
+    if (axis >= tensor.shape.size() || tensor.shape.size() == 1) return;
+    Reshape(tensor, [&](Tensor& changed) {
+      const int back = static_cast<int>(axis) + 1;
+      changed.shape.erase(changed.shape.end() - back);
+      if (changed.strides) changed.strides->erase(changed.strides->end() - back);
+    });
+  });
+}
+
+void Flatten(Tensor& tensor) {
+  if (IsDense(tensor))
+    Reshape(tensor, [](Tensor& changed) { changed.shape = {Count(changed.shape)}, changed.strides.reset(); });
+}
+
+void OutOfPlace(Call& call) {
+  if (!call.in_place || !call.self) return;
+  call.in_place = false;
+  call.out = OperatorNamed(call.op).DefaultOutput(call);
+}
+
+// Literal data keeps its values.
+void Retype(Tensor& tensor, DType dtype) {
+  if (auto* literal = std::get_if<Literal>(&tensor.data)) {
+    for (uint64_t& part : literal->parts) part = PartBits(Info(dtype), PartValue(Info(tensor.dtype), part));
+  }
+  tensor.dtype = dtype;
+}
+
+void AddCulpritEdits(const Literal& culprit, std::vector<CallEdit>& edits) {
+  edits.emplace_back([=](Call& call) {
+    OutOfPlace(call);
+    call.protocol = {};
+    call.self = Tensor{.dtype = call.self->dtype, .shape = {1}, .data = culprit};
+    call.out = Tensor{call.out->dtype, {1}};
+  });
+  edits.emplace_back([=](Call& call) { call.self->data = culprit; });
+}
+
+void AddFeatureEdits(std::vector<CallEdit>& edits) {
+  edits.insert(edits.end(),
+               {
+                   [](Call& call) { call.vendor_inputs = false; },
+                   [](Call& call) { call.protocol.misuse = {}; },
+                   [](Call& call) { call.protocol.order = {}; },
+                   [](Call& call) { call.protocol.stream = {}; },
+                   [](Call& call) { call.protocol.reuse = {}; },
+                   [](Call& call) { call.protocol.fill = {}; },
+                   [](Call& call) { call.protocol.fill = std::min(call.protocol.fill, Fill::kAfterPlan); },
+                   OutOfPlace,
+                   [](Call& call) { ForEachTensor(call, [](Tensor& tensor) { tensor.format = kFormatNd; }); },
+               });
+  const std::function<void(Tensor&)> changes[] = {
+      [](Tensor& tensor) {
+        tensor = {.dtype = tensor.dtype, .shape = tensor.shape, .format = tensor.format, .data = tensor.data};
+      },
+      [](Tensor& tensor) {
+        if (tensor.strides) Reshape(tensor, [](Tensor& changed) { changed.strides.reset(); });
+      },
+      [](Tensor& tensor) {
+        if (tensor.offset != 0) Reshape(tensor, [](Tensor& changed) { changed.offset = 0; });
+      },
+      [](Tensor& tensor) {
+        if (tensor.offset > 1) Reshape(tensor, [](Tensor& changed) { changed.offset /= 2; });
+      },
+      [](Tensor& tensor) { tensor.storage.reset(); },
+  };
+  for (const auto& change : changes) {
+    edits.emplace_back([=](Call& call) {
+      if (call.self) change(*call.self);
+    });
+    edits.emplace_back([=](Call& call) {
+      if (call.out) change(*call.out);
+    });
+  }
+}
+
+void AddShapeEdits(const Call& model, std::vector<CallEdit>& edits) {
+  if (TensorsOf(model).empty()) return;
+  const bool broadcasts = OperatorNamed(model.op).signature().broadcasts;
+  const Shape shape = (broadcasts ? TensorsOf(model).back() : TensorsOf(model).front())->shape;
+  if (shape.size() != 1) edits.emplace_back([](Call& call) { ForEachTensor(call, Flatten); });
+  for (size_t axis = shape.size(); axis-- > 0;) edits.emplace_back([=](Call& call) { DropAxis(call, axis); });
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    const int64_t from = shape[shape.size() - 1 - axis];
+    std::vector<int64_t> extents = {1, 2};
+    for (int64_t less = from / 2; less > 0; less /= 2) extents.push_back(from - less);
+    for (const int64_t to : extents) {
+      if (to < from || (from == 0 && to == 1)) edits.emplace_back([=](Call& call) { SetExtent(call, axis, from, to); });
+    }
+  }
+  if (!broadcasts) return;
+  edits.emplace_back([](Call& call) {
+    if (call.self && call.out && IsDense(*call.self))
+      call.self = Tensor{.dtype = call.self->dtype, .shape = call.out->shape, .data = call.self->data};
+  });
+}
+
+// A fault in many dtypes ends in the first of them, and so becomes one finding.
+void AddDTypeEdits(const Call& model, std::vector<CallEdit>& edits) {
+  const auto rank = [](DType dtype) {
+    return Info(dtype).dtype == dtype ? &Info(dtype) - NamedDTypes().data() : std::ssize(NamedDTypes());
+  };
+  const DType input = LeadingDType(model);
+  for (const DTypeInfo& type : NamedDTypes().first(rank(input))) {
+    edits.emplace_back([=](Call& call) {
+      ForEachTensor(call, [&](Tensor& tensor) {
+        if (tensor.dtype == input) Retype(tensor, type.dtype);
+      });
+    });
+    if (!model.self || !model.out || model.out->dtype != input) continue;
+    edits.emplace_back([=](Call& call) {
+      if (call.self) Retype(*call.self, type.dtype);
+    });
+  }
+  if (!model.self || !model.out || model.out->dtype == input) return;
+  edits.emplace_back([](Call& call) {
+    if (call.self && call.out) call.out->dtype = call.self->dtype;
+  });
+}
+
+std::vector<CallEdit> CallEdits(const Call& model) {
+  std::vector<CallEdit> edits;
+  AddFeatureEdits(edits);
+  AddShapeEdits(model, edits);
+  AddDTypeEdits(model, edits);
+  return edits;
+}
+
+void AddStepRemovals(size_t steps, std::vector<Edit>& edits) {
+  for (auto length = static_cast<int>(steps / 2); length > 0 && edits.size() < 64; length /= 2) {
+    for (int first = 0; first + length <= static_cast<int>(steps); first += length) {
+      edits.emplace_back([=](Case& test_case) {
+        test_case.steps.erase(test_case.steps.begin() + first, test_case.steps.begin() + first + length);
+      });
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Edit> Simplifications(const Case& test_case, int step, const std::optional<Literal>& culprit) {
+  const std::vector<Call>& steps = test_case.steps;
+  std::vector<Edit> edits;
+  if (steps.size() > 1) edits.emplace_back([=](Case& changed) { changed.steps = {changed.steps[step]}; });
+  AddStepRemovals(steps.size(), edits);
+
+  const auto on_step = [&](size_t index, const CallEdit& edit) {
+    edits.emplace_back([=](Case& changed) { edit(changed.steps[index]); });
+  };
+  std::vector<CallEdit> culprit_edits;
+  if (culprit) AddCulpritEdits(*culprit, culprit_edits);
+  for (const CallEdit& edit : culprit_edits) on_step(step, edit);
+
+  // Steps that are compared with each other must change together.
+  for (const CallEdit& edit : CallEdits(steps[step])) {
+    edits.emplace_back([=](Case& changed) { std::ranges::for_each(changed.steps, edit); });
+  }
+  if (steps.size() > kFewSteps) return edits;
+  for (size_t index = 0; index < steps.size(); ++index) {
+    for (const Call& plainer : OperatorNamed(steps[index].op).PlainerAttributes(steps[index])) {
+      on_step(index, [=](Call& call) { call = plainer; });
+    }
+    if (steps.size() == 1) continue;
+    std::vector<CallEdit> features;
+    AddFeatureEdits(features);
+    for (const CallEdit& edit : features) on_step(index, edit);
+  }
+  return edits;
+}
+
+std::optional<Case> Edited(const Case& test_case, const Edit& edit) {
+  Case changed = test_case;
+  edit(changed);
+  if (changed == test_case) return std::nullopt;
+  for (Call& call : changed.steps) call.golden.reset();
+  return changed;
+}
+
+}  // namespace opconform::harness

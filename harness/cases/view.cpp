@@ -1,0 +1,74 @@
+#include "harness/cases/view.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <functional>
+#include <numeric>
+
+namespace opconform::harness {
+
+int64_t Count(const Shape& shape) { return std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies()); }
+
+Shape RowMajorStrides(const Shape& shape) {
+  Shape strides(shape.size());
+  std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), int64_t{1}, std::multiplies());
+  return strides;
+}
+
+Shape StridesOf(const Tensor& tensor) { return tensor.strides ? *tensor.strides : RowMajorStrides(tensor.shape); }
+
+Shape StorageOf(const Tensor& tensor) {
+  if (tensor.storage) return *tensor.storage;
+  return IsDense(tensor) && tensor.offset == 0 ? tensor.shape : Shape{std::max<int64_t>(ReachOf(tensor).end, 0)};
+}
+
+bool IsDense(const Tensor& tensor) { return !tensor.strides || *tensor.strides == RowMajorStrides(tensor.shape); }
+
+Reach ReachOf(const Tensor& tensor) {
+  if (Count(tensor.shape) == 0) return {tensor.offset, tensor.offset};
+  Reach reach{tensor.offset, tensor.offset + 1};
+  const Shape strides = StridesOf(tensor);
+  for (size_t axis = 0; axis < strides.size(); ++axis) {
+    (strides[axis] < 0 ? reach.begin : reach.end) += strides[axis] * (tensor.shape[axis] - 1);
+  }
+  return reach;
+}
+
+bool MayOverlapItself(const Tensor& tensor) {
+  if (IsDense(tensor) || Count(tensor.shape) == 0) return false;
+  std::vector<std::pair<int64_t, int64_t>> axes;
+  for (size_t axis = 0; axis < tensor.shape.size(); ++axis) {
+    if (tensor.shape[axis] > 1) axes.emplace_back(std::abs((*tensor.strides)[axis]), tensor.shape[axis]);
+  }
+  std::ranges::sort(axes);
+  int64_t covered = 1;
+  for (const auto& [stride, extent] : axes) {
+    if (stride < covered) return true;
+    covered += stride * (extent - 1);
+  }
+  return false;
+}
+
+std::vector<const Tensor*> TensorsOf(const Call& call) {
+  std::vector<const Tensor*> tensors;
+  if (call.self) tensors.push_back(&*call.self);
+  if (call.out) tensors.push_back(&*call.out);
+  return tensors;
+}
+
+int64_t Size(const Call& call) {
+  return std::max(call.self ? Count(call.self->shape) : 0, call.out ? Count(call.out->shape) : 0);
+}
+
+int64_t Size(const Case& test_case) {
+  int64_t size = 0;
+  for (const Call& call : test_case.steps) size += Size(call);
+  return size;
+}
+
+DType LeadingDType(const Call& call) {
+  if (call.self) return call.self->dtype;
+  return call.out ? call.out->dtype : DType::kFloat;
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,32 @@
+// The commands, apart from the parsing of their flags. Each returns the exit status, or throws InputError.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/run/request.h"
+
+namespace opconform::harness {
+
+struct RunOptions {
+  Request request;  // as far as flags set it directly
+  std::string target = "host";
+  std::vector<std::string> operators;
+  std::vector<std::string> dtypes;
+  std::string accuracy;
+  std::string shard = "1/1";
+  std::vector<std::filesystem::path> case_files;
+  std::optional<std::filesystem::path> waivers;
+  std::optional<std::filesystem::path> out;
+  std::vector<std::string> arguments;  // of the command line, for the report
+};
+
+int RunCommand(RunOptions options);
+// Replays the first of the case files.
+int ReplayCommand(RunOptions options);
+int ListCommand(const std::string& what);
+int GoldenCommand(const std::filesystem::path& out);
+
+}  // namespace opconform::harness

@@ -1,0 +1,158 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "harness/cli/commands.h"
+#include "harness/cli/report_command.h"
+#include "harness/run/worker.h"
+#include "reports/text.h"
+
+namespace opconform::harness {
+namespace {
+
+constexpr int kCannotJudge = static_cast<int>(reports::Verdict::kIncomplete);
+
+constexpr const char* kFooter = R"(Examples:
+  opconform run --target ./libmyops.so --level quick
+  opconform run --target cann --op celu --dtype FLOAT16 --accuracy cann
+  opconform run --target ./libcust_opapi.so,/opt/cann/lib64/libascendcl.so --cases atk_aclnnCelu.json
+  opconform replay opconform-results/findings/NAME.json --target ./libmyops.so
+  opconform report tonight --baseline last-release --out changes
+
+Exit status: 0 the library conforms; 1 there are findings; 2 something asked for could not be judged.)";
+
+template <typename Value>
+CLI::Option* AddOptional(CLI::App& command, const char* name, std::optional<Value>& value, const char* help) {
+  return command.add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, help);
+}
+
+void AddJudgingFlags(CLI::App& command, RunOptions& options) {
+  Request& request = options.request;
+  command
+      .add_option("--target", options.target,
+                  "host (default), npu-sim, npu, torch, cann, or paths of shared libraries between commas")
+      ->type_name("T");
+  command
+      .add_option("--accuracy", options.accuracy,
+                  "The standard that sets the verdict: strict, opencl, cann, cann-mere, torch, or a file")
+      ->type_name("STANDARD");
+  command
+      .add_option("--soc", request.soc_name,
+                  "Judge as this product (Ascend910B3, 310P, ...), whatever the library says")
+      ->type_name("NAME");
+  command.add_option("--device", request.devices, "Devices to spread the workers over (default 0)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(0, 1023).description(""))
+      ->type_name("N[,N]");
+  command.add_option("--timeout", request.timeout, "How long one small call may take (default 10, or 60 on hardware)")
+      ->check(CLI::Range(0.001, 1e6).description(""))
+      ->type_name("SECONDS");
+  command
+      .add_option_function<int64_t>(
+          "--max-case-mib", [&](int64_t mib) { request.max_case_bytes = mib << 20; },
+          "Skip cases that need more memory than this (default 800)")
+      ->check(CLI::Range(1, 1 << 24).description(""))
+      ->type_name("N");
+  command.add_flag("--pedantic", request.pedantic, "Fail a library that sides with the vendor's against a page");
+  command.add_flag("--unsafe", request.unsafe, "Also send calls that can hang or corrupt a real device");
+  AddOptional(command, "--waivers", options.waivers, "Findings to accept, with reasons")->type_name("FILE");
+}
+
+void AddRunFlags(CLI::App& command, RunOptions& options) {
+  Request& request = options.request;
+  AddJudgingFlags(command, options);
+  command.add_option("--op", options.operators, "Only this operator; may be repeated")
+      ->delimiter(',')
+      ->type_name("NAME");
+  command.add_option("--dtype", options.dtypes, "Only this input dtype; may be repeated")
+      ->delimiter(',')
+      ->type_name("NAME");
+  const auto set_level = [&](const std::string& level) {
+    request.level = level == "quick" ? Level::kQuick : level == "standard" ? Level::kStandard : Level::kExhaustive;
+  };
+  auto* level =
+      command.add_option_function<std::string>("--level", set_level, "quick, standard (default) or exhaustive")
+          ->transform(CLI::IsMember({"quick", "standard", "exhaustive"}, CLI::ignore_case).description(""))
+          ->type_name("LEVEL");
+  command
+      .add_option("--cases", options.case_files, "Run these (ours, ATK JSON or TTK CSV) in place of the built-in cases")
+      ->type_name("FILE")
+      ->excludes(level);
+  command.add_option("--seed", request.seed, "Chooses the generated cases (default 1)")
+      ->check(CLI::Validator(CLI::NonNegativeNumber).description(""))
+      ->type_name("N");
+  command
+      .add_option("--jobs", request.jobs, "Worker processes (default: one for each core, or on hardware each device)")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("N");
+  command.add_option("--shard", options.shard, "Run part I of N; `opconform report` merges the parts")
+      ->type_name("I/N");
+  AddOptional(command, "--out", options.out, "Where the report goes (default opconform-results)")->type_name("DIR");
+}
+
+int Main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == kWorkerCommand) return WorkerMain();
+
+  CLI::App app("Judges whether an aclnn operator library does what its API pages say, and how accurately.",
+               "opconform");
+  app.footer(kFooter);
+  app.set_version_flag("--version", "opconform " OPCONFORM_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(26);
+
+  RunOptions options{.arguments = {argv + 1, argv + argc}};
+  CLI::App& run = *app.add_subcommand("run", "Judge a library and write a report");
+  AddRunFlags(run, options);
+
+  CLI::App& replay = *app.add_subcommand("replay", "Run the case of a finding again");
+  replay.add_option("case", options.case_files, "A .json file from a report's findings folder")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  AddJudgingFlags(replay, options);
+  AddOptional(replay, "--out", options.out, "Also write a report there")->type_name("DIR");
+
+  ReportOptions report_options;
+  CLI::App& report =
+      *app.add_subcommand("report", "Merge shards, set libraries side by side, or compare with a baseline");
+  report.add_option("runs", report_options.inputs, "Folders that runs wrote")->required()->type_name("DIR");
+  AddOptional(report, "--baseline", report_options.baseline, "An earlier run; only regressions from it then fail")
+      ->type_name("DIR");
+  report.add_option("--out", report_options.out, "Where the report goes")->required()->type_name("DIR");
+
+  std::string what;
+  CLI::App& list = *app.add_subcommand("list", "Show the targets, the operators or the rules");
+  list.add_option("what", what)->required()->check(CLI::IsMember({"targets", "operators", "rules"}));
+
+  std::filesystem::path golden_dir;
+  CLI::App& golden = *app.add_subcommand("golden", "Write the reference vectors from the oracle");
+  golden.add_option("--out", golden_dir, "Where they go")->required()->type_name("DIR");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  }
+  if (run) {
+    options.out = options.out.value_or("opconform-results");
+    return RunCommand(options);
+  }
+  if (replay) return ReplayCommand(options);
+  if (report) return RunReport(report_options);
+  if (list) return ListCommand(what);
+  if (golden) return GoldenCommand(golden_dir);
+  throw InputError("no command was given; try opconform --help");
+}
+
+}  // namespace
+}  // namespace opconform::harness
+
+int main(int argc, char** argv) {
+  try {
+    return opconform::harness::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "opconform: %s\n", opconform::reports::OneLine(error.what(), 1000).c_str());
+    return opconform::harness::kCannotJudge;
+  }
+}

@@ -1,0 +1,138 @@
+#include "harness/generate/layouts.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "harness/cases/view.h"
+#include "harness/generate/suite.h"
+#include "harness/operators/review.h"
+
+namespace opconform::harness {
+namespace {
+
+// More than the widest vector, in elements of one byte.
+constexpr int64_t kRoom = 67;
+
+class Draws {
+ public:
+  explicit Draws(uint64_t seed) : seed_(seed) {}
+  int64_t Below(size_t bound) { return static_cast<int64_t>(SplitMix(seed_, count_++) % bound); }
+
+ private:
+  uint64_t seed_;
+  uint64_t count_ = 0;
+};
+
+// `order` lists the axes from the slowest to the fastest; `steps` spreads each out by a factor.
+Shape StridesFor(const Shape& shape, const Shape& order, const Shape& steps) {
+  Shape strides(shape.size());
+  int64_t stride = 1;
+  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
+    strides[*axis] = stride * steps[*axis];
+    stride = strides[*axis] * std::max<int64_t>(shape[*axis], 1);
+  }
+  return strides;
+}
+
+// Sattolo's shuffle, which moves every axis.
+void Shuffle(Shape& order, Draws& draws) {
+  for (size_t i = order.size(); i-- > 1;) std::swap(order[i], order[draws.Below(i)]);
+}
+
+Shape ChooseStrides(const Shape& shape, Layout layout, Draws& draws) {
+  const size_t rank = shape.size();
+  Shape order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  Shape steps(rank, 1);
+  if (layout == Layout::kPermuted || layout == Layout::kScattered) Shuffle(order, draws);
+  if (layout == Layout::kStepped) steps.back() = 2 + draws.Below(2);
+  if (layout == Layout::kScattered) steps[draws.Below(rank)] = 2 + draws.Below(2);
+  Shape strides = StridesFor(shape, order, steps);
+
+  if (layout == Layout::kPitched) {
+    // Each slower axis steps over the widened ones.
+    int64_t gap = 1 + draws.Below(5);
+    for (int64_t axis = draws.Below(std::max<size_t>(rank, 2) - 1); axis >= 0;
+         gap *= std::max<int64_t>(shape[axis--], 1))
+      strides[axis] += gap;
+  }
+  for (size_t axis = 0; axis < rank; ++axis) {
+    if (layout == Layout::kUnitAxes && shape[axis] == 1) strides[axis] = draws.Below(3) * 997;
+    if (layout == Layout::kSliding) strides[axis] = 1 + draws.Below(2);
+  }
+  if (layout == Layout::kExpanded) strides[draws.Below(rank)] = 0;
+  return strides;
+}
+
+void AddAtRank(const Variety& variety, size_t rank, Suite& suite) {
+  const auto add = [&](Layout input, Layout output) {
+    Shape shape = SmallShape(rank, suite.NextSeed());
+    if (rank > 0 && (input == Layout::kUnitAxes || output == Layout::kUnitAxes)) shape[suite.NextSeed() % rank] = 1;
+    Call call = variety.Sample(shape, suite.NextSeed());
+    call.self = Arranged(*call.self, input, suite.NextSeed());
+    if (call.out) call.out = Arranged(*call.out, output, suite.NextSeed());
+    suite.Add("layout", call);
+  };
+  add(Layout::kDense, Layout::kDense);
+  for (const Layout layout : kOutputLayouts) {
+    if (rank == 0 && layout != Layout::kOffset) continue;
+    add(layout, Layout::kDense);
+    if (!variety.in_place) add(Layout::kDense, layout);
+  }
+  if (variety.in_place || rank == 0) return;
+  for (const Layout layout : kInputOnlyLayouts) add(layout, Layout::kDense);
+  add(Layout::kScattered, Layout::kScattered);
+  add(Layout::kPermuted, Layout::kPermuted);
+}
+
+// A cast is often a pass of its own, with its own handling of strides and tails.
+void AddCasts(const Variety& variety, Suite& suite) {
+  for (const DTypeInfo& output : NamedDTypes()) {
+    Call call = variety.Sample({5, 27}, suite.NextSeed());
+    if (variety.in_place || call.out->dtype == output.dtype) continue;
+    call.out->dtype = output.dtype;
+    const Clauses clauses = Review(call, suite.product());
+    if (RequiredRefusal(clauses) != nullptr || std::ranges::any_of(clauses, &Rule::values_open)) continue;
+    for (const Layout layout : {Layout::kOffset, Layout::kScattered}) {
+      Call arranged = call;
+      arranged.self = Arranged(*call.self, layout, suite.NextSeed());
+      suite.Add("layout with a cast", arranged);
+      arranged = call;
+      arranged.out = Arranged(*call.out, layout, suite.NextSeed());
+      suite.Add("layout with a cast", arranged);
+    }
+  }
+}
+
+}  // namespace
+
+Tensor Arranged(Tensor tensor, Layout layout, uint64_t seed) {
+  Draws draws(seed);
+  if (layout >= Layout::kPermuted && !tensor.shape.empty()) tensor.strides = ChooseStrides(tensor.shape, layout, draws);
+  if (IsDense(tensor)) tensor.strides.reset();
+  if (layout == Layout::kOffset || layout == Layout::kScattered) tensor.offset = 1 + draws.Below(40);
+  if (layout == Layout::kRoomAfter || tensor.offset != 0) tensor.storage = Shape{ReachOf(tensor).end + kRoom};
+  return tensor;
+}
+
+Shape SmallShape(size_t rank, uint64_t seed) {
+  Draws draws(seed);
+  Shape shape(rank);
+  const int64_t parity = draws.Below(2);
+  for (size_t axis = 0; axis < rank; ++axis) {
+    shape[axis] = 2 + (static_cast<int64_t>(axis) + parity) % 2 + (rank <= 3 ? 2 * draws.Below(rank == 1 ? 16 : 4) : 0);
+  }
+  return shape;
+}
+
+void AddLayoutCases(const Operator& op, Suite& suite) {
+  for (const Variety& variety : VarietiesOf(op, suite.product())) {
+    for (int64_t round = suite.Scale(1, 3); round > 0; --round) {
+      for (size_t rank = op.signature().min_rank; rank <= op.signature().max_rank; ++rank)
+        AddAtRank(variety, rank, suite);
+    }
+    AddCasts(variety, suite);
+  }
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,69 @@
+// Cases for the two-phase protocol: when data arrives, what is alive together, and what one call leaves to the next.
+#include "harness/generate/contract.h"
+#include "harness/generate/layouts.h"
+#include "harness/generate/suite.h"
+
+namespace opconform::harness {
+namespace {
+
+Call Driven(Call call, const Protocol& protocol) {
+  call.protocol = protocol;
+  return call;
+}
+
+Call WithInput(Call call, Layout layout, uint64_t seed) {
+  call.self = Arranged(*call.self, layout, seed);
+  return call;
+}
+
+void AddOrderings(const Call& a, const Call& b, Suite& suite) {
+  suite.Add("data filled in after phase 1", Driven(a, {.fill = Fill::kAfterPlan}));
+  suite.Add("data copied in on the stream", Driven(a, {.fill = Fill::kInStream}));
+  suite.Add("a second stream", Driven(a, {.fill = Fill::kInStream, .stream = Stream::kSecond}));
+  suite.Add("the default stream", Driven(a, {.stream = Stream::kDefault}));
+  suite.Add("a repeatable executor", Driven(a, {.reuse = Reuse::kRepeat}));
+  suite.Add("a repeatable executor at new addresses", Driven(a, {.reuse = Reuse::kRebind}));
+  suite.Add("the same call again", {a, a, b, a});
+  suite.Add("interleaved executors", {Driven(a, {.order = Order::kInterleaved}), b});
+  suite.Add("two calls in one stream", {Driven(a, {.order = Order::kOverlapped}), b});
+  suite.Add("two streams", {Driven(a, {.order = Order::kOverlapped}), Driven(b, {.stream = Stream::kSecond})});
+}
+
+// A plan cache whose key misses an argument serves the second call with the first one's plan.
+void AddNearTwins(const Variety& variety, Suite& suite) {
+  const uint64_t seed = suite.NextSeed() / 2;
+  const Call call = variety.Sample({6, 6}, seed);
+  suite.Add("the same shape with other attributes",
+            {call, variety.Sample({6, 6}, seed + 1), variety.Sample({6, 6}, seed + 2)});
+  suite.Add("the same count in another shape", {variety.Sample({4, 9}, seed), variety.Sample({9, 4}, seed)});
+  for (const Layout layout : {Layout::kOffset, Layout::kPermuted, Layout::kStepped}) {
+    suite.Add("the same shape in another layout",
+              {call, WithInput(call, layout, seed), WithInput(call, layout, seed + 1)});
+    if (!call.out) continue;
+    Call other = call;
+    other.out = Arranged(*call.out, layout, seed);
+    suite.Add("the same shape in another layout", {call, other});
+  }
+  if (variety.dtype != DType::kFloat) return;
+  for (const Call& mutant : Mutants(call)) suite.Add("the same call with one argument changed", {call, mutant});
+}
+
+}  // namespace
+
+void AddProtocolCases(const Operator& op, Suite& suite) {
+  for (const Variety& variety : VarietiesOf(op, suite.product())) {
+    for (const Shape& shape : {Shape{1, 3}, {5, 37}, {3, suite.Scale(701, 23011)}}) {
+      const uint64_t seed = suite.NextSeed() / 2;
+      const Call a = variety.Sample(shape, seed);
+      const Call b = variety.Sample(shape, seed + 1);
+      AddOrderings(a, b, suite);
+      // Strided calls are the ones that use a workspace.
+      if (shape[0] == 5)
+        AddOrderings(WithInput(a, Layout::kScattered, seed), WithInput(b, Layout::kPermuted, seed), suite);
+      if (variety.in_place) suite.Add("both forms", {op.Sample(variety.dtype, shape, seed), a});
+    }
+    AddNearTwins(variety, suite);
+  }
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,108 @@
+// Lengths and shapes at which implementations change path or run out of index bits.
+#include <set>
+
+#include "harness/cases/view.h"
+#include "harness/generate/layouts.h"
+#include "harness/generate/suite.h"
+
+namespace opconform::harness {
+namespace {
+
+constexpr int64_t kPast16Bits = 65536;
+constexpr int64_t kPast31Bits = (int64_t{1} << 31) + 4099;
+
+void AddWithRoom(const char* name, Call call, Suite& suite) {
+  auto& result = call.in_place ? call.self : call.out;
+  result = Arranged(*result, Layout::kRoomAfter, 0);
+  suite.Add(name, call);
+}
+
+std::set<int64_t> Lengths(const Suite& suite, bool leading_variety) {
+  std::set<int64_t> lengths;
+  for (int64_t length = 1; length <= suite.Scale(18, 272); ++length) lengths.insert(length);
+  const auto around = [&](int64_t length) { lengths.insert({length - 1, length, length + 1}); };
+  for (int64_t power = 32; power <= suite.Scale(8192, leading_variety ? 1 << 20 : 1 << 17); power *= 2) around(power);
+  // The vector cores of a device number 40 or 48.
+  for (const int64_t cores : {40, 48}) {
+    for (int64_t each = 8; each <= suite.Scale(64, 4096); each *= 8) around(cores * each);
+  }
+  lengths.insert(suite.Scale(kPast16Bits + 3, (1 << 20) + 7));
+  // Past this a FLOAT cannot count.
+  if (leading_variety && suite.AtLeast(Level::kStandard)) lengths.insert((1 << 24) + 3);
+  return lengths;
+}
+
+void AddLongAxes(const Variety& variety, Suite& suite) {
+  const std::vector<int64_t> extents = suite.AtLeast(Level::kStandard)
+                                           ? std::vector{kPast16Bits - 1, kPast16Bits, kPast16Bits + 1}
+                                           : std::vector{kPast16Bits + 1};
+  for (size_t rank = 2; rank <= static_cast<size_t>(suite.Scale(2, 3)); ++rank) {
+    for (size_t axis = 0; axis < rank; ++axis) {
+      for (const int64_t extent : extents) {
+        Shape shape(rank, 1);
+        shape[axis] = extent;
+        shape[(axis + 1) % rank] = 2;
+        Call call = variety.Sample(shape, suite.NextSeed());
+        // Dense axes are merged before a kernel sees them.
+        if (extent > kPast16Bits) call.self = Arranged(*call.self, Layout::kPitched, suite.NextSeed());
+        suite.Add("an axis around 2^16", call);
+        if (extent > kPast16Bits && call.out) {
+          call = variety.Sample(shape, suite.NextSeed());
+          call.out = Arranged(*call.out, Layout::kPitched, suite.NextSeed());
+          suite.Add("an axis around 2^16", call);
+        }
+      }
+    }
+  }
+}
+
+void AddLargeViews(const Variety& variety, Suite& suite) {
+  const Shape shape = suite.AtLeast(Level::kStandard) ? Shape{67, 5, 1031} : Shape{35, 3, 131};
+  for (const Layout layout : {Layout::kPermuted, Layout::kStepped, Layout::kOffset}) {
+    Call call = variety.Sample(shape, suite.NextSeed());
+    call.self = Arranged(*call.self, layout, suite.NextSeed());
+    suite.Add("a large view", call);
+    if (!call.out) continue;
+    call.self = variety.Sample(shape, suite.NextSeed()).self;
+    call.out = Arranged(*call.out, layout, suite.NextSeed());
+    suite.Add("a large view", call);
+  }
+  for (const bool input : {true, false}) {
+    Call call = variety.Sample({3, 5}, suite.NextSeed());
+    Tensor& tensor = input || !call.out ? *call.self : *call.out;
+    tensor.offset = kPast16Bits + 3;
+    suite.Add("an offset past 2^16", call);
+    tensor.offset = 0;
+    tensor.strides = Shape{kPast16Bits + 5, 1};
+    suite.Add("a stride past 2^16", call);
+  }
+}
+
+// In the narrowest floating dtype, since they take gigabytes.
+void AddGiants(const Operator& op, Suite& suite) {
+  for (const bool in_place : op.Forms()) {
+    const Variety variety{&op, DType::kFloat16, in_place};
+    suite.Add("over 2^31 elements", variety.Sample(variety.Row(kPast31Bits), suite.NextSeed()));
+  }
+  suite.Add("over 2^31 elements", op.Sample(DType::kFloat16, {kPast31Bits / 65537 + 1, 65537}, suite.NextSeed()));
+  Call call = op.Sample(DType::kFloat16, {3, 5}, suite.NextSeed());
+  call.self->offset = call.out->offset = kPast31Bits;
+  suite.Add("an offset past 2^31", call);
+}
+
+}  // namespace
+
+void AddSizeCases(const Operator& op, Suite& suite) {
+  bool leading = true;
+  for (const Variety& variety : VarietiesOf(op, suite.product())) {
+    for (const int64_t length : Lengths(suite, leading)) {
+      AddWithRoom("length", variety.Sample(variety.Row(length), suite.NextSeed()), suite);
+    }
+    if (leading || suite.AtLeast(Level::kStandard)) AddLongAxes(variety, suite);
+    AddLargeViews(variety, suite);
+    leading = false;
+  }
+  if (suite.AtLeast(Level::kExhaustive)) AddGiants(op, suite);
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,263 @@
+#include "harness/generate/sweeps.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/judge/evidence.h"
+#include "harness/operators/review.h"
+
+namespace opconform::harness {
+namespace {
+
+// Small enough to stay in cache from the upload to the verdict.
+constexpr int64_t kChunk = int64_t{1} << 20;
+constexpr int64_t kAllFloats = int64_t{1} << 32;
+// Four vectors of FLOAT and a tail.
+constexpr int64_t kBodyAndTail = 67;
+constexpr size_t kExhaustiveSettings = 4;
+
+using Parts = std::vector<uint64_t>;
+
+Parts Specials(const DTypeInfo& type) {
+  if (type.kind == NumberKind::kBool) return {0, 1};
+  if (!type.IsFloating()) {
+    const uint64_t top = uint64_t{1} << (8 * type.part_size - 1);
+    return {0, 1, 2, 3, top - 1, top, top + 1, top | (top - 1)};
+  }
+  const oracle::Format format = type.format;
+  const uint64_t min_normal = oracle::Encode(format, oracle::MinNormal(format));
+  const uint64_t infinity = format.InfinityBits();
+  Parts parts;
+  for (const uint64_t magnitude :
+       {uint64_t{0}, uint64_t{1}, min_normal - 1, min_normal, oracle::Encode(format, 0.25), oracle::Encode(format, 1),
+        infinity - 1, infinity, infinity + 1, infinity + min_normal / 2}) {
+    parts.insert(parts.end(), {magnitude, magnitude | format.SignBit()});
+  }
+  return parts;
+}
+
+// Each value of either sign, with `reach` neighbours on each side.
+void AddAround(const DTypeInfo& type, double value, int64_t reach, Parts& parts) {
+  const uint64_t mask = ~uint64_t{0} >> (64 - 8 * type.part_size);
+  for (const double signed_value : {value, -value}) {
+    for (int64_t step = -reach; step <= reach; ++step) parts.push_back((PartBits(type, signed_value) + step) & mask);
+  }
+}
+
+Parts EveryPair(const Parts& parts) {
+  Parts pairs;
+  for (const uint64_t real : parts) {
+    for (const uint64_t imaginary : parts) pairs.insert(pairs.end(), {real, imaginary});
+  }
+  return pairs;
+}
+
+// Where |z| is 1 but for rounding, so that the real part of a logarithm cancels.
+Parts UnitCircle(const DTypeInfo& type, int64_t count, uint64_t seed) {
+  Parts parts;
+  for (int64_t i = 0; i < count; ++i) {
+    const uint64_t bits = SplitMix(seed, i);
+    const double y =
+        std::ldexp(static_cast<double>(bits >> 11) * 0x1p-53, i % 2 == 0 ? 0 : -static_cast<int>(i / 2 % 60));
+    const double radius = 1 + (i % 3 == 0 ? std::ldexp(1, -static_cast<int>(bits % 40) - 3) : 0);
+    std::array point = {std::sqrt(1 - y * y) * ((bits & 64) == 0 ? radius : -radius), y * radius};
+    if ((bits & 128) != 0) point = {-point[1], point[0]};
+    parts.insert(parts.end(), {PartBits(type, point[0]), PartBits(type, point[1])});
+  }
+  return parts;
+}
+
+// The sweeps of one pair of dtypes under one setting of the attributes.
+class Sweeper {
+ public:
+  // Each step of `rarity` makes the sweeps four times sparser.
+  Sweeper(const Elementwise& op, Call call, int rarity, bool both_forms, Suite& suite)
+      : op_(op),
+        call_(std::move(call)),
+        type_(Info(call_.self->dtype)),
+        rarity_(rarity),
+        both_forms_(both_forms),
+        suite_(suite) {}
+
+  void Run() {
+    if (type_.Size() <= 2) {
+      Add("every value", BitRange{}, type_.kind == NumberKind::kBool ? 2 : int64_t{1} << (8 * type_.Size()));
+    } else if (type_.kind == NumberKind::kInteger) {
+      AddIntegers();
+    } else if (type_.kind == NumberKind::kComplex) {
+      AddComplex();
+    } else {
+      AddReals();
+    }
+    if (rarity_ > 1) return;
+    if (type_.Parts() == 1) {
+      for (const uint64_t special : Specials(type_))
+        Add("a special value in the body and the tail", Literal{{special}}, kBodyAndTail);
+    }
+    if (type_.kind == NumberKind::kReal) AddVendorInputs();
+  }
+
+  void AddAllFloats() {
+    both_forms_ = false;
+    AddRange("every value", 0, 1, kAllFloats);
+  }
+
+ private:
+  void Add(const char* name, Data data, int64_t count) {
+    call_.self->data = std::move(data);
+    call_.self->shape = call_.out->shape = {count};
+    // Judging both forms doubles the cost, so the long sweeps leave it to the short ones.
+    if (both_forms_ && count <= kWindow) return suite_.Add(name, {call_, InPlace(call_)});
+    suite_.Add(name, call_);
+  }
+
+  void Add(const char* name, const Parts& parts) { Add(name, Literal{parts}, std::ssize(parts) / type_.Parts()); }
+
+  void AddRange(const char* name, uint64_t first, uint64_t step, int64_t count) {
+    const uint64_t mask = ~uint64_t{0} >> (64 - 8 * type_.part_size);
+    for (int64_t done = 0; done < count; done += kChunk) {
+      Add(name, BitRange{(first + done * step) & mask, step}, std::min(kChunk, count - done));
+    }
+  }
+
+  void AddUniform(const char* name, Interval interval, int64_t count) {
+    const double largest = type_.IsFloating() ? oracle::MaxFinite(type_.format) : 0x1p63;
+    Add(name, Uniform{std::max(interval.low, -largest), std::min(interval.high, largest), suite_.NextSeed()}, count);
+  }
+
+  int64_t Budget(int64_t quick, int64_t beyond) const {
+    return std::max<int64_t>(suite_.Scale(quick, beyond) >> (2 * rarity_), 2048);
+  }
+
+  void AddReals() {
+    const oracle::Format format = type_.format;
+    const bool single = format == oracle::kFloat;
+    Parts hard = Specials(type_);
+    for (const double landmark : op_.Landmarks(call_.attributes))
+      AddAround(type_, landmark, rarity_ == 0 ? 64 : 4, hard);
+    for (int bit = 1; bit < format.precision - 1; ++bit)
+      AddAround(type_, oracle::Decode(format, uint64_t{1} << bit), 1, hard);
+    for (int bit = 1; bit < format.precision; ++bit) {
+      for (const double side : {-1.0, 1.0}) AddAround(type_, 1 + std::ldexp(side, -bit), 0, hard);
+    }
+    for (int eighths = 1; eighths <= 256; ++eighths) AddAround(type_, eighths / 8.0, 0, hard);
+    Add("hard values", hard);
+
+    const uint64_t binade = uint64_t{1} << (format.precision - 1);
+    for (const uint64_t first : {uint64_t{0}, uint64_t{1}, binade - 1}) {
+      AddRange("every power of two, or its neighbour", first, binade,
+               int64_t{1} << (format.width - format.precision + 1));
+    }
+    // An odd step visits all the low bits as well as all the binades.
+    const int64_t count = single ? Budget(1 << 18, 1 << 25) : Budget(1 << 16, 1 << 21);
+    const uint64_t step = (format.SignBit() / count * 2 - (single ? 1 : 0x9e3779b9)) | 1;
+    AddRange("all magnitudes", suite_.NextSeed() % step, step, static_cast<int64_t>(format.SignBit() / step * 2));
+
+    const Interval lively = op_.Lively(call_.attributes);
+    const int64_t dense = Budget(1 << 16, single ? 1 << 21 : 1 << 20);
+    AddUniform("where the function changes most", lively, dense);
+    AddUniform("where the function changes most", {lively.low / 8, lively.high / 8}, dense);
+    AddUniform("subnormals", {-2 * oracle::MinNormal(format), 2 * oracle::MinNormal(format)}, dense / 16);
+    // Between the two: 24 binades up to 2^4, evenly in each.
+    const uint64_t low = oracle::Encode(format, 0x1p-20);
+    const uint64_t near_step = (24 * binade / dense * 2 - 1) | 1;
+    for (const uint64_t sign : {uint64_t{0}, format.SignBit()}) {
+      AddRange("small magnitudes", sign + low + suite_.NextSeed() % near_step, near_step, dense / 2);
+    }
+  }
+
+  void AddIntegers() {
+    Parts hard = Specials(type_);
+    for (int bit = 0; bit < 8 * type_.part_size - 1; ++bit) AddAround(type_, std::ldexp(1, bit), 2, hard);
+    Add("every power of two, and its neighbours", hard);
+    const int64_t count = Budget(1 << 13, 1 << 20);
+    Add("small integers", BitRange{PartBits(type_, -64), 1}, count);
+    Add("all integers", RandomBits{suite_.NextSeed()}, count);
+    for (int bit = 20; bit < 8 * type_.part_size; bit += 7)
+      AddUniform("large integers", {0, std::ldexp(1, bit)}, count / 8);
+  }
+
+  void AddComplex() {
+    const int64_t count = Budget(1 << 13, 1 << 19);
+    Add("special values", EveryPair(Specials(type_)));
+    Add("the unit circle", UnitCircle(type_, std::min<int64_t>(count / 4, 1 << 14), suite_.NextSeed()));
+    Add("all magnitudes", RandomBits{suite_.NextSeed()}, count);
+    for (const double bound : {2.0, 1e3, oracle::MaxFinite(type_.format), 4 * oracle::MinNormal(type_.format)}) {
+      AddUniform("parts of like size", {-bound, bound}, count / 2);
+    }
+    Parts axes;
+    for (int exponent = type_.format.MinExponent() - 20; exponent <= type_.format.MaxExponent(); exponent += 3) {
+      const uint64_t power = PartBits(type_, std::ldexp(1, exponent));
+      const uint64_t sign = type_.format.SignBit();
+      axes.insert(axes.end(), {power, 0, power | sign, sign, 0, power, PartBits(type_, 1), power, PartBits(type_, -1),
+                               power | sign});
+    }
+    Add("on and beside the axes", axes);
+  }
+
+  // Half uniform on [-5, 5], half normal.
+  void AddVendorInputs() {
+    call_.vendor_inputs = true;
+    Add("the vendor's inputs", Uniform{-5, 5, suite_.NextSeed()}, 1 << 13);
+    const uint64_t seed = suite_.NextSeed();
+    Add("the vendor's inputs",
+        Bell{static_cast<double>(seed % 11) - 5, 0.1 * static_cast<double>(1 + seed / 11 % 20), seed}, 1 << 13);
+    call_.vendor_inputs = false;
+  }
+
+  const Elementwise& op_;
+  Call call_;
+  const DTypeInfo& type_;
+  int rarity_;
+  bool both_forms_;
+  Suite& suite_;
+};
+
+}  // namespace
+
+void AddSweeps(const Elementwise& op, Suite& suite) {
+  const std::vector<Attributes> settings = op.Settings(suite.NextSeed());
+  for (const DType input : op.InputDTypes(suite.product())) {
+    for (const DTypeInfo& output : NamedDTypes()) {
+      Call call = op.Sample(input, {1}, 0);
+      const bool usual = call.out->dtype == output.dtype;
+      call.out->dtype = output.dtype;
+      const Clauses clauses = Review(call, suite.product());
+      if (RequiredRefusal(clauses) != nullptr || std::ranges::any_of(clauses, &Rule::values_open)) continue;
+
+      for (size_t i = 0; i < (usual ? settings.size() : std::min<size_t>(settings.size(), 2)); ++i) {
+        call.attributes = settings[i];
+        const bool main_setting = i < kExhaustiveSettings;
+        const int rarity = !usual || !main_setting ? 3 : std::min<int>(static_cast<int>(i), 1);
+        Sweeper sweeper(op, call, rarity, main_setting && input == output.dtype && op.signature().in_place_entry,
+                        suite);
+        sweeper.Run();
+        if (suite.AtLeast(Level::kExhaustive) && usual && main_setting && input == DType::kFloat)
+          sweeper.AddAllFloats();
+      }
+    }
+  }
+}
+
+std::vector<Call> HardCalls(const Elementwise& op) {
+  std::vector<Attributes> settings = op.Settings(0);
+  settings.resize(std::min(settings.size(), kExhaustiveSettings));
+  std::vector<Call> calls;
+  for (const DType dtype : op.InputDTypes(Product::kAtlasA2)) {
+    const DTypeInfo& type = Info(dtype);
+    for (const Attributes& attributes : settings) {
+      Parts parts = Specials(type);
+      if (type.kind == NumberKind::kReal) {
+        for (const double landmark : op.Landmarks(attributes)) AddAround(type, landmark, 0, parts);
+      } else if (type.kind == NumberKind::kComplex) {
+        parts = EveryPair(LiteralOf(dtype, std::array{0.0, -0.0, 0.6, -0.8, HUGE_VAL, std::nan("")}).parts);
+      }
+      Call& call = calls.emplace_back(op.Sample(dtype, {std::ssize(parts) / type.Parts()}, 0));
+      call.self->data = Literal{parts};
+      call.attributes = attributes;
+    }
+  }
+  return calls;
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,16 @@
+// The inputs on which an element-wise operator's accuracy is measured.
+#pragma once
+
+#include <vector>
+
+#include "harness/generate/suite.h"
+#include "harness/operators/elementwise.h"
+
+namespace opconform::harness {
+
+void AddSweeps(const Elementwise& op, Suite& suite);
+
+// For each dtype, a call with the special values and the operator's landmarks.
+std::vector<Call> HardCalls(const Elementwise& op);
+
+}  // namespace opconform::harness

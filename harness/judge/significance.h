@@ -1,0 +1,50 @@
+// Turns counts and sums into p-values, and p-values into a verdict; docs/rules.md derives the threshold.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/judge/judgement.h"
+#include "reports/measurements.h"
+
+namespace opconform::harness {
+
+// A run makes fewer than 10^7 tests, so a correct library fails one of them less than once in 10^6 runs.
+inline constexpr double kSignificance = 1e-13;
+inline constexpr uint64_t kMostTestsInARun = 10'000'000;
+
+// Rounding leaves a probability known only to lie in a range.
+struct Chance {
+  double low;
+  double high;
+};
+
+// The two-sided p-value of a binomial count, at the probability in the range that suits it best.
+double PValueOfCount(double hits, double trials, Chance chance);
+
+struct TestResult {
+  std::string name;      // as the report shows it; many results share one
+  std::string quantity;  // "the variance of z"
+  double p_value;
+  double observed;
+  double expected;
+  Claim claim;  // the probe and its arguments; the bounds are filled in from the above
+};
+
+// Records tests, and reports the least probable result that fails, under the rule that it was added with.
+class TestBattery {
+ public:
+  explicit TestBattery(reports::Distribution& distribution) : distribution_(distribution) {}
+
+  void Add(const Rule& rule, TestResult result);
+  // A rule that was added earlier wins, since a wrong variance also spoils the fit, and that the independence.
+  bool Passed() const { return !failure_; }
+  void Conclude(Judgement& judgement);
+
+ private:
+  reports::Distribution& distribution_;
+  std::vector<const Rule*> rules_;
+  std::optional<std::pair<const Rule*, TestResult>> failure_;
+};
+
+}  // namespace opconform::harness

@@ -1,0 +1,300 @@
+#include "harness/judge/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "harness/cases/describe.h"
+#include "harness/cases/view.h"
+#include "harness/judge/scorecard.h"
+#include "harness/operators/rules.h"
+#include "oracle/screen.h"
+
+namespace opconform::harness {
+namespace {
+
+constexpr int kExtremeBinade = 160;
+// Under a standard that is not in ULP, an error this many times OpenCL's limit still earns a warning.
+constexpr double kGrossFactor = 16;
+// A screened run below this never holds a worst case worth locating exactly.
+constexpr double kUnremarkableUlps = 0.25;
+
+// The kinds of element, each with its own rule.
+constexpr std::array kKinds = {&rules::kAccuracy, &rules::kExactResults, &rules::kSubnormals, &rules::kOverflow,
+                               &rules::kSpecialValues};
+enum Kind { kOrdinary, kExact, kSubnormal, kOverflow, kSpecial };
+
+std::vector<double> UlpThresholds(const std::vector<Limit>& limits) {
+  std::vector<double> thresholds;
+  for (const Limit& limit : limits) {
+    if (limit.kind == Limit::Kind::kUlp) thresholds.push_back(limit.ulps);
+  }
+  return thresholds;
+}
+
+// An element kept to be shown.
+struct Exhibit {
+  Measured measured;
+  int64_t index;
+  Bytes input;
+  Bytes output;
+};
+
+class ValueJudge {
+ public:
+  ValueJudge(const Evidence& evidence, const Formula& formula, double parameter, const std::vector<Limit>& limits,
+             Judgement& judgement)
+      : evidence_(evidence),
+        formula_(formula),
+        parameter_(parameter),
+        judgement_(judgement),
+        standards_(judgement.criteria().standards),
+        input_type_(Info(evidence.call.self->dtype)),
+        output_type_(Info(evidence.call.Result()->dtype)),
+        meter_(formula, parameter, input_type_, output_type_, UlpThresholds(limits)),
+        tightest_(std::ranges::min(UlpThresholds(limits))),
+        gross_ulps_(kGrossFactor * limits[Standards::kOpenCl].ulps) {
+    for (const Limit& limit : limits) cards_.emplace_back(limit, meter_, output_type_, evidence.call.vendor_inputs);
+    worst_by_binade_.fill(-1);
+  }
+
+  void Run() {
+    const int64_t count = Count(evidence_.call.self->shape);
+    if (count == 0) return;
+    const auto* range = std::get_if<BitRange>(&evidence_.call.self->data);
+    const bool consecutive = range != nullptr && range->step == 1 && range->first % oracle::kScreenRun == 0 &&
+                             input_type_.dtype == DType::kFloat && output_type_.dtype == DType::kFloat &&
+                             IsDense(*evidence_.call.self) && !evidence_.call.vendor_inputs;
+    if (input_type_.Size() <= 2 && output_type_.Size() <= 4 && count > 2 * kWindow && !evidence_.call.vendor_inputs) {
+      settled_.assign(size_t{1} << 16, ~uint64_t{0});
+    }
+    for (first_ = 0; first_ < count; first_ += kWindow) {
+      const int64_t size = std::min(kWindow, count - first_);
+      input_ = evidence_.input(first_, size);
+      output_ = evidence_.output(first_, size);
+      for (int64_t begin = 0; begin < size; begin += oracle::kScreenRun) {
+        const int64_t end = std::min(begin + oracle::kScreenRun, size);
+        if (consecutive && end - begin == oracle::kScreenRun && PassesScreen(begin)) continue;
+        for (int64_t i = begin; i < end; ++i) {
+          if (settled_.empty() || !IsSettled(i)) JudgeElement(i);
+        }
+      }
+    }
+    Conclude();
+  }
+
+ private:
+  // A long tensor of a narrow dtype repeats its inputs. The same result for the same input needs no second look.
+  bool IsSettled(int64_t i) {
+    const uint64_t result = LoadPart(output_type_, output_, i);
+    return std::exchange(settled_[LoadPart(input_type_, input_, i)], result) == result;
+  }
+
+  // Counts a whole run at once, if no element of it can fail a standard or be the worst so far.
+  bool PassesScreen(int64_t begin) {
+    std::array<float, oracle::kScreenRun> results;
+    std::memcpy(results.data(), &output_[begin * sizeof(float)], sizeof results);
+    const auto first_input = static_cast<uint32_t>(LoadPart(input_type_, input_, begin));
+    const auto screening = oracle::Screen(*formula_.real, parameter_, first_input, results);
+    if (!screening || !worst_) return false;
+    const double bound = screening->worst + screening->margin;
+    if (bound >= std::min(tightest_, std::max(worst_->measured.BestUlps(), kUnremarkableUlps))) return false;
+    accuracy_.elements += oracle::kScreenRun;
+    accuracy_.ulp_sum += screening->sum;
+    accuracy_.histogram[0] += oracle::kScreenRun - screening->above_half;
+    accuracy_.histogram[1] += screening->above_half;
+    Plot(PartValue(input_type_, first_input), screening->worst);
+    return true;
+  }
+
+  void JudgeElement(int64_t i) {
+    Measured measured{.x = LoadValue(input_type_, input_, i), .y = LoadValue(output_type_, output_, i)};
+    measured.reading = meter_.Measure(measured.x, measured.y);
+    const double ulps = measured.reading.Ulps();
+    measured.flushed_ulps = ulps >= tightest_ ? meter_.UlpsIfFlushed(measured.x, measured.y, measured.reading) : ulps;
+    measured.wrong_zero = HasWrongZero(measured);
+    const Kind kind = KindOf(measured);
+    seen_[kind] = true;
+    Record(measured, i);
+
+    // A correctly rounded result passes every standard.
+    if (ulps <= 0.5 && !measured.wrong_zero && !(ulps > 0 && measured.reading.parts[0].exact)) return;
+    for (size_t standard = 0; standard < cards_.size(); ++standard) {
+      const bool passes = cards_[standard].Add(measured);
+      if (standard != standards_.chosen()) continue;
+      if (!passes) {
+        KeepIfWorse(failures_[kind][IsFarOff(measured) ? 1 : 0], measured, i);
+      } else if (cards_[standard].limit().kind != Limit::Kind::kUlp && measured.flushed_ulps > gross_ulps_) {
+        KeepIfWorse(gross_, measured, i);
+      }
+    }
+  }
+
+  bool HasWrongZero(const Measured& measured) const {
+    const auto wrong = [](const oracle::Error& error, double actual) {
+      return actual == 0 && !std::isnan(error.truth) && std::signbit(actual) != std::signbit(error.truth);
+    };
+    return formula_.signed_zeros && (wrong(measured.reading.parts[0], measured.y.real()) ||
+                                     (input_type_.Parts() == 2 && wrong(measured.reading.parts[1], measured.y.imag())));
+  }
+
+  Kind KindOf(const Measured& measured) const {
+    const oracle::Error& error = measured.reading.parts[measured.reading.WorstPart()];
+    const auto [x, y] = std::pair(measured.x.real(), measured.x.imag());
+    const bool on_axis = input_type_.Parts() == 2 && (x == 0 || y == 0);
+    if (!std::isfinite(x) || !std::isfinite(y) || measured.x == 0.0 || on_axis || std::isnan(error.truth))
+      return kSpecial;
+    if (std::abs(error.truth) > meter_.max_finite()) return kOverflow;
+    const bool underflows = std::abs(error.truth) < meter_.min_normal() && !(error.exact && error.truth == 0);
+    if (underflows || oracle::IsSubnormal(input_type_.format, x) || oracle::IsSubnormal(input_type_.format, y))
+      return kSubnormal;
+    return error.exact ? kExact : kOrdinary;
+  }
+
+  static bool IsFarOff(const Measured& measured) {
+    const int part = measured.reading.WorstPart();
+    const double truth = measured.reading.parts[part].truth;
+    return measured.reading.Ulps() > 1 &&
+           !(std::abs(measured.Actual(part) - truth) < 0x1p-5 * std::abs(truth) + 0x1p-9);
+  }
+
+  void Record(const Measured& measured, int64_t i) {
+    const double ulps = measured.BestUlps();
+    ++accuracy_.elements;
+    accuracy_.flushed += ulps < measured.reading.Ulps() ? 1 : 0;
+    if (std::isfinite(ulps)) accuracy_.ulp_sum += ulps;
+    const auto& edges = reports::Accuracy::kBinEdges;
+    ++accuracy_.histogram[std::ranges::find_if(edges, [&](double edge) { return ulps <= edge; }) - edges.begin()];
+    Plot(measured.x.real(), ulps);
+    if (!worst_ || ulps > worst_->measured.BestUlps()) worst_ = Keep(measured, i);
+  }
+
+  void Plot(double x, double ulps) {
+    if (!std::isfinite(x)) return;
+    const int key = x == 0 ? 0 : std::clamp(std::ilogb(x), -kExtremeBinade, kExtremeBinade) + kExtremeBinade + 1;
+    double& worst = worst_by_binade_[kZeroKey + (x < 0 ? -key : key)];
+    worst = std::max(worst, ulps);
+  }
+
+  Exhibit Keep(const Measured& measured, int64_t i) const {
+    const auto input = input_.subspan(i * input_type_.Size(), input_type_.Size());
+    const auto output = output_.subspan(i * output_type_.Size(), output_type_.Size());
+    return {measured, first_ + i, {input.begin(), input.end()}, {output.begin(), output.end()}};
+  }
+
+  void KeepIfWorse(std::optional<Exhibit>& kept, const Measured& measured, int64_t i) const {
+    if (!kept || measured.reading.Ulps() > kept->measured.reading.Ulps()) kept = Keep(measured, i);
+  }
+
+  std::string DescribeTruth(const Reading& reading) const {
+    const int digits = output_type_.format == oracle::kDouble ? 17 : 11;
+    const auto text = [&](int part) { return fmt::format("{:.{}g}", reading.parts[part].truth, digits); };
+    return output_type_.Parts() == 1 ? text(0) : fmt::format("({}, {})", text(0), text(1));
+  }
+
+  Violation& Report(const Rule& rule, const char* symptom, const Exhibit& exhibit, const Scorecard& card,
+                    const std::string& within) {
+    const Measured& measured = exhibit.measured;
+    const double ulps = measured.reading.Ulps();
+    const std::string how = measured.wrong_zero && ulps <= 0.5 ? "a zero of the wrong sign"
+                            : std::isinf(ulps)                 ? "not the same kind of value"
+                                                               : fmt::format("{:.4g} ULP off", ulps);
+    Violation& violation = judgement_.Violate(
+        rule, symptom,
+        fmt::format("{} = {} for the input {}, {}", DescribeResultElement(evidence_.call, exhibit.index),
+                    DescribeTruth(measured.reading), DescribeElement(input_type_, exhibit.input, 0), within),
+        fmt::format("{}, {}", DescribeElement(output_type_, exhibit.output, 0), how),
+        card.ClaimFor(measured, exhibit.index));
+    violation.cause_unknown = true;
+    violation.far_off = IsFarOff(measured);
+    violation.ulps = ulps;
+    violation.input = LiteralOf(input_type_, exhibit.input);
+    return violation;
+  }
+
+  void ReportFailures() {
+    const Scorecard& card = cards_[standards_.chosen()];
+    const std::string within = fmt::format("{} ({})", card.Describe(), standards_.names()[standards_.chosen()]);
+    for (size_t kind = 0; kind < kKinds.size(); ++kind) {
+      if (seen_[kind]) judgement_.Exercise(*kKinds[kind]);
+      for (const auto& failure : failures_[kind]) {
+        if (failure) Report(*kKinds[kind], symptoms::kWrongValue, *failure, card, within);
+      }
+    }
+    if (const auto miss = card.OverallMiss(accuracy_.elements)) {
+      Violation& violation = Report(rules::kAccuracy, symptoms::kWrongValue, *worst_, card, within);
+      violation.actual += "; " + *miss;
+      violation.cause_unknown = false;
+    }
+    if (gross_) {
+      const Scorecard bound({.ulps = gross_ulps_, .may_flush = true}, meter_, output_type_, false);
+      Report(*kKinds[KindOf(gross_->measured)], symptoms::kGrossError, *gross_, bound, bound.Describe()).severity =
+          reports::Severity::kWarning;
+    }
+  }
+
+  void Conclude() {
+    ReportFailures();
+    accuracy_.worst = {.ulps = worst_->measured.BestUlps(),
+                       .input_value = worst_->measured.x.real(),
+                       .input = DescribeElement(input_type_, worst_->input, 0),
+                       .attributes = DescribeAttributes(evidence_.call),
+                       .expected = DescribeTruth(worst_->measured.reading),
+                       .actual = DescribeElement(output_type_, worst_->output, 0)};
+    for (int i = 0; i < std::ssize(worst_by_binade_); ++i) {
+      if (worst_by_binade_[i] >= 0) accuracy_.worst_by_binade[i - kZeroKey] = worst_by_binade_[i];
+    }
+    for (size_t standard = 0; standard < cards_.size(); ++standard) {
+      accuracy_.failures[standards_.names()[standard]] = cards_[standard].Failures(accuracy_.elements);
+    }
+    reports::Measurements measured;
+    measured.accuracy[SubjectOf(evidence_.call)] = std::move(accuracy_);
+    Merge(judgement_.measurements(), measured);
+  }
+
+  static constexpr int kZeroKey = 2 * kExtremeBinade + 1;
+
+  const Evidence& evidence_;
+  const Formula& formula_;
+  double parameter_;
+  Judgement& judgement_;
+  const Standards& standards_;
+  const DTypeInfo& input_type_;
+  const DTypeInfo& output_type_;
+  ElementMeter meter_;
+  double tightest_;
+  double gross_ulps_;
+  std::vector<Scorecard> cards_;
+
+  int64_t first_ = 0;
+  std::span<const std::byte> input_;
+  std::span<const std::byte> output_;
+  std::vector<uint64_t> settled_;
+
+  reports::Accuracy accuracy_;
+  std::array<double, 2 * kZeroKey + 1> worst_by_binade_;
+  std::array<bool, kKinds.size()> seen_{};
+  std::optional<Exhibit> worst_;
+  std::optional<Exhibit> gross_;
+  std::array<std::array<std::optional<Exhibit>, 2>, kKinds.size()> failures_;  // near misses, then far ones
+};
+
+}  // namespace
+
+void JudgeValues(const Evidence& evidence, const Formula& formula, double parameter, const OpenClLimits& opencl,
+                 Judgement& judgement) {
+  const Call& call = evidence.call;
+  const auto limits = judgement.criteria().standards.LimitsFor(call.op, call.self->dtype, call.Result()->dtype, opencl);
+  ValueJudge(evidence, formula, parameter, limits, judgement).Run();
+}
+
+reports::Subject SubjectOf(const Call& call) {
+  const DType input = call.self->dtype;
+  const DType output = call.Result()->dtype;
+  return {call.op, input == output ? Name(input) : Name(input) + "->" + Name(output)};
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,137 @@
+#include <cmath>
+
+#include "harness/generate/layouts.h"
+#include "harness/generate/suite.h"
+#include "harness/operators/normal.h"
+
+namespace opconform::harness::normal {
+namespace {
+
+// Enough to show a 1% error in std beyond doubt, even in BF16.
+constexpr int64_t kForMoments = int64_t{1} << 21;
+// Enough to expect 57 samples beyond 5 std, and a dozen of an event as rare as 2^-23.
+constexpr int64_t kForTails = 100'000'000;
+constexpr int64_t kForComparing = 256;
+
+class CaseMaker {
+ public:
+  CaseMaker(const Operator& op, DType dtype, Suite& suite) : op_(op), dtype_(dtype), suite_(suite) {}
+
+  void AddDistributions() {
+    suite_.Add("distribution", Around(0, 1, {kForMoments}));
+    for (const auto& [mean, std] : {std::pair{0.0, 0x1p-8}, {3.0, 1.7}, {-100.0, 300.0}, {0.0, 1.0003}, {1e4, 1e-3}}) {
+      suite_.Add("distribution", Around(mean, std, {suite_.Scale(1 << 14, 1 << 21) + 1}));
+    }
+    if (Info(dtype_).format != oracle::kHalf) {
+      for (const double std : {1e-20, 1e5, 1e30}) suite_.Add("distribution", Around(0, std, {1 << 14}));
+    }
+    Call extremes = Around(0, 1, {67});
+    const double largest = oracle::MaxFinite(Info(dtype_).format);
+    extremes.self->data = LiteralOf(dtype_, std::array{HUGE_VAL, -HUGE_VAL, std::nan(""), largest / 2, -0.0, 1.0});
+    suite_.Add("extreme means", extremes);
+    Call exact = Around(0, 0, {1027});
+    exact.self->data = RandomBits{suite_.NextSeed()};
+    suite_.Add("std 0", exact);
+    if (suite_.AtLeast(Level::kStandard)) suite_.Add("tails", Broadcast(Around(0, 1, {kForTails}), {1}));
+  }
+
+  void AddAxes() {
+    for (size_t rank = 2; rank <= 8; ++rank) {
+      Shape shape(rank, rank < 5 ? 9 : 3);
+      shape.back() = 131;
+      suite_.Add("independence along axes", Around(0, 1, shape));
+      suite_.Add("independence along axes", Broadcast(Around(0, 1, shape), {131}));
+      Call call = Around(0, 1, shape);
+      call.out = Arranged(*call.out, Layout::kPermuted, suite_.NextSeed());
+      suite_.Add("independence along axes", call);
+    }
+  }
+
+  void AddBroadcasts() {
+    for (size_t rank = 1; rank <= 8; ++rank) {
+      const Shape shape = SmallShape(rank, suite_.NextSeed());
+      for (size_t axis = 0; axis < rank; ++axis) {
+        Shape squeezed = shape;
+        squeezed[axis] = 1;
+        for (const Shape& mean : {squeezed, Shape(shape.begin() + 1 + static_cast<int>(axis), shape.end())}) {
+          Call call = Broadcast(op_.Sample(dtype_, shape, suite_.NextSeed()), mean);
+          suite_.Add("broadcast", call);
+          call.self = Arranged(*call.self, Layout::kStepped, suite_.NextSeed());
+          suite_.Add("broadcast", call);
+        }
+      }
+    }
+    for (const Shape& mean : {Shape{257, 1}, {1, 263}}) {
+      suite_.Add("broadcast", Broadcast(op_.Sample(dtype_, {257, 263}, suite_.NextSeed()), mean));
+    }
+  }
+
+  void AddSeeds() {
+    const Call small = Around(0, 1, {kForComparing});
+    const auto seed = static_cast<int64_t>(suite_.NextSeed());
+    for (int bit = 0; bit < 64; ++bit) {
+      const auto flip = static_cast<int64_t>(uint64_t{1} << bit);
+      for (const int64_t base : {int64_t{0}, seed}) {
+        suite_.Add("each bit of the seed", {With(small, {1, base, 0}), With(small, {1, base ^ flip, 0})});
+      }
+      if (bit >= 2) suite_.Add("each bit of the offset", {With(small, {1, seed, 0}), With(small, {1, seed, flip})});
+    }
+    const Call large = Around(0, 1, {suite_.Scale(1 << 15, 1 << 20)});
+    for (const int64_t base : {int64_t{0}, seed / 2}) {
+      suite_.Add("neighbouring seeds",
+                 {With(large, {1, base, 0}), With(large, {1, base + 1, 0}), With(large, {1, base + 4, 0})});
+    }
+    suite_.Add("seed and offset swapped", {With(small, {1, 4, 8}), With(small, {1, 8, 4})});
+    suite_.Add("another std", {With(small, {1, seed, 0}), With(small, {4, seed, 0})});
+  }
+
+  // One element without noise looks like chance in one call, but not in sixteen.
+  void AddStuckElements() {
+    for (const int64_t length : {1, 2, 3, 5, 7, 17, 33, 67, 257}) {
+      const Call call = Around(0, 1, {length});
+      std::vector<Call> steps(16);
+      for (Call& step : steps) step = With(call, {1, static_cast<int64_t>(suite_.NextSeed() >> 33), 0});
+      suite_.Add("many seeds", steps);
+    }
+  }
+
+  void AddVendorRule() {
+    for (int run = 0; run < 100; ++run) {
+      Call call = Around(0, 1, {2000});
+      call.vendor_inputs = true;
+      suite_.Add("the vendor's rule", call);
+    }
+  }
+
+ private:
+  Call Around(double mean, double std, const Shape& shape) {
+    Call call = With(op_.Sample(dtype_, shape, 0), {std, static_cast<int64_t>(suite_.NextSeed() >> 1), 0});
+    call.self->data = LiteralOf(dtype_, std::array{mean});
+    return call;
+  }
+
+  static Call Broadcast(Call call, const Shape& mean) {
+    call.self->shape = mean;
+    return call;
+  }
+
+  const Operator& op_;
+  DType dtype_;
+  Suite& suite_;
+};
+
+}  // namespace
+
+void AddCases(const Operator& op, Suite& suite) {
+  for (const DType dtype : op.InputDTypes(suite.product())) {
+    CaseMaker maker(op, dtype, suite);
+    maker.AddBroadcasts();
+    maker.AddAxes();
+    maker.AddSeeds();
+    maker.AddStuckElements();
+    if (dtype == DType::kFloat) maker.AddVendorRule();
+    maker.AddDistributions();
+  }
+}
+
+}  // namespace opconform::harness::normal

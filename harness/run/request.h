@@ -1,0 +1,34 @@
+// What the user asked to have judged.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/cases/case.h"
+#include "harness/generate/suite.h"
+#include "harness/run/targets.h"
+
+namespace opconform::harness {
+
+struct Request {
+  Target target;
+  std::vector<const Operator*> operators;  // empty means all
+  std::vector<DType> dtypes;               // of the input; empty means all
+  Level level = Level::kStandard;
+  std::optional<std::vector<Case>> cases;  // in place of the built-in ones
+  std::string accuracy;                    // the name of a built-in standard, or the text of an accuracy file
+  std::string soc_name;                    // empty means ask the library
+  std::vector<int> devices = {0};
+  uint64_t seed = 1;
+  int jobs = 0;        // 0 means one for each core, or on hardware for each device
+  double timeout = 0;  // in seconds; 0 means the target's default
+  int shard = 1;
+  int shard_count = 1;
+  int64_t max_case_bytes = int64_t{800} << 20;
+  bool pedantic = false;
+  bool unsafe = false;
+  bool shrink = true;
+};
+
+}  // namespace opconform::harness

@@ -1,0 +1,237 @@
+#include "harness/run/runner.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <mutex>
+
+#include "harness/cases/view.h"
+#include "harness/judge/execute.h"
+#include "harness/operators/review.h"
+#include "harness/operators/rules.h"
+#include "harness/run/subject.h"
+#include "harness/run/triage.h"
+
+namespace opconform::harness {
+namespace {
+
+// Work counts elements. However small, a case costs about as much as this many.
+constexpr int64_t kWorkOfAnyCase = 4096;
+// A library that keeps crashing or hanging must not stall the run.
+constexpr int kMostLostWorkersInABatch = 32;
+constexpr int kMostHangsOfAnOperator = 2;
+
+int64_t WorkOf(const Case& test_case) { return kWorkOfAnyCase + Size(test_case); }
+
+int64_t AvailableMemory() {
+  std::ifstream meminfo("/proc/meminfo");
+  for (std::string word; meminfo >> word;) {
+    if (int64_t kibibytes = 0; word == "MemAvailable:" && meminfo >> kibibytes) return kibibytes << 10;
+  }
+  return 0;
+}
+
+class Gaps {
+ public:
+  void Add(const Case& test_case, const std::string& reason, bool blocking) {
+    Add({test_case.steps[0].op, reason, 1, test_case.name, blocking});
+  }
+
+  void Add(const reports::Gap& gap) {
+    const auto same = std::ranges::find_if(
+        all_, [&](const reports::Gap& kept) { return kept.op == gap.op && kept.reason == gap.reason; });
+    if (same == all_.end()) return all_.push_back(gap);
+    same->cases += gap.cases;
+  }
+
+  const std::vector<reports::Gap>& all() const { return all_; }
+
+ private:
+  std::vector<reports::Gap> all_;
+};
+
+// Cases that run in one fresh worker, in order. Batches do not depend on the number of jobs, so neither does what a
+// library has seen before each case.
+struct Batch {
+  std::vector<Case> cases;
+  int64_t work = 0;
+  reports::Measurements measurements;
+  Suspects suspects;
+  Gaps gaps;
+};
+
+class Runner {
+ public:
+  Runner(const Request& request, const std::function<void(const Progress&)>& on_progress)
+      : request_(request), subject_(request), on_progress_(on_progress) {}
+
+  reports::Results Run() {
+    for (const reports::Gap& gap : subject_.gaps()) gaps_.Add(gap);
+    if (request_.cases) {
+      Enqueue(*request_.cases);
+    } else {
+      for (const Operator* op : subject_.operators())
+        Enqueue(BuiltInCases(*op, request_.level, request_.seed, subject_.product()));
+    }
+    subject_.InParallel(batches_.size(), [&](size_t index, int slot) { RunBatch(batches_[index], slot); });
+    for (Batch& batch : giants_) RunBatch(batch, 0);
+
+    reports::Results results{.target = subject_.identity()};
+    Suspects suspects;
+    for (const auto* batches : {&batches_, &giants_}) {
+      for (const Batch& batch : *batches) {
+        Merge(results.measurements, batch.measurements);
+        suspects.Merge(batch.suspects);
+        for (const reports::Gap& gap : batch.gaps.all()) gaps_.Add(gap);
+      }
+    }
+    results.run.interrupted = interrupted;
+    if (!suspects.all().empty()) Report("confirming and shrinking");
+    results.findings = Triage(suspects, subject_);
+    results.gaps = gaps_.all();
+    Describe(results);
+    return results;
+  }
+
+ private:
+  void Enqueue(std::vector<Case> cases) {
+    const int64_t work_of_a_batch = int64_t{1} << (request_.level == Level::kExhaustive ? 27 : 24);
+    bool first = true;
+    for (Case& test_case : cases) {
+      if (!subject_.Concerns(test_case)) continue;
+      // Neighbours go to different shards, so each gets its share of every sweep.
+      if (turn_++ % request_.shard_count != request_.shard - 1) continue;
+      const bool giant = Footprint(test_case) > request_.max_case_bytes;
+      if (!request_.unsafe && IsUnsafe(test_case, subject_.product())) {
+        gaps_.Add(test_case, "they can hang or corrupt a real device, so they are sent only with --unsafe", false);
+      } else if (giant && (request_.cases || request_.level != Level::kExhaustive)) {
+        gaps_.Add(test_case,
+                  fmt::format("they need more than {} MiB, which --max-case-mib raises", request_.max_case_bytes >> 20),
+                  false);
+      } else {
+        std::vector<Batch>& queue = giant ? giants_ : batches_;
+        if (giant || std::exchange(first, false) || queue.back().work >= work_of_a_batch) queue.emplace_back();
+        ++progress_.cases;
+        work_ += WorkOf(test_case);
+        queue.back().work += WorkOf(test_case);
+        queue.back().cases.push_back(std::move(test_case));
+      }
+    }
+  }
+
+  // Why the case cannot be run after all, if it cannot.
+  std::optional<Omission> Obstacle(const Case& test_case, int lost_workers) {
+    if (interrupted) return Omission{"the run was interrupted", true};
+    if (lost_workers >= kMostLostWorkersInABatch) return Omission{"the library crashed too often before them", true};
+    if (IsGiant(test_case) && Footprint(test_case) > AvailableMemory() / 8 * 7)
+      return Omission{"this machine has too little free memory"};
+    const std::scoped_lock lock(mutex_);
+    if (hangs_[test_case.steps[0].op] >= kMostHangsOfAnOperator)
+      return Omission{"the library hung too often before them", true};
+    return std::nullopt;
+  }
+
+  bool IsGiant(const Case& test_case) const {
+    return !giants_.empty() && Footprint(test_case) > request_.max_case_bytes;
+  }
+
+  void RunBatch(Batch& batch, int slot) {
+    std::unique_ptr<Worker> worker;
+    size_t history_begin = 0;
+    int lost_workers = 0;
+    std::optional<Omission> cannot_start;
+    for (size_t i = 0; i < batch.cases.size(); ++i) {
+      const Case& test_case = batch.cases[i];
+      std::optional<Omission> obstacle = cannot_start ? cannot_start : Obstacle(test_case, lost_workers);
+      if (!obstacle && (!worker || !worker->alive())) {
+        history_begin = i;
+        obstacle = cannot_start = Restart(worker, slot);
+      }
+      const Outcome outcome = obstacle ? Outcome{.omissions = {*obstacle}}
+                                       : worker->Run(test_case, subject_.LimitFor(test_case, subject_.timeout()));
+      if (!obstacle && !worker->alive()) ++lost_workers;
+
+      Merge(batch.measurements, outcome.measurements);
+      // Giant tensors are tried only where memory allows.
+      const bool excused = outcome.out_of_memory && IsGiant(test_case);
+      for (const Omission& omission : outcome.omissions)
+        batch.gaps.Add(test_case, omission.reason, omission.blocking && !excused);
+      const auto history = std::span(batch.cases).subspan(history_begin, i + 1 - history_begin);
+      for (const Violation& violation : outcome.violations)
+        batch.suspects.Add({history, violation, worker->Log()}, subject_.product());
+      Count(test_case, outcome);
+    }
+    if (const std::string trouble = worker ? worker->Stop(subject_.timeout()) : ""; !trouble.empty()) {
+      batch.gaps.Add({batch.cases[0].steps[0].op, "the library did not shut down cleanly: " + trouble, 0, "", true});
+    }
+  }
+
+  std::optional<Omission> Restart(std::unique_ptr<Worker>& worker, int slot) const {
+    try {
+      worker = subject_.StartWorker(slot);
+      return std::nullopt;
+    } catch (const InputError& error) {
+      return Omission{error.what(), true};
+    }
+  }
+
+  void Count(const Case& test_case, const Outcome& outcome) {
+    const std::scoped_lock lock(mutex_);
+    const auto fails = [](const Violation& violation) { return violation.severity == reports::Severity::kFailure; };
+    if (!outcome.violations.empty() && outcome.violations[0].symptom == symptoms::kHang)
+      ++hangs_[test_case.steps[0].op];
+    ++progress_.cases_done;
+    progress_.cases_failed += std::ranges::any_of(outcome.violations, fails) ? 1 : 0;
+    work_done_ += WorkOf(test_case);
+    progress_.share_done = static_cast<double>(work_done_) / static_cast<double>(work_);
+    Report(test_case.steps[0].op);
+  }
+
+  void Report(std::string_view activity) {
+    progress_.activity = activity;
+    on_progress_(progress_);
+  }
+
+  void Describe(reports::Results& results) const {
+    constexpr const char* kLevels[] = {"quick", "standard", "exhaustive"};
+    const Standards standards = StandardsOf(request_.accuracy);
+    reports::Run& run = results.run;
+    run.level = request_.cases ? "cases" : kLevels[static_cast<int>(request_.level)];
+    run.seed = request_.seed;
+    run.accuracy = standards.names()[standards.chosen()];
+    run.standards = standards.names();
+    for (const Operator* op : subject_.operators()) run.operators.push_back(op->name());
+    for (const DType dtype : request_.dtypes) run.dtypes.push_back(Name(dtype));
+    run.narrowed = !request_.operators.empty() || !request_.dtypes.empty();
+    run.pedantic = request_.pedantic;
+    run.unsafe = request_.unsafe;
+    run.shard_count = request_.shard_count;
+    run.shards = {request_.shard};
+    for (const Rule* rule : AllRules()) {
+      results.rules.push_back({std::string(rule->id), std::string(Name(rule->kind)), std::string(rule->statement),
+                               std::string(rule->source)});
+    }
+  }
+
+  const Request& request_;
+  Subject subject_;
+  const std::function<void(const Progress&)>& on_progress_;
+  std::vector<Batch> batches_;
+  std::vector<Batch> giants_;  // run one at a time
+  Gaps gaps_;
+  int64_t turn_ = 0;
+  int64_t work_ = 0;
+
+  std::mutex mutex_;
+  Progress progress_{};
+  int64_t work_done_ = 0;
+  std::map<std::string, int> hangs_;
+};
+
+}  // namespace
+
+reports::Results RunRequest(const Request& request, const std::function<void(const Progress&)>& on_progress) {
+  return Runner(request, on_progress).Run();
+}
+
+}  // namespace opconform::harness

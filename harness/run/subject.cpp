@@ -1,0 +1,174 @@
+#include "harness/run/subject.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <sha2.h>
+#include <unistd.h>
+
+#include <future>
+
+#include "harness/cases/view.h"
+#include "harness/operators/review.h"
+
+namespace opconform::harness {
+namespace {
+
+constexpr Seconds kTimeout{10};
+constexpr Seconds kHardwareTimeout{60};
+// For loading the library and for the very first call, which may load or compile kernels.
+constexpr Seconds kLeastStartingLimit{30};
+// The time limit grows by its own length with every so many elements.
+constexpr double kElementsPerTimeout = 0x1p24;
+
+std::string Sha256(const std::string& path) {
+  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
+  return SHA256File(path.c_str(), digest.data()) == nullptr ? "" : digest.data();
+}
+
+std::map<std::string, std::string> AscendSettings() {
+  std::map<std::string, std::string> settings;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const size_t equals = text.find('=');
+    if (text.starts_with("ASCEND_") && equals != std::string_view::npos)
+      settings.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return settings;
+}
+
+int UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+std::vector<const Operator*> OperatorsAskedFor(const Request& request) {
+  std::vector<const Operator*> operators;
+  for (const Operator* op : AllOperators()) {
+    const auto calls_it = [&](const Case& test_case) {
+      return std::ranges::any_of(test_case.steps, [&](const Call& call) { return call.op == op->name(); });
+    };
+    if (!request.operators.empty() && !Contains(request.operators, op)) continue;
+    if (!request.cases || std::ranges::any_of(*request.cases, calls_it)) operators.push_back(op);
+  }
+  return operators;
+}
+
+}  // namespace
+
+Subject::Subject(const Request& request)
+    : request_(request),
+      timeout_(request.timeout > 0 ? Seconds(request.timeout)
+                                   : (request.target.hardware ? kHardwareTimeout : kTimeout)),
+      settings_{.library = request.target.library, .accuracy = request.accuracy},
+      operators_(OperatorsAskedFor(request)) {
+  std::unique_ptr<Worker> worker = StartWorker(0);
+  const Greeting greeting = worker->greeting();
+  Identify(greeting);
+  // A device that cannot be started should be an error now, not a gap later.
+  for (int slot = 1; slot < std::ssize(request.devices); ++slot) StartWorker(slot)->Stop(timeout_);
+  // The first worker did not know the product yet.
+  if (product() != WorkerSettings().product) {
+    worker->Stop(timeout_);
+  }
+  for (const Operator* op : operators_) {
+    FindEntryPoints(*op, greeting);
+    TryOut(*op, worker);
+  }
+  worker->Stop(timeout_);
+}
+
+void Subject::Identify(const Greeting& greeting) {
+  const Target& target = request_.target;
+  identity_ = {.name = target.name,
+               .description = target.description,
+               .entry_points = greeting.origins,
+               .soc_name = request_.soc_name.empty() ? greeting.soc_name : request_.soc_name,
+               .toolkit_version = ToolkitVersion(Surroundings::OfThisProcess()),
+               .environment = AscendSettings()};
+  const std::optional<Product> product = ProductOfSoc(identity_.soc_name);
+  settings_.product = product.value_or(Product::kAtlasA2);
+  identity_.product = Name(settings_.product);
+  identity_.product_assumed = !product;
+
+  std::vector<std::string> paths;
+  for (const std::string& path : target.library.paths) paths.push_back(std::filesystem::weakly_canonical(path));
+  for (const auto& [symbol, path] : greeting.origins) {
+    if (!Contains(paths, path)) paths.push_back(path);
+  }
+  for (const std::string& path : paths) identity_.files.push_back({path, Sha256(path)});
+}
+
+void Subject::FindEntryPoints(const Operator& op, const Greeting& greeting) {
+  for (const bool in_place : op.Forms()) {
+    const EntryPoint& entry = op.Entry(in_place);
+    const bool has_plan = greeting.origins.contains(entry.PlanName());
+    if (has_plan && greeting.origins.contains(std::string(entry.name))) {
+      forms_.emplace(op.name(), in_place);
+      continue;
+    }
+    const auto needs_it = [&](const Case& test_case) {
+      return std::ranges::any_of(test_case.steps,
+                                 [&](const Call& call) { return call.op == op.name() && call.in_place == in_place; });
+    };
+    if (request_.cases && std::ranges::none_of(*request_.cases, needs_it)) continue;
+    gaps_.push_back(
+        {.op = op.name(),
+         .reason = fmt::format("the library has no {}", has_plan ? std::string(entry.name) : entry.PlanName()),
+         .blocking = true});
+  }
+}
+
+// Times the first call, and learns whether an operator that the product need not offer is there after all.
+void Subject::TryOut(const Operator& op, std::unique_ptr<Worker>& worker) {
+  const bool optional = !Contains(op.signature().products, product());
+  bool tried = false;
+  for (const Variety& variety : VarietiesOf(op, product())) {
+    if (!forms_.contains({op.name(), variety.in_place}) || interrupted) continue;
+    if (!worker->alive()) worker = StartWorker(0);
+    const auto start = Activity::Clock::now();
+    const Outcome outcome = worker->Run({"trial", {variety.Sample({2, 3}, 0)}},
+                                        hung_ ? timeout_ : std::max(3 * timeout_, kLeastStartingLimit));
+    if (worker->alive()) first_call_ = std::max<Seconds>(first_call_, Activity::Clock::now() - start);
+    hung_ |= !outcome.violations.empty() && outcome.violations[0].symptom == symptoms::kHang;
+    if (!optional || !outcome.refused) return;
+    tried = true;
+  }
+  if (!tried) return;
+  std::erase_if(forms_, [&](const auto& form) { return form.first == op.name(); });
+  gaps_.push_back({.op = op.name(),
+                   .reason = fmt::format("the library refuses it in every dtype, as it may on the {}", Name(product())),
+                   .blocking = identity_.product_assumed || !request_.operators.empty()});
+}
+
+bool Subject::Concerns(const Case& test_case) const {
+  const auto in_dtypes = [&](const Call& call) { return Contains(request_.dtypes, LeadingDType(call)); };
+  return std::ranges::all_of(test_case.steps,
+                             [&](const Call& call) { return forms_.contains({call.op, call.in_place}); }) &&
+         (request_.dtypes.empty() || std::ranges::all_of(test_case.steps, in_dtypes));
+}
+
+void Subject::InParallel(size_t count, const std::function<void(size_t, int)>& work) const {
+  const int automatic = request_.target.hardware ? static_cast<int>(request_.devices.size()) : UsableCores();
+  const auto jobs = static_cast<int>(std::min<size_t>(request_.jobs > 0 ? request_.jobs : automatic, count));
+  std::atomic<size_t> next = 0;
+  std::vector<std::future<void>> threads;
+  threads.reserve(jobs);
+  for (int slot = 0; slot < jobs; ++slot) {
+    threads.push_back(std::async(std::launch::async, [&, slot] {
+      for (size_t index = next++; index < count; index = next++) work(index, slot);
+    }));
+  }
+  for (auto& thread : threads) thread.get();
+}
+
+std::unique_ptr<Worker> Subject::StartWorker(int slot) const {
+  WorkerSettings settings = settings_;
+  settings.device = request_.devices[slot % request_.devices.size()];
+  return std::make_unique<Worker>(settings, std::max(3 * timeout_, kLeastStartingLimit));
+}
+
+Seconds Subject::LimitFor(const Case& test_case, Seconds timeout) const {
+  return timeout * (1 + static_cast<double>(Size(test_case)) / kElementsPerTimeout) + 3 * first_call_;
+}
+
+}  // namespace opconform::harness

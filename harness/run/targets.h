@@ -1,0 +1,40 @@
+// From the text of --target to the files to load, and to what is known of them.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/target/library.h"
+
+namespace opconform::harness {
+
+struct Target {
+  std::string name;
+  std::string description;
+  LibrarySpec library;
+  // The name of a built-in standard, or the text of an accuracy file.
+  std::string default_accuracy = "opencl";
+  bool hardware = false;
+};
+
+// Where to look for a toolkit. Tests supply their own.
+struct Surroundings {
+  std::function<std::string(const char*)> variable;  // empty if unset
+  std::vector<std::filesystem::path> toolkit_roots;  // tried after those that the variables name
+  std::filesystem::path library_dir;                 // of the built-in libraries
+
+  static Surroundings OfThisProcess();
+};
+
+const std::vector<std::string>& BuiltInTargets();
+
+// Throws InputError if the target is not there.
+Target ResolveTarget(const std::string& text, const Surroundings& surroundings);
+
+// Empty if there is no toolkit, or it does not say.
+std::string ToolkitVersion(const Surroundings& surroundings);
+
+}  // namespace opconform::harness

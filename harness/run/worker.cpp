@@ -1,0 +1,220 @@
+#include "harness/run/worker.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <malloc.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include "harness/judge/execute.h"
+#include "harness/operators/rules.h"
+
+namespace opconform::harness {
+namespace {
+
+constexpr int kPollMilliseconds = 50;
+constexpr off_t kLogTail = 2000;
+// Judging takes as long as it takes, but a worker whose memory the library has spoiled may never finish.
+constexpr Seconds kLongestJudging{3600};
+
+int Checked(int result, const char* what) {
+  if (result < 0)
+    throw std::system_error(errno, std::generic_category(), fmt::format("cannot start a worker: {}", what));
+  return result;
+}
+
+void* MapActivity(int descriptor) {
+  void* memory = mmap(nullptr, sizeof(Activity), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  Checked(memory == MAP_FAILED ? -1 : 0, "mmap");
+  return memory;
+}
+
+void PrepareWorkerProcess() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);
+  const rlimit no_core_files{};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+  // Handing each case's buffers back to the kernel would cost a page fault for every 4 KiB of the next.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
+}  // namespace
+
+int WorkerMain() {
+  const auto settings = Receive<WorkerSettings>(kWorkerSocket);
+  if (!settings) throw InputError("the worker command is for opconform's own use");
+  PrepareWorkerProcess();
+  auto& activity = *static_cast<Activity*>(MapActivity(kWorkerActivity));
+  const Criteria criteria{settings->product, StandardsOf(settings->accuracy)};
+  std::optional<Device> device;
+  try {
+    device.emplace(settings->library, settings->device, activity);
+  } catch (const InputError& error) {
+    Send(kWorkerSocket, Greeting{.error = error.what()});
+    return 0;
+  }
+  Send(kWorkerSocket, Greeting{.soc_name = device->SocName(), .origins = device->library().origins()});
+  // Whatever the library throws must end the process as it would end a user's.
+  [&]() noexcept {  // NOLINT(bugprone-exception-escape)
+    while (const auto test_case = Receive<Case>(kWorkerSocket))
+      Send(kWorkerSocket, Execute(*device, *test_case, criteria));
+    device->Shutdown();
+  }();
+  activity.Enter("exit");
+  return 0;
+}
+
+// Moved above the numbers that a worker is given, so that handing one over cannot overwrite another.
+Worker::Descriptor::Descriptor(int descriptor)
+    : descriptor_(fcntl(Checked(descriptor, "no descriptor"), F_DUPFD_CLOEXEC, kWorkerActivity + 1)) {
+  close(descriptor);
+  Checked(descriptor_, "no descriptor");
+}
+
+Worker::Descriptor::~Descriptor() { close(descriptor_); }
+
+Worker::Worker(const WorkerSettings& settings, Seconds limit)
+    : log_(memfd_create("log", MFD_CLOEXEC)), shared_(memfd_create("activity", MFD_CLOEXEC)) {
+  Checked(fcntl(log_.get(), F_SETFL, O_APPEND), "fcntl");
+  Checked(ftruncate(shared_.get(), sizeof(Activity)), "ftruncate");
+  activity_ = new (MapActivity(shared_.get())) Activity;
+  Spawn();
+  Send(socket_->get(), settings);
+  const bool answered = AwaitMessage(limit);
+  const auto greeting = answered ? Receive<Greeting>(socket_->get()) : std::nullopt;
+  if (greeting && greeting->error.empty()) {
+    greeting_ = *greeting;
+    return;
+  }
+  const Ending ending = End(!answered, limit);
+  munmap(activity_, sizeof(Activity));
+  if (interrupted) throw InputError("interrupted");
+  throw InputError(greeting ? greeting->error : "the library could not be started: " + ending.how);
+}
+
+Worker::~Worker() {
+  if (alive()) Kill();
+  munmap(activity_, sizeof(Activity));
+}
+
+void Worker::Spawn() {
+  int ends[2];
+  Checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
+  socket_.emplace(ends[0]);
+  const Descriptor far_end(ends[1]);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, log_.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, log_.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, far_end.get(), kWorkerSocket);
+  posix_spawn_file_actions_adddup2(&actions, shared_.get(), kWorkerActivity);
+  // In a group of its own, Ctrl-C does not reach it and pass for a crash.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const char* arguments[] = {"opconform", kWorkerCommand, nullptr};
+  errno = posix_spawn(&pid_, "/proc/self/exe", &actions, &attributes, const_cast<char**>(arguments), environ);
+  const int result = errno == 0 ? 0 : -1;
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  Checked(result, "posix_spawn");
+}
+
+// True also when the worker has died, which the read that follows then shows.
+bool Worker::AwaitMessage(Seconds limit) const {
+  const auto start = Activity::Clock::now();
+  pollfd waiting{.fd = socket_->get(), .events = POLLIN};
+  while (!interrupted && activity_->TimeInLibrary() < limit &&
+         Activity::Clock::now() - start < limit + kLongestJudging) {
+    if (poll(&waiting, 1, kPollMilliseconds) > 0) return true;
+    // A process that the library forked may hold the socket open after the worker is gone.
+    siginfo_t child{};
+    if (waitid(P_PID, pid_, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && child.si_pid != 0)
+      shutdown(socket_->get(), SHUT_RD);
+  }
+  return false;
+}
+
+int Worker::Kill() {
+  kill(-pid_, SIGKILL);
+  int status = 0;
+  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  }
+  pid_ = 0;
+  return status;
+}
+
+Worker::Ending Worker::End(bool timed_out, Seconds limit) {
+  const std::string where = fmt::format("{} {}", activity_->InLibrary() ? "in" : "after", activity_->Function());
+  // A process that is already dying keeps its own status, whatever it is sent.
+  siginfo_t child{};
+  for (int waits = 0; !timed_out && waits < 1000 && child.si_pid == 0; ++waits) {
+    if (waitid(P_PID, pid_, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && child.si_pid == 0) usleep(1000);
+  }
+  const int status = Kill();
+  if (timed_out) return {symptoms::kHang, fmt::format("it was still {} after {:.3g} s", where, limit.count())};
+  if (child.si_pid == 0) return {symptoms::kCrash, fmt::format("the worker's memory was corrupt {}", where)};
+  if (WIFEXITED(status))
+    return {symptoms::kCrash, fmt::format("the process exited with status {} {}", WEXITSTATUS(status), where)};
+  return {symptoms::kCrash,
+          fmt::format("the process died of signal {} ({}) {}", WTERMSIG(status),
+                      sigdescr_np(WTERMSIG(status)) == nullptr ? "real-time" : sigdescr_np(WTERMSIG(status)), where),
+          WTERMSIG(status) == SIGKILL};
+}
+
+Outcome Worker::Run(const Case& test_case, Seconds limit) {
+  Checked(ftruncate(log_.get(), 0), "ftruncate");
+  activity_->BeginStep(0);
+  Send(socket_->get(), test_case);
+  const bool answered = AwaitMessage(limit);
+  if (auto outcome = answered ? Receive<Outcome>(socket_->get()) : std::nullopt) {
+    if (outcome->device_lost) Kill();
+    return *std::move(outcome);
+  }
+
+  const Ending ending = End(!answered, limit);
+  if (interrupted) return {};
+  if (ending.killed_from_outside)
+    return {.omissions = {{"the worker was killed, probably for lack of memory", true}}, .out_of_memory = true};
+  return {.violations = {{.rule = std::string(rules::kValidCall.id),
+                          .symptom = ending.symptom,
+                          .expected = "every call returns",
+                          .actual = ending.how,
+                          .cause_unknown = true,
+                          .step = std::clamp(activity_->step(), 0, static_cast<int>(test_case.steps.size()) - 1)}},
+          .measurements = {.cases = 1}};
+}
+
+std::string Worker::Log() const {
+  const off_t size = lseek(log_.get(), 0, SEEK_END);
+  std::string tail(std::clamp<off_t>(size, 0, kLogTail), '\0');
+  tail.resize(std::max<ssize_t>(pread(log_.get(), tail.data(), tail.size(), size - std::ssize(tail)), 0));
+  return tail;
+}
+
+std::string Worker::Stop(Seconds limit) {
+  if (!alive()) return "";
+  shutdown(socket_->get(), SHUT_WR);
+  const bool answered = AwaitMessage(limit);
+  siginfo_t child{};
+  const bool clean = answered && waitid(P_PID, pid_, &child, WEXITED | WNOWAIT) == 0 && child.si_code == CLD_EXITED &&
+                     child.si_status == 0;
+  const Ending ending = End(!answered, limit);
+  return clean || interrupted ? "" : ending.how;
+}
+
+}  // namespace opconform::harness

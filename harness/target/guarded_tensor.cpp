@@ -1,0 +1,177 @@
+#include "harness/target/guarded_tensor.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/cases/view.h"
+
+namespace opconform::harness {
+namespace {
+
+constexpr int64_t kGuard = 512;
+constexpr int64_t kBlock = 32;
+constexpr int64_t kPiece = int64_t{1} << 18;
+// Some libraries ask for many megabytes of workspace on every call. Past this only its start is poisoned.
+constexpr int64_t kPoisonedWorkspace = int64_t{4} << 20;
+
+int64_t RoundUp(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
+
+int64_t StorageElements(const Tensor& tensor) { return std::max(Count(StorageOf(tensor)), ReachOf(tensor).end); }
+
+int64_t ElementsBefore(const Tensor& tensor) { return std::max<int64_t>(-ReachOf(tensor).begin, 0); }
+
+void NoteChanges(std::span<const std::byte> before, std::span<const std::byte> now, int64_t begin,
+                 std::optional<StrayWrite>& stray) {
+  if (before.empty() || std::memcmp(before.data(), now.data(), before.size()) == 0) return;
+  for (int64_t i = 0; i < std::ssize(before); ++i) {
+    if (before[i] == now[i]) continue;
+    if (!stray) stray = {begin + i, 0};
+    ++stray->bytes;
+  }
+}
+
+}  // namespace
+
+GuardedTensor::GuardedTensor(Device& device, Tensor tensor, Role role)
+    : device_(device),
+      tensor_(std::move(tensor)),
+      role_(role),
+      element_size_(Info(tensor_.dtype).Size()),
+      streamed_(IsDense(tensor_)),
+      storage_begin_(kGuard + RoundUp(ElementsBefore(tensor_) * element_size_, kGuard)),
+      storage_end_(storage_begin_ + StorageElements(tensor_) * element_size_),
+      size_(RoundUp(storage_end_, kBlock) + kBlock + kGuard),
+      memory_(device, size_) {
+  Refill(tensor_.data);
+}
+
+int64_t GuardedTensor::Footprint(const Tensor& tensor) {
+  const int64_t storage = ElementsBefore(tensor) + StorageElements(tensor);
+  return Info(tensor.dtype).Size() * (IsDense(tensor) ? storage : 3 * storage + 2 * Count(tensor.shape));
+}
+
+int64_t GuardedTensor::ViewBegin() const { return storage_begin_ + tensor_.offset * element_size_; }
+
+int64_t GuardedTensor::ViewEnd() const { return ViewBegin() + Count(tensor_.shape) * element_size_; }
+
+// In every floating-point format this is an ordinary negative number, which each of the functions would change. NaN
+// would pass through an in-place overrun unseen. Each role has its own bytes, so copying filler about shows as well.
+void GuardedTensor::PaintFiller(int64_t begin, std::span<std::byte> bytes) const {
+  const int base = 0xc1 + 3 * static_cast<int>(role_);
+  for (std::byte& byte : bytes) byte = static_cast<std::byte>(base + begin++ % 3);
+}
+
+void GuardedTensor::PaintView(int64_t first, std::span<std::byte> elements) const {
+  if (role_ == Role::kInput) {
+    Generate(tensor_.data, Info(tensor_.dtype), first, elements);
+  } else if (!elements.empty()) {
+    std::memset(elements.data(), std::to_integer<int>(kPoison), elements.size());
+  }
+}
+
+void GuardedTensor::Prepare(const Data& data) {
+  tensor_.data = data;
+  if (IsStreamed()) return;
+  image_.resize(size_);
+  PaintFiller(0, image_);
+  Bytes elements(Count(tensor_.shape) * element_size_);
+  PaintView(0, elements);
+  Cursor cursor(tensor_);
+  for (size_t from = 0; from < elements.size(); from += element_size_) {
+    std::memcpy(&image_[storage_begin_ + cursor.Next() * element_size_], &elements[from], element_size_);
+  }
+}
+
+template <typename Use>
+void GuardedTensor::ForEachPiece(bool with_view, Use use) {
+  Bytes buffer;
+  const auto in_pieces = [&](int64_t begin, int64_t end, auto paint) {
+    for (; begin < end; begin += kPiece) {
+      buffer.resize(std::min(kPiece, end - begin));
+      paint(begin);
+      use(begin, std::span<const std::byte>(buffer));
+    }
+  };
+  const auto filler = [&](int64_t begin) { PaintFiller(begin, buffer); };
+  const auto view = [&](int64_t begin) { PaintView((begin - ViewBegin()) / element_size_, buffer); };
+  const int64_t view_end =
+      role_ == Role::kWorkspace ? std::min(ViewEnd(), ViewBegin() + kPoisonedWorkspace) : ViewEnd();
+  in_pieces(0, ViewBegin(), filler);
+  if (with_view) in_pieces(ViewBegin(), view_end, view);
+  in_pieces(ViewEnd(), storage_end_, filler);
+  in_pieces(size_ - kGuard, size_, filler);
+}
+
+void GuardedTensor::Upload(DeviceMemory& memory) {
+  if (!IsStreamed()) return memory.Write(0, image_);
+  ForEachPiece(true, [&](int64_t begin, std::span<const std::byte> bytes) { memory.Write(begin, bytes); });
+}
+
+void GuardedTensor::Refill(const Data& data) {
+  Prepare(data);
+  Upload(memory_);
+}
+
+void GuardedTensor::RefillInStream(const Data& data, aclrtStream stream) {
+  Prepare(data);
+  staging_ = std::make_unique<DeviceMemory>(device_, size_);
+  Upload(*staging_);
+  device_.Require(device_.runtime().aclrtMemcpyAsync, memory_.At(0), storage_end_, staging_->At(0), storage_end_,
+                  ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
+}
+
+std::optional<StrayWrite> GuardedTensor::FindStrayWrite(bool view_is_written) {
+  std::optional<StrayWrite> stray;
+  Bytes now;
+  if (IsStreamed()) {
+    ForEachPiece(!view_is_written, [&](int64_t begin, std::span<const std::byte> before) {
+      now.resize(before.size());
+      memory_.Read(begin, now);
+      NoteChanges(before, now, begin - storage_begin_, stray);
+    });
+    return stray;
+  }
+  now.resize(size_);
+  memory_.Read(0, now);
+  const auto excuse = [&](int64_t begin, int64_t size) { std::memcpy(&now[begin], &image_[begin], size); };
+  excuse(storage_end_, size_ - kGuard - storage_end_);
+  Cursor cursor(tensor_);
+  for (int64_t left = view_is_written ? Count(tensor_.shape) : 0; left > 0; --left) {
+    excuse(storage_begin_ + cursor.Next() * element_size_, element_size_);
+  }
+  NoteChanges(image_, now, -storage_begin_, stray);
+  return stray;
+}
+
+Bytes GuardedTensor::Gather(const Bytes& image) const {
+  Bytes elements(Count(tensor_.shape) * element_size_);
+  Cursor cursor(tensor_);
+  for (size_t to = 0; to < elements.size(); to += element_size_) {
+    std::memcpy(&elements[to], &image[storage_begin_ + cursor.Next() * element_size_], element_size_);
+  }
+  return elements;
+}
+
+ElementReader GuardedTensor::Original() {
+  if (!IsStreamed()) return ReaderOf(Gather(image_), element_size_);
+  return [this, window = Bytes()](int64_t first, int64_t count) mutable -> std::span<const std::byte> {
+    window.resize(count * element_size_);
+    PaintView(first, window);
+    return window;
+  };
+}
+
+ElementReader GuardedTensor::Current() {
+  if (!IsStreamed()) {
+    Bytes now(size_);
+    memory_.Read(0, now);
+    return ReaderOf(Gather(now), element_size_);
+  }
+  return [this, window = Bytes()](int64_t first, int64_t count) mutable -> std::span<const std::byte> {
+    window.resize(count * element_size_);
+    memory_.Read(ViewBegin() + first * element_size_, window);
+    return window;
+  };
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,114 @@
+#include "oracle/error.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace opconform::oracle {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kWidestMargin = 1.0 / 16;
+// Past this, an infinite result is simply wrong, not an overflow that came a little early.
+constexpr double kGrossUlps = 0x1p20;
+
+struct Attempt {
+  Error error;
+  bool settled;
+};
+
+// The double next to anchor + rest on the side away from zero, or the sum itself. It has the sum's unit.
+template <typename Real>
+double RoundedOutward(double anchor, Real rest) {
+  const auto sum = static_cast<double>(anchor + rest);
+  if (std::isinf(sum)) return std::numeric_limits<double>::max();
+  const Real remainder = (anchor - Real{sum}) + rest;
+  const bool short_of_it = remainder != 0 && (remainder > 0) == (sum > 0);
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(std::abs(sum)) + (short_of_it ? 1 : 0));
+}
+
+double Unit(Formats formats, double value) {
+  const double unit = Ulp(formats.output, value);
+  return formats.input == formats.output ? unit : std::max(unit, Ulp(formats.input, value));
+}
+
+template <typename Real>
+Attempt Measure(const Estimate<Real>& estimate, double actual, Formats formats, std::span<const double> limits) {
+  const bool exact = estimate.margin == 0;
+  const Real sum = estimate.anchor + estimate.rest;
+  Error error{.truth = exact ? estimate.anchor : static_cast<double>(sum), .exact = exact};
+  if (!std::isfinite(estimate.anchor) || std::isnan(actual)) {
+    const bool same = actual == estimate.anchor || (std::isnan(actual) && std::isnan(estimate.anchor));
+    error.ulps = same ? 0 : kInfinity;
+    return {error, true};
+  }
+
+  Real result = actual;
+  if (std::isinf(actual)) {
+    const int top = std::min(formats.input.MaxExponent(), formats.output.MaxExponent()) + 1;
+    result = std::copysign(std::ldexp(Real{1}, top), result);
+    if (sum / result >= 1) return {error, true};
+  }
+  if (!std::isfinite(sum)) return {error, false};
+
+  const double unit = Unit(formats, RoundedOutward(estimate.anchor, estimate.rest));
+  Real whole = (result - estimate.anchor) / unit;
+  Real rest = estimate.rest / unit;
+  if (whole < rest) whole = -whole, rest = -rest;
+  const Real margin = estimate.margin / unit;
+  error.ulps = static_cast<double>(whole - rest);
+
+  bool settled = margin <= kWidestMargin;
+  if (error.ulps > 0.25) {
+    settled &= Unit(formats, RoundedOutward(estimate.anchor, estimate.rest - estimate.margin)) ==
+               Unit(formats, RoundedOutward(estimate.anchor, estimate.rest + estimate.margin));
+  }
+  for (const double limit : limits) {
+    const Real excess = (whole - limit) - rest;
+    settled &= std::abs(excess) >= margin;
+    if (error.ulps == limit && excess != 0) error.ulps = std::nextafter(limit, excess > 0 ? kInfinity : 0);
+  }
+  if (std::isinf(actual) && error.ulps > kGrossUlps) error.ulps = kInfinity;
+  return {error, settled};
+}
+
+// Between FLOAT16 and BF16 neither format holds the other, so the second rounding adds to the first.
+void AllowForRoundingTwice(Error& error, double actual, Formats formats) {
+  const double unit = Ulp(formats.input, error.truth);
+  for (const double side : {-unit / 2, unit / 2}) {
+    const double on_the_way = Round(formats.input, error.truth + side);
+    const double first_error = std::abs(on_the_way - error.truth) / unit;
+    if (Round(formats.output, on_the_way) == actual && first_error < 0.75) {
+      error.ulps = std::min(error.ulps, first_error);
+    }
+  }
+}
+
+}  // namespace
+
+Error MeasureError(const Function& function, const Argument& argument, double actual, Formats formats,
+                   std::span<const double> limits) {
+  Attempt attempt{.settled = false};
+  if (LessPrecise(formats.input, formats.output) != kDouble) {
+    attempt = Measure(function.in_double(argument), actual, formats, limits);
+  }
+  if (!attempt.settled) attempt = Measure(function.in_long_double(argument), actual, formats, limits);
+  if (!attempt.settled) attempt = Measure(function.in_50_digits(argument), actual, formats, limits);
+  if (formats.input.width == formats.output.width && formats.input != formats.output && attempt.error.ulps > 0.5) {
+    AllowForRoundingTwice(attempt.error, actual, formats);
+  }
+  return attempt.error;
+}
+
+uint64_t CorrectlyRounded(const Function& function, const Argument& argument, Format format) {
+  const Estimate<long double> estimate = function.in_50_digits(argument);
+  if (estimate.rest == 0) return Encode(format, estimate.anchor);
+  if (estimate.anchor == 0) return Encode(format, static_cast<double>(estimate.rest));
+  // Rounding to odd first makes the second rounding give what a single one would.
+  const bool step = format != kDouble && std::bit_cast<uint64_t>(estimate.anchor) % 2 == 0;
+  return Encode(format,
+                step ? std::nextafter(estimate.anchor, estimate.rest > 0 ? kInfinity : -kInfinity) : estimate.anchor);
+}
+
+}  // namespace opconform::oracle

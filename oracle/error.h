@@ -1,0 +1,34 @@
+// The error of a result in ULP, measured in the cheapest type that settles it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "oracle/format.h"
+#include "oracle/functions.h"
+
+namespace opconform::oracle {
+
+// A result may have been rounded to the input's format on its way to the output's, range included, so it is measured
+// in the coarser of the two.
+struct Formats {
+  Format input;
+  Format output;
+};
+
+struct Error {
+  // Infinite for a wrong NaN or infinity. Near the overflow threshold an infinity counts as the next power of two.
+  double ulps = 0;
+  double truth = 0;    // to double precision
+  bool exact = false;  // `truth` is the true value itself
+};
+
+// The measured error is within 1/16 ULP of the true one (2^-20 for formats narrower than DOUBLE, away from
+// cancellation), and on the same side of each limit: it equals a limit only if the true error does.
+Error MeasureError(const Function& function, const Argument& argument, double actual, Formats formats,
+                   std::span<const double> limits);
+
+// The bits of the correctly rounded result. It works in 50 digits, so it takes up to 100 microseconds.
+uint64_t CorrectlyRounded(const Function& function, const Argument& argument, Format format);
+
+}  // namespace opconform::oracle

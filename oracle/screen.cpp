@@ -1,0 +1,109 @@
+#include "oracle/screen.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "oracle/format.h"
+
+namespace opconform::oracle {
+namespace {
+
+constexpr int kNodes = 5;
+constexpr int kNodeGap = kScreenRun / (kNodes - 1);
+constexpr double kWidestMargin = 0x1p-10;
+
+using Nodes = std::array<double, kNodes>;
+using Results = std::span<const float, kScreenRun>;
+
+// Where each result lies, in units of the gap between nodes.
+constexpr auto kPositions = [] {
+  std::array<double, kScreenRun> positions{};
+  for (int i = 0; i < kScreenRun; ++i) positions[i] = static_cast<double>(i) / kNodeGap;
+  return positions;
+}();
+
+template <typename Predicate>
+bool AllBits(Results results, Predicate holds) {
+  uint32_t misses = 0;
+#pragma omp simd reduction(| : misses)
+  for (int i = 0; i < kScreenRun; ++i) misses |= holds(std::bit_cast<int32_t>(results[i])) ? 0 : 1;
+  return misses == 0;
+}
+
+// The functions are monotonic over a run, so if the nodes are all NaN or all overflow, so does everything between.
+bool IsRightNonFiniteRun(const Nodes& values, Results results) {
+  if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) {
+    return AllBits(results, [](int32_t bits) { return (bits & INT32_MAX) > int32_t{kFloat.InfinityBits()}; });
+  }
+  const auto infinity = static_cast<int32_t>(Encode(kFloat, values[0]));
+  return std::ranges::all_of(values, [](double value) { return std::abs(value) >= 0x1p128; }) &&
+         AllBits(results, [infinity](int32_t bits) { return bits == infinity; });
+}
+
+Screening Compare(Nodes differences, double per_unit, Results results) {
+  for (int order = 1; order < kNodes; ++order) {
+    for (int i = kNodes - 1; i >= order; --i) differences[i] -= differences[i - 1];
+  }
+  // Newton's forward formula, in powers of the position.
+  const auto [start, d1, d2, d3, d4] = differences;
+  const double c0 = start;
+  const double c1 = d1 - d2 / 2 + d3 / 3 - d4 / 4;
+  const double c2 = d2 / 2 - d3 / 2 + d4 * 11 / 24;
+  const double c3 = d3 / 6 - d4 / 4;
+  const double c4 = d4 / 24;
+
+  std::array<float, kScreenRun> errors;
+#pragma omp simd
+  for (int i = 0; i < kScreenRun; ++i) {
+    const double t = kPositions[i];
+    const double change = (((c4 * t + c3) * t + c2) * t + c1) * t;
+    errors[i] = static_cast<float>((results[i] - c0 - change) * per_unit);
+  }
+  float worst = 0;
+  float sum = 0;
+  int above_half = 0;
+#pragma omp simd reduction(max : worst) reduction(+ : sum, above_half)
+  for (int i = 0; i < kScreenRun; ++i) {
+    const float error = std::abs(errors[i]);
+    worst = error > worst ? error : worst;
+    sum += error;
+    above_half += error > 0.5F ? 1 : 0;
+  }
+  // A cubic would be off by at most 1/24 of the fourth difference, and the quartic is off by far less.
+  return {worst, sum, std::abs(d4) * per_unit + worst * 0x1p-23, above_half};
+}
+
+}  // namespace
+
+std::optional<Screening> Screen(const Function& function, double parameter, uint32_t first_input, Results results) {
+  const double first = std::bit_cast<float>(first_input);
+  const double step = std::bit_cast<float>(first_input + 1) - first;
+  if (!std::isfinite(first) || first == 0) return std::nullopt;
+
+  Nodes values;
+  double node_margin = 0;
+  for (int node = 0; node < kNodes; ++node) {
+    const auto estimate = function.in_double({.x = first + step * node * kNodeGap, .parameter = parameter});
+    values[node] = estimate.anchor + estimate.rest;
+    node_margin = std::max(node_margin, estimate.margin + std::abs(values[node]) * 0x1p-52);
+  }
+  const auto [low, high] = std::minmax({values.front(), values.back()});
+  if (!(std::abs(low) < 0x1p128 && std::abs(high) < 0x1p128)) {
+    return IsRightNonFiniteRun(values, results) ? std::optional(Screening{}) : std::nullopt;
+  }
+
+  const double unit = Ulp(kFloat, low);
+  const bool negative = high < 0;
+  if (unit != Ulp(kFloat, high) || !(negative || low > 0)) return std::nullopt;
+  if (!AllBits(results, [negative](int32_t bits) { return (bits < 0) == negative; })) return std::nullopt;
+
+  Screening screening = Compare(values, 1 / unit, results);
+  // Interpolation on five even nodes magnifies their errors by at most 2.21; the rest covers its own roundings.
+  screening.margin += 8 * node_margin / unit;
+  if (!std::isfinite(screening.sum) || screening.margin > kWidestMargin) return std::nullopt;
+  return screening;
+}
+
+}  // namespace opconform::oracle

@@ -1,0 +1,28 @@
+// A fast first look at the results for consecutive FLOAT inputs, which makes sweeps of all 2^32 cheap.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "oracle/functions.h"
+
+namespace opconform::oracle {
+
+inline constexpr int kScreenRun = 256;
+
+// All in ULP. Each error that went into these is within `margin` of the true one.
+struct Screening {
+  double worst = 0;
+  double sum = 0;
+  double margin = 0;
+  int above_half = 0;
+};
+
+// Measures `results` for the inputs whose bits start at `first_input`, a multiple of kScreenRun, against a quartic
+// through five of the function's values. Gives nothing where that cannot be trusted (the function bends too fast or
+// changes binade), or where a result has the wrong sign or is wrongly NaN or infinite.
+std::optional<Screening> Screen(const Function& function, double parameter, uint32_t first_input,
+                                std::span<const float, kScreenRun> results);
+
+}  // namespace opconform::oracle

@@ -1,0 +1,155 @@
+#include "oracle/error.h"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "oracle/distributions.h"
+#include "oracle/screen.h"
+
+namespace opconform::oracle {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kLimits[] = {0.501, 1};
+
+double Ulps(const Function& function, const Argument& argument, double actual, Formats formats = {kFloat, kFloat}) {
+  return MeasureError(function, argument, actual, formats, kLimits).ulps;
+}
+
+TEST(FormatTest, SixteenBitValuesRoundTripAndTiesGoToEven) {
+  for (const Format format : {kHalf, kBfloat16}) {
+    for (uint64_t bits = 0; bits + 1 < format.InfinityBits(); ++bits) {
+      const double value = Decode(format, bits);
+      const double tie = (value + Decode(format, bits + 1)) / 2;
+      ASSERT_EQ(Encode(format, -value), bits | format.SignBit());
+      ASSERT_EQ(Encode(format, tie), bits + bits % 2);
+      ASSERT_EQ(Encode(format, std::nextafter(tie, 0)), bits);
+      ASSERT_EQ(Encode(format, std::nextafter(tie, kInfinity)), bits + 1);
+    }
+  }
+}
+
+TEST(FormatTest, KnownValues) {
+  EXPECT_EQ(Decode(kHalf, 0x3c00), 1);
+  EXPECT_EQ(Decode(kHalf, 0x0001), 0x1p-24);
+  EXPECT_EQ(Decode(kBfloat16, 0xc049), -3.140625);
+  EXPECT_EQ(MaxFinite(kHalf), 65504);
+  EXPECT_EQ(Round(kHalf, 65519.99), 65504);
+  EXPECT_EQ(Round(kHalf, 65520), kInfinity);
+  EXPECT_TRUE(std::isnan(Decode(kHalf, 0xfc01)));
+}
+
+TEST(FormatTest, RoundsToFloatAsTheProcessorDoes) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 100000; ++i) {
+    const double value = std::ldexp(static_cast<double>(random() >> 11), static_cast<int>(random() % 300) - 220);
+    ASSERT_EQ(Round(kFloat, value), static_cast<float>(value)) << std::hexfloat << value;
+  }
+}
+
+TEST(FormatTest, UnitIsTheSmallerGapAtAPowerOfTwo) {
+  EXPECT_EQ(Ulp(kFloat, 1), 0x1p-24);
+  EXPECT_EQ(Ulp(kFloat, -1.5), 0x1p-23);
+  EXPECT_EQ(Ulp(kFloat, 0), 0x1p-149);
+  EXPECT_EQ(Ulp(kDouble, 0x1p-1060), 0x1p-1074);
+}
+
+TEST(ErrorTest, AnExactResultMissedByOneStepIsExactlyOneUlp) {
+  EXPECT_EQ(Ulps(kLog2, {8}, 3), 0);
+  EXPECT_EQ(Ulps(kLog2, {8}, 3 + 0x1p-22), 1);
+}
+
+TEST(ErrorTest, KnowsWhichSideOfAnAsymptoteTheTruthIsOn) {
+  EXPECT_LT(Ulps(kErfc, {-1000}, 2 - 0x1p-23), 1);
+  EXPECT_LT(Ulps(kErfc, {1000}, 0x1p-149), 1);
+  EXPECT_GT(Ulps(kErfc, {1000}, -0x1p-149), 1);
+  EXPECT_LT(Ulps(kCelu, {-1e30, 0, 1.5}, -1.5 + 0x1p-23), 1);
+  EXPECT_GT(Ulps(kCelu, {-1e30, 0, 1.5}, -1.5 - 0x1p-23), 1);
+  EXPECT_LT(Ulps(kErfc, {-0x1p-1074}, 1 + 0x1p-52, {kDouble, kDouble}), 1);
+  EXPECT_GT(Ulps(kErfc, {-0x1p-1074}, 1 - 0x1p-52, {kDouble, kDouble}), 1);
+}
+
+TEST(ErrorTest, Overflow) {
+  EXPECT_EQ(Ulps(kCelu, {-100, 0, -1}, -kInfinity), 0);
+  EXPECT_GT(Ulps(kCelu, {-100, 0, -1}, -MaxFinite(kFloat)), 1e6);
+  EXPECT_GT(Ulps(kCelu, {-800, 0, -1}, -MaxFinite(kFloat)), 1e6);
+  EXPECT_EQ(Ulps(kCelu, {-100, 0, -1}, kInfinity), kInfinity);
+  EXPECT_EQ(Ulps(kCelu, {-1, 0, -1}, -kInfinity), kInfinity);
+}
+
+TEST(ErrorTest, NanMatchesOnlyNan) {
+  EXPECT_EQ(Ulps(kLog2, {-1}, std::nan("")), 0);
+  EXPECT_EQ(Ulps(kLog2, {-1}, 0), kInfinity);
+  EXPECT_EQ(Ulps(kLog2, {3}, std::nan("")), kInfinity);
+}
+
+TEST(ErrorTest, AResultMayPassThroughTheInputFormatRangeIncluded) {
+  EXPECT_LE(Ulps(kLog2, {3}, Round(kHalf, std::log2(3)), {kHalf, kFloat}), 0.5);
+  EXPECT_EQ(Ulps(kCelu, {-12, 0, -1}, -kInfinity, {kHalf, kFloat}), 0);
+  for (const Formats formats : {Formats{kHalf, kBfloat16}, Formats{kBfloat16, kHalf}}) {
+    for (uint64_t bits = 0; bits < formats.input.InfinityBits(); ++bits) {
+      const double x = Decode(formats.input, bits);
+      const double twice = Round(formats.output, Round(formats.input, std::erfc(x)));
+      ASSERT_LE(Ulps(kErfc, {x}, twice, formats), 0.501) << x;
+    }
+  }
+}
+
+TEST(ErrorTest, CancellationOnTheUnitCircleGoesToFiftyDigits) {
+  const Argument z{0.6, 0.8};
+  const double right = Decode(kDouble, CorrectlyRounded(kComplexLog2Real, z, kDouble));
+  EXPECT_NEAR(right, 3.2034265038149174e-17, 1e-31);
+  EXPECT_LE(Ulps(kComplexLog2Real, z, right, {kDouble, kDouble}), 0.5);
+}
+
+struct ScreenedFunction {
+  const Function& function;
+  double parameter;
+};
+
+TEST(ScreenTest, AgreesWithThePlainMeasureWithinItsMargin) {
+  std::mt19937 random(1);
+  for (const ScreenedFunction subject : {ScreenedFunction{kLog2, 0}, {kErfc, 0}, {kCelu, 1}, {kCelu, -2.5}}) {
+    int screened = 0;
+    constexpr int kRuns = 600;
+    for (int run = 0; run < kRuns; ++run) {
+      // Every other run lies between 2^-8 and 2^8, where the functions bend most.
+      const uint32_t bits = run % 2 == 0 ? random() : (random() & 0x87ffffff) + 0x3b800000;
+      const uint32_t first = bits / kScreenRun * kScreenRun;
+      std::array<float, kScreenRun> results{};
+      double worst = 0;
+      for (int i = 0; i < kScreenRun; ++i) {
+        const Argument argument{std::bit_cast<float>(first + i), 0, subject.parameter};
+        const auto estimate = subject.function.in_double(argument);
+        results[i] = static_cast<float>(estimate.anchor + estimate.rest);
+        worst = std::max(worst, Ulps(subject.function, argument, results[i]));
+      }
+      const auto screening = Screen(subject.function, subject.parameter, first, results);
+      if (!screening) continue;
+      ++screened;
+      ASSERT_NEAR(screening->worst, worst, screening->margin + 1e-8) << std::hex << first;
+
+      float& victim = results[random() % kScreenRun];
+      victim = std::isfinite(victim) ? std::bit_cast<float>(std::bit_cast<uint32_t>(victim) + 2) : 0;
+      const auto spoiled = Screen(subject.function, subject.parameter, first, results);
+      ASSERT_TRUE(!spoiled || spoiled->worst > 1.4) << std::hex << first;
+    }
+    EXPECT_GT(screened, kRuns * 9 / 10);
+  }
+}
+
+TEST(DistributionsTest, TailsIncludeTheObservedCount) {
+  EXPECT_DOUBLE_EQ(BinomialAtMost(0, 10, 0.5), 0x1p-10);
+  EXPECT_DOUBLE_EQ(BinomialAtLeast(9, 10, 0.5), 11 * 0x1p-10);
+  EXPECT_EQ(BinomialAtLeast(0, 10, 0.5), 1);
+  EXPECT_DOUBLE_EQ(ChiSquaredAtLeast(4, 2), std::exp(-2));
+  EXPECT_NEAR(KolmogorovAtLeast(1.6276 / 100, 10000), 0.01, 1e-5);
+}
+
+}  // namespace
+}  // namespace opconform::oracle
