@@ -19,9 +19,6 @@ target_link_libraries(opconform_ops_runtime PUBLIC opconform_ops_api)
 add_library(opconform_ops_host_kernels STATIC
   host/convert.cpp host/kernels.cpp host/loop.cpp host/pad.cpp host/simd/vector_kernels.cpp)
 target_link_libraries(opconform_ops_host_kernels PUBLIC opconform_abi_headers PRIVATE hwy::hwy TBB::tbb)
-# The vector kernels are long chains of dependent instructions. GCC interleaves two of them only when asked.
-set_source_files_properties(host/simd/vector_kernels.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 # opconform_add_ops_library(<name> SOURCES <back end>... [LIBRARIES ...] [VENDOR_RUNTIME])
 # Makes lib<name>.so, which exports the ABI and nothing else. With VENDOR_RUNTIME it holds only the operators, and the

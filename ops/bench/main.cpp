@@ -79,7 +79,8 @@ std::byte* Allocate() {
 std::byte* Input(aclDataType dtype, bool for_log2, int64_t size) {
   constexpr int64_t kPeriod = 1 << 20;
   static std::map<std::pair<aclDataType, bool>, std::pair<std::byte*, int64_t>> buffers;
-  auto& [data, filled] = buffers[{dtype, for_log2}];
+  std::byte*& data = buffers[{dtype, for_log2}].first;
+  int64_t& filled = buffers[{dtype, for_log2}].second;
   if (data == nullptr) {
     data = Allocate();
     std::mt19937_64 random(1);

@@ -178,7 +178,8 @@ aclError aclrtResetDevice(int32_t device) {
     CheckDevice(device);
     auto& primary = Immortal<PrimaryContext>();
     const std::lock_guard lock(primary.mutex);
-    if (primary.users > 0 && --primary.users == 0) DestroyContext(primary.handle.exchange(nullptr));
+    if (primary.users == 0) return;
+    if (--primary.users == 0) DestroyContext(primary.handle.exchange(nullptr));
   });
 }
 

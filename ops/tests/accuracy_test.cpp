@@ -106,7 +106,7 @@ TEST_F(Accuracy, Log2IsExactOnPowersOfTwo) {
 TEST_F(Accuracy, ErfcInEveryPieceAndIntoUnderflow) {
   ExpectAccurate<float>(Erfc(), TrueErfc, Samples<float>({{-1, 1}, {-5, 11}, {9, 10.2}}));
   ExpectAccurate<double>(Erfc(), TrueErfc, Samples<double>({{-1, 1}, {-7, 28}, {26.4, 27.4}}));
-  EXPECT_EQ(Erfc().Map<double>(std::vector<double>{0, -INFINITY, INFINITY}), (std::vector<double>{1, 2, 0}));
+  EXPECT_EQ(Erfc().Map<double>(std::vector<double>{0, -HUGE_VAL, HUGE_VAL}), (std::vector<double>{1, 2, 0}));
 }
 
 TEST_F(Accuracy, CeluForAlphasOfEverySize) {

@@ -1,4 +1,10 @@
 // Compiles the kernels for AVX-512, AVX2 or NEON, and for plain scalars, and picks among them at run time.
+
+// GCC interleaves independent chains of instructions only when asked. As flags, these would stop clang-tidy.
+#ifndef __clang__
+#pragma GCC optimize("schedule-insns", "sched-pressure", "fp-contract=off")
+#endif
+
 #include "ops/host/simd/vector_kernels.h"
 
 // The error bounds need fused multiply-adds, which SSE lacks. Where there are none, the scalar target calls std::fma.
