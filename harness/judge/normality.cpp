@@ -19,6 +19,7 @@ constexpr int kTailStart = 3;
 constexpr int kTailEnd = 6;
 
 double Probability(double low, double high) {
+  if (high <= low) return 0;
   // The cumulative function is accurate only below zero.
   return low > 0 ? Probability(-high, -low) : oracle::NormalCdf(high) - oracle::NormalCdf(low);
 }
