@@ -16,6 +16,11 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# Unoptimised, the oracle and the kernels are too slow to use, whatever the project that fetched them is built as.
+if(NOT PROJECT_IS_TOP_LEVEL OR NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2)
+endif()
+
 include_directories("${PROJECT_SOURCE_DIR}")
 
 # Error bounds count every rounding, so the compiler may not fuse any away.

@@ -48,7 +48,7 @@ std::vector<Shift> Shifts(const Results& results, const Results& baseline) {
     const double before = earlier->second.worst.ulps;
     const double after = accuracy.worst.ulps;
     const auto [low, high] = std::minmax(before, after);
-    if (low < 0 || !(high > low * kNoticeableRatio && high > low + kNoticeableUlps)) continue;
+    if (low < 0 || high <= std::max(low * kNoticeableRatio, low + kNoticeableUlps)) continue;
     const auto failures = accuracy.failures.find(results.run.accuracy);
     const bool fails = failures != accuracy.failures.end() && failures->second > 0 &&
                        CellStanding(results, {subject.op, InputDType(subject)}) == Standing::kFail;

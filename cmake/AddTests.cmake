@@ -1,0 +1,51 @@
+# opconform_add_tests(<library> [OPERATORS <name>...] [WITH <library>...] [LEVEL <level>] [ACCURACY <standard>]
+#                     [WAIVERS <file>] [ARGS <argument>...])
+#
+# Adds ctest tests with the label `conformance` that judge a shared library, given as a target or a path: one test for
+# each of the OPERATORS, or else one for all. WITH names further libraries to load, such as a runtime that <library>
+# does not link. LEVEL defaults to quick. Each test leaves its report in opconform/<test>/ in the current binary folder.
+function(opconform_add_tests library)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LEVEL;ACCURACY;WAIVERS" "OPERATORS;WITH;ARGS")
+  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "opconform_add_tests cannot use: ${arg_UNPARSED_ARGUMENTS} ${arg_KEYWORDS_MISSING_VALUES}")
+  endif()
+
+  set(files "")
+  foreach(item IN LISTS library arg_WITH)
+    if(TARGET "${item}")
+      list(APPEND files "$<TARGET_FILE:${item}>")
+    else()
+      cmake_path(ABSOLUTE_PATH item)
+      list(APPEND files "${item}")
+    endif()
+  endforeach()
+  list(JOIN files "," files)
+
+  if(NOT arg_LEVEL)
+    set(arg_LEVEL quick)
+  endif()
+  set(arguments run --target "${files}" --level ${arg_LEVEL} ${arg_ARGS})
+  foreach(option IN ITEMS accuracy waivers)
+    string(TOUPPER ${option} keyword)
+    if(arg_${keyword})
+      list(APPEND arguments --${option} "${arg_${keyword}}")
+    endif()
+  endforeach()
+
+  cmake_path(GET library STEM name)
+  string(MAKE_C_IDENTIFIER "${name}" name)
+  if(NOT arg_OPERATORS)
+    set(arg_OPERATORS all)
+  endif()
+  foreach(operator IN LISTS arg_OPERATORS)
+    set(test conformance.${name}.${operator})
+    set(narrowing "")
+    if(NOT operator STREQUAL "all")
+      set(narrowing --op ${operator})
+    endif()
+    # Relative names of waivers, limits and cases are those of the caller's folder.
+    add_test(NAME ${test} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+      COMMAND opconform::opconform ${arguments} ${narrowing} --out "${CMAKE_CURRENT_BINARY_DIR}/opconform/${test}")
+    set_tests_properties(${test} PROPERTIES LABELS conformance)
+  endforeach()
+endfunction()

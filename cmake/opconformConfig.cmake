@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/opconformTargets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/AddTests.cmake")

@@ -1,0 +1,23 @@
+# A user's project, which takes opconform from an installation or, given OPCONFORM_URL, from git.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+enable_testing()
+
+if(OPCONFORM_URL)
+  include(FetchContent)
+  FetchContent_Declare(opconform GIT_REPOSITORY "${OPCONFORM_URL}" GIT_TAG "${OPCONFORM_TAG}")
+  FetchContent_MakeAvailable(opconform)
+else()
+  find_package(opconform 0.1 REQUIRED)
+endif()
+
+add_executable(program program.cpp)
+target_link_libraries(program PRIVATE opconform::host)
+add_test(NAME program COMMAND program)
+
+opconform_add_tests(opconform::host OPERATORS celu ARGS --dtype FLOAT16)
+
+add_library(refusing SHARED refusing.cpp)
+target_link_libraries(refusing PRIVATE opconform::headers)
+opconform_add_tests(refusing WITH opconform::host OPERATORS erfc ARGS --dtype FLOAT16)
+set_tests_properties(conformance.refusing.erfc PROPERTIES PASS_REGULAR_EXPRESSION "Does not conform")

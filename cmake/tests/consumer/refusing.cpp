@@ -1,0 +1,5 @@
+// An Erfc that refuses every call.
+#include "aclnnop/aclnn_erfc.h"
+
+aclnnStatus aclnnErfcGetWorkspaceSize(const aclTensor*, aclTensor*, uint64_t*, aclOpExecutor**) { return 161002; }
+aclnnStatus aclnnErfc(void*, uint64_t, aclOpExecutor*, aclrtStream) { return 161002; }
