@@ -188,6 +188,19 @@ Json Write(const T& value) {
   return json;
 }
 
+// A member to a line, but a list of numbers on one: the histograms would otherwise fill most of the file.
+std::string Layout(const Json& json, const std::string& indent) {
+  const auto compact = [](const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); };
+  if (!json.is_structured() || json.empty() || (json.is_array() && !json.front().is_object())) return compact(json);
+  const std::string inner = indent + "  ";
+  std::string text;
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    const std::string key = json.is_object() ? compact(item.key()) + ": " : "";
+    text += fmt::format("{}\n{}{}{}", text.empty() ? "" : ",", inner, key, Layout(*item, inner));
+  }
+  return json.is_object() ? fmt::format("{{{}\n{}}}", text, indent) : fmt::format("[{}\n{}]", text, indent);
+}
+
 // A value and the way to it, which is spelled out only for an error.
 struct Node {
   const Json& json;
@@ -317,7 +330,7 @@ std::string ResultsText(const Results& results) {
   Json json = {{"format", kFormat}, {"version", kVersion}, {"verdict", Name(VerdictOf(results))}};
   json["partial"] = !Reservations(results).empty();
   json.update(Write(results));
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return Layout(json, "") + "\n";
 }
 
 Results ParseResults(std::string_view text) {

@@ -144,6 +144,23 @@ std::vector<const Finding*> FindingsByWeight(const Results& results) {
   return findings;
 }
 
+std::vector<Gap> GapsByReason(const Results& results) {
+  std::vector<Gap> joined;
+  for (const bool blocking : {true, false}) {
+    for (const Gap& gap : results.gaps) {
+      if (gap.blocking != blocking) continue;
+      const auto known = std::ranges::find(joined, gap.reason, &Gap::reason);
+      if (known == joined.end() || known->blocking != blocking || known->op.empty() || gap.op.empty()) {
+        joined.push_back(gap);
+      } else {
+        known->op += ", " + gap.op;
+        known->cases += gap.cases;
+      }
+    }
+  }
+  return joined;
+}
+
 std::vector<int> MissingShards(const Run& run) {
   const std::set<int> present(run.shards.begin(), run.shards.end());
   std::vector<int> missing;
@@ -166,7 +183,7 @@ std::vector<std::string> Reservations(const Results& results) {
   }
   if (run.level == "cases" || run.level == "replay") phrases.emplace_back("only cases from files");
   if (run.level == "fuzz") phrases.emplace_back("only fuzzed cases");
-  if (std::ranges::any_of(results.gaps, &Gap::blocking)) {
+  if (!run.interrupted && std::ranges::any_of(results.gaps, &Gap::blocking)) {
     phrases.emplace_back("part of what was asked for could not be judged");
   }
   return phrases;

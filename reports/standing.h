@@ -54,6 +54,9 @@ std::string_view Label(const Finding& finding, const Run& run);
 // Those that count come first.
 std::vector<const Finding*> FindingsByWeight(const Results& results);
 
+// One gap for each reason, its operators joined by commas. Those that block come first.
+std::vector<Gap> GapsByReason(const Results& results);
+
 // The shards that a sharded run still lacks.
 std::vector<int> MissingShards(const Run& run);
 

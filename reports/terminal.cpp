@@ -59,13 +59,11 @@ std::vector<std::string> FindingLines(const Results& results, bool color) {
 
 std::vector<std::string> GapLines(const Results& results, bool color) {
   std::vector<std::string> lines;
-  for (const bool blocking : {true, false}) {
-    for (const Gap& gap : results.gaps) {
-      if (gap.blocking != blocking) continue;
-      const std::string line = OneLine(fmt::format("{}{}{}{}", gap.op, gap.op.empty() ? "" : ": ", gap.reason,
-                                                   gap.cases > 0 ? " (" + Counted(gap.cases, "case") + ")" : ""));
-      lines.push_back(Paint(line, Standing::kIncomplete, color && blocking));
-    }
+  for (const Gap& gap : GapsByReason(results)) {
+    const std::string count = gap.cases > 0 ? Counted(gap.cases, "case") : "";
+    const std::string what = count + (count.empty() || gap.op.empty() ? "" : " of ") + gap.op;
+    const std::string line = what.empty() ? OneLine(gap.reason) : OneLine(what) + ":\n    " + OneLine(gap.reason);
+    lines.push_back(Paint(line, Standing::kIncomplete, color && gap.blocking));
   }
   return lines;
 }

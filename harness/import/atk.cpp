@@ -142,6 +142,12 @@ class CaseReader {
   Draws draws_;
 };
 
+std::string CaseName(const Field& test_case, int64_t position) {
+  const std::optional<Field> id = test_case.Find("id");
+  const std::optional<int64_t> number = id ? id->AsInteger() : position;
+  return "id " + (number ? std::to_string(*number) : id->Text());
+}
+
 // Without aclnn_name, the reference function tells: torch.log2, or torch.Tensor.log2_ in place.
 std::string ApiName(const Field& test_case) {
   if (const auto name = test_case.Find("aclnn_name"); name && !name->IsEmpty()) return name->Text();
@@ -155,11 +161,9 @@ std::string ApiName(const Field& test_case) {
 ImportedCases ImportAtk(const Field& document, const std::string& file) {
   constexpr std::string_view kRead[] = {"id", "name", "aclnnname", "inputs"};
   Importer importer(file);
-  size_t position = 0;
+  int64_t position = 0;
   for (const Field& test_case : document.Items()) {
-    const std::optional<Field> id = test_case.Find("id");
-    const std::string name = "id " + (id ? id->Text() : std::to_string(position));
-    ++position;
+    const std::string name = CaseName(test_case, position++);
     const std::string api_name = ApiName(test_case);
     const Operator* op = FindOperator(Fold(api_name));
     if (op == nullptr) {

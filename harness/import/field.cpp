@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "harness/cases/case.h"
+#include "harness/cases/text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -36,11 +37,10 @@ std::string_view Trim(std::string_view text) {
 }
 
 std::string Fold(std::string_view name) {
-  std::string folded;
-  for (const char c : Trim(name)) {
-    if (c != ' ' && c != '-' && c != '_') folded += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  return folded;
+  std::string folded = LowerCase(name);
+  for (size_t at = 0; (at = folded.find("\u00a0", at)) != std::string::npos;) folded.replace(at, 2, "  ");
+  std::erase_if(folded, [](char c) { return c == ' ' || c == '-' || c == '_'; });
+  return std::string(Trim(folded));
 }
 
 std::optional<double> ParseNumber(std::string_view text) { return ParseWhole<double>(text); }

@@ -302,16 +302,20 @@ ImportedCases ImportTtk(CsvReader& table, const std::string& file) {
   size_t position = 0;
   while (const std::optional<Row> row = table.Next()) {
     Cells cells(*row, columns, file);
-    if (row->cells.size() > header.size()) {
+    // Cells that have slipped could hide the operator's name, so any cell that has it makes the row matter.
+    const auto is_ours = [](const std::string& cell) { return OperatorOfKernel(Fold(cell)) != nullptr; };
+    const bool matters = std::ranges::any_of(row->cells, is_ours);
+    if (matters && row->cells.size() > header.size()) {
       cells.Place().Fail(fmt::format("{} cells under a header of {}; a cell that holds the separator needs quotes",
                                      row->cells.size(), header.size()));
     }
     const bool api_mode = !cells.Text("api_name").empty();
-    if (!api_mode && cells.Text("op_name").empty()) {
-      const auto filled = std::ranges::count_if(row->cells, [](const std::string& cell) { return !cell.empty(); });
-      if (filled > 2) cells.Place(columns.contains("apiname") ? "api_name" : "op_name").Fail("the cell is empty");
-      importer.Ignore("rows of one or two cells that name no operator");
+    if (!matters && std::ranges::count(row->cells, "") + 1 == std::ssize(row->cells)) {
+      importer.Ignore("rows with a single cell");
       continue;
+    }
+    if (!api_mode && cells.Text("op_name").empty()) {
+      cells.Place(columns.contains("apiname") ? "api_name" : "op_name").Fail("the cell is empty");
     }
     ++position;
     std::string name = cells.Text("testcase_name");

@@ -93,7 +93,7 @@ View DistributionCard(const std::pair<const Subject, Distribution>& measured) {
   const double variance = std::max(distribution.sum_of_squares / samples - mean * mean, 0.0);
   return Object({{"op", subject.op},
                  {"dtype", subject.dtype},
-                 {"anchor", "distribution-" + Slug(subject.op + " " + subject.dtype)},
+                 {"anchor", DistributionAnchor(subject)},
                  {"moments", fmt::format("{}, standardised: mean {:.5f}, standard deviation {:.5f}",
                                          Counted(distribution.samples, "sample"), mean, std::sqrt(variance))},
                  {"plot", QuantilePlot(distribution)},
@@ -103,6 +103,10 @@ View DistributionCard(const std::pair<const Subject, Distribution>& measured) {
 }  // namespace
 
 std::string AccuracyAnchor(const Subject& subject) { return "error-" + Slug(subject.op + " " + subject.dtype); }
+
+std::string DistributionAnchor(const Subject& subject) {
+  return "distribution-" + Slug(subject.op + " " + subject.dtype);
+}
 
 View MeasurementsOf(const Results& results) {
   const Measurements& measurements = results.measurements;

@@ -27,6 +27,7 @@ View Cell(const Results& results, const Subject& cell, const std::string& prefix
   const auto* worst = WorstAccuracy(results, cell.op, cell.dtype);
   const std::string error = worst != nullptr ? UlpText(worst->second.worst.ulps) : "";
   std::string anchor = worst != nullptr ? AccuracyAnchor(worst->first) : "";
+  if (results.measurements.distributions.contains(cell)) anchor = DistributionAnchor(cell);
   for (const Finding* finding : FindingsByWeight(results)) {
     if (finding->key.op != cell.op || !DTypesOf(*finding).contains(cell.dtype)) continue;
     anchor = FindingStem(finding->key);
@@ -73,13 +74,18 @@ Views Figures(const Results& results) {
   const uint64_t others = results.findings.size() - failures;
   const auto rules = static_cast<uint64_t>(std::ranges::count_if(
       results.rules, [&](const Rule& rule) { return RuleStanding(results, rule.id) != Standing::kNotRun; }));
+  const std::vector<Gap> gaps = GapsByReason(results);
+  const bool uncounted = std::ranges::count(gaps, uint64_t{0}, &Gap::cases) > 0;
+  uint64_t skipped = 0;
+  for (const Gap& gap : gaps) skipped += gap.cases;
   return {
       figure(failures, failures == 1 ? "failure" : "failures", "findings", Standing::kFail),
       figure(others, others == 1 ? "other finding" : "other findings", "findings", Standing::kNoted),
-      figure(results.gaps.size(), results.gaps.size() == 1 ? "gap" : "gaps", "not-run", Standing::kIncomplete),
-      figure(rules, fmt::format("of {} rules run", results.rules.size()), "rules", Standing::kNotRun),
       figure(results.measurements.cases, results.measurements.cases == 1 ? "case" : "cases", "rules",
              Standing::kNotRun),
+      uncounted ? figure(gaps.size(), gaps.size() == 1 ? "gap" : "gaps", "not-run", Standing::kIncomplete)
+                : figure(skipped, "not run", "not-run", Standing::kIncomplete),
+      figure(rules, fmt::format("of {} rules run", results.rules.size()), "rules", Standing::kNotRun),
   };
 }
 

@@ -142,7 +142,7 @@ View LibraryOf(std::span<const Entry> entries, size_t index) {
       {"labels", Texts(labels)},
       {"finding_operators", Texts(operators)},
       {"unused_waivers", Texts(results.unused_waivers)},
-      {"gaps", Each(results.gaps, GapRow)},
+      {"gaps", Each(GapsByReason(results), GapRow)},
       {"idle_rules", idle_rules},
       {"notes", Texts(results.run.notes)},
       {"measurements", MeasurementsOf(results)},

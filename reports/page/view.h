@@ -47,8 +47,9 @@ Views Texts(const Range& texts) {
 View Badge(Standing standing, std::string_view word = {});
 View FindingBadge(const Finding& finding, const Run& run);
 
-// Names the element of the page that shows the errors of a subject.
+// These name the elements of the page that show a subject.
 std::string AccuracyAnchor(const Subject& subject);
+std::string DistributionAnchor(const Subject& subject);
 
 // The first screen: the verdict, the grid and what was judged.
 View OverviewOf(const Entry& entry, const std::string& prefix);

@@ -90,6 +90,12 @@ TEST(Verdict, APartialRunNeverReadsAsAFullPass) {
   }
 }
 
+TEST(Gaps, WithOneReasonAreShownAsOne) {
+  Results results = PassingResults();
+  results.gaps = {{"celu", "too large", 2}, {"erfc", "too large", 3}, {"normal", "missing", 0, "", true}};
+  EXPECT_THAT(Summary(results, false), HasSubstr("  normal:\n    missing\n  5 cases of celu, erfc:\n    too large\n"));
+}
+
 TEST(Json, LosesNothing) {
   Results results = FailingResults();
   results.measurements.accuracy[kCelu].worst.ulps = kInfinity;

@@ -90,6 +90,10 @@ TEST(Atk, CountsOtherOperatorsAndListsIgnoredFields) {
   EXPECT_THAT(imported.notes, ElementsAre("a.json: ignored fields: inputs.backward, standard"));
 }
 
+TEST(Atk, AnIdGivesTheSameDataHoweverItIsWritten) {
+  EXPECT_TRUE(ParseCases(Replaced(kAtk, ": 7,", ": 7.0,"), "a.json").cases == ParseCases(kAtk, "a.json").cases);
+}
+
 TEST(Atk, RoundingNeverReachesAnOpenEnd) {
   // Half of this range rounds to zero in FLOAT16.
   const std::string file = Replaced(Replaced(kAtk, "( 0, 3 ]", "( 0, 6e-8 ]"), "bf16", "fp16");
@@ -172,6 +176,8 @@ TEST(Ttk, FilesAsPeopleSaveThemGiveTheSameCases) {
       "[draft] \"Nightly cases,,\n\n" + Replaced(clean, "\n", ",,\n,,,\n\n") + "Checked in May\n",
       Replaced(Replaced(Replaced(clean, "api_name", "API Name"), "aclnnCelu", "ACLNNCELU"), "True", "TRUE"),
       Replaced(Replaced(clean, "(2, 3)", "\uff082\uff0c3.0\uff09"), "'alpha'", "\u2018Alpha\u2019"),
+      clean + "ragged,aclnnAdd,1,2,3,4,5,6,7,8,9,10\n",
+      Replaced(clean, "api_name", "api\u00a0name"),
       Replaced(clean, "wide", "\"two\nlines, \"\"quoted\"\"\""),
   };
   for (const std::string& variant : variants) {
