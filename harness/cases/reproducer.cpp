@@ -210,7 +210,14 @@ std::string Reproducer(const Case& test_case, const Violation& violation, Produc
     const bool about_values = violation.symptom == symptoms::kWrongValue || violation.symptom == symptoms::kImprobable;
     data.set("may_refuse", about_values && std::ranges::any_of(Review(call, product), is_open));
   }
-  if (violation.symptom == symptoms::kImprobable) data.set("std", Number(std::get<Scalar>(call.attributes[0]).Value()));
+  if (violation.symptom == symptoms::kImprobable) {
+    // The statistical probes refer to attributes by name.
+    const std::vector<Parameter>& parameters = OperatorNamed(call.op).signature().attributes;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      if (const auto* scalar = std::get_if<Scalar>(&call.attributes[i]))
+        data.set(std::string(parameters[i].name), Number(scalar->Value()));
+    }
+  }
   data.set("values",
            Contains<std::string>({"Value", "Sign"}, claim.probe) || violation.symptom == symptoms::kImprobable);
   return kainjow::mustache::mustache(std::string(reproducer::kEmbeddedFiles[0].content)).render(data);

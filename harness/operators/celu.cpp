@@ -40,10 +40,6 @@ class CeluOperator : public Elementwise {
  public:
   using Elementwise::Elementwise;
 
-  std::vector<const Rule*> OwnRules() const override {
-    return {&kAlphaDType, &kAlphaZero, &kAlphaExtreme, &kAlphaSubnormal, &kUnlistedOutput};
-  }
-
   void Review(const Call& call, Product product, Clauses& clauses) const override {
     Elementwise::Review(call, product, clauses);
     const auto* alpha = std::get_if<Scalar>(call.attributes.data());
@@ -121,6 +117,7 @@ const Operator& Celu() {
                     .products_some_releases = {kAscend950}},
       .inputs = {kFloat, kFloat16, kBf16},
       .outputs = {kFloat, kFloat16, kBf16},
+      .own_rules = {&kAlphaDType, &kAlphaZero, &kAlphaExtreme, &kAlphaSubnormal, &kUnlistedOutput},
       .unlisted_output = &kUnlistedOutput,
       .other_format = &rules::kFormatOpen,
       .empty_tensor = nullptr,

@@ -22,6 +22,7 @@ class Elementwise : public Operator {
     Signature signature;
     std::vector<DType> inputs;
     std::vector<DType> outputs;
+    std::vector<const Rule*> own_rules;
     // The rules for what the page's tables leave out. Null means that it is plainly valid.
     const Rule* unlisted_output;
     const Rule* other_format;
@@ -40,7 +41,7 @@ class Elementwise : public Operator {
   explicit Elementwise(Description description)
       : Operator(description.signature), description_(std::move(description)) {}
 
-  std::vector<const Rule*> OwnRules() const override { return {}; }
+  std::vector<const Rule*> OwnRules() const override { return description_.own_rules; }
   void Review(const Call& call, Product product, Clauses& clauses) const override;
   std::vector<DType> InputDTypes(Product product) const override;
   Tensor DefaultOutput(const Call& call) const override;

@@ -10,18 +10,12 @@ constexpr Rule kUnlistedOutput{
     "An output dtype outside the list gives 161002. The vendor's library takes any that the result can be cast to.",
     "aclnnErfc page, return codes"};
 
-class ErfcOperator : public Elementwise {
- public:
-  using Elementwise::Elementwise;
-  std::vector<const Rule*> OwnRules() const override { return {&kUnlistedOutput}; }
-};
-
 }  // namespace
 
 const Operator& Erfc() {
   using enum DType;
   using enum Product;
-  static const ErfcOperator kErfc({
+  static const Elementwise kErfc({
       .signature = {.name = "erfc",
                     .header = "aclnnop/aclnn_erfc.h",
                     .entry = OPCONFORM_ENTRY_POINT(aclnnErfc),
@@ -30,6 +24,7 @@ const Operator& Erfc() {
                     .products_some_releases = {kAscend950}},
       .inputs = {kFloat, kFloat16, kBf16, kDouble, kBool, kInt64},
       .outputs = {kFloat, kFloat16, kBf16, kDouble},
+      .own_rules = {&kUnlistedOutput},
       .unlisted_output = &kUnlistedOutput,
       .other_format = &rules::kFormatRefused,
       .empty_tensor = &rules::kEmptyOpen,

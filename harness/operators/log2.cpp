@@ -15,8 +15,6 @@ class Log2Operator : public Elementwise {
  public:
   using Elementwise::Elementwise;
 
-  std::vector<const Rule*> OwnRules() const override { return {&kRankZero}; }
-
   void Review(const Call& call, Product product, Clauses& clauses) const override {
     Elementwise::Review(call, product, clauses);
     if (call.self && call.self->shape.empty()) clauses.push_back(&kRankZero);
@@ -45,6 +43,7 @@ const Operator& Log2() {
       .inputs = {kFloat, kFloat16, kBf16, kDouble, kComplex64, kComplex128, kBool, kInt8, kUint8, kInt16, kInt32,
                  kInt64},
       .outputs = {kFloat, kFloat16, kBf16, kDouble, kComplex64, kComplex128},
+      .own_rules = {&kRankZero},
       .unlisted_output = &rules::kOutputDType,
       .other_format = &rules::kFormatRefused,
       .empty_tensor = &rules::kEmptyOpen,

@@ -167,7 +167,7 @@ double VendorSample(const Arguments& arguments, DType output, int64_t index) {
     return (words[(index & 2) + which] & 0x7FFFFF) * 0x1p-23;
   };
   const double radius = std::sqrt(-2 * std::log(std::max(uniform(0), 1e-7)));
-  const double angle = 2 * std::numbers::pi * uniform(1);
+  const double angle = oracle::Round(wide ? oracle::kDouble : oracle::kFloat, 2 * std::numbers::pi * uniform(1));
   return radius * (index % 2 == 0 ? std::sin(angle) : std::cos(angle));
 }
 

@@ -25,8 +25,9 @@ namespace {
 
 constexpr int kPollMilliseconds = 50;
 constexpr off_t kLogTail = 2000;
-// Judging takes as long as it takes, but a worker whose memory the library has spoiled may never finish.
-constexpr Seconds kLongestJudging{3600};
+// The time limit is the library's. But a worker whose memory the library has spoiled may never finish its judging.
+constexpr Seconds kLeastForACase{120};
+constexpr int kLimitsForACase = 10;
 
 int Checked(int result, const char* what) {
   if (result < 0)
@@ -139,7 +140,7 @@ bool Worker::AwaitMessage(Seconds limit) const {
   const auto start = Activity::Clock::now();
   pollfd waiting{.fd = socket_->get(), .events = POLLIN};
   while (!interrupted && activity_->TimeInLibrary() < limit &&
-         Activity::Clock::now() - start < limit + kLongestJudging) {
+         Activity::Clock::now() - start < kLeastForACase + kLimitsForACase * limit) {
     if (poll(&waiting, 1, kPollMilliseconds) > 0) return true;
     // A process that the library forked may hold the socket open after the worker is gone.
     siginfo_t child{};
@@ -186,8 +187,10 @@ Outcome Worker::Run(const Case& test_case, Seconds limit) {
     return *std::move(outcome);
   }
 
+  const bool out_of_time_overall = !answered && activity_->TimeInLibrary() < limit;
   const Ending ending = End(!answered, limit);
   if (interrupted) return {};
+  if (out_of_time_overall) return {.omissions = {{"judging took too long, though no call into the library did", true}}};
   if (ending.killed_from_outside)
     return {.omissions = {{"the worker was killed, probably for lack of memory", true}}, .out_of_memory = true};
   return {.violations = {{.rule = std::string(rules::kValidCall.id),

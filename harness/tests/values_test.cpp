@@ -1,0 +1,192 @@
+// The judges of values, on results that are made up here, without a library.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "harness/cases/text.h"
+#include "harness/cases/view.h"
+#include "harness/judge/evidence.h"
+#include "harness/judge/judgement.h"
+#include "harness/operators/normal.h"
+#include "harness/operators/operator.h"
+
+namespace opconform::harness {
+namespace {
+
+using enum DType;
+using Compute = std::function<double(double)>;
+
+// Applies `compute` to the real part of each input, rounds that to the output's dtype, and judges the result.
+Outcome Judge(const Call& call, const Compute& compute, const Standards& standards = Standards()) {
+  const DTypeInfo& from = Info(call.self->dtype);
+  const DTypeInfo& to = Info(call.out->dtype);
+  const Bytes input = Generate(call.self->data, from, 0, Size(call));
+  Bytes output(Size(call) * to.Size());
+  for (int64_t i = 0; i < Size(call); ++i)
+    StorePart(to, output, i * to.Parts(), PartBits(to, compute(LoadValue(from, input, i).real())));
+  const Criteria criteria{.standards = standards};
+  Judgement judgement(criteria);
+  OperatorNamed(call.op).Judge({call, ReaderOf(input, from.Size()), ReaderOf(output, to.Size())}, judgement);
+  return judgement.outcome();
+}
+
+Call On(const char* op, DType dtype, Data data, int64_t count) {
+  Call call = OperatorNamed(op).Sample(dtype, {count}, 0);
+  call.self->data = std::move(data);
+  return call;
+}
+
+Call At(const char* op, DType dtype, double x) { return On(op, dtype, LiteralOf(dtype, std::array{x}), 1); }
+
+const reports::Accuracy& AccuracyOf(const Outcome& outcome) { return outcome.measurements.accuracy.begin()->second; }
+
+std::string StandardsMissed(const Outcome& outcome) {
+  std::vector<std::string> missed;
+  for (const auto& [name, failures] : AccuracyOf(outcome).failures) {
+    if (failures > 0) missed.push_back(name);
+  }
+  return Join(missed, " ");
+}
+
+std::string Rules(const Outcome& outcome) {
+  return Join(outcome.violations, " ", [](const Violation& violation) { return violation.rule; });
+}
+
+Compute Always(double result) {
+  return [=](double) { return result; };
+}
+
+double Erfc(double x) { return std::erfc(x); }
+
+TEST(ValuesTest, CorrectRoundingPassesEveryStandard) {
+  for (const DType dtype : {kFloat16, kBf16}) {
+    Call call = On("erfc", dtype, BitRange{}, 65536);
+    call.vendor_inputs = true;
+    const Outcome outcome = Judge(call, Erfc);
+    EXPECT_EQ(StandardsMissed(outcome), "");
+    EXPECT_EQ(AccuracyOf(outcome).elements, 65536);
+    EXPECT_NEAR(AccuracyOf(outcome).worst.ulps, 0.5, 1e-3);
+  }
+}
+
+TEST(ValuesTest, ToleranceStandardsMissCancellationButWarnOfIt) {
+  Call call = On("erfc", kFloat, Uniform{-5, 5, 1}, 20000);
+  call.vendor_inputs = true;
+  const Outcome outcome = Judge(call, [](double x) { return 1 - std::erf(static_cast<float>(x)); }, Standards("cann"));
+  EXPECT_EQ(StandardsMissed(outcome), "cann-mere opencl strict");
+  ASSERT_EQ(outcome.violations.size(), 1);
+  EXPECT_EQ(outcome.violations[0].severity, reports::Severity::kWarning);
+  EXPECT_GT(outcome.violations[0].ulps, 1e7);
+}
+
+TEST(ValuesTest, SharesCountOnlyOnTheVendorsInputs) {
+  Call call = On("erfc", kFloat, Uniform{-5, 5, 1}, 1000);
+  const Compute off = [](double x) { return std::erfc(x) * 1.002; };
+  EXPECT_EQ(Rules(Judge(call, off, Standards("cann"))), "accuracy.ulp");
+  EXPECT_EQ(AccuracyOf(Judge(call, off)).failures.at("cann"), 0);
+  call.vendor_inputs = true;
+  EXPECT_EQ(AccuracyOf(Judge(call, off)).failures.at("cann"), 1);
+}
+
+TEST(ValuesTest, EachKindOfElementHasItsRule) {
+  EXPECT_EQ(Rules(Judge(At("log2", kFloat, 0x1p-125), Always(-124.99999))), "accuracy.exact");
+  EXPECT_EQ(Rules(Judge(At("log2", kDouble, 0x1p-1074), Always(-1023))), "accuracy.subnormal");
+  EXPECT_EQ(Rules(Judge(At("log2", kBf16, -0.25), Always(-2))), "accuracy.special");
+  Call celu = At("celu", kFloat, -100);
+  celu.attributes = {Scalar::Of(kFloat, -1)};
+  EXPECT_EQ(Rules(Judge(celu, Always(-oracle::MaxFinite(oracle::kFloat)))), "accuracy.overflow");
+}
+
+TEST(ValuesTest, AFlushMayBeToleratedButAWrongFiniteValueNever) {
+  EXPECT_EQ(StandardsMissed(Judge(At("erfc", kFloat, 9.5), Always(0))), "strict");
+  EXPECT_EQ(StandardsMissed(Judge(At("erfc", kFloat, 9), Always(0))), "opencl strict");
+  EXPECT_EQ(StandardsMissed(Judge(At("erfc", kDouble, 27), Always(0))), "opencl strict");
+  EXPECT_EQ(Rules(Judge(At("log2", kFloat, 0x1p-140), Always(-HUGE_VAL), Standards("opencl"))), "");
+  EXPECT_EQ(Rules(Judge(At("log2", kFloat, 0x1p-140), Always(-127), Standards("opencl"))), "accuracy.subnormal");
+}
+
+TEST(ValuesTest, OnlyStrictMindsTheSignOfAZeroAndNotForCelu) {
+  EXPECT_EQ(StandardsMissed(Judge(At("log2", kFloat, 1), Always(-0.0))), "strict");
+  EXPECT_EQ(StandardsMissed(Judge(At("celu", kFloat, -0.0), Always(0.0))), "");
+}
+
+TEST(ValuesTest, MixedDTypesAreJudgedInTheNarrower) {
+  Call call = On("log2", kInt64, RandomBits{1}, 5000);
+  call.out->dtype = kDouble;
+  EXPECT_EQ(Rules(Judge(call, [](double x) { return std::log2(static_cast<float>(x)); })), "");
+  call = On("log2", kDouble, Uniform{2, 9, 1}, 10);
+  EXPECT_EQ(Rules(Judge(call, [](double x) { return std::log2(static_cast<float>(x)); })), "accuracy.ulp");
+}
+
+TEST(ValuesTest, AFileSetsItsOwnLimitsAndLeavesTheRestStrict) {
+  const Standards mine(ParseAccuracyFile(Json::parse(R"({"format": "opconform-accuracy", "version": 1, "name": "mine",
+      "limits": [{"operator": "log2", "dtype": "FLOAT", "ulp": 2, "exact_results": true}]})")));
+  const Compute step_up = [](double x) { return std::nextafter(std::log2(static_cast<float>(x)), HUGE_VALF); };
+  EXPECT_EQ(Rules(Judge(At("log2", kFloat, 7), step_up, mine)), "");
+  EXPECT_EQ(Rules(Judge(At("log2", kFloat, 8), step_up, mine)), "accuracy.exact");
+  EXPECT_EQ(Rules(Judge(At("erfc", kFloat, 1), Always(std::erfc(1) + 4e-8), mine)), "accuracy.ulp");
+  EXPECT_THROW(ParseAccuracyFile(
+                   Json::parse(R"({"format": "opconform-accuracy", "version": 1, "name": "strict", "limits": []})")),
+               InputError);
+}
+
+// Consecutive FLOAT inputs are screened in runs. Listing the same inputs sends each one to the oracle.
+TEST(ValuesTest, ScreeningFindsTheSameWorstErrorAndVerdictAsThePlainOracle) {
+  for (const uint32_t first : {0x3c000000U, 0x3f7f0000U, 0x40400000U, 0x411f0000U, 0xbf000000U}) {
+    for (const Compute& compute : {Compute(Erfc), Compute([](double x) { return std::erfc(static_cast<float>(x)); })}) {
+      Call call = On("erfc", kFloat, BitRange{first, 1}, 1 << 17);
+      const reports::Accuracy screened = AccuracyOf(Judge(call, compute));
+      call.self->data = LiteralOf(Info(kFloat), Generate(call.self->data, Info(kFloat), 0, Size(call)));
+      const reports::Accuracy plain = AccuracyOf(Judge(call, compute));
+      EXPECT_EQ(screened.worst.input, plain.worst.input);
+      EXPECT_EQ(screened.worst.ulps, plain.worst.ulps);
+      EXPECT_EQ(screened.failures, plain.failures);
+      EXPECT_EQ(screened.elements, plain.elements);
+      EXPECT_NEAR(screened.ulp_sum / plain.ulp_sum, 1, 1e-4);
+    }
+  }
+}
+
+class NoiseTest : public testing::Test {
+ protected:
+  // `distort` gets a standard normal number and its index.
+  std::string RulesFor(DType dtype, int64_t count, const std::function<double(double, int64_t)>& distort) {
+    const Call call = normal::With(On("normal_tensor_float", dtype, Literal{}, count), {1, 0, 0});
+    std::normal_distribution<double> gauss;
+    int64_t index = 0;
+    return Rules(Judge(call, [&](double) { return distort(gauss(random_), index++); }));
+  }
+
+ private:
+  std::mt19937_64 random_{1};
+};
+
+TEST_F(NoiseTest, AnotherGeneratorPassesAtEverySizeAndPrecision) {
+  for (const DType dtype : {kDouble, kFloat, kFloat16, kBf16}) {
+    for (const int64_t count : {1, 2, 63, 300, 70001})
+      EXPECT_EQ(RulesFor(dtype, count, [](double z, int64_t) { return z; }), "");
+  }
+}
+
+TEST_F(NoiseTest, OnePercentInStdShowsEvenInBf16) {
+  EXPECT_EQ(RulesFor(kBf16, 1 << 21, [](double z, int64_t) { return z * 0.99; }), "normal.moments");
+}
+
+TEST_F(NoiseTest, EachFaultHasItsRule) {
+  EXPECT_EQ(RulesFor(kFloat, 1 << 14, [](double z, int64_t) { return std::copysign(1, z); }), "normal.fit");
+  EXPECT_EQ(RulesFor(kFloat, 1 << 18, [](double z, int64_t) { return std::clamp(z, -3.4, 3.4); }), "normal.tails");
+  EXPECT_EQ(RulesFor(kFloat, 36, [](double z, int64_t i) { return i < 32 ? z : 0; }), "normal.fit");
+  EXPECT_EQ(RulesFor(kFloat, 35, [](double z, int64_t i) { return i < 34 ? z : HUGE_VAL; }), "normal.finite");
+  std::vector<double> seen;
+  const auto mirrored_run = [&](double z, int64_t i) {
+    return seen.emplace_back(i >= 9000 && i < 9130 ? -seen[i - 7777] : z);
+  };
+  EXPECT_EQ(RulesFor(kFloat, 1 << 14, mirrored_run), "normal.independence");
+}
+
+}  // namespace
+}  // namespace opconform::harness
