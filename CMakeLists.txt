@@ -20,5 +20,8 @@ add_subdirectory(ops)
 add_subdirectory(oracle)
 add_subdirectory(reports)
 add_subdirectory(harness)
+if(TARGET opconform_torch AND OPCONFORM_TORCH_RUNTIME)
+  set_property(TARGET opconform APPEND PROPERTY BUILD_RPATH "${OPCONFORM_TORCH_RUNTIME}")
+endif()
 
 include(cmake/Package.cmake)

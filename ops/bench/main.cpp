@@ -142,11 +142,14 @@ std::string BenchmarkName(const Row& row, const Contender& contender) { return r
 void Register(const Row& row, const Contender& contender) {
   const std::function<void()> call = contender.bind(row.plan);
   if (!call) return;
-  benchmark::RegisterBenchmark(BenchmarkName(row, contender).c_str(), [call, &row](benchmark::State& state) {
-    SetThreads(row.threads);
-    if (row.plan.input.elements <= kInCache) call();
-    while (state.KeepRunning()) call();
-  })->UseRealTime();
+  auto* const registered =
+      benchmark::RegisterBenchmark(BenchmarkName(row, contender).c_str(), [call, &row](benchmark::State& state) {
+        SetThreads(row.threads);
+        if (row.plan.input.elements <= kInCache) call();
+        while (state.KeepRunning()) call();
+      });
+  // On one thread, CPU time leaves out the time lost to other processes, which would count most against slow peers.
+  row.threads == 1 ? registered->MeasureProcessCPUTime() : registered->UseRealTime();
 }
 
 // Keeps each benchmark's fastest repetition.
@@ -157,8 +160,9 @@ class Fastest : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
-      double& best = nanoseconds.try_emplace(run.run_name.function_name, run.GetAdjustedRealTime()).first->second;
-      best = std::min(best, run.GetAdjustedRealTime());
+      const double time = run.run_name.time_type == "real_time" ? run.GetAdjustedRealTime() : run.GetAdjustedCPUTime();
+      double& best = nanoseconds.try_emplace(run.run_name.function_name, time).first->second;
+      best = std::min(best, time);
     }
   }
 

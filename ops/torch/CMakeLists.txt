@@ -17,3 +17,14 @@ target_link_libraries(opconform_ops_aten PUBLIC opconform_abi_headers
   PRIVATE "-L${torch_folder}" "-Wl,-rpath,${torch_folder}" -ltorch_cpu -lc10 -l:libstdc++.so.6)
 
 opconform_add_ops_library(opconform_torch SOURCES backend.cpp ../runtime/cpu_memory.cpp LIBRARIES opconform_ops_aten)
+set_target_properties(opconform_torch PROPERTIES INSTALL_RPATH "$ORIGIN;${torch_folder}")
+
+# A process has one C++ runtime. If libtorch brings its own, a program that loads this library must start with that one,
+# by having this folder in its run path.
+if(OPCONFORM_TORCH_ROOT AND EXISTS "${torch_folder}/libstdc++.so.6")
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/runtime")
+  file(CREATE_LINK "${torch_folder}/libstdc++.so.6" "${CMAKE_CURRENT_BINARY_DIR}/runtime/libstdc++.so.6" SYMBOLIC)
+  set(OPCONFORM_TORCH_RUNTIME "${CMAKE_CURRENT_BINARY_DIR}/runtime" CACHE INTERNAL "")
+else()
+  unset(OPCONFORM_TORCH_RUNTIME CACHE)
+endif()
