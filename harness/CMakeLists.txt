@@ -14,6 +14,8 @@ add_library(opconform_harness_core STATIC
   judge/attribution.cpp judge/element_error.cpp judge/execute.cpp judge/independence.cpp judge/normality.cpp
   judge/scorecard.cpp judge/significance.cpp judge/standards.cpp judge/status.cpp judge/step.cpp judge/values.cpp
   target/device.cpp target/guarded_tensor.cpp target/handles.cpp target/library.cpp)
+# Lets GCC fill a range of bit patterns in vector lanes.
+set_source_files_properties(cases/data.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 file(GLOB operator_sources CONFIGURE_DEPENDS operators/*.cpp)
 target_sources(opconform_harness_core PRIVATE ${operator_sources})
 target_link_libraries(opconform_harness_core

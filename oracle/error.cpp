@@ -13,11 +13,6 @@ constexpr double kWidestMargin = 1.0 / 16;
 // Past this, an infinite result is simply wrong, not an overflow that came a little early.
 constexpr double kGrossUlps = 0x1p20;
 
-struct Attempt {
-  Error error;
-  bool settled;
-};
-
 // The double next to anchor + rest on the side away from zero, or the sum itself. It has the sum's unit.
 template <typename Real>
 double RoundedOutward(double anchor, Real rest) {
@@ -28,29 +23,31 @@ double RoundedOutward(double anchor, Real rest) {
   return std::bit_cast<double>(std::bit_cast<uint64_t>(std::abs(sum)) + (short_of_it ? 1 : 0));
 }
 
-double Unit(Formats formats, double value) {
+double Unit(const Formats& formats, double value) {
   const double unit = Ulp(formats.output, value);
   return formats.input == formats.output ? unit : std::max(unit, Ulp(formats.input, value));
 }
 
+// Whether the estimate is close enough to settle the error.
 template <typename Real>
-Attempt Measure(const Estimate<Real>& estimate, double actual, Formats formats, std::span<const double> limits) {
+bool Measure(const Estimate<Real>& estimate, double actual, const Formats& formats, std::span<const double> limits,
+             Error& error) {
   const bool exact = estimate.margin == 0;
   const Real sum = estimate.anchor + estimate.rest;
-  Error error{.truth = exact ? estimate.anchor : static_cast<double>(sum), .exact = exact};
+  error = {.truth = exact ? estimate.anchor : static_cast<double>(sum), .exact = exact};
   if (!std::isfinite(estimate.anchor) || std::isnan(actual)) {
     const bool same = actual == estimate.anchor || (std::isnan(actual) && std::isnan(estimate.anchor));
     error.ulps = same ? 0 : kInfinity;
-    return {error, true};
+    return true;
   }
 
   Real result = actual;
   if (std::isinf(actual)) {
     const int top = std::min(formats.input.MaxExponent(), formats.output.MaxExponent()) + 1;
     result = std::copysign(std::ldexp(Real{1}, top), result);
-    if (sum / result >= 1) return {error, true};
+    if (sum / result >= 1) return true;
   }
-  if (!std::isfinite(sum)) return {error, false};
+  if (!std::isfinite(sum)) return false;
 
   const double unit = Unit(formats, RoundedOutward(estimate.anchor, estimate.rest));
   Real whole = (result - estimate.anchor) / unit;
@@ -70,11 +67,11 @@ Attempt Measure(const Estimate<Real>& estimate, double actual, Formats formats, 
     if (error.ulps == limit && excess != 0) error.ulps = std::nextafter(limit, excess > 0 ? kInfinity : 0);
   }
   if (std::isinf(actual) && error.ulps > kGrossUlps) error.ulps = kInfinity;
-  return {error, settled};
+  return settled;
 }
 
 // Between FLOAT16 and BF16 neither format holds the other, so the second rounding adds to the first.
-void AllowForRoundingTwice(Error& error, double actual, Formats formats) {
+void AllowForRoundingTwice(Error& error, double actual, const Formats& formats) {
   const double unit = Ulp(formats.input, error.truth);
   for (const double side : {-unit / 2, unit / 2}) {
     const double on_the_way = Round(formats.input, error.truth + side);
@@ -87,18 +84,18 @@ void AllowForRoundingTwice(Error& error, double actual, Formats formats) {
 
 }  // namespace
 
-Error MeasureError(const Function& function, const Argument& argument, double actual, Formats formats,
+Error MeasureError(const Function& function, const Argument& argument, double actual, const Formats& formats,
                    std::span<const double> limits) {
-  Attempt attempt{.settled = false};
-  if (LessPrecise(formats.input, formats.output) != kDouble) {
-    attempt = Measure(function.in_double(argument), actual, formats, limits);
+  Error error;
+  const bool settled = LessPrecise(formats.input, formats.output) != kDouble &&
+                       Measure(function.in_double(argument), actual, formats, limits, error);
+  if (!settled && !Measure(function.in_long_double(argument), actual, formats, limits, error)) {
+    Measure(function.in_50_digits(argument), actual, formats, limits, error);
   }
-  if (!attempt.settled) attempt = Measure(function.in_long_double(argument), actual, formats, limits);
-  if (!attempt.settled) attempt = Measure(function.in_50_digits(argument), actual, formats, limits);
-  if (formats.input.width == formats.output.width && formats.input != formats.output && attempt.error.ulps > 0.5) {
-    AllowForRoundingTwice(attempt.error, actual, formats);
+  if (formats.input.width == formats.output.width && formats.input != formats.output && error.ulps > 0.5) {
+    AllowForRoundingTwice(error, actual, formats);
   }
-  return attempt.error;
+  return error;
 }
 
 uint64_t CorrectlyRounded(const Function& function, const Argument& argument, Format format) {

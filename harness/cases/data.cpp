@@ -19,8 +19,6 @@ uint64_t Part(const Literal& literal, const DTypeInfo& /*type*/, uint64_t i) {
   return literal.parts[i % literal.parts.size()];
 }
 
-uint64_t Part(const BitRange& range, const DTypeInfo& /*type*/, uint64_t i) { return range.first + i * range.step; }
-
 uint64_t Part(const RandomBits& random, const DTypeInfo& /*type*/, uint64_t i) { return SplitMix(random.seed, i); }
 
 uint64_t Part(const Uniform& uniform, const DTypeInfo& type, uint64_t i) {
@@ -35,6 +33,23 @@ uint64_t Part(const Bell& bell, const DTypeInfo& type, uint64_t i) {
   return Draw(type, bell.mean + bell.std * z);
 }
 
+template <typename Bits, typename Recipe>
+void Fill(const Recipe& recipe, const DTypeInfo& type, uint64_t i, std::span<std::byte> parts) {
+  for (size_t at = 0; at < parts.size(); at += sizeof(Bits)) {
+    const auto bits = static_cast<Bits>(Part(recipe, type, i++));
+    std::memcpy(&parts[at], &bits, sizeof bits);
+  }
+}
+
+// Sweeps spend their time here, so it counts in the part's own width.
+template <typename Bits>
+void Fill(const BitRange& range, const DTypeInfo& /*type*/, uint64_t first, std::span<std::byte> parts) {
+  auto bits = static_cast<Bits>(range.first + first * range.step);
+  const auto step = static_cast<Bits>(range.step);
+  for (size_t i = 0; i < parts.size() / sizeof bits; ++i, bits += step)
+    std::memcpy(&parts[i * sizeof bits], &bits, sizeof bits);
+}
+
 }  // namespace
 
 uint64_t SplitMix(uint64_t seed, uint64_t index) {
@@ -45,20 +60,11 @@ uint64_t SplitMix(uint64_t seed, uint64_t index) {
 }
 
 void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<std::byte> elements) {
-  const uint64_t first_part = first * type.Parts();
-  const uint64_t mask = type.kind == NumberKind::kBool ? 1 : ~uint64_t{0};
-  const auto fill = [&](const auto& source) {
-    WithPartType(type, [&](auto bits) {
-      // Copies, which the stores below cannot alias.
-      const auto recipe = source;
-      std::byte* to = elements.data();
-      for (uint64_t i = first_part, end = i + elements.size() / sizeof bits; i != end; ++i, to += sizeof bits) {
-        bits = static_cast<decltype(bits)>(Part(recipe, type, i) & mask);
-        std::memcpy(to, &bits, sizeof bits);
-      }
-    });
-  };
-  std::visit(fill, data);
+  WithPartType(type, [&]<typename Bits>(Bits) {
+    std::visit([&](const auto& recipe) { Fill<Bits>(recipe, type, first * type.Parts(), elements); }, data);
+  });
+  if (type.kind != NumberKind::kBool) return;
+  for (std::byte& element : elements) element &= std::byte{1};
 }
 
 Literal LiteralOf(DType dtype, std::span<const double> values) {

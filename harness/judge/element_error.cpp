@@ -30,7 +30,8 @@ double ElementMeter::Unit(double value) const {
 }
 
 Reading ElementMeter::AsReal(double x, std::complex<double> y) const {
-  Reading reading{{oracle::MeasureError(*formula_.real, {x, 0, parameter_}, y.real(), formats_, limits_)}};
+  Reading reading{
+      {oracle::MeasureError(*formula_.real, {x, 0, parameter_}, y.real(), formats_, limits_), {.exact = true}}};
   // A real result cast to a complex dtype has no imaginary part, though NaN may fill both.
   if (y.imag() != 0 && !(std::isnan(y.imag()) && std::isnan(reading.parts[0].truth))) {
     reading.parts[1].ulps = std::numeric_limits<double>::infinity();
@@ -45,9 +46,9 @@ Reading ElementMeter::AsComplex(std::complex<double> x, std::complex<double> y) 
 }
 
 Reading ElementMeter::Measure(std::complex<double> x, std::complex<double> y) const {
-  if (input_.kind == NumberKind::kComplex) return AsComplex(x, y);
-  Reading reading = AsReal(x.real(), y);
-  if (reading.Ulps() <= 0.5) return reading;
+  const bool is_complex = input_.kind == NumberKind::kComplex;
+  Reading reading = is_complex ? AsComplex(x, y) : AsReal(x.real(), y);
+  if (is_complex || reading.Ulps() <= 0.5) return reading;
   // An integer may be converted to FLOAT first.
   if (!input_.IsFloating()) reading = Kinder(reading, AsReal(oracle::Round(oracle::kFloat, x.real()), y));
   // No page says whether a real input is cast to a complex output's dtype before the function or after it.

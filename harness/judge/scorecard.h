@@ -11,6 +11,9 @@
 namespace opconform::harness {
 
 struct Measured {
+  Measured(std::complex<double> input, std::complex<double> output, const ElementMeter& meter)
+      : x(input), y(output), reading(meter.Measure(input, output)) {}
+
   std::complex<double> x;
   std::complex<double> y;
   Reading reading;

@@ -111,8 +111,9 @@ class ValueJudge {
   }
 
   void JudgeElement(int64_t i) {
-    Measured measured{.x = LoadValue(input_type_, input_, i), .y = LoadValue(output_type_, output_, i)};
-    measured.reading = meter_.Measure(measured.x, measured.y);
+    const std::complex<double> x = LoadValue(input_type_, input_, i);
+    const std::complex<double> y = LoadValue(output_type_, output_, i);
+    Measured measured(x, y, meter_);
     const double ulps = measured.reading.Ulps();
     measured.flushed_ulps = ulps >= tightest_ ? meter_.UlpsIfFlushed(measured.x, measured.y, measured.reading) : ulps;
     measured.wrong_zero = HasWrongZero(measured);
@@ -121,7 +122,7 @@ class ValueJudge {
     Record(measured, i);
 
     // A correctly rounded result passes every standard.
-    if (ulps <= 0.5 && !measured.wrong_zero && !(ulps > 0 && measured.reading.parts[0].exact)) return;
+    if (ulps <= 0.5 && !measured.wrong_zero) return;
     for (size_t standard = 0; standard < cards_.size(); ++standard) {
       const bool passes = cards_[standard].Add(measured);
       if (standard != standards_.chosen()) continue;
@@ -142,7 +143,7 @@ class ValueJudge {
   }
 
   Kind KindOf(const Measured& measured) const {
-    const oracle::Error& error = measured.reading.parts[measured.reading.WorstPart()];
+    const oracle::Error& error = measured.reading.parts[input_type_.Parts() == 2 ? measured.reading.WorstPart() : 0];
     const auto [x, y] = std::pair(measured.x.real(), measured.x.imag());
     const bool on_axis = input_type_.Parts() == 2 && (x == 0 || y == 0);
     if (!std::isfinite(x) || !std::isfinite(y) || measured.x == 0.0 || on_axis || std::isnan(error.truth))

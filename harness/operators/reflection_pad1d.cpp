@@ -139,13 +139,13 @@ class PadJudge {
       for (int64_t column = begin; column < end; ++column, ++i) {
         const int64_t source = row * width_ + SourceColumn(column, left_, width_);
         if (std::memcmp(&input[(source - low) * type_.Size()], &output[i * type_.Size()], type_.Size()) == 0) continue;
-        judgement_
-            .Violate(kValues, symptoms::kWrongValue,
-                     fmt::format("{} = {}, a copy of column {} of the input",
-                                 DescribeResultElement(evidence_.call, first + i),
-                                 DescribeElement(type_, input, source - low), source % width_),
-                     DescribeElement(type_, output, i), {"IsCopyOf", {first + i, source}, 1, 1})
-            .cause_unknown = true;
+        Violation& violation = judgement_.Violate(
+            kValues, symptoms::kWrongValue,
+            fmt::format("{} = {}, a copy of column {} of the input", DescribeResultElement(evidence_.call, first + i),
+                        DescribeElement(type_, input, source - low), source % width_),
+            DescribeElement(type_, output, i), {"IsCopyOf", {first + i, source}, 1, 1});
+        violation.cause_unknown = true;
+        violation.input = LiteralOf(type_, input.subspan((source - low) * type_.Size(), type_.Size()));
         return false;
       }
     }

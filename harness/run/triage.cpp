@@ -10,6 +10,7 @@
 #include "harness/cases/view.h"
 #include "harness/judge/attribution.h"
 #include "harness/operators/review.h"
+#include "harness/operators/rules.h"
 #include "harness/run/inquiry.h"
 
 namespace opconform::harness {
@@ -36,9 +37,26 @@ reports::FindingKey KeyOf(const Exhibit& exhibit, Product product) {
 bool IsBetterEvidence(const Exhibit& a, const Exhibit& b) {
   const auto merit = [](const Exhibit& exhibit) {
     return std::tuple(exhibit.violation.severity, exhibit.reproduction, exhibit.test_case.steps.size(),
-                      Size(exhibit.test_case), -exhibit.violation.ulps);
+                      Size(exhibit.test_case), !exhibit.violation.far_off, -exhibit.violation.ulps);
   };
   return merit(a) < merit(b);
+}
+
+// A formula that is plainly wrong for ordinary inputs is wrong for the other kinds too, and is still one bug. Mere
+// inaccuracy absorbs nothing, since users waive it.
+void FoldIntoWrongFormulas(std::map<reports::FindingKey, Filed>& by_key) {
+  for (auto place = by_key.begin(); place != by_key.end();) {
+    reports::FindingKey ordinary = place->first;
+    ordinary.rule = rules::kAccuracy.id;
+    const auto into = place->first.rule.starts_with("accuracy.") ? by_key.find(ordinary) : by_key.end();
+    if (into == by_key.end() || into == place || !into->second.exhibit.violation.far_off) {
+      ++place;
+      continue;
+    }
+    std::ranges::copy(place->second.dtypes, std::back_inserter(into->second.dtypes));
+    into->second.occurrences += place->second.occurrences;
+    place = by_key.erase(place);
+  }
 }
 
 Json ReplaySettings(const Subject& subject, int runs) {
@@ -128,6 +146,8 @@ std::vector<reports::Finding> Triage(const Suspects& suspects, const Subject& su
     filed.dtypes.push_back(all[i].first.second);
     filed.occurrences += all[i].second.occurrences;
   }
+
+  FoldIntoWrongFormulas(by_key);
 
   std::vector<std::pair<reports::FindingKey, Filed>> filings(by_key.begin(), by_key.end());
   std::vector<reports::Finding> findings(filings.size());
