@@ -35,9 +35,12 @@ Tensor InputView(const Call& call) {
     view.strides = view.DenseStrides();
   }
   if (call.Has("erfc-eighth-stride-ignored") && view.rank() == 8) view.strides[0] = view.shape[1] * view.strides[1];
-  for (int64_t& stride : view.strides) {
-    if (call.Has("celu-stride-0-read-as-1") && stride == 0) stride = 1;
-    if (call.Has("celu-stride-in-16-bits") && !call.self.IsDense()) stride &= 0xffff;
+  if (call.Has("celu-stride-0-assumed-outermost") && view.span() < view.count() && view.count() % view.span() == 0) {
+    view.shape = {call.self.count() / call.self.span(), call.self.span()};
+    view.strides = {0, 1};
+  }
+  if (call.Has("celu-stride-in-16-bits") && !view.IsDense()) {
+    for (int64_t& stride : view.strides) stride &= 0xffff;
   }
   if (call.Has("erfc-dense-input-offset-ignored") && view.IsDense()) view.offset = 0;
   if (call.Has("normal-mean-offset-ignored")) view.offset = 0;

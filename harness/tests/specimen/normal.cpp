@@ -41,7 +41,7 @@ class HashedNoise {
       seed = std::chrono::steady_clock::now().time_since_epoch().count();
     }
     inner_key_ = Mix(seed + kGoldenRatio);
-    outer_key_ = Mix(offset + inner_key_);
+    outer_key_ = Mix(Mix(offset) - inner_key_);
   }
 
   double At(uint64_t index) {
