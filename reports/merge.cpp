@@ -161,18 +161,22 @@ void RequireMergeable(const Part& a, const Part& b) {
   }
 }
 
-std::string WithoutShardFlag(std::string command) {
-  constexpr std::string_view kFlag = " --shard";
-  const size_t flag = command.find(kFlag);
-  if (flag == std::string::npos) return command;
-  const size_t end = command.find(' ', flag + kFlag.size() + 1);
-  return command.erase(flag, end == std::string::npos ? end : end - flag);
+// Removes `flag` and its value, which follows after a space or an equals sign and may be quoted for a shell.
+std::string WithoutFlag(std::string command, std::string_view flag) {
+  const size_t start = command.find(fmt::format(" {}", flag));
+  if (start == std::string::npos) return command;
+  size_t end = start + flag.size() + 2;
+  for (bool quoted = false; end < command.size() && (quoted || command[end] != ' '); ++end) {
+    if (command[end] == '\'') quoted = !quoted;
+    if (command[end] == '\\' && !quoted) ++end;
+  }
+  return command.erase(start, end - start);
 }
 
 void AddShard(Run& into, const Run& more) {
   into.shards.insert(into.shards.end(), more.shards.begin(), more.shards.end());
   std::ranges::sort(into.shards);
-  into.command = WithoutShardFlag(into.command);
+  into.command = WithoutFlag(WithoutFlag(into.command, "--shard"), "--out");
 }
 
 void AddRun(Run& into, const Run& more) {

@@ -47,30 +47,41 @@ void WriteAtomically(const fs::path& path, std::string_view content) {
   }
 }
 
-std::set<std::string> EarlierStems(const fs::path& dir) {
+fs::path FindingFile(const fs::path& dir, const Finding& finding, const char* extension) {
+  return dir / "findings" / (FindingStem(finding.key) + extension);
+}
+
+// The results.json that an earlier run left in the folder, and the findings that it lists.
+std::set<fs::path> EarlierFiles(const fs::path& dir) {
   std::ostringstream text;
   text << std::ifstream(dir / "results.json").rdbuf();
   try {
-    std::set<std::string> stems;
-    for (const Finding& finding : ParseResults(text.str()).findings) stems.insert(FindingStem(finding.key));
-    return stems;
+    std::set<fs::path> files = {dir / "results.json"};
+    for (const Finding& finding : ParseResults(text.str()).findings) {
+      files.insert({FindingFile(dir, finding, ".json"), FindingFile(dir, finding, ".cpp")});
+    }
+    return files;
   } catch (const ResultsError&) {
     return {};  // Nothing then shows that a file is ours to remove.
   }
 }
 
+void Remove(const std::set<fs::path>& files) {
+  for (const fs::path& file : files) unlink(file.c_str());
+}
+
 void WriteResults(const Results& results, const fs::path& dir) {
-  std::set<std::string> stale = EarlierStems(dir);
+  std::set<fs::path> stale = EarlierFiles(dir);
+  const auto write = [&](const fs::path& path, std::string_view content) {
+    WriteAtomically(path, content);
+    stale.erase(path);
+  };
   for (const Finding& finding : results.findings) {
-    const std::string stem = FindingStem(finding.key);
-    WriteAtomically(dir / "findings" / (stem + ".json"), finding.case_json);
-    WriteAtomically(dir / "findings" / (stem + ".cpp"), finding.reproducer);
-    stale.erase(stem);
+    write(FindingFile(dir, finding, ".json"), finding.case_json);
+    write(FindingFile(dir, finding, ".cpp"), finding.reproducer);
   }
-  WriteAtomically(dir / "results.json", ResultsText(results));
-  for (const std::string& stem : stale) {
-    for (const char* extension : {".json", ".cpp"}) unlink((dir / "findings" / (stem + extension)).c_str());
-  }
+  write(dir / "results.json", ResultsText(results));
+  Remove(stale);
 }
 
 }  // namespace
@@ -92,6 +103,7 @@ fs::path WriteReport(const Results& results, const fs::path& dir) {
 fs::path WriteReport(std::span<const Entry> entries, const fs::path& dir) {
   const fs::path root = dir.empty() ? "." : dir;
   for (size_t i = 0; i < entries.size(); ++i) WriteResults(entries[i].results, root / EntryFolder(entries, i));
+  if (entries.size() > 1) Remove(EarlierFiles(root));
   WriteAtomically(root / "junit.xml", JUnitText(entries));
   WriteAtomically(root / "index.html", PageText(entries));
   return root / "index.html";

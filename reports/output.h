@@ -14,7 +14,7 @@ namespace opconform::reports {
 std::string FindingStem(const FindingKey& key);
 
 // Writes results.json, index.html, junit.xml and findings/, each file atomically, and returns the path of index.html.
-// Of what the folder held, it removes only the findings that its earlier results.json lists. Throws ResultsError.
+// Of what the folder held, it removes only an earlier results.json and the findings in that. Throws ResultsError.
 std::filesystem::path WriteReport(const Results& results, const std::filesystem::path& dir);
 
 // The same for one entry. Several share index.html and junit.xml, and each has a numbered folder for the rest.

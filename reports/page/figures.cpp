@@ -83,6 +83,7 @@ View StatisticRow(const std::pair<const std::string, Statistic>& test) {
                  {"p_value", fmt::format("{:.2g}", statistic.p_value)},
                  {"threshold", fmt::format("{:.1e}", statistic.threshold)},
                  {"detail", statistic.detail},
+                 {"fails", statistic.p_value < statistic.threshold},
                  {"badge", Badge(statistic.p_value < statistic.threshold ? Standing::kFail : Standing::kPass)}});
 }
 

@@ -163,7 +163,7 @@ View SideBySide(std::span<const Entry> entries) {
           {{"badge", FindingBadge(*finding, results.run)}, {"href", prefix + FindingStem(key)}, {"hint", Title(key)}});
     });
   };
-  if (!keys.empty()) groups.push_back(Object({{"group", "findings"}, {"rows", Each(keys, finding_row)}}));
+  if (!keys.empty()) groups.insert(groups.begin(), Object({{"group", "findings"}, {"rows", Each(keys, finding_row)}}));
   return Object({{"columns", libraries}, {"groups", groups}, {"span", std::to_string(entries.size() + 1)}});
 }
 

@@ -150,7 +150,7 @@ TEST(Merge, DoesNotDependOnOrder) {
 Part Shard(int index, Results results = PassingResults()) {
   results.run.shard_count = 3;
   results.run.shards = {index};
-  results.run.command += " --shard " + std::to_string(index) + "/3 --unsafe";
+  results.run.command += " --shard " + std::to_string(index) + R"(/3 --out 'Li'\''s runs' --unsafe)";
   return {"s" + std::to_string(index), std::move(results)};
 }
 
@@ -255,6 +255,10 @@ TEST(Output, RemovesOnlyItsOwnStaleFindings) {
   WriteReport(PassingResults(), dir);
   EXPECT_THAT(listing(),
               ElementsAre("findings", "findings/mine-20260102.json", "index.html", "junit.xml", "results.json"));
+  const Entry two[] = {{PassingResults()}, {PassingResults()}};
+  WriteReport(two, dir);
+  EXPECT_TRUE(listing().contains("2-libopapi-so/results.json"));
+  EXPECT_FALSE(listing().contains("results.json"));
   EXPECT_THAT(MessageOf([&] { WriteReport(PassingResults(), dir / "junit.xml"); }), HasSubstr("cannot write"));
   fs::remove_all(dir);
 }
