@@ -10,6 +10,7 @@
 #define __gm__
 #endif
 #define __global__
+#define __vector__ __aicore__
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define GM_ADDR __gm__ uint8_t*
