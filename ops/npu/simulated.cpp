@@ -57,10 +57,10 @@ int npu::VectorCores() { return CurrentOptions().cores; }
 
 const char* device::SocName() { return "Ascend910B1"; }
 
-void* device::Allocate(size_t size) {
-  CurrentOptions();  // A bad switch then stops a program at its first allocation, before any operator is blamed.
-  return Memory().Allocate(size);
-}
+// A bad switch stops a program here, before any operator can be blamed for it.
+void device::Open() { CurrentOptions(); }
+
+void* device::Allocate(size_t size) { return Memory().Allocate(size); }
 
 void device::Free(void* address, size_t /*size*/) { Memory().Free(address); }
 

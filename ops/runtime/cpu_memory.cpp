@@ -6,6 +6,8 @@
 
 namespace opconform::ops::device {
 
+void Open() {}
+
 void* Allocate(size_t size) { return AllocateHostMemory(size); }
 
 void Free(void* address, size_t /*size*/) { std::free(address); }

@@ -7,6 +7,9 @@ namespace opconform::ops::device {
 
 const char* SocName();
 
+// Called whenever a context is made. Throws Error if the device cannot be used.
+void Open();
+
 // 64-byte aligned, or null if there is no room. The size already includes the slack that aclrtMalloc promises.
 void* Allocate(size_t size);
 void Free(void* address, size_t size);

@@ -79,6 +79,7 @@ aclrtContext CurrentContext() {
 }
 
 aclrtContext CreateContext() {
+  device::Open();
   return Contexts().Add(std::make_shared<Context>(Context{Streams().Add(std::make_shared<Stream>())}));
 }
 

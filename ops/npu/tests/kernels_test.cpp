@@ -79,9 +79,9 @@ void CopyElements(const View& from, const View& to) {
 class Kernels : public testing::Test {
  protected:
   void SetUp() override {
+    UseCores(3);  // Few, so that each takes several tiles.
     aclInit(nullptr);
     ASSERT_EQ(aclrtSetDevice(0), ACL_SUCCESS);
-    UseCores(3);  // Few, so that each takes several tiles.
   }
 
   static void UseCores(int cores) {
@@ -345,6 +345,13 @@ TEST_F(Kernels, AViolationFailsTheSync) {
   backend::Launch({Erfc{}, longer, longer}, nullptr, nullptr);
   EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION);
   EXPECT_NE(std::strstr(aclGetRecentErrMsg(), "kernel opconform_erfc, core 0, call DataCopyPad: [gm-bounds]"), nullptr);
+}
+
+TEST_F(Kernels, ABadSwitchIsRefusedWhenAContextIsMade) {
+  setenv("OPCONFORM_NPU_MODEL", "fused", 1);
+  aclrtContext context = nullptr;
+  EXPECT_EQ(aclrtCreateContext(&context, 0), ACL_ERROR_INVALID_PARAM);
+  EXPECT_NE(std::strstr(aclGetRecentErrMsg(), "OPCONFORM_NPU_MODEL: 'fused'"), nullptr);
 }
 
 TEST(Tiling, ManyShortRowsFillLargeDenseTilesOnEveryCore) {
