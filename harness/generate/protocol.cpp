@@ -24,9 +24,10 @@ void AddOrderings(const Call& a, const Call& b, Suite& suite) {
   suite.Add("a repeatable executor", Driven(a, {.reuse = Reuse::kRepeat}));
   suite.Add("a repeatable executor at new addresses", Driven(a, {.reuse = Reuse::kRebind}));
   suite.Add("the same call again", {a, a, b, a});
-  suite.Add("interleaved executors", {Driven(a, {.order = Order::kInterleaved}), b});
-  suite.Add("two calls in one stream", {Driven(a, {.order = Order::kOverlapped}), b});
-  suite.Add("two streams", {Driven(a, {.order = Order::kOverlapped}), Driven(b, {.stream = Stream::kSecond})});
+  // Each call then runs alone: noise drawn from the other call's seed is wrong only by comparison.
+  suite.Add("interleaved executors", {Driven(a, {.order = Order::kInterleaved}), b, a, b});
+  suite.Add("two calls in one stream", {Driven(a, {.order = Order::kOverlapped}), b, a, b});
+  suite.Add("two streams", {Driven(a, {.order = Order::kOverlapped}), Driven(b, {.stream = Stream::kSecond}), a, b});
 }
 
 // A plan cache whose key misses an argument serves the second call with the first one's plan.
@@ -63,6 +64,10 @@ void AddProtocolCases(const Operator& op, Suite& suite) {
       if (variety.in_place) suite.Add("both forms", {op.Sample(variety.dtype, shape, seed), a});
     }
     AddNearTwins(variety, suite);
+    // An edge value may take a path of its own, as where seed 0 means "choose a seed".
+    for (const Call& edge : op.AttributeVariants(variety.Sample({5, 37}, suite.NextSeed()))) {
+      suite.Add("the same call again", {edge, edge});
+    }
   }
 }
 

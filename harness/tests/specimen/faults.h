@@ -255,7 +255,7 @@ inline constexpr Fault kFaults[] = {
     {"erfc-pool-runs-dry", kState, kErfc, ACL_FLOAT, kQuick, "protocol.state"},
 
     {"celu-executors-share-alpha", kExecutors, kCelu, kAnyDtype, kQuick, "protocol.interleaved"},
-    {"normal-launches-share-seed", kExecutors, kNormal, kAnyDtype, kQuick, "protocol.streams"},
+    {"normal-launches-share-seed", kExecutors, kNormal, kAnyDtype, kQuick, "protocol.determinism"},
     {"log2-repeat-does-nothing", kExecutors, kLog2, kAnyDtype, kQuick, "protocol.repeatable"},
     {"erfc-repeat-keeps-address", kExecutors, kErfc, kAnyDtype, kQuick, "protocol.repeatable"},
     {"pad-launches-on-oldest-stream", kExecutors, kPad, kAnyDtype, kQuick, "protocol.streams"},
