@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/judge/evidence.h"
 #include "harness/operators/review.h"
 
 namespace opconform::harness {
@@ -82,32 +81,28 @@ class Sweeper {
   void Run() {
     if (type_.Size() <= 2) {
       Add("every value", BitRange{}, type_.kind == NumberKind::kBool ? 2 : int64_t{1} << (8 * type_.Size()));
-    } else if (type_.kind == NumberKind::kInteger) {
-      AddIntegers();
-    } else if (type_.kind == NumberKind::kComplex) {
-      AddComplex();
     } else {
-      AddReals();
+      AddHardValues();
+      AddSamples();
     }
-    if (rarity_ > 1) return;
-    if (type_.Parts() == 1) {
+    if (rarity_ <= 1 && type_.Parts() == 1) {
       for (const uint64_t special : Specials(type_))
         Add("a special value in the body and the tail", Literal{{special}}, kBodyAndTail);
     }
-    if (type_.kind == NumberKind::kReal) AddVendorInputs();
+    if (rarity_ <= 1 && type_.kind == NumberKind::kReal) AddVendorInputs();
+    // Judging both forms doubles the cost, so the dense sweeps leave it to the sparse ones.
+    both_forms_ = false;
+    dense_ = true;
+    if (type_.Size() > 2 && suite_.AtLeast(Level::kStandard)) AddSamples();
   }
 
-  void AddAllFloats() {
-    both_forms_ = false;
-    AddRange("every value", 0, 1, kAllFloats);
-  }
+  void AddAllFloats() { AddRange("every value", 0, 1, kAllFloats); }
 
  private:
   void Add(const char* name, Data data, int64_t count) {
     call_.self->data = std::move(data);
     call_.self->shape = call_.out->shape = {count};
-    // Judging both forms doubles the cost, so the long sweeps leave it to the short ones.
-    if (both_forms_ && count <= kWindow) return suite_.Add(name, {call_, InPlace(call_)});
+    if (both_forms_) return suite_.Add(name, {call_, InPlace(call_)});
     suite_.Add(name, call_);
   }
 
@@ -125,16 +120,32 @@ class Sweeper {
     Add(name, Uniform{std::max(interval.low, -largest), std::min(interval.high, largest), suite_.NextSeed()}, count);
   }
 
-  int64_t Budget(int64_t quick, int64_t beyond) const {
-    return std::max<int64_t>(suite_.Scale(quick, beyond) >> (2 * rarity_), 2048);
+  int64_t Budget(int64_t sparse, int64_t dense) const {
+    return std::max<int64_t>((dense_ ? dense : sparse) >> (2 * rarity_), 2048);
   }
 
-  void AddReals() {
+  void AddHardValues() {
+    if (type_.kind == NumberKind::kInteger) return AddHardIntegers();
+    return type_.kind == NumberKind::kComplex ? AddHardComplex() : AddHardReals();
+  }
+
+  void AddSamples() {
+    if (type_.kind == NumberKind::kInteger) return AddIntegers();
+    return type_.kind == NumberKind::kComplex ? AddComplex() : AddReals();
+  }
+
+  void AddHardReals() {
     const oracle::Format format = type_.format;
-    const bool single = format == oracle::kFloat;
     Parts hard = Specials(type_);
     for (const double landmark : op_.Landmarks(call_.attributes))
       AddAround(type_, landmark, rarity_ == 0 ? 64 : 4, hard);
+    for (const double landmark : rarity_ == 0 ? op_.Landmarks(call_.attributes) : std::vector<double>()) {
+      // At every scale of nearness, on alternate sides, with all the low bits in use.
+      for (int i = 0; i < 4 * format.precision; ++i) {
+        const double distance = std::ldexp(static_cast<double>(suite_.NextSeed() >> 11), -53 - i / 4);
+        AddAround(type_, landmark * (i % 2 == 0 ? 1 + distance : 1 - distance), 0, hard);
+      }
+    }
     for (int bit = 1; bit < format.precision - 1; ++bit)
       AddAround(type_, oracle::Decode(format, uint64_t{1} << bit), 1, hard);
     for (int bit = 1; bit < format.precision; ++bit) {
@@ -148,13 +159,19 @@ class Sweeper {
       AddRange("every power of two, or its neighbour", first, binade,
                int64_t{1} << (format.width - format.precision + 1));
     }
+  }
+
+  void AddReals() {
+    const oracle::Format format = type_.format;
+    const bool single = format == oracle::kFloat;
+    const uint64_t binade = uint64_t{1} << (format.precision - 1);
     // An odd step visits all the low bits as well as all the binades.
-    const int64_t count = single ? Budget(1 << 18, 1 << 25) : Budget(1 << 16, 1 << 21);
+    const int64_t count = single ? Budget(1 << 17, 1 << 25) : Budget(1 << 15, 1 << 21);
     const uint64_t step = (format.SignBit() / count * 2 - (single ? 1 : 0x9e3779b9)) | 1;
     AddRange("all magnitudes", suite_.NextSeed() % step, step, static_cast<int64_t>(format.SignBit() / step * 2));
 
     const Interval lively = op_.Lively(call_.attributes);
-    const int64_t dense = Budget(1 << 16, single ? 1 << 21 : 1 << 20);
+    const int64_t dense = Budget(1 << 15, single ? 1 << 21 : 1 << 20);
     AddUniform("where the function changes most", lively, dense);
     AddUniform("where the function changes most", {lively.low / 8, lively.high / 8}, dense);
     AddUniform("subnormals", {-2 * oracle::MinNormal(format), 2 * oracle::MinNormal(format)}, dense / 16);
@@ -166,10 +183,13 @@ class Sweeper {
     }
   }
 
-  void AddIntegers() {
+  void AddHardIntegers() {
     Parts hard = Specials(type_);
     for (int bit = 0; bit < 8 * type_.part_size - 1; ++bit) AddAround(type_, std::ldexp(1, bit), 2, hard);
     Add("every power of two, and its neighbours", hard);
+  }
+
+  void AddIntegers() {
     const int64_t count = Budget(1 << 13, 1 << 20);
     Add("small integers", BitRange{PartBits(type_, -64), 1}, count);
     Add("all integers", RandomBits{suite_.NextSeed()}, count);
@@ -179,12 +199,16 @@ class Sweeper {
 
   void AddComplex() {
     const int64_t count = Budget(1 << 13, 1 << 19);
-    Add("special values", EveryPair(Specials(type_)));
+
     Add("the unit circle", UnitCircle(type_, std::min<int64_t>(count / 4, 1 << 14), suite_.NextSeed()));
     Add("all magnitudes", RandomBits{suite_.NextSeed()}, count);
     for (const double bound : {2.0, 1e3, oracle::MaxFinite(type_.format), 4 * oracle::MinNormal(type_.format)}) {
       AddUniform("parts of like size", {-bound, bound}, count / 2);
     }
+  }
+
+  void AddHardComplex() {
+    Add("special values", EveryPair(Specials(type_)));
     Parts axes;
     for (int exponent = type_.format.MinExponent() - 20; exponent <= type_.format.MaxExponent(); exponent += 3) {
       const uint64_t power = PartBits(type_, std::ldexp(1, exponent));
@@ -210,6 +234,7 @@ class Sweeper {
   const DTypeInfo& type_;
   int rarity_;
   bool both_forms_;
+  bool dense_ = false;
   Suite& suite_;
 };
 

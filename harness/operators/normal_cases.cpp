@@ -105,7 +105,8 @@ class CaseMaker {
 
  private:
   Call Around(double mean, double std, const Shape& shape) {
-    Call call = With(op_.Sample(dtype_, shape, 0), {std, static_cast<int64_t>(suite_.NextSeed() >> 1), 0});
+    const auto seed = static_cast<int64_t>(suite_.NextSeed() >> 1);
+    Call call = With(op_.Sample(dtype_, shape, 0), {std, seed, seed % 2 == 0 ? 0 : seed % 4099 * 4});
     call.self->data = LiteralOf(dtype_, std::array{mean});
     return call;
   }

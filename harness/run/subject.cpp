@@ -18,7 +18,7 @@ constexpr Seconds kHardwareTimeout{60};
 // For loading the library and for the very first call, which may load or compile kernels.
 constexpr Seconds kLeastStartingLimit{30};
 // The time limit grows by its own length with every so many elements.
-constexpr double kElementsPerTimeout = 0x1p24;
+constexpr double kElementsPerTimeout = 0x1p22;
 
 std::string Sha256(const std::string& path) {
   std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
