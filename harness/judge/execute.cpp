@@ -115,7 +115,7 @@ Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria)
   try {
     execution.Run();
   } catch (const OutOfDeviceMemory& error) {
-    judgement.Omit(fmt::format("the device is out of memory ({})", error.what()), true);
+    judgement.Omit(fmt::format("the device is out of memory, or will not give any ({})", error.what()), true);
     judgement.outcome().out_of_memory = true;
     execution.Drain();
   } catch (const DeviceError& error) {

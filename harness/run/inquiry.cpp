@@ -18,18 +18,21 @@ constexpr Seconds kBriefTimeout{0.5};
 constexpr int kRetries = 50;
 constexpr int kSteadinessRuns = 4;
 
+Exhibit AsFound(const Suspect& suspect) { return {suspect.history.back(), suspect.violation, suspect.log}; }
+
 class Inquiry {
  public:
   Inquiry(const Subject& subject, int slot, Deadline deadline) : subject_(subject), slot_(slot), deadline_(deadline) {}
 
-  Exhibit Investigate(const Suspect& suspect) {
-    Exhibit found{suspect.history.back(), suspect.violation, suspect.log};
+  std::optional<Exhibit> Alone(const Exhibit& found) {
     if (!HasTime()) return found;
-    const bool hangs = found.violation.symptom == symptoms::kHang;
-    const Seconds timeout = hangs ? std::min(kBriefTimeout, subject_.timeout()) : subject_.timeout();
+    const auto alone = RunFresh(found.test_case, found, QuickTimeout(found));
+    return alone ? std::optional(ShrinkAndConfirm(*alone, QuickTimeout(found))) : std::nullopt;
+  }
 
-    if (auto alone = RunFresh(found.test_case, found, timeout)) return ShrinkAndConfirm(*alone, timeout);
-    if (auto with_history = RunWithHistory(suspect.history, found, timeout)) {
+  Exhibit WithHistory(Exhibit found, std::span<const Case> history) {
+    const Seconds timeout = QuickTimeout(found);
+    if (auto with_history = RunWithHistory(history, found, timeout)) {
       Exhibit shrunk = ShrinkAndConfirm(*with_history, timeout);
       if (shrunk.reproduction == Reproduction::kConfirmed) {
         // If none of the earlier calls was needed after all, it was chance that decided.
@@ -53,6 +56,11 @@ class Inquiry {
 
  private:
   bool HasTime() const { return !interrupted && Activity::Clock::now() < deadline_; }
+
+  Seconds QuickTimeout(const Exhibit& found) const {
+    return found.violation.symptom == symptoms::kHang ? std::min(kBriefTimeout, subject_.timeout())
+                                                      : subject_.timeout();
+  }
 
   // Whether the violation may be the same bug. Where the cause is unknown its rule may change as the case shrinks,
   // until a single element is left.
@@ -162,12 +170,21 @@ class Inquiry {
 
 }  // namespace
 
-Exhibit Investigate(const Suspect& suspect, const Subject& subject, int slot, Deadline deadline) {
+// Where no worker can be started, a finding stands as it was found.
+
+std::optional<Exhibit> InvestigateAlone(const Suspect& suspect, const Subject& subject, int slot, Deadline deadline) {
   try {
-    return Inquiry(subject, slot, deadline).Investigate(suspect);
+    return Inquiry(subject, slot, deadline).Alone(AsFound(suspect));
   } catch (const InputError&) {
-    // No worker could be started. The finding stands as it was found.
-    return {suspect.history.back(), suspect.violation, suspect.log};
+    return AsFound(suspect);
+  }
+}
+
+Exhibit InvestigateWithHistory(const Suspect& suspect, const Subject& subject, int slot, Deadline deadline) {
+  try {
+    return Inquiry(subject, slot, deadline).WithHistory(AsFound(suspect), suspect.history);
+  } catch (const InputError&) {
+    return AsFound(suspect);
   }
 }
 

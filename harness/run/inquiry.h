@@ -20,7 +20,11 @@ struct Exhibit {
   Reproduction reproduction = Reproduction::kNotRetried;
 };
 
-Exhibit Investigate(const Suspect& suspect, const Subject& subject, int slot, Deadline deadline);
+// Nothing if the suspect's case passes in a fresh worker.
+std::optional<Exhibit> InvestigateAlone(const Suspect& suspect, const Subject& subject, int slot, Deadline deadline);
+
+// For such a suspect: looks for the earlier calls that it needs, or else repeats it.
+Exhibit InvestigateWithHistory(const Suspect& suspect, const Subject& subject, int slot, Deadline deadline);
 
 // Runs a confirmed exhibit a few more times, and marks it intermittent if it ever passes.
 void CheckSteadiness(Exhibit& exhibit, const Subject& subject, int slot, Deadline deadline);

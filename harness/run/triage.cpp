@@ -26,12 +26,68 @@ struct Filed {
   Exhibit exhibit;
   std::vector<DType> dtypes;
   uint64_t occurrences = 0;
+
+  void Absorb(const Filed& other) {
+    dtypes.insert(dtypes.end(), other.dtypes.begin(), other.dtypes.end());
+    occurrences += other.occurrences;
+  }
 };
+
+using Files = std::map<reports::FindingKey, Filed>;
+using Lineup = std::vector<std::pair<Suspects::Key, Suspect>>;
+
+// A suspect that there was no time for takes the exhibit of its eldest sibling, which differs from it only in dtype.
+std::vector<std::optional<Exhibit>> InvestigateEachAlone(const Lineup& lineup, const Subject& subject,
+                                                         Deadline deadline) {
+  std::vector<size_t> eldest(lineup.size());
+  for (size_t i = 0; i < lineup.size(); ++i)
+    eldest[i] = i > 0 && lineup[i].first.first == lineup[i - 1].first.first ? eldest[i - 1] : i;
+  std::vector<size_t> order(lineup.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](size_t i) { return eldest[i] == i; });
+
+  std::vector<std::optional<Exhibit>> exhibits(lineup.size());
+  subject.InParallel(lineup.size(), [&](size_t turn, int slot) {
+    exhibits[order[turn]] = InvestigateAlone(lineup[order[turn]].second, subject, slot, deadline);
+  });
+  for (size_t i = 0; i < lineup.size(); ++i) {
+    if (exhibits[i] && exhibits[i]->reproduction == Reproduction::kNotRetried) exhibits[i] = exhibits[eldest[i]];
+  }
+  return exhibits;
+}
+
+// What a case looks like says nothing of a fault that it does not show by itself. So for each operator and symptom
+// only one of those is pursued, the one with the shortest history, and it stands for them all.
+std::vector<Exhibit> InvestigateAll(const Lineup& lineup, const Subject& subject, Deadline deadline) {
+  std::vector<std::optional<Exhibit>> alone = InvestigateEachAlone(lineup, subject, deadline);
+  std::map<std::pair<std::string, std::string>, std::vector<size_t>> by_symptom;
+  std::vector<Exhibit> exhibits(lineup.size());
+  for (size_t i = 0; i < lineup.size(); ++i) {
+    const Suspect& suspect = lineup[i].second;
+    if (alone[i]) {
+      exhibits[i] = *std::move(alone[i]);
+    } else {
+      by_symptom[{suspect.history.back().steps[suspect.violation.step].op, suspect.violation.symptom}].push_back(i);
+    }
+  }
+  subject.InParallel(by_symptom.size(), [&](size_t turn, int slot) {
+    const std::vector<size_t>& group = std::next(by_symptom.begin(), static_cast<int>(turn))->second;
+    const size_t shortest = std::ranges::min(group, {}, [&](size_t i) {
+      return std::pair(lineup[i].second.violation.severity, lineup[i].second.history.size());
+    });
+    const Exhibit exhibit = InvestigateWithHistory(lineup[shortest].second, subject, slot, deadline);
+    for (const size_t i : group) exhibits[i] = exhibit;
+  });
+  return exhibits;
+}
 
 reports::FindingKey KeyOf(const Exhibit& exhibit, Product product) {
   const Call& call = exhibit.test_case.steps[exhibit.violation.step];
-  return {RuleToFileUnder(exhibit.test_case, exhibit.violation, product), call.op, Name(LeadingDType(call)),
-          exhibit.violation.symptom};
+  const bool by_chance = exhibit.reproduction == Reproduction::kIntermittent &&
+                         (exhibit.violation.cause_unknown || exhibit.violation.symptom == symptoms::kDiffers);
+  return {
+      by_chance ? std::string(rules::kDeterminism.id) : RuleToFileUnder(exhibit.test_case, exhibit.violation, product),
+      call.op, Name(LeadingDType(call)), exhibit.violation.symptom};
 }
 
 bool IsBetterEvidence(const Exhibit& a, const Exhibit& b) {
@@ -42,9 +98,19 @@ bool IsBetterEvidence(const Exhibit& a, const Exhibit& b) {
   return merit(a) < merit(b);
 }
 
+Files FileByKey(const std::vector<Filed>& filings, Product product) {
+  Files files;
+  for (const Filed& filed : filings) {
+    Filed& file = files.try_emplace(KeyOf(filed.exhibit, product), Filed{filed.exhibit}).first->second;
+    if (IsBetterEvidence(filed.exhibit, file.exhibit)) file.exhibit = filed.exhibit;
+    file.Absorb(filed);
+  }
+  return files;
+}
+
 // A formula that is plainly wrong for ordinary inputs is wrong for the other kinds too, and is still one bug. Mere
 // inaccuracy absorbs nothing, since users waive it.
-void FoldIntoWrongFormulas(std::map<reports::FindingKey, Filed>& by_key) {
+void FoldIntoWrongFormulas(Files& by_key) {
   for (auto place = by_key.begin(); place != by_key.end();) {
     reports::FindingKey ordinary = place->first;
     ordinary.rule = rules::kAccuracy.id;
@@ -53,8 +119,7 @@ void FoldIntoWrongFormulas(std::map<reports::FindingKey, Filed>& by_key) {
       ++place;
       continue;
     }
-    std::ranges::copy(place->second.dtypes, std::back_inserter(into->second.dtypes));
-    into->second.occurrences += place->second.occurrences;
+    into->second.Absorb(place->second);
     place = by_key.erase(place);
   }
 }
@@ -123,38 +188,25 @@ void Suspects::Merge(const Suspects& more) {
 }
 
 std::vector<reports::Finding> Triage(const Suspects& suspects, const Subject& subject) {
-  const std::vector<std::pair<Suspects::Key, Suspect>> all(suspects.all().begin(), suspects.all().end());
-  // Each suspect's eldest sibling differs from it only in dtype. The eldest go first, in case time runs out.
-  std::vector<size_t> eldest(all.size());
-  for (size_t i = 0; i < all.size(); ++i)
-    eldest[i] = i > 0 && all[i].first.first == all[i - 1].first.first ? eldest[i - 1] : i;
-  std::vector<size_t> order(all.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](size_t i) { return eldest[i] == i; });
-
   const Deadline deadline = Activity::Clock::now() + std::max(kTriageBudget * subject.timeout(), kLeastTriageBudget);
-  std::vector<Exhibit> exhibits(all.size());
-  subject.InParallel(all.size(), [&](size_t turn, int slot) {
-    exhibits[order[turn]] = Investigate(all[order[turn]].second, subject, slot, deadline);
-  });
+  const Lineup lineup(suspects.all().begin(), suspects.all().end());
+  const std::vector<Exhibit> exhibits = InvestigateAll(lineup, subject, deadline);
+  std::vector<Filed> filings;
+  filings.reserve(lineup.size());
+  for (size_t i = 0; i < lineup.size(); ++i)
+    filings.push_back({exhibits[i], {lineup[i].first.second}, lineup[i].second.occurrences});
 
-  std::map<reports::FindingKey, Filed> by_key;
-  for (size_t i = 0; i < all.size(); ++i) {
-    const Exhibit& exhibit = exhibits[exhibits[i].reproduction == Reproduction::kNotRetried ? eldest[i] : i];
-    Filed& filed = by_key.try_emplace(KeyOf(exhibit, subject.product()), Filed{exhibit}).first->second;
-    if (IsBetterEvidence(exhibit, filed.exhibit)) filed.exhibit = exhibit;
-    filed.dtypes.push_back(all[i].first.second);
-    filed.occurrences += all[i].second.occurrences;
-  }
+  // Only one of each key is worth running again, but proving unsteady changes its key.
+  Files files = FileByKey(filings, subject.product());
+  filings.clear();
+  for (auto& [key, filed] : files) filings.push_back(std::move(filed));
+  subject.InParallel(filings.size(),
+                     [&](size_t i, int slot) { CheckSteadiness(filings[i].exhibit, subject, slot, deadline); });
+  files = FileByKey(filings, subject.product());
+  FoldIntoWrongFormulas(files);
 
-  FoldIntoWrongFormulas(by_key);
-
-  std::vector<std::pair<reports::FindingKey, Filed>> filings(by_key.begin(), by_key.end());
-  std::vector<reports::Finding> findings(filings.size());
-  subject.InParallel(filings.size(), [&](size_t i, int slot) {
-    CheckSteadiness(filings[i].second.exhibit, subject, slot, deadline);
-    findings[i] = ToFinding(filings[i].first, filings[i].second, subject);
-  });
+  std::vector<reports::Finding> findings;
+  for (const auto& [key, filed] : files) findings.push_back(ToFinding(key, filed, subject));
   return findings;
 }
 
