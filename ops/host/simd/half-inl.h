@@ -16,6 +16,7 @@ namespace opconform::ops::host::HWY_NAMESPACE {
 using HalfTag = hn::Rebind<uint16_t, hn::ScalableTag<float>>;
 using Halves = hn::Vec<HalfTag>;
 
+// From kFirstNormalFloat to kLargest, bits widen to a positive normal float. NarrowNumber is for anything but NaN.
 struct Float16 {
   static constexpr uint16_t kFirstNormalFloat = 0x0001;
   static constexpr uint16_t kLargest = 0x7BFF;

@@ -26,13 +26,13 @@ HWY_INLINE Vec<T> Log2OfNormal(Vec<T> x, Words<T> excess) {
   constexpr Word<T> kFirstZ = std::bit_cast<Word<T>>(T{1}) - (Word<T>{1} << (kBits - 5));
 
   const Words<T> above = hn::Sub(As<Word<T>>(x), Splat(kFirstZ));
-  const Words<T> index =
-      hn::Sub(hn::ShiftRight<kBits - 4>(above), hn::ShiftLeft<4>(excess));  // 16 * k + the centre's number
+  // 16 * k + the centre's number
+  const Words<T> index = hn::Sub(hn::ShiftRight<kBits - 4>(above), hn::ShiftLeft<4>(excess));
   const Vec<T> z = As<T>(hn::Add(hn::And(above, Splat((Word<T>{1} << kBits) - 1)), Splat(kFirstZ)));
   const Vec<T> r = Fma(z, Lookup(C::kInverse, index), Splat<T>(-1));
 
-  const Vec<T> base =
-      Fma(hn::ConvertTo(hn::ScalableTag<T>(), index), Splat<T>(0.0625), Lookup(C::kLogHigh, index));  // exact
+  // k - log2(inverse), to a precision at which this is exact
+  const Vec<T> base = Fma(hn::ConvertTo(hn::ScalableTag<T>(), index), Splat<T>(0.0625), Lookup(C::kLogHigh, index));
   const Vec<T> high = Fma(r, Splat(C::kSlope), base);
   const Vec<T> high_error = Fma(r, Splat(C::kSlope), base - high);
   return high + Fma(r, Horner(r, C::kPolynomial), Lookup(C::kLogLow, index) + high_error);

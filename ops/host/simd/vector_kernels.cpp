@@ -42,8 +42,9 @@ void Copy(const std::byte* from, std::byte* to, size_t count) {
   auto* const out = reinterpret_cast<uint8_t*>(to);
   const size_t last = count - kWidth;
   hn::StoreU(LoadBytes(d, from), d, out);
-  for (size_t i = -std::bit_cast<uintptr_t>(to) % kWidth; i < last; i += kWidth)
+  for (size_t i = -std::bit_cast<uintptr_t>(to) % kWidth; i < last; i += kWidth) {
     hn::Store(LoadBytes(d, from + i), d, out + i);
+  }
   hn::StoreU(LoadBytes(d, from + last), d, out + last);
 }
 
