@@ -195,8 +195,9 @@ Results MergeOneLibrary(std::vector<const Part*> parts) {
     for (size_t j = 0; j < i; ++j) RequireMergeable(*parts[j], *parts[i]);
   }
   // Shards go first and in order, so that the outcome does not depend on how they were listed.
-  std::ranges::stable_sort(
-      parts, {}, [](const Part* part) { return std::pair(!IsSharded(*part), part->results.run.shards.front()); });
+  std::ranges::sort(parts, {}, [](const Part* part) {
+    return std::tuple(!IsSharded(*part), part->results.run.shards.front(), part);
+  });
   Results merged = parts.front()->results;
   for (size_t i = 1; i < parts.size(); ++i) {
     AddOutcome(merged, parts[i]->results);

@@ -59,7 +59,11 @@ View AccuracyTables(const Results& results, const std::string& op) {
   for (const Measured& measured : results.measurements.accuracy) {
     if (measured.first.op == op) subjects.push_back(&measured);
   }
-  std::ranges::stable_sort(subjects, DTypeBefore, [](const Measured* measured) { return InputDType(measured->first); });
+  std::ranges::sort(subjects, [](const Measured* a, const Measured* b) {
+    const std::string first = InputDType(a->first);
+    const std::string second = InputDType(b->first);
+    return first == second ? a->first.dtype < b->first.dtype : DTypeBefore(first, second);
+  });
   const auto is_main = [&](const Measured* measured) {
     return InputDType(measured->first) == measured->first.dtype || Failures(measured->second, results.run.accuracy) > 0;
   };
