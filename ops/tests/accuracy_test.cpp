@@ -164,7 +164,7 @@ TEST_F(Accuracy, ComplexLog2OnTheCutAndNearTheUnitCircle) {
   const std::vector<Complex> z = {{-8, 0.0}, {-8, -0.0}, {0, 0}, {1, 0x1p-100}, {0x1p1023, 0}};
   const std::vector<Complex> expected = {{3, half_turn},
                                          {3, -half_turn},
-                                         {-INFINITY, 0},
+                                         {-HUGE_VAL, 0},
                                          {0x1p-201 * std::numbers::log2e, 0x1p-100 * std::numbers::log2e},
                                          {1023, 0}};
   EXPECT_EQ(Log2().Map<Complex>(z), expected);
