@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "harness/cases/text.h"
 #include "harness/cases/view.h"
 #include "harness/operators/operator.h"
@@ -97,9 +99,9 @@ std::string Describe(const Case& test_case) {
 
 std::string DescribeResultElement(const Call& call, int64_t index) {
   Shape position = call.Result()->shape;
-  for (auto axis = position.rbegin(); axis != position.rend(); ++axis) {
-    const int64_t extent = *axis;
-    *axis = index % extent;
+  for (int64_t& place : std::views::reverse(position)) {
+    const int64_t extent = place;
+    place = index % extent;
     index /= extent;
   }
   return (call.in_place ? "selfRef" : "out") + Describe(position);

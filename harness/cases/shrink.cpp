@@ -33,7 +33,8 @@ void SetExtent(Call& call, size_t axis, int64_t from, int64_t to) {
     if (axis >= tensor.shape.size()) return;
     Reshape(tensor, [&](Tensor& changed) {
       int64_t& extent = changed.shape.rbegin()[static_cast<int>(axis)];
-      if (extent >= from && !(broadcasts && extent == 1 && from != 1)) extent += to - from;
+      const bool is_broadcast = broadcasts && extent == 1 && from != 1;
+      if (extent >= from && !is_broadcast) extent += to - from;
     });
   });
 }

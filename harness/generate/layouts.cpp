@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "harness/cases/view.h"
 #include "harness/generate/suite.h"
@@ -27,9 +28,9 @@ class Draws {
 Shape StridesFor(const Shape& shape, const Shape& order, const Shape& steps) {
   Shape strides(shape.size());
   int64_t stride = 1;
-  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-    strides[*axis] = stride * steps[*axis];
-    stride = strides[*axis] * std::max<int64_t>(shape[*axis], 1);
+  for (const int64_t axis : std::views::reverse(order)) {
+    strides[axis] = stride * steps[axis];
+    stride = strides[axis] * std::max<int64_t>(shape[axis], 1);
   }
   return strides;
 }

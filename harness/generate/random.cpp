@@ -88,7 +88,7 @@ rc::Gen<Case> AnyCase(const Operator& op, Product product) {
     }
     return test_case;
   };
-  return rc::gen::shrink(rc::gen::noShrink(rc::gen::exec(make)), Shrinks);
+  return rc::gen::shrink(rc::gen::noShrink(rc::gen::exec(make)), &Shrinks);
 }
 
 void AddRandomCases(const Operator& op, Suite& suite) {

@@ -43,6 +43,11 @@ struct Exhibit {
   Bytes output;
 };
 
+struct Settled {
+  uint32_t result = 0;
+  float ulps = -1;
+};
+
 class ValueJudge {
  public:
   ValueJudge(const Evidence& evidence, const Formula& formula, double parameter, const std::vector<Limit>& limits,
@@ -68,9 +73,7 @@ class ValueJudge {
     const bool consecutive = range != nullptr && range->step == 1 && range->first % oracle::kScreenRun == 0 &&
                              input_type_.dtype == DType::kFloat && output_type_.dtype == DType::kFloat &&
                              IsDense(*evidence_.call.self) && !evidence_.call.vendor_inputs;
-    if (input_type_.Size() <= 2 && output_type_.Size() <= 4 && count > 2 * kWindow && !evidence_.call.vendor_inputs) {
-      settled_.assign(size_t{1} << 16, ~uint64_t{0});
-    }
+    if (input_type_.Size() <= 2 && output_type_.Size() <= 4 && count > 2 * kWindow) settled_.resize(size_t{1} << 16);
     for (first_ = 0; first_ < count; first_ += kWindow) {
       const int64_t size = std::min(kWindow, count - first_);
       input_ = evidence_.input(first_, size);
@@ -87,10 +90,14 @@ class ValueJudge {
   }
 
  private:
-  // A long tensor of a narrow dtype repeats its inputs. The same result for the same input needs no second look.
+  // A long tensor of a narrow dtype repeats its inputs. A correctly rounded result needs no second look.
   bool IsSettled(int64_t i) {
-    const uint64_t result = LoadPart(output_type_, output_, i);
-    return std::exchange(settled_[LoadPart(input_type_, input_, i)], result) == result;
+    const Settled& settled = settled_[LoadPart(input_type_, input_, i)];
+    if (settled.ulps < 0 || settled.result != LoadPart(output_type_, output_, i)) return false;
+    ++accuracy_.elements;
+    ++accuracy_.histogram[0];
+    accuracy_.ulp_sum += settled.ulps;
+    return true;
   }
 
   // Counts a whole run at once, if no element of it can fail a standard or be the worst so far.
@@ -122,7 +129,12 @@ class ValueJudge {
     Record(measured, i);
 
     // A correctly rounded result passes every standard.
-    if (ulps <= 0.5 && !measured.wrong_zero) return;
+    if (ulps <= 0.5 && !measured.wrong_zero) {
+      if (!settled_.empty())
+        settled_[LoadPart(input_type_, input_, i)] = {static_cast<uint32_t>(LoadPart(output_type_, output_, i)),
+                                                      static_cast<float>(ulps)};
+      return;
+    }
     for (size_t standard = 0; standard < cards_.size(); ++standard) {
       const bool passes = cards_[standard].Add(measured);
       if (standard != standards_.chosen()) continue;
@@ -273,7 +285,7 @@ class ValueJudge {
   int64_t first_ = 0;
   std::span<const std::byte> input_;
   std::span<const std::byte> output_;
-  std::vector<uint64_t> settled_;
+  std::vector<Settled> settled_;  // by input
 
   reports::Accuracy accuracy_;
   std::array<double, 2 * kZeroKey + 1> worst_by_binade_;

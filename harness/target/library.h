@@ -18,8 +18,10 @@ struct Symbol {
   explicit operator bool() const { return address != nullptr; }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 #define OPCONFORM_SYMBOL(function) \
   Symbol<decltype(::function)> function { #function }
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Runtime {
   // What the pages' samples use.
