@@ -13,6 +13,15 @@ namespace {
 
 using Measured = std::pair<const Subject, Accuracy>;
 
+bool IsMixed(const Subject& subject) { return InputDType(subject) != subject.dtype; }
+
+std::string DTypeText(const Subject& subject) {
+  return IsMixed(subject) ? std::string(subject.dtype).replace(InputDType(subject).size(), 2, " \u2192 ")
+                          : subject.dtype;
+}
+
+bool Fails(const Statistic& statistic) { return statistic.p_value < statistic.threshold; }
+
 uint64_t Failures(const Accuracy& accuracy, const std::string& standard) {
   const auto found = accuracy.failures.find(standard);
   return found == accuracy.failures.end() ? 0 : found->second;
@@ -32,11 +41,10 @@ View AccuracyRow(const Measured& measured, const Run& run, bool open) {
   const Subject& subject = measured.first;
   const Accuracy& accuracy = measured.second;
   const Sample& worst = accuracy.worst;
-  const size_t arrow = subject.dtype.find("->");
   const double mean = accuracy.ulp_sum / std::max(static_cast<double>(accuracy.elements), 1.0);
   return Object({
       {"anchor", AccuracyAnchor(subject)},
-      {"dtype", arrow == std::string::npos ? subject.dtype : std::string(subject.dtype).replace(arrow, 2, " \u2192 ")},
+      {"dtype", DTypeText(subject)},
       {"open", open},
       {"elements", Grouped(accuracy.elements)},
       {"flushed", accuracy.flushed > 0 ? Counted(accuracy.flushed, "element") : ""},
@@ -65,7 +73,7 @@ View AccuracyTables(const Results& results, const std::string& op) {
     return first == second ? a->first.dtype < b->first.dtype : DTypeBefore(first, second);
   });
   const auto is_main = [&](const Measured* measured) {
-    return InputDType(measured->first) == measured->first.dtype || Failures(measured->second, results.run.accuracy) > 0;
+    return !IsMixed(measured->first) || Failures(measured->second, results.run.accuracy) > 0;
   };
   const auto worst = std::ranges::max_element(subjects, {}, [&](const Measured* measured) {
     return std::pair(is_main(measured), measured->second.worst.ulps);
@@ -87,8 +95,8 @@ View StatisticRow(const std::pair<const std::string, Statistic>& test) {
                  {"p_value", fmt::format("{:.2g}", statistic.p_value)},
                  {"threshold", fmt::format("{:.1e}", statistic.threshold)},
                  {"detail", statistic.detail},
-                 {"fails", statistic.p_value < statistic.threshold},
-                 {"badge", Badge(statistic.p_value < statistic.threshold ? Standing::kFail : Standing::kPass)}});
+                 {"fails", Fails(statistic)},
+                 {"badge", Badge(Fails(statistic) ? Standing::kFail : Standing::kPass)}});
 }
 
 View DistributionCard(const std::pair<const Subject, Distribution>& measured) {
@@ -97,7 +105,7 @@ View DistributionCard(const std::pair<const Subject, Distribution>& measured) {
   const double mean = distribution.sum / samples;
   const double variance = std::max(distribution.sum_of_squares / samples - mean * mean, 0.0);
   return Object({{"op", subject.op},
-                 {"dtype", subject.dtype},
+                 {"dtype", DTypeText(subject)},
                  {"anchor", DistributionAnchor(subject)},
                  {"moments", fmt::format("{}, standardised: mean {:.5f}, standard deviation {:.5f}",
                                          Counted(distribution.samples, "sample"), mean, std::sqrt(variance))},
@@ -120,6 +128,13 @@ View MeasurementsOf(const Results& results) {
   for (const std::string& op : OperatorsOf(results)) {
     if (WorstAccuracy(results, op) != nullptr) operators.push_back(AccuracyTables(results, op));
   }
+  Views distributions;
+  Views mixed_distributions;
+  for (const auto& measured : measurements.distributions) {
+    const bool fails = std::ranges::any_of(measured.second.tests, [](const auto& test) { return Fails(test.second); });
+    (IsMixed(measured.first) && !fails ? mixed_distributions : distributions).push_back(DistributionCard(measured));
+  }
+  if (distributions.empty()) distributions.swap(mixed_distributions);
   const auto standard = [&](const std::string& name) {
     return Object({{"name", name}, {"decides", name == run.accuracy}});
   };
@@ -131,7 +146,8 @@ View MeasurementsOf(const Results& results) {
                  {"standard", run.accuracy},
                  {"standards", Each(run.standards, standard)},
                  {"span", std::to_string(run.standards.size() + 5)},
-                 {"distributions", Each(measurements.distributions, DistributionCard)},
+                 {"distributions", distributions},
+                 {"mixed_distributions", mixed_distributions},
                  {"information", Each(measurements.information, tally)}});
 }
 

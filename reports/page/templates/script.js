@@ -60,9 +60,9 @@ addEventListener('hashchange', () => reveal(location.hash));
 addEventListener('click', (event) => reveal(event.target.closest('a[href^="#"]')?.hash ?? ''));
 reveal(location.hash);
 
-// Paper cannot be unfolded.
+// Paper cannot be unfolded. Listings and passing pairs of dtypes stay as the reader left them.
 addEventListener('beforeprint', () => {
-  const folded = [...document.querySelectorAll('details:not([open]):not(.source)')];
+  const folded = [...document.querySelectorAll('details:not([open]):not(.source, .mixed)')];
   folded.forEach((details) => (details.open = true));
   addEventListener('afterprint', () => folded.forEach((details) => (details.open = false)), {once: true});
 });
