@@ -6,6 +6,7 @@
 #include <kainjow/mustache.hpp>
 #include <ranges>
 #include <set>
+#include <sstream>
 
 #include "harness/cases/describe.h"
 #include "harness/cases/text.h"
@@ -24,7 +25,7 @@ std::string Comment(const std::string& text) {
   std::string comment = "// ";
   for (const char c : text) {
     if (c == '\n') {
-      comment += "\n//   ";
+      comment += "\n// ";
     } else {
       comment += c == '\\' || c == '?' || c < ' ' || c > '~' ? '_' : c;
     }
@@ -49,7 +50,18 @@ std::string DTypeConstant(DType dtype) {
   return "ACL_" + Name(dtype);
 }
 
-// Writes the body of the program's Run(), and notes which of the template's helpers it uses.
+// The Mustache library leaves a blank line where a tag stood alone on one, so those lines are joined to the next.
+std::string Template() {
+  std::istringstream lines{std::string(reproducer::kEmbeddedFiles[0].content)};
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    const bool tag_alone = line.starts_with("{{=") || (line.starts_with("<%") && line[2] != '&');
+    text += tag_alone ? line : line + "\n";
+  }
+  return text;
+}
+
+// Writes the body of the program's Passes(), and notes which of the template's helpers it uses.
 class Writer {
  public:
   Writer(const Case& test_case, Product product) : case_(test_case), product_(product) {
@@ -220,7 +232,7 @@ std::string Reproducer(const Case& test_case, const Violation& violation, Produc
   }
   data.set("values",
            Contains<std::string>({"Value", "Sign"}, claim.probe) || violation.symptom == symptoms::kImprobable);
-  return kainjow::mustache::mustache(std::string(reproducer::kEmbeddedFiles[0].content)).render(data);
+  return kainjow::mustache::mustache(Template()).render(data);
 }
 
 }  // namespace opconform::harness

@@ -14,7 +14,7 @@ Suite::Suite(const Operator& op, Level level, uint64_t seed, Product product)
 }
 
 void Suite::Add(std::string_view name, std::vector<Call> steps) {
-  cases_.push_back({fmt::format("{} #{}: {}", op_name_, cases_.size() + 1, name), std::move(steps)});
+  cases_.push_back({fmt::format("{}/{}: {}", op_name_, cases_.size() + 1, name), std::move(steps)});
 }
 
 std::vector<Case> BuiltInCases(const Operator& op, Level level, uint64_t seed, Product product) {

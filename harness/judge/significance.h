@@ -11,7 +11,6 @@ namespace opconform::harness {
 
 // A run makes fewer than 10^7 tests, so a correct library fails one of them less than once in 10^6 runs.
 inline constexpr double kSignificance = 1e-13;
-inline constexpr uint64_t kMostTestsInARun = 10'000'000;
 
 // Rounding leaves a probability known only to lie in a range.
 struct Chance {

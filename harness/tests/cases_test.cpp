@@ -195,7 +195,7 @@ TEST(ReproducerTest, ALibrarysMessageStaysInItsComment) {
   const Case test_case{"", {OperatorNamed("erfc").Sample(kFloat, {1}, 0)}};
   const std::string program =
       Reproducer(test_case, {.actual = "a\\\n#error b\r#error c <%steps%>"}, Product::kAtlasA2, 1);
-  EXPECT_THAT(program, HasSubstr("//   Got: a_\n//   #error b_#error c <%steps%>\n"));
+  EXPECT_THAT(program, HasSubstr("// Got: a_\n// #error b_#error c <%steps%>\n"));
 }
 
 }  // namespace
