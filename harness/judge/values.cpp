@@ -161,7 +161,7 @@ class ValueJudge {
     if (!std::isfinite(x) || !std::isfinite(y) || measured.x == 0.0 || on_axis || std::isnan(error.truth))
       return kSpecial;
     if (std::abs(error.truth) > meter_.max_finite()) return kOverflow;
-    const bool underflows = std::abs(error.truth) < meter_.min_normal() && !(error.exact && error.truth == 0);
+    const bool underflows = std::abs(error.truth) < meter_.min_normal() && (error.truth != 0 || !error.exact);
     if (underflows || oracle::IsSubnormal(input_type_.format, x) || oracle::IsSubnormal(input_type_.format, y))
       return kSubnormal;
     return error.exact ? kExact : kOrdinary;

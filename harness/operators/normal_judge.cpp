@@ -58,7 +58,7 @@ class Standardiser {
       const double mean = means_[i];
       const double deviation = z_[i] - mean;
       const double allowed = Allowed(mean);
-      if (!(std::abs(deviation) <= allowed && std::isfinite(deviation))) [[unlikely]] {
+      if (!std::isfinite(deviation) || std::abs(deviation) > allowed) [[unlikely]] {
         all_finite_ = false;
         if (!IsExcused(mean, z_[i], allowed)) {
           outlier_ = {first_ + i, mean, z_[i], allowed};

@@ -67,9 +67,7 @@ Subject::Subject(const Request& request)
   // A device that cannot be started should be an error now, not a gap later.
   for (int slot = 1; slot < std::ssize(request.devices); ++slot) StartWorker(slot)->Stop(timeout_);
   // The first worker did not know the product yet.
-  if (product() != WorkerSettings().product) {
-    worker->Stop(timeout_);
-  }
+  if (product() != WorkerSettings().product) worker->Stop(timeout_);
   for (const Operator* op : operators_) {
     FindEntryPoints(*op, greeting);
     TryOut(*op, worker);
@@ -90,8 +88,8 @@ void Subject::Identify(const Greeting& greeting) {
   identity_.product = Name(settings_.product);
   identity_.product_assumed = !product;
 
-  std::vector<std::string> paths;
-  for (const std::string& path : target.library.paths) paths.push_back(std::filesystem::weakly_canonical(path));
+  std::vector<std::string> paths = target.library.paths;
+  for (std::string& path : paths) path = std::filesystem::weakly_canonical(path);
   for (const auto& [symbol, path] : greeting.origins) {
     if (!Contains(paths, path)) paths.push_back(path);
   }

@@ -49,7 +49,7 @@ std::string Setting(const fs::path& file, std::string_view key) {
 std::optional<fs::path> ToolkitRoot(const Surroundings& surroundings) {
   // A variable that is set decides, even if it is wrong: judging some other toolkit would be worse.
   for (const char* name : {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_CUSTOM_PATH"}) {
-    if (const std::string value = surroundings.variable(name); !value.empty()) return value;
+    if (std::string value = surroundings.variable(name); !value.empty()) return value;
   }
   for (const fs::path& root : surroundings.toolkit_roots) {
     if (Exists(root / "lib64")) return root;
