@@ -1,4 +1,5 @@
 add_subdirectory(specimen)
+add_subdirectory(prove)
 
 opconform_add_gtest(harness_tests SOURCES cases_test.cpp rules_test.cpp targets_test.cpp values_test.cpp
                     LIBRARIES opconform_harness_run)

@@ -1,0 +1,211 @@
+// Runs the `opconform` command on the specimen: it must catch each planted fault and accuse no correct behaviour.
+// OPCONFORM_PROOF_LEVEL chooses the faults by the level that they need; it is `quick` by default.
+
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <set>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "harness/tests/specimen/faults.h"
+#include "reports/json.h"
+#include "reports/output.h"
+
+namespace opconform::specimen {
+
+void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.name; }
+
+namespace {
+
+namespace fs = std::filesystem;
+using Arguments = std::vector<std::string>;
+using reports::Finding;
+using testing::IsEmpty;
+
+// One bug may break a few rules, but it must not bury the reader.
+constexpr size_t kMaxFindingsForOneFault = 4;
+
+constexpr const char* kOperatorNames[] = {"celu", "log2", "erfc", "reflection_pad1d", "normal_tensor_float"};
+
+const char* NameOf(aclDataType dtype) {
+  static const std::map<aclDataType, const char*> names = {
+      {ACL_FLOAT, "FLOAT"}, {ACL_FLOAT16, "FLOAT16"}, {ACL_BF16, "BF16"},           {ACL_DOUBLE, "DOUBLE"},
+      {ACL_BOOL, "BOOL"},   {ACL_UINT8, "UINT8"},     {ACL_INT8, "INT8"},           {ACL_INT16, "INT16"},
+      {ACL_INT32, "INT32"}, {ACL_INT64, "INT64"},     {ACL_COMPLEX64, "COMPLEX64"}, {ACL_COMPLEX128, "COMPLEX128"}};
+  return names.at(dtype);
+}
+
+std::string ReadFile(const fs::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+// A folder in which commands run against one behaviour of the specimen. It is kept, for whoever debugs a failure.
+class Trial {
+ public:
+  explicit Trial(std::string_view name) : dir_(fs::path(PROOF_DIR) / name) {
+    fs::remove_all(dir_);
+    fs::create_directories(dir_);
+  }
+
+  // Returns the exit status, or 128 plus the signal.
+  int Execute(std::string_view behaviour, Arguments command) const {
+    std::vector<char*> argv;
+    for (std::string& argument : command) argv.push_back(argument.data());
+    argv.push_back(nullptr);
+    const pid_t child = fork();
+    if (child == 0) {
+      const int log = open((dir_ / "log.txt").c_str(), O_WRONLY | O_CREAT | O_APPEND, 0644);
+      setenv("OPCONFORM_SPECIMEN", std::string(behaviour).c_str(), 1);
+      if (dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 && chdir(dir_.c_str()) == 0) {
+        execv(argv[0], argv.data());
+      }
+      std::_Exit(127);
+    }
+    int status = 0;
+    EXPECT_EQ(waitpid(child, &status, 0), child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+
+  int Judge(std::string_view behaviour, const char* library, const Arguments& options) const {
+    Arguments command = {OPCONFORM, "run", "--target", library, "--jobs", "1", "--out", "report"};
+    command.insert(command.end(), options.begin(), options.end());
+    return Execute(behaviour, command);
+  }
+
+  reports::Results Results() const { return reports::ParseResults(ReadFile(dir_ / "report/results.json")); }
+  std::string Log() const { return ReadFile(dir_ / "log.txt"); }
+
+ private:
+  fs::path dir_;
+};
+
+std::string FileOf(const Finding& finding, const char* extension) {
+  return "report/findings/" + reports::FindingStem(finding.key) + extension;
+}
+
+std::vector<Finding> Failures(const reports::Results& results) {
+  std::vector<Finding> failures = results.findings;
+  std::erase_if(failures, [&](const Finding& finding) { return !reports::Counts(finding, results.run); });
+  return failures;
+}
+
+Arguments OptionsFor(const Fault& fault) {
+  Arguments options = {"--op",       kOperatorNames[fault.op],   "--level", std::string(fault.level),
+                       "--accuracy", std::string(fault.accuracy)};
+  // One dtype's share of the cases saves time, and only makes the catch harder. Giant tensors come in few dtypes.
+  if (fault.kind != kIndex32) {
+    options.insert(options.end(), {"--dtype", NameOf(fault.dtype == kAnyDtype ? ACL_FLOAT : fault.dtype)});
+  }
+  if (fault.kind == kHang) options.insert(options.end(), {"--timeout", "1"});
+  return options;
+}
+
+// Compiling takes a second, so only the first fault that a rule catches has its C++ reproducer tried.
+bool IsFirstOfItsRule(const Fault& fault) {
+  return std::ranges::find(kFaults, fault.rule, &Fault::rule)->name == fault.name;
+}
+
+void ExpectReplayTellsThemApart(const Trial& trial, const Fault& fault, const Finding& finding) {
+  const Arguments replay = {OPCONFORM, "replay",     FileOf(finding, ".json"),   "--target",
+                            SPECIMEN,  "--accuracy", std::string(fault.accuracy)};
+  EXPECT_EQ(trial.Execute("", replay), 0) << trial.Log();
+  if (fault.kind != kNondeterminism) {
+    EXPECT_EQ(trial.Execute(fault.name, replay), 1) << trial.Log();
+  }
+}
+
+void ExpectReproducerTellsThemApart(const Trial& trial, const Fault& fault, const Finding& finding) {
+  ASSERT_EQ(
+      trial.Execute("", {COMPILER, "-std=c++17", "-Wall", "-Werror", "-I", ABI_HEADERS, FileOf(finding, ".cpp"),
+                         SPECIMEN, "-Wl,-rpath," + fs::path(SPECIMEN).parent_path().string(), "-o", "reproducer"}),
+      0)
+      << trial.Log();
+  EXPECT_NE(trial.Execute(fault.name, {"reproducer"}), 0) << trial.Log();
+  EXPECT_EQ(trial.Execute("", {"reproducer"}), 0) << trial.Log();
+}
+
+class PlantedFault : public testing::TestWithParam<Fault> {};
+
+TEST_P(PlantedFault, IsCaughtByItsRule) {
+  const Fault& fault = GetParam();
+  const Trial trial(fault.name);
+  ASSERT_EQ(trial.Judge(fault.name, SPECIMEN, OptionsFor(fault)), 1) << trial.Log();
+
+  const std::vector<Finding> failures = Failures(trial.Results());
+  const auto finding = std::ranges::find(failures, fault.rule, [](const Finding& f) { return f.key.rule; });
+  ASSERT_NE(finding, failures.end()) << "not caught by " << fault.rule << '\n' << trial.Log();
+  EXPECT_EQ(finding->key.op, kOperatorNames[fault.op]);
+  EXPECT_LE(failures.size(), kMaxFindingsForOneFault) << trial.Log();
+  ExpectReplayTellsThemApart(trial, fault, *finding);
+  if (IsFirstOfItsRule(fault)) ExpectReproducerTellsThemApart(trial, fault, *finding);
+}
+
+std::vector<Fault> FaultsOfChosenLevel() {
+  const char* const level = std::getenv("OPCONFORM_PROOF_LEVEL");
+  std::vector<Fault> faults(std::begin(kFaults), std::end(kFaults));
+  std::erase_if(faults, [&](const Fault& fault) { return fault.level != (level == nullptr ? kQuick : level); });
+  return faults;
+}
+
+std::string Identifier(std::string_view name) {
+  std::string identifier(name);
+  std::ranges::replace(identifier, '-', '_');
+  return identifier;
+}
+
+INSTANTIATE_TEST_SUITE_P(, PlantedFault, testing::ValuesIn(FaultsOfChosenLevel()),
+                         [](const auto& test) { return Identifier(test.param.name); });
+
+TEST(CorrectSpecimen, PlainHasNoFindingAtAll) {
+  const Trial trial("plain");
+  ASSERT_EQ(trial.Judge("", SPECIMEN, {"--level", "quick", "--accuracy", "strict", "--pedantic"}), 0) << trial.Log();
+  EXPECT_THAT(trial.Results().findings, IsEmpty()) << trial.Log();
+}
+
+TEST(CorrectSpecimen, EarlyRoundingConforms) {
+  const Trial trial("early-rounding");
+  EXPECT_EQ(trial.Judge("early-rounding", SPECIMEN, {"--level", "quick", "--accuracy", "strict"}), 0) << trial.Log();
+}
+
+TEST(CorrectSpecimen, ContraryConformsAndDeviatesOnEachDisputedRule) {
+  const Trial trial("contrary");
+  ASSERT_EQ(trial.Judge("contrary", SPECIMEN, {"--level", "quick", "--accuracy", "strict"}), 0) << trial.Log();
+  const reports::Results results = trial.Results();
+  std::set<std::string> disputed;
+  std::set<std::string> deviations;
+  for (const reports::Rule& rule : results.rules) {
+    if (rule.kind == "disputed") disputed.insert(rule.id);
+  }
+  for (const Finding& finding : results.findings) deviations.insert(finding.key.rule);
+  EXPECT_EQ(deviations, disputed);
+}
+
+TEST(CorrectSpecimen, MinimalIsJudgedOnTheOperatorsThatItHas) {
+  const Trial trial("minimal");
+  ASSERT_EQ(trial.Judge("contrary", MINIMAL_SPECIMEN, {"--level", "quick"}), 2) << trial.Log();
+  const reports::Results results = trial.Results();
+  EXPECT_THAT(Failures(results), IsEmpty()) << trial.Log();
+  std::set<std::string> judged;
+  std::set<std::string> missing;
+  for (const auto& [subject, calls] : results.measurements.calls) judged.insert(subject.op);
+  for (const reports::Gap& gap : results.gaps) {
+    if (gap.blocking) missing.insert(gap.op);
+  }
+  EXPECT_THAT(judged, testing::ElementsAre("celu", "reflection_pad1d"));
+  EXPECT_THAT(missing, testing::ElementsAre("erfc", "log2", "normal_tensor_float"));
+}
+
+}  // namespace
+}  // namespace opconform::specimen
