@@ -105,7 +105,7 @@ inline constexpr Fault kFaults[] = {
     {"celu-subnormal-gets-leading-one", kSubnormal, kCelu, ACL_FLOAT16, kQuick, "accuracy.subnormal"},
     {"pad-flushes-subnormals", kSubnormal, kPad, ACL_FLOAT, kQuick, "pad.values"},
 
-    {"log2-sign-dropped", kSpecialValue, kLog2, ACL_BF16, kQuick, "accuracy.special"},
+    {"log2-sign-dropped", kSpecialValue, kLog2, ACL_BF16, kQuick, "accuracy.ulp"},
     {"log2-of-infinity-finite", kSpecialValue, kLog2, ACL_FLOAT, kQuick, "accuracy.special"},
     {"log2-of-minus-zero-nan", kSpecialValue, kLog2, ACL_FLOAT16, kQuick, "accuracy.special"},
     {"log2-wrong-side-of-cut", kSpecialValue, kLog2, ACL_COMPLEX64, kQuick, "accuracy.special", kStrict},
@@ -172,10 +172,10 @@ inline constexpr Fault kFaults[] = {
     {"celu-core-remainder-dropped", kSizePath, kCelu, ACL_BF16, kStandard, "shape.size"},
 
     {"pad-rows-in-16-bits", kExtent16, kPad, ACL_FLOAT, kStandard, "shape.size"},
-    {"pad-channels-in-16-bits", kExtent16, kPad, ACL_INT8, kStandard, "shape.size"},
+    {"pad-channels-in-16-bits", kExtent16, kPad, ACL_INT8, kStandard, "shape.rank"},
     {"pad-width-in-16-bits", kExtent16, kPad, ACL_BF16, kStandard, "shape.size"},
     {"celu-stride-in-16-bits", kExtent16, kCelu, ACL_FLOAT, kStandard, "layout.input-strides"},
-    {"log2-gather-extent-in-16-bits", kExtent16, kLog2, ACL_FLOAT, kStandard, "shape.size"},
+    {"log2-gather-extent-in-16-bits", kExtent16, kLog2, ACL_FLOAT, kStandard, "layout.input-strides"},
 
     {"pad-count-in-32-bits", kIndex32, kPad, kAnyDtype, kExhaustive, "shape.size"},
     {"celu-count-in-32-bits", kIndex32, kCelu, kAnyDtype, kExhaustive, "shape.size"},
@@ -219,7 +219,8 @@ inline constexpr Fault kFaults[] = {
     {"normal-std-1-percent-low", kDistribution, kNormal, ACL_BF16, kStandard, "normal.moments"},
     {"normal-mean-slightly-high", kDistribution, kNormal, ACL_DOUBLE, kStandard, "normal.moments"},
     {"normal-sum-of-12-uniforms", kDistribution, kNormal, ACL_FLOAT, kStandard, "normal.fit"},
-    {"normal-radius-from-16-bits", kDistribution, kNormal, ACL_FLOAT, kStandard, "normal.tails"},
+    {"normal-far-tails-halved", kDistribution, kNormal, ACL_FLOAT, kStandard, "normal.tails"},
+    {"normal-radius-from-16-bits", kDistribution, kNormal, ACL_FLOAT, kStandard, "normal.fit"},
 
     {"normal-log-of-zero", kRareNonFinite, kNormal, ACL_FLOAT, kStandard, "normal.finite"},
 

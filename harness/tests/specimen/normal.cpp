@@ -149,6 +149,7 @@ void RunNormal(const Call& call, std::byte* mean, Cursor out, int64_t count) {
     double z = behaviour.contrary ? SkippingNoise(call.seed, call.offset + index) : noise.At(index);
     double centre = Load(call.self.dtype, means.Next()).re;
     if (call.Has("normal-never-negative")) z = std::fabs(z);
+    if (call.Has("normal-far-tails-halved") && std::fabs(z) > 5) z /= 2;
     if (call.Has("normal-mean-slightly-high")) z += 0.01;
     if (call.Has("normal-mean-through-float")) centre = ToFloat(centre);
     Store(dtype, out.Next(), {step(centre) + step(deviation * step(z))});
