@@ -90,13 +90,14 @@ std::optional<Screening> Screen(const Function& function, double parameter, uint
     node_margin = std::max(node_margin, estimate.margin + std::abs(values[node]) * 0x1p-52);
   }
   const auto [low, high] = std::minmax({values.front(), values.back()});
-  if (!(std::abs(low) < 0x1p128 && std::abs(high) < 0x1p128)) {
+  const bool in_range = std::abs(low) < 0x1p128 && std::abs(high) < 0x1p128;
+  if (!in_range) {
     return IsRightNonFiniteRun(values, results) ? std::optional(Screening{}) : std::nullopt;
   }
 
   const double unit = Ulp(kFloat, low);
   const bool negative = high < 0;
-  if (unit != Ulp(kFloat, high) || !(negative || low > 0)) return std::nullopt;
+  if (unit != Ulp(kFloat, high) || (!negative && low <= 0)) return std::nullopt;
   if (!AllBits(results, [negative](int32_t bits) { return (bits < 0) == negative; })) return std::nullopt;
 
   Screening screening = Compare(values, 1 / unit, results);

@@ -1,14 +1,19 @@
 # The harness judged as a black box. The scripts here are the checks that are too long for CI: `./dev prove`.
-opconform_add_gtest(harness_proof_tests SOURCES proof_test.cpp LIBRARIES opconform_reports opconform_abi_headers
-                    LABEL slow)
-target_compile_definitions(harness_proof_tests PRIVATE
+add_library(opconform_trial INTERFACE)
+target_link_libraries(opconform_trial INTERFACE opconform_reports opconform_abi_headers)
+target_compile_definitions(opconform_trial INTERFACE
   OPCONFORM="$<TARGET_FILE:opconform>"
   SPECIMEN="$<TARGET_FILE:opconform_specimen>"
   MINIMAL_SPECIMEN="$<TARGET_FILE:opconform_specimen_minimal>"
+  NO_RUNTIME_SPECIMEN="$<TARGET_FILE:opconform_specimen_no_runtime>"
   COMPILER="${CMAKE_CXX_COMPILER}"
   ABI_HEADERS="${PROJECT_SOURCE_DIR}/ops/include"
   PROOF_DIR="${PROJECT_BINARY_DIR}/proof")
-add_dependencies(harness_proof_tests opconform opconform_specimen opconform_specimen_minimal)
+add_dependencies(opconform_trial
+  opconform opconform_host opconform_specimen opconform_specimen_minimal opconform_specimen_no_runtime)
+
+opconform_add_gtest(harness_proof_tests SOURCES proof_test.cpp LIBRARIES opconform_trial LABEL slow)
+opconform_add_gtest(harness_command_tests SOURCES command_test.cpp LIBRARIES opconform_trial)
 
 add_executable(plain_test EXCLUDE_FROM_ALL plain_test.cpp)
 target_link_libraries(plain_test PRIVATE opconform_specimen opconform_abi_headers)

@@ -1,25 +1,19 @@
 // Runs the `opconform` command on the specimen: it must catch each planted fault and accuse no correct behaviour.
 // OPCONFORM_PROOF_LEVEL chooses the faults by the level that they need; it is `quick` by default.
 
-#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <set>
-#include <sstream>
 #include <string>
 #include <vector>
 
+#include "harness/tests/prove/trial.h"
 #include "harness/tests/specimen/faults.h"
-#include "reports/json.h"
-#include "reports/output.h"
 
 namespace opconform::specimen {
 
@@ -28,7 +22,6 @@ void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.name; }
 namespace {
 
 namespace fs = std::filesystem;
-using Arguments = std::vector<std::string>;
 using reports::Finding;
 using testing::IsEmpty;
 
@@ -44,52 +37,6 @@ const char* NameOf(aclDataType dtype) {
       {ACL_INT32, "INT32"}, {ACL_INT64, "INT64"},     {ACL_COMPLEX64, "COMPLEX64"}, {ACL_COMPLEX128, "COMPLEX128"}};
   return names.at(dtype);
 }
-
-std::string ReadFile(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
-
-// A folder in which commands run against one behaviour of the specimen. It is kept, for whoever debugs a failure.
-class Trial {
- public:
-  explicit Trial(std::string_view name) : dir_(fs::path(PROOF_DIR) / name) {
-    fs::remove_all(dir_);
-    fs::create_directories(dir_);
-  }
-
-  // Returns the exit status, or 128 plus the signal.
-  int Execute(std::string_view behaviour, Arguments command) const {
-    std::vector<char*> argv;
-    for (std::string& argument : command) argv.push_back(argument.data());
-    argv.push_back(nullptr);
-    const pid_t child = fork();
-    if (child == 0) {
-      const int log = open((dir_ / "log.txt").c_str(), O_WRONLY | O_CREAT | O_APPEND, 0644);
-      setenv("OPCONFORM_SPECIMEN", std::string(behaviour).c_str(), 1);
-      if (dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0 && chdir(dir_.c_str()) == 0) {
-        execv(argv[0], argv.data());
-      }
-      std::_Exit(127);
-    }
-    int status = 0;
-    EXPECT_EQ(waitpid(child, &status, 0), child);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-  }
-
-  int Judge(std::string_view behaviour, const char* library, const Arguments& options) const {
-    Arguments command = {OPCONFORM, "run", "--target", library, "--jobs", "1", "--out", "report"};
-    command.insert(command.end(), options.begin(), options.end());
-    return Execute(behaviour, command);
-  }
-
-  reports::Results Results() const { return reports::ParseResults(ReadFile(dir_ / "report/results.json")); }
-  std::string Log() const { return ReadFile(dir_ / "log.txt"); }
-
- private:
-  fs::path dir_;
-};
 
 std::string FileOf(const Finding& finding, const char* extension) {
   return "report/findings/" + reports::FindingStem(finding.key) + extension;

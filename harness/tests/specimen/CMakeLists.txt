@@ -11,3 +11,4 @@ endfunction()
 
 opconform_link_specimen(opconform_specimen exports.map)
 opconform_link_specimen(opconform_specimen_minimal exports_minimal.map)
+opconform_link_specimen(opconform_specimen_no_runtime exports_no_runtime.map)

@@ -1,0 +1,148 @@
+// The `opconform` command, as a user meets it.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "harness/tests/prove/trial.h"
+
+namespace opconform {
+namespace {
+
+using testing::Contains;
+using testing::Field;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class CommandTest : public testing::Test {
+ protected:
+  int Run(Arguments arguments, std::string_view behaviour = "") const {
+    arguments.insert(arguments.begin(), OPCONFORM);
+    return trial_.Execute(behaviour, arguments);
+  }
+
+  // The results of a small run, without what differs between any two runs.
+  reports::Results SmallRun(const Arguments& more, const char* out = "report") const {
+    Arguments arguments = {"run", "--op", "aclnnErfc", "--dtype", "fp16", "--level", "quick", "--out", out};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    EXPECT_EQ(Run(arguments), 0) << trial_.Log();
+    reports::Results results = trial_.Results(out);
+    results.run = {};
+    return results;
+  }
+
+  void Write(const char* name, const char* text) const { std::ofstream(trial_.dir() / name) << text; }
+
+  const Trial trial_{testing::UnitTest::GetInstance()->current_test_info()->name()};
+};
+
+TEST_F(CommandTest, AMistakeGetsOneLineAndStatusTwo) {
+  Write("not-a-library.so", "text");
+  const std::pair<Arguments, const char*> mistakes[] = {
+      {{}, "no command"},
+      {{"run", "--fast"}, "--fast"},
+      {{"run", "--level", "slow"}, "slow"},
+      {{"run", "--op", "sin"}, "unknown operator \"sin\""},
+      {{"run", "--dtype", "real"}, "unknown dtype \"real\""},
+      {{"run", "--accuracy", "tight"}, "not \"tight\""},
+      {{"run", "--shard", "3/2"}, "--shard takes I/N"},
+      {{"run", "--shard", "1/"}, "--shard takes I/N"},
+      {{"run", "--jobs", "0"}, "--jobs"},
+      {{"run", "--device", "99"}, "cannot start device 99"},
+      {{"run", "--out", "not-a-library.so/x"}, "cannot write to not-a-library.so/x"},
+      {{"run", "--target", "absent\n.so"}, "there is no library at absent"},
+      {{"run", "--target", "not-a-library.so"}, "cannot load the library"},
+      {{"run", "--target", NO_RUNTIME_SPECIMEN}, "the library lacks aclInit, aclFinalize"},
+      {{"replay", "absent.json"}, "absent.json"},
+  };
+  for (const auto& [arguments, message] : mistakes) {
+    const size_t before = trial_.Log().size();
+    EXPECT_EQ(Run(arguments), 2) << message;
+    const std::string output = trial_.Log().substr(before);
+    EXPECT_THAT(output, HasSubstr(message));
+    EXPECT_EQ(std::ranges::count(output, '\n'), 1) << output;
+  }
+}
+
+TEST_F(CommandTest, TheNumberOfJobsChangesNothing) {
+  EXPECT_EQ(reports::ResultsText(SmallRun({"--jobs", "1"})), reports::ResultsText(SmallRun({"--jobs", "3"})));
+}
+
+TEST_F(CommandTest, ShardsMergeIntoWhatOneRunGives) {
+  const reports::Measurements whole = SmallRun({}).measurements;
+  SmallRun({"--shard", "1/2"}, "first");
+  SmallRun({"--shard", "2/2"}, "second");
+  ASSERT_EQ(Run({"report", "first", "second", "--out", "report"}), 0) << trial_.Log();
+  const reports::Measurements merged = trial_.Results().measurements;
+  EXPECT_EQ(merged.rule_cases, whole.rule_cases);
+  for (const auto& [subject, accuracy] : whole.accuracy) {
+    EXPECT_EQ(merged.accuracy.at(subject).histogram, accuracy.histogram);
+    EXPECT_EQ(merged.accuracy.at(subject).worst.input, accuracy.worst.input);
+  }
+}
+
+TEST_F(CommandTest, EachEntryPointIsTracedToItsFile) {
+  ASSERT_EQ(
+      Run({"run", "--target", MINIMAL_SPECIMEN "," SPECIMEN, "--op", "celu", "--dtype", "INT8", "--out", "report"}), 0)
+      << trial_.Log();
+  const reports::Target target = trial_.Results().target;
+  EXPECT_EQ(target.entry_points.at("aclnnCelu"), std::filesystem::canonical(MINIMAL_SPECIMEN));
+  EXPECT_EQ(target.entry_points.at("aclnnErfc"), std::filesystem::canonical(SPECIMEN));
+  trial_.Execute("", {"/usr/bin/env", "sha256sum", SPECIMEN});
+  EXPECT_THAT(trial_.Log(), HasSubstr(target.files.at(1).sha256 + "  " SPECIMEN));
+}
+
+TEST_F(CommandTest, ACaseOverTheCapIsListedAsNotRun) {
+  Write("big.json", R"({"format": "opconform-cases", "version": 1, "cases": [{"name": "big", "steps": [
+      {"operator": "erfc", "self": {"dtype": "FLOAT", "shape": [200000]}}]}]})");
+  EXPECT_EQ(Run({"run", "--cases", "big.json", "--max-case-mib", "1", "--out", "report"}), 2);
+  EXPECT_THAT(trial_.Results().gaps, Contains(Field(&reports::Gap::reason, HasSubstr("more than 1 MiB"))));
+  EXPECT_EQ(Run({"run", "--cases", "big.json", "--max-case-mib", "2", "--out", "report"}), 0);
+  EXPECT_THAT(trial_.Results().gaps, IsEmpty());
+}
+
+TEST_F(CommandTest, AnInterruptedRunLeavesAReportThatSaysSo) {
+  // The signal follows the first line of progress.
+  const char* script = R"("$0" run --level exhaustive --op log2 --out report 2>progress &
+      until grep -qs cases progress; do sleep 0.05; done; kill $!; wait $!)";
+  EXPECT_EQ(trial_.Execute("", {"/bin/sh", "-c", script, OPCONFORM}), 2);
+  EXPECT_TRUE(trial_.Results().run.interrupted);
+  EXPECT_THAT(trial_.Results().findings, IsEmpty());
+}
+
+TEST_F(CommandTest, AWaivedFindingStaysInTheReportAndReplayKeepsItsStandard) {
+  const Arguments run = {"run",     "--target", SPECIMEN,     "--op",   "erfc",  "--dtype", "FLOAT",
+                         "--level", "quick",    "--accuracy", "strict", "--out", "report"};
+  ASSERT_EQ(Run(run, "glibc"), 1) << trial_.Log();
+  const reports::Finding finding = trial_.Results().findings.back();
+  EXPECT_EQ(finding.key.rule, "accuracy.ulp");
+  const Arguments replay = {"replay", "report/findings/" + reports::FindingStem(finding.key) + ".json", "--target",
+                            SPECIMEN};
+  EXPECT_EQ(Run(replay, "glibc"), 1);
+
+  Write("waivers.json",
+        R"({"format": "opconform-waivers", "version": 1, "waivers": [{"rule": "accuracy.ulp", "reason": "known"}]})");
+  Arguments waived = replay;
+  waived.insert(waived.end(), {"--waivers", "waivers.json", "--out", "waived"});
+  EXPECT_EQ(Run(waived, "glibc"), 0) << trial_.Log();
+  EXPECT_EQ(trial_.Results("waived").findings.at(0).waiver, "known");
+}
+
+TEST_F(CommandTest, QuickExercisesEveryRuleThatAppliesToTheProduct) {
+  ASSERT_EQ(Run({"run", "--target", SPECIMEN, "--level", "quick", "--dtype", "FLOAT,BF16,UINT32", "--jobs", "1",
+                 "--out", "report"}),
+            0)
+      << trial_.Log();
+  const reports::Results results = trial_.Results();
+  std::vector<std::string> idle;
+  for (const reports::Rule& rule : results.rules) {
+    if (!results.measurements.rule_cases.contains(rule.id)) idle.push_back(rule.id);
+  }
+  // Those for other products, and those that need --unsafe.
+  EXPECT_THAT(idle, testing::UnorderedElementsAre("product.unsupported", "pad.ascend-950-dtypes", "unsafe.view",
+                                                  "unsafe.launch", "pad.negative-padding", "pad.many-short-rows"));
+}
+
+}  // namespace
+}  // namespace opconform
