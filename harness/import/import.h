@@ -1,4 +1,4 @@
-// Case files: ours, and the vendor's ATK JSON and TTK CSV. docs/their-files.md describes what is read.
+// Case files: ours, and the vendor's ATK JSON and TTK CSV. docs/case-files.md describes what is read.
 #pragma once
 
 #include <filesystem>

@@ -90,7 +90,7 @@ class CeluOperator : public Elementwise {
     const double alpha = ParameterOf(attributes);
     // Values of x / alpha: where expm1 changes method, saturates, and where exp alone overflows FLOAT16, FLOAT, DOUBLE.
     std::vector<double> landmarks = {0x1p-126, 0x1p-24, 0.34657, 1, 17.329, 11.09, 88.723, 97.72, 103.97, 709.78};
-    landmarks.insert(landmarks.end(), {OverflowPoint(alpha, 65504), OverflowPoint(alpha, FLT_MAX)});
+    for (const double largest : {65504.0, double{FLT_MAX}}) landmarks.push_back(OverflowPoint(alpha, largest));
     for (double& landmark : landmarks) landmark *= alpha;
     return landmarks;
   }

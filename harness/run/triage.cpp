@@ -44,7 +44,7 @@ std::vector<std::optional<Exhibit>> InvestigateEachAlone(const Lineup& lineup, c
     eldest[i] = i > 0 && lineup[i].first.first == lineup[i - 1].first.first ? eldest[i - 1] : i;
   std::vector<size_t> order(lineup.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](size_t i) { return eldest[i] == i; });
+  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(eldest[i] != i, i); });
 
   std::vector<std::optional<Exhibit>> exhibits(lineup.size());
   subject.InParallel(lineup.size(), [&](size_t turn, int slot) {

@@ -1,4 +1,4 @@
-// A session with a library, treated as a real device: its pointers are only ever handed back to it.
+// A started library, treated as a real device: its pointers are only ever handed back to it.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@
 
 namespace opconform::harness {
 
-// A runtime call failed that should not have. The session cannot be trusted afterwards.
+// A runtime call failed that should not have. The device cannot be trusted afterwards.
 struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
