@@ -51,7 +51,8 @@ class Mutator {
         change(tensor.shape);
       }
     };
-    for (size_t axis = 0; axis < std::min(call_.self->shape.size(), call_.out->shape.size()); ++axis) {
+    const size_t rank = std::min(call_.self->shape.size(), call_.out->shape.size());
+    for (size_t axis = 0; axis < rank; ++axis) {
       reshape([&](Shape& shape) { ++shape[axis]; });
       for (const int64_t extent : {0, 1}) reshape([&](Shape& shape) { shape[axis] = extent; });
     }
@@ -60,7 +61,7 @@ class Mutator {
     reshape([](Shape& shape) { std::ranges::reverse(shape); });
     reshape([](Shape& shape) { shape.insert(shape.begin(), 1); });
     reshape([](Shape& shape) { shape.push_back(1); });
-    if (call_.self->shape.size() > 2) reshape([](Shape& shape) { std::swap(shape[0], shape[1]); });
+    if (rank > 2) reshape([](Shape& shape) { std::swap(shape[0], shape[1]); });
   }
 
   void Attributes() {

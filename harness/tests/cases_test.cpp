@@ -14,6 +14,7 @@
 #include "harness/cases/reproducer.h"
 #include "harness/cases/shrink.h"
 #include "harness/cases/view.h"
+#include "harness/generate/contract.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/random.h"
 #include "harness/generate/suite.h"
@@ -140,6 +141,15 @@ TEST(LayoutTest, AnOutputsElementsAreDistinctAndInsideItsStorage) {
     }
   }
   EXPECT_TRUE(MayOverlapItself({.shape = {3, 3}, .strides = Shape{2, 1}}));
+}
+
+TEST(SuiteTest, ACallWhoseRanksDifferCanBeChangedAgain) {
+  Call call = OperatorNamed("erfc").Sample(kFloat, {2, 3, 4}, 0);
+  call.out->shape = {24};
+  for (const Call& mutant : Mutants(call)) {
+    EXPECT_NO_THROW(Validate(mutant));
+    EXPECT_LE(Size(mutant), 36);
+  }
 }
 
 TEST(SuiteTest, CasesDependOnTheSeedAndNothingElse) {
