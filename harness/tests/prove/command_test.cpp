@@ -105,7 +105,7 @@ TEST_F(CommandTest, ACaseOverTheCapIsListedAsNotRun) {
 TEST_F(CommandTest, AnInterruptedRunLeavesAReportThatSaysSo) {
   // The signal follows the first line of progress.
   const char* script = R"("$0" run --level exhaustive --op log2 --out report 2>progress &
-      until grep -qs cases progress; do sleep 0.05; done; kill $!; wait $!)";
+      while kill -0 $! && ! grep -qs cases progress; do sleep 0.05; done; kill $!; wait $!)";
   EXPECT_EQ(trial_.Execute("", {"/bin/sh", "-c", script, OPCONFORM}), 2);
   EXPECT_TRUE(trial_.Results().run.interrupted);
   EXPECT_THAT(trial_.Results().findings, IsEmpty());
