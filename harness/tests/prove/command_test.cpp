@@ -83,9 +83,8 @@ TEST_F(CommandTest, ShardsMergeIntoWhatOneRunGives) {
 }
 
 TEST_F(CommandTest, EachEntryPointIsTracedToItsFile) {
-  ASSERT_EQ(
-      Run({"run", "--target", MINIMAL_SPECIMEN "," SPECIMEN, "--op", "celu", "--dtype", "INT8", "--out", "report"}), 0)
-      << trial_.Log();
+  const std::string both = std::string(MINIMAL_SPECIMEN) + "," + SPECIMEN;
+  ASSERT_EQ(Run({"run", "--target", both, "--op", "celu", "--dtype", "INT8", "--out", "report"}), 0) << trial_.Log();
   const reports::Target target = trial_.Results().target;
   EXPECT_EQ(target.entry_points.at("aclnnCelu"), std::filesystem::canonical(MINIMAL_SPECIMEN));
   EXPECT_EQ(target.entry_points.at("aclnnErfc"), std::filesystem::canonical(SPECIMEN));
