@@ -1,6 +1,6 @@
 find_package(Boost 1.81 REQUIRED)
 
-add_library(opconform_oracle STATIC distributions.cpp error.cpp format.cpp functions.cpp screen.cpp)
+add_library(opconform_oracle STATIC distributions.cpp error.cpp functions.cpp screen.cpp)
 target_link_libraries(opconform_oracle PRIVATE Boost::headers)
 # Lets the screening loop sum its errors in vector lanes. Under a sanitizer it cannot, which Clang would warn of.
 set_source_files_properties(screen.cpp PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")

@@ -7,6 +7,12 @@
 
 #include "oracle/format.h"
 
+#if defined(__x86_64__) && !defined(__clang__)
+#define OPCONFORM_WIDEST_VECTORS [[gnu::target_clones("avx512f", "avx2", "default")]]
+#else
+#define OPCONFORM_WIDEST_VECTORS
+#endif
+
 namespace opconform::oracle {
 namespace {
 
@@ -42,7 +48,7 @@ bool IsRightNonFiniteRun(const Nodes& values, Results results) {
          AllBits(results, [infinity](int32_t bits) { return bits == infinity; });
 }
 
-Screening Compare(Nodes differences, double per_unit, Results results) {
+OPCONFORM_WIDEST_VECTORS Screening Compare(Nodes differences, double per_unit, Results results) {
   for (int order = 1; order < kNodes; ++order) {
     for (int i = kNodes - 1; i >= order; --i) differences[i] -= differences[i - 1];
   }
@@ -80,7 +86,7 @@ Screening Compare(Nodes differences, double per_unit, Results results) {
 std::optional<Screening> Screen(const Function& function, double parameter, uint32_t first_input, Results results) {
   const double first = std::bit_cast<float>(first_input);
   const double step = std::bit_cast<float>(first_input + 1) - first;
-  if (!std::isfinite(first) || first == 0) return std::nullopt;
+  if (std::isinf(first) || first == 0) return std::nullopt;
 
   Nodes values;
   double node_margin = 0;

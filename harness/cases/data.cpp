@@ -12,11 +12,8 @@ double UnitInterval(uint64_t seed, uint64_t index) {
 }
 
 uint64_t Draw(const DTypeInfo& type, double value) {
+  if (type.IsFloating()) return oracle::Encode(type.format, value);
   return PartBits(type, type.kind == NumberKind::kBool ? std::round(value) : value);
-}
-
-uint64_t Part(const Literal& literal, const DTypeInfo& /*type*/, uint64_t i) {
-  return literal.parts[i % literal.parts.size()];
 }
 
 uint64_t Part(const RandomBits& random, const DTypeInfo& /*type*/, uint64_t i) { return SplitMix(random.seed, i); }
@@ -41,6 +38,14 @@ void Fill(const Recipe& recipe, const DTypeInfo& type, uint64_t i, std::span<std
   }
 }
 
+template <typename Bits>
+void Fill(const Literal& literal, const DTypeInfo& /*type*/, uint64_t first, std::span<std::byte> parts) {
+  const size_t period = literal.parts.size();
+  for (size_t i = 0; i < std::min(period, parts.size() / sizeof(Bits)); ++i)
+    std::memcpy(&parts[i * sizeof(Bits)], &literal.parts[(first + i) % period], sizeof(Bits));
+  RepeatStart(parts, period * sizeof(Bits));
+}
+
 // Sweeps spend their time here, so it counts in the part's own width.
 template <typename Bits>
 void Fill(const BitRange& range, const DTypeInfo& /*type*/, uint64_t first, std::span<std::byte> parts) {
@@ -57,6 +62,11 @@ uint64_t SplitMix(uint64_t seed, uint64_t index) {
   z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
   z = (z ^ z >> 27) * 0x94d049bb133111eb;
   return z ^ z >> 31;
+}
+
+void RepeatStart(std::span<std::byte> bytes, size_t period) {
+  for (size_t done = period; done < bytes.size(); done *= 2)
+    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
 }
 
 void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<std::byte> elements) {

@@ -52,6 +52,9 @@ using Data = std::variant<Literal, BitRange, RandomBits, Uniform, Bell>;
 // Output number `index` of the SplitMix64 generator.
 uint64_t SplitMix(uint64_t seed, uint64_t index);
 
+// Fills the bytes with copies of the first `period` of them.
+void RepeatStart(std::span<std::byte> bytes, size_t period);
+
 // Fills `elements` with those from number `first` on. BOOL keeps only the lowest bit.
 void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<std::byte> elements);
 Bytes Generate(const Data& data, const DTypeInfo& type, int64_t first, int64_t count);

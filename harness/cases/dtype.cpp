@@ -45,11 +45,6 @@ constexpr std::pair<std::string_view, DType> kAliases[] = {
     {"c128", DType::kComplex128}, {"dt_undefined", DType::kUndefined},
 };
 
-int64_t SignExtend(const DTypeInfo& type, uint64_t bits) {
-  const int spare = 64 - 8 * type.part_size;
-  return static_cast<int64_t>(bits << spare) >> spare;
-}
-
 uint64_t SaturatedInteger(const DTypeInfo& type, double value) {
   const uint64_t all = ~uint64_t{0} >> (64 - 8 * type.part_size);
   const uint64_t largest = type.is_signed ? all >> 1 : all;
@@ -86,31 +81,13 @@ std::optional<DType> ParseDType(std::string_view name) {
   return std::nullopt;
 }
 
-double PartValue(const DTypeInfo& type, uint64_t bits) {
-  if (type.IsFloating()) return oracle::Decode(type.format, bits);
-  return type.is_signed ? static_cast<double>(SignExtend(type, bits)) : static_cast<double>(bits);
-}
-
 uint64_t PartBits(const DTypeInfo& type, double value) {
   if (type.IsFloating()) return oracle::Encode(type.format, value);
   return type.kind == kBool ? static_cast<uint64_t>(value != 0) : SaturatedInteger(type, value);
 }
 
-uint64_t LoadPart(const DTypeInfo& type, std::span<const std::byte> elements, int64_t part) {
-  return WithPartType(type, [&](auto bits) -> uint64_t {
-    std::memcpy(&bits, elements.data() + part * sizeof bits, sizeof bits);
-    return bits;
-  });
-}
-
 void StorePart(const DTypeInfo& type, std::span<std::byte> elements, int64_t part, uint64_t bits) {
   std::memcpy(elements.data() + part * type.part_size, &bits, type.part_size);
-}
-
-std::complex<double> LoadValue(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index) {
-  if (type.Parts() == 1) return PartValue(type, LoadPart(type, elements, index));
-  return {PartValue(type, LoadPart(type, elements, 2 * index)),
-          PartValue(type, LoadPart(type, elements, 2 * index + 1))};
 }
 
 void LoadValues(const DTypeInfo& type, std::span<const std::byte> elements, std::span<double> values) {

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -59,8 +60,16 @@ std::string Name(DType dtype);
 // Takes the names above in any letter case, with or without ACL_, and the usual aliases such as fp16 and float32.
 std::optional<DType> ParseDType(std::string_view name);
 
+inline int64_t SignExtend(const DTypeInfo& type, uint64_t bits) {
+  const int spare = 64 - 8 * type.part_size;
+  return static_cast<int64_t>(bits << spare) >> spare;
+}
+
 // One part of an element travels as the low bits of a uint64_t.
-double PartValue(const DTypeInfo& type, uint64_t bits);
+inline double PartValue(const DTypeInfo& type, uint64_t bits) {
+  if (type.IsFloating()) return oracle::Decode(type.format, bits);
+  return type.is_signed ? static_cast<double>(SignExtend(type, bits)) : static_cast<double>(bits);
+}
 // Rounds to the nearest value of the type; integers saturate.
 uint64_t PartBits(const DTypeInfo& type, double value);
 
@@ -74,9 +83,18 @@ auto WithPartType(const DTypeInfo& type, Use use) {
 
 using Bytes = std::vector<std::byte>;
 
-uint64_t LoadPart(const DTypeInfo& type, std::span<const std::byte> elements, int64_t part);
+inline uint64_t LoadPart(const DTypeInfo& type, std::span<const std::byte> elements, int64_t part) {
+  return WithPartType(type, [&](auto bits) -> uint64_t {
+    std::memcpy(&bits, elements.data() + part * sizeof bits, sizeof bits);
+    return bits;
+  });
+}
 void StorePart(const DTypeInfo& type, std::span<std::byte> elements, int64_t part, uint64_t bits);
-std::complex<double> LoadValue(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index);
+inline std::complex<double> LoadValue(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index) {
+  if (type.Parts() == 1) return PartValue(type, LoadPart(type, elements, index));
+  return {PartValue(type, LoadPart(type, elements, 2 * index)),
+          PartValue(type, LoadPart(type, elements, 2 * index + 1))};
+}
 // The value of every part.
 void LoadValues(const DTypeInfo& type, std::span<const std::byte> elements, std::span<double> values);
 

@@ -80,11 +80,17 @@ void AddLargeViews(const Variety& variety, Suite& suite) {
 
 // In the narrowest floating dtype, since they take gigabytes.
 void AddGiants(const Operator& op, Suite& suite) {
+  // Data that repeats is quick to make. Its period is prime, so an index that wraps at a power of two still shows.
+  const auto add = [&](Call call) {
+    const DTypeInfo& type = Info(DType::kFloat16);
+    call.self->data = LiteralOf(type, Generate(call.self->data, type, 0, 251));
+    suite.Add("over 2^31 elements", call);
+  };
   for (const bool in_place : op.Forms()) {
     const Variety variety{&op, DType::kFloat16, in_place};
-    suite.Add("over 2^31 elements", variety.Sample(variety.Row(kPast31Bits), suite.NextSeed()));
+    add(variety.Sample(variety.Row(kPast31Bits), suite.NextSeed()));
   }
-  suite.Add("over 2^31 elements", op.Sample(DType::kFloat16, {kPast31Bits / 65537 + 1, 65537}, suite.NextSeed()));
+  add(op.Sample(DType::kFloat16, {kPast31Bits / 65537 + 1, 65537}, suite.NextSeed()));
   Call call = op.Sample(DType::kFloat16, {3, 5}, suite.NextSeed());
   call.self->offset = call.out->offset = kPast31Bits;
   suite.Add("an offset past 2^31", call);

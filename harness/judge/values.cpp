@@ -78,6 +78,7 @@ class ValueJudge {
       const int64_t size = std::min(kWindow, count - first_);
       input_ = evidence_.input(first_, size);
       output_ = evidence_.output(first_, size);
+      if (consecutive) ScreenWindow(size / oracle::kScreenRun);
       for (int64_t begin = 0; begin < size; begin += oracle::kScreenRun) {
         const int64_t end = std::min(begin + oracle::kScreenRun, size);
         if (consecutive && end - begin == oracle::kScreenRun && PassesScreen(begin)) continue;
@@ -100,20 +101,33 @@ class ValueJudge {
     return true;
   }
 
-  // Counts a whole run at once, if no element of it can fail a standard or be the worst so far.
+  // All of a window is screened first. Where the error grows with the input, each run is the worst so far, but only the
+  // last needs a closer look.
+  void ScreenWindow(int64_t runs) {
+    screenings_.clear();
+    for (int64_t begin = 0; begin < runs * oracle::kScreenRun; begin += oracle::kScreenRun) {
+      std::array<float, oracle::kScreenRun> results;
+      std::memcpy(results.data(), &output_[begin * sizeof(float)], sizeof results);
+      const auto first_input = static_cast<uint32_t>(LoadPart(input_type_, input_, begin));
+      const auto& screening =
+          screenings_.emplace_back(oracle::Screen(*formula_.real, parameter_, first_input, results));
+      // A larger error may yet be explained by a flush.
+      if (screening && screening->worst + screening->margin < tightest_)
+        worst_at_least_ = std::max(worst_at_least_, screening->worst - screening->margin);
+    }
+  }
+
+  // Counts a whole run at once, if no element of it can fail a standard or be the worst.
   bool PassesScreen(int64_t begin) {
-    std::array<float, oracle::kScreenRun> results;
-    std::memcpy(results.data(), &output_[begin * sizeof(float)], sizeof results);
-    const auto first_input = static_cast<uint32_t>(LoadPart(input_type_, input_, begin));
-    const auto screening = oracle::Screen(*formula_.real, parameter_, first_input, results);
+    const auto& screening = screenings_[begin / oracle::kScreenRun];
     if (!screening || !worst_) return false;
     const double bound = screening->worst + screening->margin;
-    if (bound >= std::min(tightest_, std::max(worst_->measured.BestUlps(), kUnremarkableUlps))) return false;
+    if (bound >= std::min(tightest_, std::max(worst_->measured.BestUlps(), worst_at_least_))) return false;
     accuracy_.elements += oracle::kScreenRun;
     accuracy_.ulp_sum += screening->sum;
     accuracy_.histogram[0] += oracle::kScreenRun - screening->above_half;
     accuracy_.histogram[1] += screening->above_half;
-    Plot(PartValue(input_type_, first_input), screening->worst);
+    Plot(LoadValue(input_type_, input_, begin).real(), screening->worst);
     return true;
   }
 
@@ -285,7 +299,9 @@ class ValueJudge {
   int64_t first_ = 0;
   std::span<const std::byte> input_;
   std::span<const std::byte> output_;
-  std::vector<Settled> settled_;  // by input
+  std::vector<Settled> settled_;                              // by input
+  std::vector<std::optional<oracle::Screening>> screenings_;  // by run, in this window
+  double worst_at_least_ = kUnremarkableUlps;
 
   reports::Accuracy accuracy_;
   std::array<double, 2 * kZeroKey + 1> worst_by_binade_;

@@ -136,9 +136,16 @@ class PadJudge {
     const auto output = evidence_.output(first, rows * (end - begin));
     int64_t i = 0;
     for (int64_t row = first_row; row < first_row + rows; ++row) {
-      for (int64_t column = begin; column < end; ++column, ++i) {
+      for (int64_t column = begin, run = 0; column < end; column += run, i += run) {
         const int64_t source = row * width_ + SourceColumn(column, left_, width_);
-        if (std::memcmp(&input[(source - low) * type_.Size()], &output[i * type_.Size()], type_.Size()) == 0) continue;
+        const std::byte* from = &input[(source - low) * type_.Size()];
+        const std::byte* to = &output[i * type_.Size()];
+        // Between the paddings the columns run forwards, and are compared all at once.
+        const int64_t forwards = column < left_ ? 1 : std::max<int64_t>(std::min(end, left_ + width_) - column, 1);
+        const int64_t bytes = forwards * type_.Size();
+        run = std::memcmp(from, to, bytes) == 0 ? forwards
+                                                : (std::mismatch(from, from + bytes, to).first - from) / type_.Size();
+        if (run > 0) continue;
         Violation& violation = judgement_.Violate(
             kValues, symptoms::kWrongValue,
             fmt::format("{} = {}, a copy of column {} of the input", DescribeResultElement(evidence_.call, first + i),

@@ -11,6 +11,7 @@ namespace {
 constexpr int64_t kGuard = 512;
 constexpr int64_t kBlock = 32;
 constexpr int64_t kPiece = int64_t{1} << 18;
+constexpr int64_t kLargestDrawn = int64_t{64} << 20;
 // Some libraries ask for many megabytes of workspace on every call. Past this only its start is poisoned.
 constexpr int64_t kPoisonedWorkspace = int64_t{4} << 20;
 
@@ -58,19 +59,27 @@ int64_t GuardedTensor::ViewEnd() const { return ViewBegin() + Count(tensor_.shap
 // would pass through an in-place overrun unseen. Each role has its own bytes, so copying filler about shows as well.
 void GuardedTensor::PaintFiller(int64_t begin, std::span<std::byte> bytes) const {
   const int base = 0xc1 + 3 * static_cast<int>(role_);
-  for (std::byte& byte : bytes) byte = static_cast<std::byte>(base + begin++ % 3);
+  for (std::byte& byte : bytes.first(std::min<size_t>(bytes.size(), 3)))
+    byte = static_cast<std::byte>(base + begin++ % 3);
+  RepeatStart(bytes, 3);
 }
 
 void GuardedTensor::PaintView(int64_t first, std::span<std::byte> elements) const {
-  if (role_ == Role::kInput) {
+  if (elements.empty()) return;
+  if (!drawn_.empty()) {
+    std::memcpy(elements.data(), drawn_.data() + first * element_size_, elements.size());
+  } else if (role_ == Role::kInput) {
     Generate(tensor_.data, Info(tensor_.dtype), first, elements);
-  } else if (!elements.empty()) {
+  } else {
     std::memset(elements.data(), std::to_integer<int>(kPoison), elements.size());
   }
 }
 
 void GuardedTensor::Prepare(const Data& data) {
   tensor_.data = data;
+  const bool costly = std::holds_alternative<Uniform>(data) || std::holds_alternative<Bell>(data);
+  const bool keep = IsStreamed() && role_ == Role::kInput && costly && ViewEnd() - ViewBegin() <= kLargestDrawn;
+  drawn_ = keep ? Generate(data, Info(tensor_.dtype), 0, Count(tensor_.shape)) : Bytes();
   if (IsStreamed()) return;
   image_.resize(size_);
   PaintFiller(0, image_);

@@ -71,6 +71,7 @@ class GuardedTensor {
   int64_t size_;
   DeviceMemory memory_;
   std::unique_ptr<DeviceMemory> staging_;
+  Bytes drawn_;  // the input, if it is streamed but slow to make again
   Bytes image_;  // of the whole allocation, unless streamed
 };
 
