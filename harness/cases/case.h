@@ -99,9 +99,37 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
+enum class Verb {
+  kPlan,
+  kPlanRepeatable,
+  kFeed,  // spoils the input, and queues the copy that mends it
+  kLaunch,
+  kRebind,
+  kRelease,  // the executor, the handles and the buffers
+  kRecord,   // a new event
+  kWait,
+  kSyncEvent,
+  kDestroyEvent,
+  kSync,
+  kRenewStream,
+  kLaunchSpent,
+  kDestroySpent,
+};
+
+// An operand that the verb does not take is 0.
+struct Action {
+  Verb verb;
+  int step = 0;
+  int event = 0;
+  int stream = 0;
+  bool operator==(const Action&) const = default;
+};
+
 struct Case {
   std::string name;
   std::vector<Call> steps;
+  // Drives steps in any order, in place of their protocols.
+  std::vector<Action> script;
   bool operator==(const Case&) const = default;
 };
 

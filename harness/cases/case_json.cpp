@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "harness/cases/script.h"
 #include "harness/cases/text.h"
 #include "harness/cases/view.h"
 #include "harness/operators/operator.h"
@@ -16,6 +17,7 @@ namespace {
 constexpr std::string_view kFormat = "opconform-cases";
 constexpr int kVersion = 1;
 constexpr size_t kMaxRank = 32;
+constexpr size_t kMaxActions = 1000;
 constexpr double kMaxElements = 0x1p40;
 
 // The stored names of each protocol setting, in the order of its enumerators. The first is the default.
@@ -176,11 +178,50 @@ Call ReadCall(const JsonField& field) {
   return call;
 }
 
+// Operands are stored counting from 1, as findings count them.
+void ForEachOperand(auto& action, size_t steps, auto visit) {
+  const VerbInfo& verb = Info(action.verb);
+  if (verb.takes_step) visit("step", action.step, static_cast<int64_t>(steps));
+  if (verb.takes_event) visit("event", action.event, kScriptEvents);
+  if (verb.takes_stream) visit("stream", action.stream, kScriptStreams);
+}
+
+Json ActionJson(const Action& action) {
+  Json json = {{"do", Info(action.verb).name}};
+  ForEachOperand(action, 0, [&](const char* key, int operand, int64_t /*count*/) { json[key] = operand + 1; });
+  return json;
+}
+
+Action ReadAction(const JsonField& field, const std::vector<Call>& steps) {
+  const std::string name = field["do"].String();
+  const auto verb = std::ranges::find(Verbs(), name, &VerbInfo::name);
+  if (verb == Verbs().end()) {
+    field["do"].Fail(fmt::format("\"{}\" is not one of {}", name,
+                                 Join(Verbs(), ", ", [](const VerbInfo& known) { return known.name; })));
+  }
+  Action action{static_cast<Verb>(verb - Verbs().begin())};
+  std::vector<std::string_view> keys = {"do"};
+  ForEachOperand(action, steps.size(), [&](const char* key, int& operand, int64_t count) {
+    const int64_t number = field[key].Integer();
+    if (number < 1 || number > count) field[key].Fail(fmt::format("expected 1 to {}", count));
+    operand = static_cast<int>(number - 1);
+    keys.emplace_back(key);
+  });
+  field.AllowOnly(keys);
+  if (verb->takes_step && steps[action.step].protocol != Protocol{})
+    field["step"].Fail("a step that the script drives can have no protocol");
+  return action;
+}
+
 Case ReadCase(const JsonField& field) {
-  field.AllowOnly({"name", "steps"});
+  field.AllowOnly({"name", "steps", "script"});
   Case test_case{.name = field["name"].String()};
   for (const JsonField& step : field["steps"].Items()) test_case.steps.push_back(ReadCall(step));
   if (test_case.steps.empty()) field["steps"].Fail("expected at least one step");
+  if (const auto script = field.Find("script")) {
+    if (script->json().size() > kMaxActions) script->Fail(fmt::format("expected at most {} actions", kMaxActions));
+    for (const JsonField& action : script->Items()) test_case.script.push_back(ReadAction(action, test_case.steps));
+  }
   return test_case;
 }
 
@@ -240,7 +281,9 @@ Json ToJson(const Call& call) {
 Json ToJson(const Case& test_case) {
   Json steps = Json::array();
   for (const Call& call : test_case.steps) steps.push_back(ToJson(call));
-  return {{"name", test_case.name}, {"steps", std::move(steps)}};
+  Json json = {{"name", test_case.name}, {"steps", std::move(steps)}};
+  for (const Action& action : test_case.script) json["script"].push_back(ActionJson(action));
+  return json;
 }
 
 Call CallFromJson(const Json& json) { return ReadCall(JsonField(json)); }
@@ -251,8 +294,11 @@ std::string CaseFileText(const std::vector<Case>& cases, const Json* settings) {
   // One step to a line is easier to read and to compare than one number to a line.
   const auto dump = [](const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); };
   const auto case_text = [&](const Case& test_case) {
-    return fmt::format("  {{\"name\": {}, \"steps\": [\n    {}\n  ]}}", dump(test_case.name),
-                       Join(test_case.steps, ",\n    ", [&](const Call& call) { return dump(ToJson(call)); }));
+    const std::string steps = Join(test_case.steps, ",\n    ", [&](const Call& call) { return dump(ToJson(call)); });
+    const std::string script =
+        Join(test_case.script, ",\n    ", [&](const Action& action) { return dump(ActionJson(action)); });
+    return fmt::format("  {{\"name\": {}, \"steps\": [\n    {}{}{}\n  ]}}", dump(test_case.name), steps,
+                       script.empty() ? "" : "\n  ], \"script\": [\n    ", script);
   };
   return fmt::format("{{\"format\": \"{}\", \"version\": {}, {}\"cases\": [\n{}\n]}}\n", kFormat, kVersion,
                      settings == nullptr ? "" : fmt::format("\"settings\": {}, ", dump(*settings)),

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "harness/cases/script.h"
 #include "harness/cases/text.h"
 #include "harness/cases/view.h"
 #include "harness/operators/operator.h"
@@ -53,6 +54,16 @@ std::string DescribeProtocol(const Protocol& protocol) {
          kMisuses[static_cast<int>(protocol.misuse)];
 }
 
+std::string DescribeMove(const Move& move) {
+  const auto [verb, step, event, stream] = move.action;
+  const auto operand = [](bool taken, const char* name, int number) {
+    return taken ? fmt::format(" {} {}", name, number + 1) : "";
+  };
+  return fmt::format("{}{}{}{}", Info(verb).name, operand(Info(verb).takes_step, "step", step),
+                     operand(Info(verb).takes_event, "event", event),
+                     operand(Info(verb).takes_stream, "stream", stream));
+}
+
 }  // namespace
 
 std::string Describe(const Shape& shape) {
@@ -85,7 +96,7 @@ std::string Describe(const Call& call) {
 
 std::string Describe(const Case& test_case) {
   const std::vector<Call>& steps = test_case.steps;
-  if (steps.size() == 1) return Describe(steps[0]);
+  if (steps.size() == 1 && test_case.script.empty()) return Describe(steps[0]);
   std::vector<std::string> lines;
   for (size_t i = 0; i < steps.size(); ++i) {
     if (i < kShownSteps / 2 || i + kShownSteps / 2 >= steps.size()) {
@@ -94,6 +105,7 @@ std::string Describe(const Case& test_case) {
       lines.push_back(fmt::format("... {} more ...", steps.size() - kShownSteps));
     }
   }
+  if (!test_case.script.empty()) lines.push_back("script: " + Join(Schedule(test_case), ", ", DescribeMove));
   return Join(lines, "\n");
 }
 

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "harness/cases/describe.h"
+#include "harness/cases/script.h"
 #include "harness/cases/text.h"
 #include "harness/cases/view.h"
 #include "harness/operators/review.h"
@@ -64,18 +65,16 @@ std::string Template() {
 // Writes the body of the program's Passes(), and notes which of the template's helpers it uses.
 class Writer {
  public:
-  Writer(const Case& test_case, Product product) : case_(test_case), product_(product) {
-    std::vector<size_t> in_flight;
-    for (size_t i = 0; i < case_.steps.size(); ++i) {
-      const Order order = case_.steps[i].protocol.order;
-      Plan(i);
-      if (order != Order::kInterleaved) Launch(i);
-      in_flight.push_back(i);
-      if (order != Order::kAlone && i + 1 < case_.steps.size()) continue;
-      for (const size_t waiting : std::views::reverse(in_flight)) {
-        if (case_.steps[waiting].protocol.order == Order::kInterleaved) Launch(waiting);
+  Writer(const Case& test_case, int failing_step, Product product) : case_(test_case), product_(product) {
+    FollowProtocols();
+    for (const auto& [action, finished] : Schedule(case_)) {
+      helpers_.insert({"script", "second_stream"});
+      Take(action);
+      for (const int step : finished) {
+        Line("Inspect(s[{}]);", step);
+        if (step == failing_step) Line("if (!Holds()) return false;");
+        Line("Restore(s[{}]);", step);
       }
-      for (const size_t launched : std::exchange(in_flight, {})) Line("Finish(s[{}]);", launched);
     }
   }
 
@@ -86,6 +85,66 @@ class Writer {
   template <typename... Arguments>
   void Line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     body_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
+  }
+
+  void FollowProtocols() {
+    const std::vector<int> steps = UnscriptedSteps(case_);
+    std::vector<int> in_flight;
+    for (const int i : steps) {
+      const Order order = case_.steps[i].protocol.order;
+      Plan(i);
+      if (order != Order::kInterleaved) Launch(i);
+      in_flight.push_back(i);
+      if (order != Order::kAlone && i != steps.back()) continue;
+      for (const int waiting : std::views::reverse(in_flight)) {
+        if (case_.steps[waiting].protocol.order == Order::kInterleaved) Launch(waiting);
+      }
+      for (const int launched : std::exchange(in_flight, {})) Line("Finish(s[{}]);", launched);
+    }
+  }
+
+  void Take(const Action& action) {
+    const int i = action.step;
+    const char* stream = action.stream == 0 ? "first_stream" : "second_stream";
+    if (Info(action.verb).takes_step && Info(action.verb).takes_stream) Line("s[{}].stream = {};", i, stream);
+    switch (action.verb) {
+      case Verb::kPlan:
+        return Plan(i);
+      case Verb::kPlanRepeatable:
+        Plan(i);
+        repeatable_.insert(i);
+        return Line("if (s[{0}].status == 0 && aclSetAclOpExecutorRepeatable(s[{0}].executor) != 0) return true;", i);
+      case Verb::kFeed:
+        if (!case_.steps[i].self) return;
+        helpers_.insert("in_stream");
+        Line("s[{}].self.Fill(Listed({{0}}));", i);
+        return Line("FillInStream(s[{}], {});", i, Recipe(*case_.steps[i].self));
+      case Verb::kLaunch:
+      case Verb::kLaunchSpent:
+        return Launch(i);
+      case Verb::kRebind:
+        helpers_.insert("rebind");
+        return Line("if (s[{0}].status == 0) Rebind(s[{0}]), Restore(s[{0}]);", i);
+      case Verb::kRelease:
+        if (repeatable_.contains(i)) Take({Verb::kDestroySpent, i});
+        return Line("aclDestroyTensor(s[{0}].self.handle), aclDestroyTensor(s[{0}].out.handle);", i);
+      case Verb::kDestroySpent:
+        return Line("if (s[{0}].status == 0) aclDestroyAclOpExecutor(s[{0}].executor);", i);
+      case Verb::kRecord:
+        Line("CHECK(aclrtCreateEvent(&events[{}]));", action.event);
+        return Line("CHECK(aclrtRecordEvent(events[{}], {}));", action.event, stream);
+      case Verb::kWait:
+        return Line("CHECK(aclrtStreamWaitEvent({}, events[{}]));", stream, action.event);
+      case Verb::kSyncEvent:
+        return Line("CHECK(aclrtSynchronizeEvent(events[{}]));", action.event);
+      case Verb::kDestroyEvent:
+        return Line("CHECK(aclrtDestroyEvent(events[{}]));", action.event);
+      case Verb::kSync:
+        return Line("CHECK(aclrtSynchronizeStream({}));", stream);
+      case Verb::kRenewStream:
+        Line("CHECK(aclrtDestroyStream({}));", stream);
+        return Line("CHECK(aclrtCreateStream(&{}));", stream);
+    }
   }
 
   std::string Recipe(const Tensor& tensor) {
@@ -171,7 +230,7 @@ class Writer {
     const std::string_view function = OperatorNamed(call.op).Entry(call.in_place).name;
     const Protocol& protocol = call.protocol;
     if (protocol.reuse != Reuse::kNone) {
-      helpers_.insert("reuse");
+      helpers_.insert({"reuse", "rebind"});
       Line("RunOnceOnZeros(s[{}], {}, {});", i, function, protocol.reuse == Reuse::kRebind ? "kThenMove" : "kThenStay");
     }
     if (protocol.fill == Fill::kInStream) {
@@ -191,12 +250,13 @@ class Writer {
   Product product_;
   std::string body_;
   std::set<std::string> helpers_;
+  std::set<int> repeatable_;
 };
 
 }  // namespace
 
 std::string Reproducer(const Case& test_case, const Violation& violation, Product product, int runs) {
-  const Writer writer(test_case, product);
+  const Writer writer(test_case, violation.step, product);
   const Call& call = test_case.steps[violation.step];
   const Claim& claim = violation.claim;
   std::set<std::string_view> headers;

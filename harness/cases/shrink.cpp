@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/cases/script.h"
 #include "harness/cases/view.h"
 #include "harness/operators/operator.h"
 
@@ -172,10 +173,22 @@ std::vector<CallEdit> CallEdits(const Call& model) {
 void AddStepRemovals(size_t steps, std::vector<Edit>& edits) {
   for (auto length = static_cast<int>(steps / 2); length > 0 && edits.size() < 64; length /= 2) {
     for (int first = 0; first + length <= static_cast<int>(steps); first += length) {
+      edits.emplace_back([=](Case& test_case) { EraseSteps(test_case, first, length); });
+    }
+  }
+}
+
+void AddScriptEdits(const std::vector<Action>& script, std::vector<Edit>& edits) {
+  for (int64_t length = std::ssize(script); length > 0; length /= 2) {
+    for (int64_t first = 0; first + length <= std::ssize(script); first += length) {
       edits.emplace_back([=](Case& test_case) {
-        test_case.steps.erase(test_case.steps.begin() + first, test_case.steps.begin() + first + length);
+        test_case.script.erase(test_case.script.begin() + first, test_case.script.begin() + first + length);
       });
     }
+  }
+  for (size_t i = 0; i < script.size(); ++i) {
+    if (script[i].verb == Verb::kPlanRepeatable)
+      edits.emplace_back([=](Case& test_case) { test_case.script[i].verb = Verb::kPlan; });
   }
 }
 
@@ -184,8 +197,12 @@ void AddStepRemovals(size_t steps, std::vector<Edit>& edits) {
 std::vector<Edit> Simplifications(const Case& test_case, int step, const std::optional<Literal>& culprit) {
   const std::vector<Call>& steps = test_case.steps;
   std::vector<Edit> edits;
-  if (steps.size() > 1) edits.emplace_back([=](Case& changed) { changed.steps = {changed.steps[step]}; });
+  edits.emplace_back([=](Case& changed) {
+    EraseSteps(changed, step + 1, static_cast<int>(changed.steps.size()) - step - 1);
+    EraseSteps(changed, 0, step);
+  });
   AddStepRemovals(steps.size(), edits);
+  AddScriptEdits(test_case.script, edits);
 
   const auto on_step = [&](size_t index, const CallEdit& edit) {
     edits.emplace_back([=](Case& changed) { edit(changed.steps[index]); });

@@ -92,8 +92,7 @@ void AddCasts(const Variety& variety, Suite& suite) {
     Call call = variety.Sample({5, 27}, suite.NextSeed());
     if (variety.in_place || call.out->dtype == output.dtype) continue;
     call.out->dtype = output.dtype;
-    const Clauses clauses = Review(call, suite.product());
-    if (RequiredRefusal(clauses) != nullptr || std::ranges::any_of(clauses, &Rule::values_open)) continue;
+    if (!HasJudgedValues(call, suite.product())) continue;
     for (const Layout layout : {Layout::kOffset, Layout::kScattered}) {
       Call arranged = call;
       arranged.self = Arranged(*call.self, layout, suite.NextSeed());

@@ -30,6 +30,20 @@ void AddOrderings(const Call& a, const Call& b, Suite& suite) {
   suite.Add("two streams", {Driven(a, {.order = Order::kOverlapped}), Driven(b, {.stream = Stream::kSecond}), a, b});
 }
 
+void AddScripts(const Call& a, const Call& b, Suite& suite) {
+  using enum Verb;
+  const auto second = [](Verb verb) { return Action{.verb = verb, .stream = 1}; };
+  suite.Add("an event between the input and the launch", {a},
+            {{kPlan}, {kFeed}, {kRecord}, second(kWait), second(kLaunch), second(kSync)});
+  suite.Add("an event after the launch", {a}, {{kPlan}, {kLaunch}, {kRecord}, {kSyncEvent}});
+  suite.Add("an executor run on one stream, then twice on another", {a},
+            {{kPlanRepeatable}, {kLaunch}, {kSync}, second(kLaunch), second(kLaunch), second(kSync)});
+  suite.Add("an executor rebound twice", {a},
+            {{kPlanRepeatable}, {kLaunch}, {kSync}, {kRebind}, {kLaunch}, {kSync}, {kRebind}, {kLaunch}});
+  suite.Add("an executor that outlives another, and its stream", {a, b},
+            {{kPlan}, {kPlan, 1}, {kLaunch, 1}, {kSync}, {kRelease, 1}, {kRenewStream}, {kLaunch}});
+}
+
 // A plan cache whose key misses an argument serves the second call with the first one's plan.
 void AddNearTwins(const Variety& variety, Suite& suite) {
   const uint64_t seed = suite.NextSeed() / 2;
@@ -59,8 +73,11 @@ void AddProtocolCases(const Operator& op, Suite& suite) {
       const Call b = variety.Sample(shape, seed + 1);
       AddOrderings(a, b, suite);
       // Strided calls are the ones that use a workspace.
-      if (shape[0] == 5)
+      if (shape[0] == 5) {
         AddOrderings(WithInput(a, Layout::kScattered, seed), WithInput(b, Layout::kPermuted, seed), suite);
+        AddScripts(a, b, suite);
+        AddScripts(WithInput(a, Layout::kScattered, seed), WithInput(b, Layout::kPermuted, seed), suite);
+      }
       if (variety.in_place) suite.Add("both forms", {op.Sample(variety.dtype, shape, seed), a});
     }
     AddNearTwins(variety, suite);

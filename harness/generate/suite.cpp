@@ -13,14 +13,14 @@ Suite::Suite(const Operator& op, Level level, uint64_t seed, Product product)
   for (const char letter : op_name_) seed_ = SplitMix(seed_, letter);
 }
 
-void Suite::Add(std::string_view name, std::vector<Call> steps) {
-  cases_.push_back({fmt::format("{}/{}: {}", op_name_, cases_.size() + 1, name), std::move(steps)});
+void Suite::Add(std::string_view name, std::vector<Call> steps, std::vector<Action> script) {
+  cases_.push_back({fmt::format("{}/{}: {}", op_name_, cases_.size() + 1, name), std::move(steps), std::move(script)});
 }
 
 std::vector<Case> BuiltInCases(const Operator& op, Level level, uint64_t seed, Product product) {
   Suite suite(op, level, seed, product);
   for (Case& golden : GoldenCases()) {
-    if (golden.steps[0].op == op.name()) suite.Add(golden.name, std::move(golden.steps));
+    if (golden.steps[0].op == op.name()) suite.Add(golden.name, std::move(golden.steps), std::move(golden.script));
   }
   AddContractCases(op, suite);
   AddLayoutCases(op, suite);

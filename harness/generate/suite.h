@@ -22,7 +22,7 @@ class Suite {
   int64_t Scale(int64_t quick, int64_t beyond) const { return AtLeast(Level::kStandard) ? beyond : quick; }
   uint64_t NextSeed() { return SplitMix(seed_, draws_++); }
 
-  void Add(std::string_view name, std::vector<Call> steps);
+  void Add(std::string_view name, std::vector<Call> steps, std::vector<Action> script = {});
   void Add(std::string_view name, Call call) { Add(name, std::vector<Call>{std::move(call)}); }
 
   std::vector<Case> TakeCases() { return std::move(cases_); }

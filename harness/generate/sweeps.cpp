@@ -247,8 +247,7 @@ void AddSweeps(const Elementwise& op, Suite& suite) {
       Call call = op.Sample(input, {1}, 0);
       const bool usual = call.out->dtype == output.dtype;
       call.out->dtype = output.dtype;
-      const Clauses clauses = Review(call, suite.product());
-      if (RequiredRefusal(clauses) != nullptr || std::ranges::any_of(clauses, &Rule::values_open)) continue;
+      if (!HasJudgedValues(call, suite.product())) continue;
 
       for (size_t i = 0; i < (usual ? settings.size() : std::min<size_t>(settings.size(), 2)); ++i) {
         call.attributes = settings[i];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/cases/script.h"
 #include "harness/cases/view.h"
 #include "harness/operators/review.h"
 #include "harness/operators/rules.h"
@@ -32,6 +33,7 @@ std::vector<const Rule*> Features(const Case& test_case, int step) {
   const auto add = [&](const Rule& rule, bool present) {
     if (present) features.push_back(&rule);
   };
+  add(rules::kLifecycle, !test_case.script.empty());
   add(rules::kInterleaved, is_ordered(Order::kInterleaved));
   add(rules::kStreams,
       is_ordered(Order::kOverlapped) || protocol.stream != Stream::kFirst || protocol.fill == Fill::kInStream);
@@ -55,7 +57,7 @@ std::string RuleToFileUnder(const Case& test_case, const Violation& violation, P
   const Call& call = test_case.steps[violation.step];
   const Clauses clauses = Review(call, product);
   const Rule* rule = RequiredRefusal(clauses);
-  if (rule == nullptr) rule = LaunchRule(call);
+  if (rule == nullptr) rule = HasUnsafeAction(test_case) ? &rules::kUnsafeLaunch : LaunchRule(call);
   if (const auto unsafe = std::ranges::find_if(clauses, &Rule::unsafe); unsafe != clauses.end()) rule = *unsafe;
   if (const auto features = Features(test_case, violation.step); rule == nullptr && !features.empty())
     rule = features[0];

@@ -9,6 +9,7 @@
 
 #include "harness/cases/describe.h"
 #include "harness/cases/view.h"
+#include "harness/judge/script_run.h"
 #include "harness/judge/step.h"
 #include "harness/operators/rules.h"
 
@@ -55,10 +56,10 @@ class Execution {
       : device_(device), case_(test_case), judgement_(judgement) {}
 
   void Run() {
-    for (int index = 0; index < std::ssize(case_.steps); ++index) {
+    for (const int index : UnscriptedSteps(case_)) {
       const Order order = case_.steps[index].protocol.order;
       Step& step = in_flight_.emplace_back(device_, case_, index, judgement_);
-      step.Plan();
+      step.Plan(case_.steps[index].protocol.reuse != Reuse::kNone);
       if (order != Order::kInterleaved) step.Launch();
       if (order == Order::kAlone) FinishAll();
     }
@@ -112,8 +113,10 @@ class Execution {
 Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria) {
   Judgement judgement(criteria);
   Execution execution(device, test_case, judgement);
+  ScriptRun script(device, test_case, judgement);
   try {
     execution.Run();
+    script.Run();
   } catch (const OutOfDeviceMemory& error) {
     judgement.Omit(fmt::format("the device is out of memory, or will not give any ({})", error.what()), true);
     judgement.outcome().out_of_memory = true;
@@ -127,13 +130,15 @@ Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria)
 }
 
 int64_t Footprint(const Case& test_case) {
+  const bool scripted = !test_case.script.empty();
   int64_t peak = 0;
   int64_t in_flight = 0;
   for (const Call& call : test_case.steps) {
-    const int copies = call.protocol.reuse == Reuse::kRebind || call.protocol.fill == Fill::kInStream ? 2 : 1;
+    const bool doubled = call.protocol.reuse == Reuse::kRebind || call.protocol.fill == Fill::kInStream;
+    const int copies = scripted ? 4 : doubled ? 2 : 1;
     for (const Tensor* tensor : TensorsOf(call)) in_flight += copies * GuardedTensor::Footprint(*tensor);
     peak = std::max(peak, in_flight);
-    if (call.protocol.order == Order::kAlone) in_flight = 0;
+    if (call.protocol.order == Order::kAlone && !scripted) in_flight = 0;
   }
   return peak;
 }

@@ -72,6 +72,8 @@ struct Outcome {
 struct Criteria {
   Product product = Product::kAtlasA2;
   Standards standards;
+  // A run makes fewer than 10^7 tests, so a correct library fails one of them less than once in 10^6 runs.
+  double significance = 1e-13;
 };
 
 class Judgement {

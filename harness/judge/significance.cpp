@@ -20,12 +20,12 @@ double PValueOfCount(double hits, double trials, Chance chance) {
 void TestBattery::Add(const Rule& rule, TestResult result) {
   if (rules_.empty() || rules_.back() != &rule) rules_.push_back(&rule);
   reports::Statistic& statistic = distribution_.tests[result.name];
-  statistic.threshold = kSignificance;
+  statistic.threshold = significance_;
   if (++statistic.runs == 1 || result.p_value < statistic.p_value) {
     statistic.p_value = result.p_value;
     statistic.detail = fmt::format("{} is {:.6g}, against {:.6g}", result.quantity, result.observed, result.expected);
   }
-  if (result.p_value >= kSignificance) return;
+  if (result.p_value >= significance_) return;
   if (!failure_ || (failure_->first == &rule && result.p_value < failure_->second.p_value))
     failure_ = {&rule, std::move(result)};
 }

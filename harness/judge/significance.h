@@ -9,9 +9,6 @@
 
 namespace opconform::harness {
 
-// A run makes fewer than 10^7 tests, so a correct library fails one of them less than once in 10^6 runs.
-inline constexpr double kSignificance = 1e-13;
-
 // Rounding leaves a probability known only to lie in a range.
 struct Chance {
   double low;
@@ -33,7 +30,10 @@ struct TestResult {
 // Records tests, and reports the least probable result that fails, under the rule that it was added with.
 class TestBattery {
  public:
-  explicit TestBattery(reports::Distribution& distribution) : distribution_(distribution) {}
+  TestBattery(reports::Distribution& distribution, const Criteria& criteria)
+      : distribution_(distribution), significance_(criteria.significance) {}
+
+  double significance() const { return significance_; }
 
   void Add(const Rule& rule, TestResult result);
   // A rule that was added earlier wins, since a wrong variance also spoils the fit, and that the independence.
@@ -42,6 +42,7 @@ class TestBattery {
 
  private:
   reports::Distribution& distribution_;
+  double significance_;
   std::vector<const Rule*> rules_;
   std::optional<std::pair<const Rule*, TestResult>> failure_;
 };

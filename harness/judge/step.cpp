@@ -31,7 +31,8 @@ Step::Step(Device& device, const Case& test_case, int index, Judgement& judgemen
       call_(test_case.steps[index]),
       op_(OperatorNamed(call_.op)),
       judgement_(judgement),
-      clauses_(Review(call_, judgement.criteria().product)) {}
+      clauses_(Review(call_, judgement.criteria().product)),
+      stream_(call_.protocol.stream) {}
 
 void Step::Focus() {
   device_.activity().BeginStep(index_);
@@ -41,19 +42,15 @@ void Step::Focus() {
 bool Step::CanRun() {
   const Runtime& runtime = device_.runtime();
   const Protocol& protocol = call_.protocol;
-  const auto needs = [&](bool needed, const auto& symbol) {
-    if (needed && !symbol) judgement_.Omit(fmt::format("the optional call {} is not available", symbol.name));
-    return !needed || static_cast<bool>(symbol);
-  };
   if (protocol.stream == Stream::kDefault && device_.Invoke(runtime.aclrtSynchronizeStream, nullptr) != ACL_SUCCESS) {
     judgement_.Omit("the library has no default stream");
     return false;
   }
-  return needs(protocol.fill == Fill::kInStream, runtime.aclrtMemcpyAsync) &&
-         needs(protocol.reuse != Reuse::kNone, runtime.aclSetAclOpExecutorRepeatable) &&
-         needs(protocol.reuse != Reuse::kNone, runtime.aclDestroyAclOpExecutor) &&
-         needs(protocol.reuse == Reuse::kRebind, runtime.aclSetInputTensorAddr) &&
-         needs(protocol.reuse == Reuse::kRebind, runtime.aclSetOutputTensorAddr);
+  return (protocol.fill != Fill::kInStream || Offers(judgement_, runtime.aclrtMemcpyAsync)) &&
+         (protocol.reuse == Reuse::kNone ||
+          Offers(judgement_, runtime.aclSetAclOpExecutorRepeatable, runtime.aclDestroyAclOpExecutor)) &&
+         (protocol.reuse != Reuse::kRebind ||
+          Offers(judgement_, runtime.aclSetInputTensorAddr, runtime.aclSetOutputTensorAddr));
 }
 
 void Step::Allocate(Tensors& tensors, bool with_data) {
@@ -65,7 +62,7 @@ void Step::Allocate(Tensors& tensors, bool with_data) {
   if (call_.out) tensors.out.emplace(device_, *call_.out, Role::kOutput);
 }
 
-void Step::Plan() {
+void Step::Plan(bool repeatable) {
   Focus();
   state_ = State::kEnded;
   if (!CanRun()) return;
@@ -87,7 +84,7 @@ void Step::Plan() {
         .cause_unknown = true;
     return;
   }
-  if (call_.protocol.reuse != Reuse::kNone) {
+  if (repeatable) {
     repeatable_ = device_.Invoke(device_.runtime().aclSetAclOpExecutorRepeatable, executor_) == kStatusSuccess;
     if (!repeatable_) judgement_.Omit("the library declined to make the executor repeatable");
   }
@@ -131,7 +128,7 @@ Reply Step::CallLaunch(void* workspace, uint64_t workspace_size, aclOpExecutor* 
   Reply reply{std::string(op_.Entry(call_.in_place).name)};
   const Symbol<LaunchFunction> launch{reply.function.c_str(),
                                       reinterpret_cast<LaunchFunction*>(device_.library().Entry(reply.function))};
-  reply.status = device_.Invoke(launch, workspace, workspace_size, executor, device_.StreamOf(call_.protocol.stream));
+  reply.status = device_.Invoke(launch, workspace, workspace_size, executor, device_.StreamOf(stream_));
   if (reply.status != kStatusSuccess) reply.message = device_.RecentError();
   return reply;
 }
@@ -139,22 +136,30 @@ Reply Step::CallLaunch(void* workspace, uint64_t workspace_size, aclOpExecutor* 
 // Runs a repeatable executor once on zeros, so that anything it keeps from that run spoils the one that is judged.
 void Step::Rehearse() {
   CallLaunch(WorkspaceAddress(), workspace_size_, executor_);
-  device_.Require(device_.runtime().aclrtSynchronizeStream, device_.StreamOf(call_.protocol.stream));
+  device_.Sync(stream_);
+  Restore(Literal{});
+}
+
+void Step::Restore(const Data& input) {
   for (auto* tensor : {&tensors_->self, &tensors_->out, &workspace_}) {
-    if (*tensor) (*tensor)->Refill(Literal{});
+    if (*tensor) (*tensor)->Refill(input);
   }
 }
 
-bool Step::Rebind() {
+void Step::Rebind() {
+  if (state_ != State::kPlanned || !repeatable_) return;
+  Focus();
   abandoned_ = std::exchange(tensors_, std::make_unique<Tensors>());
-  Allocate(*tensors_, false);
+  Allocate(*tensors_, call_.protocol.reuse == Reuse::kNone);
   const Runtime& runtime = device_.runtime();
   const int input =
       device_.Invoke(runtime.aclSetInputTensorAddr, executor_, 0, handles_->self(), tensors_->self->Address());
   const int output =
       device_.Invoke(runtime.aclSetOutputTensorAddr, executor_, 0, handles_->result(), Result().Address());
   // No page says whether selfRef counts as an output too.
-  return input == kStatusSuccess && (output == kStatusSuccess || call_.in_place);
+  if (input == kStatusSuccess && (output == kStatusSuccess || call_.in_place)) return;
+  state_ = State::kEnded;
+  judgement_.Omit("the library declined to give the executor new addresses");
 }
 
 Reply Step::LaunchAsAsked() {
@@ -184,24 +189,35 @@ void Step::Launch() {
   Focus();
   const Protocol& protocol = call_.protocol;
   if (repeatable_) Rehearse();
-  if (repeatable_ && protocol.reuse == Reuse::kRebind && !Rebind()) {
-    state_ = State::kEnded;
-    return judgement_.Omit("the library declined to give the executor new addresses");
-  }
+  if (protocol.reuse == Reuse::kRebind) Rebind();
+  if (state_ != State::kPlanned) return;
   if (protocol.fill == Fill::kInStream) {
-    tensors_->self->RefillInStream(call_.self->data, device_.StreamOf(protocol.stream));
+    tensors_->self->RefillInStream(call_.self->data, device_.StreamOf(stream_));
   } else if (protocol.fill == Fill::kAfterPlan || protocol.reuse != Reuse::kNone) {
     tensors_->self->Refill(call_.self->data);
   }
+  LaunchOn(stream_);
+}
 
+void Step::Feed(Stream stream) {
+  if (state_ != State::kPlanned) return;
+  Focus();
+  tensors_->self->Refill(Literal{});
+  tensors_->self->RefillInStream(call_.self->data, device_.StreamOf(stream));
+}
+
+void Step::LaunchOn(Stream stream) {
+  if (state_ != State::kPlanned && (state_ != State::kLaunched || !repeatable_)) return;
+  Focus();
+  stream_ = stream;
   state_ = State::kLaunched;
   const Rule* misuse = LaunchRule(call_);
   if (misuse != nullptr) judgement_.Exercise(*misuse);
   const Reply reply = LaunchAsAsked();
   if (misuse == &rules::kUnsafeLaunch) return clauses_.push_back(misuse);
-  const bool must_refuse = protocol.misuse == Misuse::kNullWorkspace && workspace_size_ > 0;
+  const bool must_refuse = call_.protocol.misuse == Misuse::kNullWorkspace && workspace_size_ > 0;
   if (reply.status == kStatusSuccess && !must_refuse) return;
-  device_.Require(device_.runtime().aclrtSynchronizeStream, device_.StreamOf(protocol.stream));
+  device_.Sync(stream_);
   End(must_refuse ? Clauses{misuse} : clauses_, reply);
   // The vendor's library frees even a repeatable executor when it refuses a null workspace.
   if (must_refuse) repeatable_ = false;
@@ -210,10 +226,44 @@ void Step::Launch() {
 std::optional<KeptResult> Step::Finish(int64_t largest_kept) {
   Focus();
   const bool launched = std::exchange(state_, State::kEnded) == State::kLaunched;
-  if (launched) device_.Require(device_.runtime().aclrtSynchronizeStream, device_.StreamOf(call_.protocol.stream));
-  if (repeatable_) device_.Invoke(device_.runtime().aclDestroyAclOpExecutor, executor_);
-  if (!launched) return std::nullopt;
+  if (launched) device_.Sync(stream_);
+  Release();
+  return launched ? Inspect(largest_kept) : std::nullopt;
+}
 
+void Step::Release() {
+  Focus();
+  if (repeatable_) device_.Invoke(device_.runtime().aclDestroyAclOpExecutor, executor_);
+}
+
+void Step::InspectAndRestore() {
+  if (state_ != State::kLaunched) return;
+  Focus();
+  Inspect(-1);
+  state_ = repeatable_ ? State::kPlanned : State::kSpent;
+  if (repeatable_) Restore(call_.self->data);
+}
+
+// A library may run the executor once more or refuse it, so only the memory around the result is judged.
+void Step::LaunchSpent(Stream stream) {
+  if (state_ != State::kSpent) return;
+  Focus();
+  stream_ = stream;
+  clauses_.push_back(&rules::kUnsafeLaunch);
+  judgement_.Exercise(rules::kUnsafeLaunch);
+  CallLaunch(WorkspaceAddress(), workspace_size_, executor_);
+  device_.Sync(stream_);
+  Inspect(-1);
+}
+
+void Step::DestroySpent() {
+  if (state_ != State::kSpent) return;
+  Focus();
+  judgement_.Exercise(rules::kUnsafeLaunch);
+  device_.Invoke(device_.runtime().aclDestroyAclOpExecutor, executor_);
+}
+
+std::optional<KeptResult> Step::Inspect(int64_t largest_kept) {
   judgement_.Exercise(rules::kValidCall);
   for (const Rule* feature : Features(case_, index_)) judgement_.Exercise(*feature);
   ++judgement_.measurements().calls[{call_.op, Name(call_.self->dtype)}];

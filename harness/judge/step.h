@@ -14,18 +14,40 @@
 
 namespace opconform::harness {
 
+// Whether the library has these optional calls. The first that it lacks is noted as an omission.
+template <typename... Symbols>
+bool Offers(Judgement& judgement, const Symbols&... symbols) {
+  const auto has = [&](const auto& symbol) {
+    if (!symbol) judgement.Omit(std::string("the optional call ") + symbol.name + " is not available");
+    return static_cast<bool>(symbol);
+  };
+  return (has(symbols) && ...);
+}
+
+// Once the call has ended, refused or wrongly accepted, the rest does nothing.
 class Step {
  public:
   Step(Device& device, const Case& test_case, int index, Judgement& judgement);
 
-  // Each of the three does nothing if the call has already ended, refused or wrongly accepted.
-  void Plan();
+  void Plan(bool repeatable);
+
+  // These two follow the call's protocol.
   void Launch();
   // Waits for the stream, then judges memory and values. Gives the result, if there is one of at most that size.
   std::optional<KeptResult> Finish(int64_t largest_kept);
 
+  // These are a script's actions, and wait for nothing.
+  void Feed(Stream stream);
+  void LaunchOn(Stream stream);
+  void Rebind();
+  // Judges finished work, and readies the buffers for another launch.
+  void InspectAndRestore();
+  void LaunchSpent(Stream stream);
+  void DestroySpent();
+  void Release();
+
  private:
-  enum class State { kNew, kPlanned, kLaunched, kEnded };
+  enum class State { kNew, kPlanned, kLaunched, kSpent, kEnded };
 
   struct Tensors {
     std::optional<GuardedTensor> self;
@@ -39,7 +61,8 @@ class Step {
   Reply CallLaunch(void* workspace, uint64_t workspace_size, aclOpExecutor* executor);
   Reply LaunchAsAsked();
   void Rehearse();
-  bool Rebind();
+  void Restore(const Data& input);
+  std::optional<KeptResult> Inspect(int64_t largest_kept);
   void End(const Clauses& clauses, const Reply& reply);
   void CheckUnchanged(const Rule& rule, Tensors& tensors, const char* probe);
   void CheckMemory(const Rule& rule, const char* name, std::optional<GuardedTensor>& tensor, bool written,
@@ -57,6 +80,7 @@ class Step {
   Clauses clauses_;
 
   State state_ = State::kNew;
+  Stream stream_;
   std::unique_ptr<Tensors> tensors_ = std::make_unique<Tensors>();
   std::unique_ptr<Tensors> abandoned_;  // where a rebound executor first ran
   std::optional<GuardedTensor> workspace_;

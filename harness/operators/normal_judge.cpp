@@ -192,7 +192,7 @@ void TestStuckElements(const KeptResult& latest, const std::vector<const KeptRes
   const int64_t count = std::ssize(latest.output) / type.Size();
   // No value is likelier than the whole band around it that rounding could have come from.
   const double chance = std::pow(rounding.At(1), static_cast<double>(others.size())) * static_cast<double>(count);
-  if (chance >= kSignificance) return;
+  if (chance >= battery.significance()) return;
   TestResult result{"elements stuck at one value", "the count of stuck elements", 1, 0, 0, {}};
   for (int64_t i = 0; i < count && result.p_value == 1; ++i) {
     const auto same = [&](const KeptResult* other) {
@@ -235,7 +235,7 @@ void Judge(const Evidence& evidence, Judgement& judgement) {
   const Rounding rounding = standardiser.rounding();
   reports::Distribution& distribution = measured.distributions[SubjectOf(call)];
   normality.Describe(distribution);
-  TestBattery battery(distribution);
+  TestBattery battery(distribution, judgement.criteria());
   normality.TestMoments(kMoments, rounding, battery);
   normality.TestFit(kFit, rounding, battery);
   normality.TestTails(kTails, rounding, battery);
@@ -263,7 +263,7 @@ void JudgeAgainst(const KeptResult& latest, std::span<const KeptResult> earlier,
   if (!noise.usable) return;
 
   reports::Measurements measured;
-  TestBattery battery(measured.distributions[SubjectOf(latest.call)]);
+  TestBattery battery(measured.distributions[SubjectOf(latest.call)], judgement.criteria());
   for (const KeptResult* kept : std::span(comparable).last(std::min<size_t>(comparable.size(), 2))) {
     // An offset may skip ahead in one stream, so only different seeds must share nothing at all.
     const bool seeds_differ = ArgumentsOf(kept->call).seed != arguments.seed;

@@ -1,19 +1,13 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cstring>
 
 #include "aclnnop/aclnn_reflection_pad1d.h"
-#include "harness/cases/describe.h"
 #include "harness/cases/view.h"
-#include "harness/generate/layouts.h"
-#include "harness/generate/suite.h"
-#include "harness/judge/evidence.h"
-#include "harness/judge/judgement.h"
+#include "harness/operators/pad.h"
 #include "harness/operators/review.h"
 #include "harness/operators/rules.h"
 
 namespace opconform::harness {
+namespace pad {
 namespace {
 
 using enum DType;
@@ -62,22 +56,11 @@ constexpr Rule kManyRows{"pad.many-short-rows",
                          "aclnnReflectionPad1d page, constraints",
                          false,
                          true};
-constexpr Rule kValues{"pad.values", kRequired, kStatusSuccess,
-                       "Each output element is, bit for bit, the input element that reflects to it.",
-                       "aclnnReflectionPad1d page, function"};
-
-const IntArray* PaddingOf(const Call& call) { return std::get_if<IntArray>(call.attributes.data()); }
 
 // Saturates, since a case may hold any padding at all.
 int64_t PaddedWidth(int64_t width, const IntArray& padding) {
   constexpr int64_t kFar = int64_t{1} << 60;
   return width + std::clamp(padding[0], -kFar, kFar) + std::clamp(padding[1], -kFar, kFar);
-}
-
-// Where in its row the input element lies that output column j shows.
-int64_t SourceColumn(int64_t j, int64_t left, int64_t width) {
-  const int64_t t = std::abs(j - left);
-  return t < width ? t : 2 * (width - 1) - t;
 }
 
 void ReviewInput(const Tensor& self, const IntArray* padding, Clauses& clauses) {
@@ -103,69 +86,6 @@ void ReviewPair(const Tensor& self, const IntArray* padding, const Tensor& out, 
     clauses.push_back(empty ? &kEmptyShape : &kOutputShape);
   }
 }
-
-// Compares a window of the output with the input, whole rows at a time where they fit.
-class PadJudge {
- public:
-  PadJudge(const Evidence& evidence, Judgement& judgement)
-      : evidence_(evidence),
-        judgement_(judgement),
-        type_(Info(evidence.call.self->dtype)),
-        left_((*PaddingOf(evidence.call))[0]),
-        width_(evidence.call.self->shape.back()),
-        padded_(evidence.call.out->shape.back()) {}
-
-  void Run() {
-    const int64_t rows = Count(evidence_.call.self->shape) / width_;
-    const int64_t rows_at_once = std::max<int64_t>(kWindow / padded_, 1);
-    for (int64_t row = 0; row < rows; row += rows_at_once) {
-      for (int64_t column = 0; column < padded_; column += kWindow) {
-        if (!Matches(row, std::min(rows_at_once, rows - row), column, std::min(column + kWindow, padded_))) return;
-      }
-    }
-  }
-
- private:
-  bool Matches(int64_t first_row, int64_t rows, int64_t begin, int64_t end) {
-    // Neighbouring columns have neighbouring sources, so all of them lie within the window's length of the first.
-    const int64_t near = SourceColumn(begin, left_, width_);
-    const int64_t low = first_row * width_ + std::max<int64_t>(near - (end - begin), 0);
-    const int64_t high = (first_row + rows - 1) * width_ + std::min(near + (end - begin), width_);
-    const int64_t first = first_row * padded_ + begin;
-    const auto input = evidence_.input(low, high - low);
-    const auto output = evidence_.output(first, rows * (end - begin));
-    int64_t i = 0;
-    for (int64_t row = first_row; row < first_row + rows; ++row) {
-      for (int64_t column = begin, run = 0; column < end; column += run, i += run) {
-        const int64_t source = row * width_ + SourceColumn(column, left_, width_);
-        const std::byte* from = &input[(source - low) * type_.Size()];
-        const std::byte* to = &output[i * type_.Size()];
-        // Between the paddings the columns run forwards, and are compared all at once.
-        const int64_t forwards = column < left_ ? 1 : std::max<int64_t>(std::min(end, left_ + width_) - column, 1);
-        const int64_t bytes = forwards * type_.Size();
-        run = std::memcmp(from, to, bytes) == 0 ? forwards
-                                                : (std::mismatch(from, from + bytes, to).first - from) / type_.Size();
-        if (run > 0) continue;
-        Violation& violation = judgement_.Violate(
-            kValues, symptoms::kWrongValue,
-            fmt::format("{} = {}, a copy of column {} of the input", DescribeResultElement(evidence_.call, first + i),
-                        DescribeElement(type_, input, source - low), source % width_),
-            DescribeElement(type_, output, i), {"IsCopyOf", {first + i, source}, 1, 1});
-        violation.cause_unknown = true;
-        violation.input = LiteralOf(type_, input.subspan((source - low) * type_.Size(), type_.Size()));
-        return false;
-      }
-    }
-    return true;
-  }
-
-  const Evidence& evidence_;
-  Judgement& judgement_;
-  const DTypeInfo& type_;
-  int64_t left_;
-  int64_t width_;
-  int64_t padded_;
-};
 
 class PadOperator : public Operator {
  public:
@@ -247,35 +167,11 @@ class PadOperator : public Operator {
     return plainer;
   }
 
-  void AddCases(Suite& suite) const override {
-    for (const DType dtype : InputDTypes(suite.product())) {
-      const auto add = [&](const char* name, const Shape& shape, const IntArray& padding) {
-        Call call = With(Sample(dtype, shape, suite.NextSeed()), padding);
-        call.out = Arranged(*call.out, Layout::kRoomAfter, 0);
-        suite.Add(name, call);
-      };
-      for (int64_t width = 1; width <= suite.Scale(5, 12); ++width) {
-        for (int64_t amounts = 0; amounts < width * width; ++amounts)
-          add("every padding", {2, width}, {amounts / width, amounts % width});
-      }
-      for (int64_t power = 8; power <= suite.Scale(4096, 131072); power *= suite.Scale(8, 2)) {
-        for (const int64_t amount : {power - 1, power, power + 1}) {
-          add("wide padding", {3, power + 2}, {amount, 8});
-          add("wide padding", {1, 2, amount + 1}, {3, amount});
-          add("many short rows", {amount, 3}, {2, 1});
-        }
-      }
-      add("many short rows", {suite.Scale(1 << 12, 1 << 20), 1, 2}, {1, 0});
-      const Call call = Sample(dtype, {3, 7}, suite.NextSeed());
-      suite.Add("padding swapped", {With(call, {1, 4}), With(call, {4, 1})});
-      suite.Add("special values", With(Specials(dtype), {7, 6}));
-    }
-    suite.Add("the time-out case", With(Sample(kFloat, {(1 << 20) + 1, 1, 2}, 0), {1, 1}));
-  }
+  void AddCases(Suite& suite) const override { pad::AddCases(*this, suite); }
 
   std::vector<Call> GoldenCalls() const override {
     std::vector<Call> calls;
-    for (const DType dtype : InputDTypes(Product::kAtlasA2)) calls.push_back(With(Specials(dtype), {7, 2}));
+    for (const DType dtype : InputDTypes(Product::kAtlasA2)) calls.push_back(With(Specials(*this, dtype), {7, 2}));
     return calls;
   }
 
@@ -292,42 +188,29 @@ class PadOperator : public Operator {
     return output;
   }
 
-  void Judge(const Evidence& evidence, Judgement& judgement) const override {
-    judgement.Exercise(kValues);
-    PadJudge(evidence, judgement).Run();
-  }
-
- private:
-  Call With(Call call, const IntArray& padding) const {
-    call.attributes = {padding};
-    call.out = DefaultOutput(call);
-    return call;
-  }
-
-  // Read as floating point: both zeros, a subnormal, an infinity, and signalling and quiet NaN. As integers: the
-  // extremes.
-  Call Specials(DType dtype) const {
-    const DTypeInfo& type = Info(dtype);
-    const uint64_t sign = uint64_t{1} << (8 * type.part_size - 1);
-    const uint64_t infinity = type.IsFloating() ? type.format.InfinityBits() : sign / 2;
-    Call call = Sample(dtype, {1, 8}, 0);
-    call.self->data = Literal{{0, sign, 1, infinity, infinity + 1, sign - 1, sign | (sign - 1), sign + 1}};
-    return call;
-  }
+  void Judge(const Evidence& evidence, Judgement& judgement) const override { pad::Judge(evidence, judgement); }
 };
 
 }  // namespace
 
+Call With(Call call, const IntArray& padding) {
+  call.attributes = {padding};
+  call.out = OperatorNamed(call.op).DefaultOutput(call);
+  return call;
+}
+
+}  // namespace pad
+
 const Operator& ReflectionPad1d() {
   using enum Product;
-  static const PadOperator kPad({.name = "reflection_pad1d",
-                                 .header = "aclnnop/aclnn_reflection_pad1d.h",
-                                 .entry = OPCONFORM_ENTRY_POINT(aclnnReflectionPad1d),
-                                 .attributes = {{"padding", Parameter::Kind::kIntArray}},
-                                 .min_rank = 2,
-                                 .max_rank = 3,
-                                 .products = {kAtlasA3, kAtlasA2, kAtlasInference, kAtlasTraining},
-                                 .products_some_releases = {kAscend950}});
+  static const pad::PadOperator kPad({.name = "reflection_pad1d",
+                                      .header = "aclnnop/aclnn_reflection_pad1d.h",
+                                      .entry = OPCONFORM_ENTRY_POINT(aclnnReflectionPad1d),
+                                      .attributes = {{"padding", Parameter::Kind::kIntArray}},
+                                      .min_rank = 2,
+                                      .max_rank = 3,
+                                      .products = {kAtlasA3, kAtlasA2, kAtlasInference, kAtlasTraining},
+                                      .products_some_releases = {kAscend950}});
   return kPad;
 }
 

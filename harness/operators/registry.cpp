@@ -88,6 +88,7 @@ const std::vector<const Rule*>& AllRules() {
         &kStreams,
         &kDefaultStream,
         &kRepeatable,
+        &kLifecycle,
         &kUnsafeView,
         &kUnsafeLaunch,
     };

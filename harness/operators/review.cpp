@@ -1,5 +1,6 @@
 #include "harness/operators/review.h"
 
+#include "harness/cases/script.h"
 #include "harness/cases/view.h"
 #include "harness/operators/rules.h"
 
@@ -56,10 +57,16 @@ const Rule* RequiredRefusal(const Clauses& clauses) {
   return found == clauses.end() ? nullptr : *found;
 }
 
+bool HasJudgedValues(const Call& call, Product product) {
+  const Clauses clauses = Review(call, product);
+  return RequiredRefusal(clauses) == nullptr && std::ranges::none_of(clauses, &Rule::values_open);
+}
+
 bool IsUnsafe(const Case& test_case, Product product) {
-  return std::ranges::any_of(test_case.steps, [&](const Call& call) {
-    return LaunchRule(call) == &rules::kUnsafeLaunch || std::ranges::any_of(Review(call, product), &Rule::unsafe);
-  });
+  return HasUnsafeAction(test_case) || std::ranges::any_of(test_case.steps, [&](const Call& call) {
+           return LaunchRule(call) == &rules::kUnsafeLaunch ||
+                  std::ranges::any_of(Review(call, product), &Rule::unsafe);
+         });
 }
 
 std::vector<DType> OnProduct(std::vector<DType> dtypes, Product product) {

@@ -18,6 +18,9 @@ const Rule* LaunchRule(const Call& call);
 // The first rule that requires a refusal, if there is any.
 const Rule* RequiredRefusal(const Clauses& clauses);
 
+// Whether the call may be accepted, and the pages then say what it computes.
+bool HasJudgedValues(const Call& call, Product product);
+
 bool IsUnsafe(const Case& test_case, Product product);
 
 // For the operators' own reviews.

@@ -77,6 +77,10 @@ inline constexpr Rule kUnsafeLaunch{"unsafe.launch",
                                     true};
 
 // What a valid call may be like. A fault is filed under the first of these that its shrunk case still needs.
+inline constexpr Rule kLifecycle{
+    "protocol.lifecycle", kRequired, kStatusSuccess,
+    "Executors, streams and events may be made, used and destroyed in any order that is free of races.",
+    "The vendor's runtime and executor documentation"};
 inline constexpr Rule kInterleaved{"protocol.interleaved", kRequired, kStatusSuccess,
                                    "Executors that are alive together do not disturb each other.", kTwoPhases};
 inline constexpr Rule kStreams{"protocol.streams", kRequired, kStatusSuccess,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/cases/script.h"
 #include "harness/cases/shrink.h"
 #include "harness/cases/view.h"
 #include "harness/judge/evidence.h"
@@ -93,11 +94,13 @@ class Inquiry {
   // With ever more of what the worker had run before; then the case alone, over and over.
   std::optional<Exhibit> RunWithHistory(std::span<const Case> history, const Exhibit& found, Seconds timeout) {
     const auto joined = [&](std::span<const Case> cases) {
-      Case all{found.test_case.name};
-      for (const Case& test_case : cases) {
-        all.steps.insert(all.steps.end(), test_case.steps.begin(), test_case.steps.end());
-        all.steps.back().protocol.order = Order::kAlone;
+      std::vector<Call> earlier;
+      for (const Case& test_case : cases.first(cases.size() - 1)) {
+        earlier.insert(earlier.end(), test_case.steps.begin(), test_case.steps.end());
+        earlier.back().protocol.order = Order::kAlone;
       }
+      Case all = cases.back();
+      PrependSteps(all, earlier);
       return all;
     };
     for (size_t length = 1; length < history.size() && HasTime();) {

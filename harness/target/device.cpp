@@ -44,6 +44,12 @@ aclrtStream Device::StreamOf(Stream stream) {
   return handle;
 }
 
+void Device::RenewStream(Stream stream) {
+  Require(runtime().aclrtDestroyStream, StreamOf(stream));
+  streams_.at(static_cast<size_t>(stream)) = nullptr;
+  StreamOf(stream);
+}
+
 std::string Device::SocName() {
   const char* name = runtime().aclrtGetSocName ? Invoke(runtime().aclrtGetSocName) : nullptr;
   return name == nullptr ? "" : name;

@@ -56,6 +56,9 @@ class Device {
 
   // Creates the stream when it is first asked for.
   aclrtStream StreamOf(Stream stream);
+  void Sync(Stream stream) { Require(runtime().aclrtSynchronizeStream, StreamOf(stream)); }
+  // Destroys a stream that has been synchronised, and makes another.
+  void RenewStream(Stream stream);
   std::string SocName();
   std::string RecentError();
 

@@ -84,6 +84,8 @@ void Library::BindRuntime(bool foreign_executors) {
   bind(needs_scalars_, r.aclCreateScalar, r.aclDestroyScalar);
   bind(needs_arrays_, r.aclCreateIntArray, r.aclDestroyIntArray);
   bind(false, r.aclrtGetSocName, r.aclGetRecentErrMsg, r.aclrtMemcpyAsync);
+  bind(false, r.aclrtCreateEvent, r.aclrtDestroyEvent, r.aclrtRecordEvent, r.aclrtStreamWaitEvent,
+       r.aclrtSynchronizeEvent);
   if (!foreign_executors) {
     bind(false, r.aclSetAclOpExecutorRepeatable, r.aclDestroyAclOpExecutor, r.aclSetInputTensorAddr,
          r.aclSetOutputTensorAddr);

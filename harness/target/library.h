@@ -46,6 +46,11 @@ struct Runtime {
   OPCONFORM_SYMBOL(aclrtGetSocName);
   OPCONFORM_SYMBOL(aclGetRecentErrMsg);
   OPCONFORM_SYMBOL(aclrtMemcpyAsync);
+  OPCONFORM_SYMBOL(aclrtCreateEvent);
+  OPCONFORM_SYMBOL(aclrtDestroyEvent);
+  OPCONFORM_SYMBOL(aclrtRecordEvent);
+  OPCONFORM_SYMBOL(aclrtStreamWaitEvent);
+  OPCONFORM_SYMBOL(aclrtSynchronizeEvent);
   OPCONFORM_SYMBOL(aclSetAclOpExecutorRepeatable);
   OPCONFORM_SYMBOL(aclDestroyAclOpExecutor);
   OPCONFORM_SYMBOL(aclSetInputTensorAddr);

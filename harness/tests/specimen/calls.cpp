@@ -15,6 +15,7 @@ struct aclOpExecutor {
   const void* attribute;  // The scalar or array handle, if the operator has one.
   bool repeatable = false;
   int launches = 0;
+  aclrtStream first_stream = nullptr;
 };
 
 namespace opconform::specimen {
@@ -134,16 +135,19 @@ aclnnStatus Submit(aclOpExecutor& executor, void* workspace, uint64_t workspace_
 
   if (executor.launches++ > 0 && call.Has("log2-repeat-does-nothing")) return ACLNN_SUCCESS;
   if (call.Has("celu-executors-share-alpha")) call.alpha = previous_call->alpha;
+  if (executor.launches == 1) executor.first_stream = stream;
+  if (call.Has("log2-repeat-keeps-stream")) stream = executor.first_stream;
   if (call.Has("pad-launches-on-oldest-stream")) stream = OldestStream();
   if (call.Has("celu-jumps-the-queue")) {
     Launch(call, workspace);
     return ACLNN_SUCCESS;
   }
   last_launched_seed = call.seed;
-  const aclError queued = Enqueue(stream, [call, workspace]() mutable {
+  const auto work = [call, workspace]() mutable {
     if (call.Has("normal-launches-share-seed")) call.seed = last_launched_seed;
     Launch(call, workspace);
-  });
+  };
+  const aclError queued = Enqueue(stream, work, call.Has("erfc-overtakes-a-wait"));
   return queued == ACL_SUCCESS ? ACLNN_SUCCESS : ACLNN_ERR_RUNTIME_ERROR;
 }
 

@@ -261,6 +261,8 @@ inline constexpr Fault kFaults[] = {
     {"erfc-repeat-keeps-address", kExecutors, kErfc, kAnyDtype, kQuick, "protocol.repeatable"},
     {"pad-launches-on-oldest-stream", kExecutors, kPad, kAnyDtype, kQuick, "protocol.streams"},
     {"celu-jumps-the-queue", kExecutors, kCelu, kAnyDtype, kQuick, "protocol.streams"},
+    {"erfc-overtakes-a-wait", kExecutors, kErfc, kAnyDtype, kQuick, "protocol.lifecycle"},
+    {"log2-repeat-keeps-stream", kExecutors, kLog2, kAnyDtype, kQuick, "protocol.lifecycle"},
 
     {"normal-seed-0-uses-clock", kNondeterminism, kNormal, ACL_FLOAT, kQuick, "protocol.determinism"},
     {"normal-state-carries-over", kNondeterminism, kNormal, ACL_DOUBLE, kQuick, "protocol.determinism"},

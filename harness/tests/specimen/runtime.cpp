@@ -1,9 +1,10 @@
-// The device: memory, streams and handles. Queued work runs only when its stream is synchronised.
+// The device: memory, streams and handles. Queued work runs only when something waits for it.
 
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <list>
 #include <map>
 #include <memory>
@@ -26,7 +27,14 @@ struct Allocation {
 };
 
 struct Stream {
-  std::vector<std::function<void()>> queue;
+  std::deque<std::function<void()>> queue;
+  bool ends_in_wait = false;
+};
+
+struct Event {
+  Stream* stream = nullptr;
+  bool reached = false;
+  int waiting = 0;
 };
 
 struct Device {
@@ -76,12 +84,21 @@ bool LacksContext() {
                                Forbidden(!thread_has_device, "a call from a thread that has set no device"));
 }
 
-aclError Drain(aclrtStream handle) {
+void RunUntil(const bool& reached, Stream* stream) {
+  while (!reached && !stream->queue.empty()) {
+    const std::function<void()> work = std::move(stream->queue.front());
+    stream->queue.pop_front();
+    work();
+  }
+}
+
+aclError Drain(aclrtStream handle, const bool& reached = false) {
   Stream* const stream = FindStream(handle);
   if (stream == nullptr) return ACL_ERROR_RT_STREAM_CONTEXT;
   try {
-    for (const auto& work : std::exchange(stream->queue, {})) work();
+    RunUntil(reached, stream);
   } catch (const DeviceError& error) {
+    stream->queue.clear();
     if (error.lasting) device.lasting_error = error.code;
     return error.code;
   }
@@ -153,10 +170,11 @@ void Scribble(const void* address, int64_t begin, int64_t end, int value) {
   if (begin < end) std::memset(allocation->host + begin, value, end - begin);
 }
 
-aclError Enqueue(aclrtStream handle, std::function<void()> work) {
+aclError Enqueue(aclrtStream handle, std::function<void()> work, bool overtakes_wait) {
   Stream* const stream = FindStream(handle);
   if (LacksContext() || stream == nullptr) return ACL_ERROR_RT_STREAM_CONTEXT;
-  stream->queue.push_back(std::move(work));
+  const bool overtakes = std::exchange(stream->ends_in_wait, false) && overtakes_wait && !stream->queue.empty();
+  stream->queue.insert(stream->queue.end() - (overtakes ? 1 : 0), std::move(work));
   return ACL_SUCCESS;
 }
 
@@ -206,6 +224,43 @@ aclError aclrtDestroyStream(aclrtStream handle) {
 aclError aclrtSynchronizeStream(aclrtStream stream) {
   const auto lock = Enter();
   return LacksContext() ? ACL_ERROR_RT_CONTEXT_NULL : Drain(stream);
+}
+
+aclError aclrtCreateEvent(aclrtEvent* event) {
+  *event = Create(Event{});
+  return ACL_SUCCESS;
+}
+
+aclError aclrtDestroyEvent(aclrtEvent handle) {
+  const auto* const event = static_cast<Event*>(handle);
+  if (Forbidden(!event->reached || event->waiting > 0, "destroying an event in use")) return ACL_ERROR_RT_PARAM_INVALID;
+  return Destroy(event);
+}
+
+aclError aclrtRecordEvent(aclrtEvent handle, aclrtStream stream) {
+  const auto lock = Enter();
+  auto* const event = static_cast<Event*>(handle);
+  Forbidden(event->stream != nullptr, "recording an event again without a reset");
+  *event = {FindStream(stream)};
+  return Enqueue(stream, [event] { event->reached = true; });
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent handle) {
+  const auto lock = Enter();
+  const auto* const event = static_cast<Event*>(handle);
+  return Drain(event->stream, event->reached);
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent handle) {
+  const auto lock = Enter();
+  auto* const event = static_cast<Event*>(handle);
+  ++event->waiting;
+  const aclError queued = Enqueue(stream, [event] {
+    RunUntil(event->reached, event->stream);
+    --event->waiting;
+  });
+  if (queued == ACL_SUCCESS) FindStream(stream)->ends_in_wait = true;
+  return queued;
 }
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy /*policy*/) {

@@ -78,7 +78,7 @@ inline int64_t WithSlack(int64_t bytes) { return (bytes + 31) / 32 * 32 + 32; }
 std::byte* Map(const void* device, int64_t bytes);
 // Overwrites bytes [begin, end) from `device`, as far as they lie in its allocation.
 void Scribble(const void* device, int64_t begin, int64_t end, int value = 0);
-aclError Enqueue(aclrtStream stream, std::function<void()> work);
+aclError Enqueue(aclrtStream stream, std::function<void()> work, bool overtakes_wait = false);
 aclrtStream OldestStream();
 
 // checks.cpp
