@@ -226,8 +226,11 @@ void ParallelFor(int64_t count, const std::function<void(int64_t, int64_t)>& bod
     body(first, last);
   };
   if (count < 2 * kGrain) return run(0, count);
-  tbb::parallel_for(tbb::blocked_range<int64_t>(0, (count + kGrain - 1) / kGrain),
-                    [&](const auto& grains) { run(grains.begin() * kGrain, std::min(grains.end() * kGrain, count)); });
+  // The last grain takes the remainder too, which is not worth a task.
+  const int64_t grains = count / kGrain;
+  tbb::parallel_for(tbb::blocked_range<int64_t>(0, grains), [&](const auto& range) {
+    run(range.begin() * kGrain, range.end() == grains ? count : range.end() * kGrain);
+  });
 }
 
 void ForEachBlock(const Plan& plan, aclDataType dtype, Order order, const BlockFunction& function) {

@@ -15,6 +15,8 @@ namespace {
 constexpr int64_t kShortRow = 32;
 // Beyond this width, a row is shared among threads.
 constexpr int64_t kLongRow = 1 << 15;
+// An output of this size fits in a core's own cache beside its input.
+constexpr int64_t kCachedBytes = 1 << 19;
 
 int64_t Width(const View& view) { return view.shape[view.rank - 1]; }
 int64_t ColumnStride(const View& view) { return view.strides[view.rank - 1]; }
@@ -84,10 +86,11 @@ void PadShortRows(const Plan& plan, const ReflectionPad1d& padding) {
 
 template <int64_t kSize>
 void PadContiguousRows(const Plan& plan, const ReflectionPad1d& padding) {
+  const bool in_cache = plan.output.elements * kSize <= kCachedBytes;
   ForEachRow(plan, [=, width = Width(plan.input), copy = BestKernels().copy](const std::byte* from, std::byte* to) {
     std::byte* const middle = to + padding.left * kSize;
     for (int64_t i = 1; i <= padding.left; ++i) std::memcpy(middle - i * kSize, from + i * kSize, kSize);
-    copy(from, middle, width * kSize);
+    copy(from, middle, width * kSize, in_cache);
     const int64_t last = (width - 1) * kSize;
     for (int64_t i = 1; i <= padding.right; ++i) std::memcpy(middle + last + i * kSize, from + last - i * kSize, kSize);
   });

@@ -200,6 +200,24 @@ TEST_F(SameBits, PaddedInAnyView) {
   }
 }
 
+// The copy chooses its direction by where in a page the output lies against the input.
+TEST_F(SameBits, PaddedAtEveryDistanceOnEveryInstructionSet) {
+  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
+    hwy::SetSupportedTargetsForTest(targets & -targets);
+    for (int64_t start = 400; start < 400 + 4096; start += 13) {
+      const int64_t width = 33 + start % 300;
+      Bytes data = RandomData(ACL_UINT8, 5000);
+      Bytes wanted = data;
+      std::copy_n(data.begin(), width, wanted.begin() + start + 1);
+      wanted[start] = data[1];
+      Pad({1, 0}).Run({data.data(), width, ACL_UINT8, {{1, width}}},
+                      {&data[start], width + 1, ACL_UINT8, {{1, width + 1}}});
+      EXPECT_TRUE(data == wanted) << hwy::TargetName(targets & -targets) << ", output at " << start;
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
 TEST_F(SameBits, WithABroadcastMean) {
   std::vector<float> column = {100, 200, 300};
   std::vector<float> out(12);

@@ -33,19 +33,30 @@ void ApplyCelu(float alpha, const float* in, float* out, size_t count) {
   Map<kLanes<double>>(in, out, count, CeluFunction(alpha));
 }
 
-// The C library's string move can be ten times slower than this when its target lies a few bytes past its source,
-// modulo a page, which is just where padding puts it.
-void Copy(const std::byte* from, std::byte* to, size_t count) {
-  const hn::CappedTag<uint8_t, 32> d;
-  constexpr size_t kWidth = hn::MaxLanes(d);
-  if (kWidth == 1 || count < kWidth) return static_cast<void>(std::memcpy(to, from, count));
-  auto* const out = reinterpret_cast<uint8_t*>(to);
-  const size_t last = count - kWidth;
-  hn::StoreU(LoadBytes(d, from), d, out);
-  for (size_t i = -std::bit_cast<uintptr_t>(to) % kWidth; i < last; i += kWidth) {
-    hn::Store(LoadBytes(d, from + i), d, out + i);
+template <size_t kWidth>
+HWY_INLINE void CopyVector(const std::byte* from, std::byte* to) {
+  const hn::CappedTag<uint8_t, kWidth> d;
+  hn::StoreU(LoadBytes(d, from), d, reinterpret_cast<uint8_t*>(to));
+}
+
+// A load waits for any recent store to the same address modulo a page. Padding puts the target a few bytes past the
+// source, where the C library's copy can be ten times slower than this. Going backwards avoids the wait, but would
+// mislead the prefetcher if the data were not in cache.
+void Copy(const std::byte* from, std::byte* to, size_t count, bool in_cache) {
+  constexpr size_t kPage = 4096;
+  constexpr size_t kWide = hn::MaxLanes(hn::CappedTag<uint8_t, 64>());
+  constexpr size_t kNarrow = std::min<size_t>(kWide, 32);
+  if (kWide == 1 || count < kWide) return static_cast<void>(std::memcpy(to, from, count));
+  const auto address = std::bit_cast<uintptr_t>(to);
+  CopyVector<kWide>(from + count - kWide, to + count - kWide);
+  if (in_cache && (address - std::bit_cast<uintptr_t>(from)) % kPage < kPage / 2) {
+#pragma GCC unroll 4
+    for (size_t end = count - (address + count) % kWide; end > kWide; end -= kWide)
+      CopyVector<kWide>(from + end - kWide, to + end - kWide);
+  } else {
+    for (size_t i = -address % kNarrow; i < count - kWide; i += kNarrow) CopyVector<kNarrow>(from + i, to + i);
   }
-  hn::StoreU(LoadBytes(d, from + last), d, out + last);
+  CopyVector<kWide>(from, to);
 }
 
 template <typename Format>

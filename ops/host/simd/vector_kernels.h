@@ -35,7 +35,7 @@ struct VectorKernels {
   HalfKernels float16;
   HalfKernels bfloat16;
   void (*celu)(float alpha, const float* in, float* out, size_t count);
-  ArrayFunction<std::byte> copy;  // between separate arrays
+  void (*copy)(const std::byte* from, std::byte* to, size_t count, bool in_cache);  // between separate arrays
 
   const HalfKernels& ForHalf(aclDataType dtype) const { return dtype == ACL_FLOAT16 ? float16 : bfloat16; }
 
