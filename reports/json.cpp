@@ -22,6 +22,9 @@ constexpr int kVersion = 1;
 constexpr int kMaxDepth = 16;
 constexpr int kMaxShards = 1 << 20;
 
+// Of a key that was added within the version.
+constexpr bool kMayBeAbsent = true;
+
 // Each record lists its fields once, for writing and for reading.
 template <typename T, typename Record>
 concept Is = std::same_as<std::remove_const_t<T>, Record>;
@@ -99,6 +102,7 @@ void Fields(Is<Run> auto& run, auto field) {
   field("level", run.level);
   field("seed", run.seed);
   field("accuracy", run.accuracy);
+  field("limits", run.limits, kMayBeAbsent);
   field("standards", run.standards);
   field("operators", run.operators);
   field("dtypes", run.dtypes);
@@ -134,6 +138,7 @@ void Fields(Is<Finding> auto& finding, auto field) {
   field("log", finding.log);
   field("case", finding.case_json);
   field("reproducer", finding.reproducer);
+  field("related", finding.related, kMayBeAbsent);
 }
 
 void Fields(Is<Gap> auto& gap, auto field) {
@@ -144,6 +149,20 @@ void Fields(Is<Gap> auto& gap, auto field) {
   field("blocking", gap.blocking);
 }
 
+void Fields(Is<Coverage> auto& coverage, auto field) {
+  field("seconds", coverage.seconds);
+  field("runs", coverage.runs);
+  field("features", coverage.features);
+  field("edges", coverage.edges);
+}
+
+void Fields(Is<Campaign> auto& campaign, auto field) {
+  field("runs", campaign.runs);
+  field("kernel_runs", campaign.kernel_runs);
+  field("corpus", campaign.corpus);
+  field("coverage", campaign.coverage);
+}
+
 void Fields(Is<Results> auto& results, auto field) {
   field("target", results.target);
   field("run", results.run);
@@ -151,6 +170,7 @@ void Fields(Is<Results> auto& results, auto field) {
   field("gaps", results.gaps);
   field("unused_waivers", results.unused_waivers);
   field("rules", results.rules);
+  field("campaigns", results.campaigns, kMayBeAbsent);
   field("measurements", results.measurements);
 }
 
@@ -183,7 +203,8 @@ Json Write(const T& value) {
     json = Json::array();
     for (const auto& item : value) json.push_back(Write(item));
   } else {
-    Fields(value, [&](const char* name, const auto& field) { json[name] = Write(field); });
+    Fields(value,
+           [&](const char* name, const auto& field, bool /*may_be_absent*/ = false) { json[name] = Write(field); });
   }
   return json;
 }
@@ -303,7 +324,9 @@ void Read(const Node& node, T& value) {
     value.clear();
     for (const Node& item : node.Items()) Read(item, value.emplace_back());
   } else {
-    Fields(value, [&](const char* name, auto& field) { Read(node.Field(name), field); });
+    Fields(value, [&](const char* name, auto& field, bool may_be_absent = false) {
+      if (!may_be_absent || node.json.contains(name)) Read(node.Field(name), field);
+    });
   }
 }
 

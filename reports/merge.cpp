@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "reports/standing.h"
 #include "reports/text.h"
@@ -12,6 +13,7 @@
 namespace opconform::reports {
 namespace {
 
+constexpr const char* kOtherLimits = "the limits in the accuracy file differ";
 constexpr std::string_view kMissingShards = "missing shards: ";
 
 void Add(uint64_t& into, uint64_t more) { into += more; }
@@ -97,6 +99,7 @@ void AddFinding(std::vector<Finding>& findings, const Finding& more) {
   if (rank(other) < rank(*known)) std::swap(*known, other);
   known->occurrences += other.occurrences;
   Unite(known->dtypes, other.dtypes);
+  if (known->related.empty()) known->related = other.related;
 }
 
 // What shards and separate runs have in common when they are joined.
@@ -106,6 +109,7 @@ void AddOutcome(Results& into, const Results& more) {
   for (const Gap& gap : more.gaps) AddGap(into.gaps, gap);
   std::erase_if(into.unused_waivers, [&](const std::string& waiver) { return !Contains(more.unused_waivers, waiver); });
   into.target.entry_points.insert(more.target.entry_points.begin(), more.target.entry_points.end());
+  into.campaigns.insert(into.campaigns.end(), more.campaigns.begin(), more.campaigns.end());
   into.run.started = std::min(into.run.started, more.run.started);
   into.run.seconds += more.run.seconds;
   into.run.interrupted |= more.run.interrupted;
@@ -135,12 +139,21 @@ Settings CaseSettings(const Run& run) {
   throw ResultsError(OneLine(fmt::format("cannot merge {} and {}: {}", a.origin, b.origin, why), 1000));
 }
 
-void RequireSame(const Part& a, const Part& b, Settings (*settings)(const Run&)) {
-  const Settings theirs = settings(b.results.run);
-  for (const auto& [name, value] : settings(a.results.run)) {
-    if (value != theirs.at(name)) Refuse(a, b, fmt::format("{} differs ('{}' and '{}')", name, value, theirs.at(name)));
+// Empty if there is none.
+std::string Difference(const Settings& ours, const Settings& theirs) {
+  for (const auto& [name, value] : ours) {
+    if (value != theirs.at(name)) return fmt::format("{} differs ('{}' and '{}')", name, value, theirs.at(name));
   }
+  return "";
 }
+
+void RequireSame(const Part& a, const Part& b, Settings (*settings)(const Run&)) {
+  const std::string difference = Difference(settings(a.results.run), settings(b.results.run));
+  if (!difference.empty()) Refuse(a, b, difference);
+}
+
+// Results that do not record their limits are taken at their word.
+bool LimitsDiffer(const Run& a, const Run& b) { return !a.limits.empty() && !b.limits.empty() && a.limits != b.limits; }
 
 bool IsSharded(const Part& part) { return part.results.run.shard_count > 1; }
 
@@ -153,6 +166,7 @@ void RequireMergeable(const Part& a, const Part& b) {
   const Run& ours = a.results.run;
   const Run& theirs = b.results.run;
   RequireSame(a, b, JudgingSettings);
+  if (LimitsDiffer(ours, theirs)) Refuse(a, b, kOtherLimits);
   if (IsSharded(a) && IsSharded(b)) {
     RequireSame(a, b, CaseSettings);
     if (const auto shard = CommonShard(ours, theirs)) Refuse(a, b, fmt::format("both hold shard {}", *shard));
@@ -180,12 +194,17 @@ void AddShard(Run& into, const Run& more) {
 }
 
 void AddRun(Run& into, const Run& more) {
+  // A campaign or a file of cases does not make up for built-in cases that were left out.
+  const int precedence = static_cast<int>(HasBuiltInCases(more)) - static_cast<int>(HasBuiltInCases(into));
   if (into.level.find(more.level) == std::string::npos) into.level += " + " + more.level;
   into.command += "\n" + more.command;
   into.unsafe |= more.unsafe;
+  Unite(into.standards, more.standards);
+  if (precedence > 0)
+    std::tie(into.narrowed, into.operators, into.dtypes) = std::tie(more.narrowed, more.operators, more.dtypes);
+  if (precedence != 0) return;
   into.narrowed &= more.narrowed;
   Unite(into.operators, more.operators);
-  Unite(into.standards, more.standards);
   if (more.dtypes.empty()) into.dtypes.clear();
   if (!into.dtypes.empty()) Unite(into.dtypes, more.dtypes);
 }
@@ -245,6 +264,30 @@ void AddGap(std::vector<Gap>& gaps, const Gap& gap) {
   } else {
     known->cases += gap.cases;
   }
+}
+
+bool IsSameLibrary(const Target& a, const Target& b) { return Identity(a) == Identity(b); }
+
+std::string ObstacleToResuming(const Run& earlier, const Run& later) {
+  const auto settings = [](const Run& run) {
+    Settings all = CaseSettings(run);
+    all.merge(JudgingSettings(run));
+    for (const char* free : {"--seed", "opconform version"}) all.erase(free);
+    return all;
+  };
+  return LimitsDiffer(earlier, later) ? kOtherLimits : Difference(settings(earlier), settings(later));
+}
+
+void AddEarlierPart(Results& results, Results earlier) {
+  for (Finding& finding : earlier.findings) finding.waiver.reset();
+  earlier.run.interrupted = false;
+  earlier.run.notes.clear();
+  // Whatever still stands in the way is among the new gaps.
+  for (Gap& gap : earlier.gaps) {
+    if (std::exchange(gap.blocking, false)) gap.reason.insert(0, "before the campaign was resumed, ");
+  }
+  AddOutcome(results, earlier);
+  results.run.started = earlier.run.started;
 }
 
 std::vector<Results> MergeByLibrary(const std::vector<Part>& parts) {

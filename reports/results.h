@@ -34,9 +34,10 @@ struct Run {
   std::string started;  // ISO 8601, UTC
   double seconds = 0;
   std::string command;  // repeats the run, quoted for a shell
-  std::string level;    // "quick", "standard", "exhaustive"; "cases" or "replay" for cases from files
+  std::string level;    // "quick", "standard", "exhaustive", "fuzz"; "cases" or "replay" for cases from files
   uint64_t seed = 0;
   std::string accuracy;                // the standard that sets the verdict
+  std::string limits;                  // the text of its file, if it has one
   std::vector<std::string> standards;  // all that were measured, in the order to show them
   std::vector<std::string> operators;  // those asked for
   std::vector<std::string> dtypes;     // those asked for; empty means all
@@ -83,6 +84,7 @@ struct Finding {
   std::string case_json;
   std::string reproducer;             // a C++ program
   std::optional<std::string> waiver;  // the reason, if it is waived
+  std::vector<std::string> related;   // wrong values of other sorts that were filed here, one to a line
 };
 
 // Something that was not judged.
@@ -94,6 +96,21 @@ struct Gap {
   bool blocking = false;  // it was asked for and could not be judged, unlike a case left out by a stated cap or flag
 };
 
+// How far a fuzz campaign had come at some moment.
+struct Coverage {
+  double seconds = 0;
+  uint64_t runs = 0;
+  uint64_t features = 0;  // of the cases and their outcomes
+  uint64_t edges = 0;     // of the library's code; 0 unless it is instrumented
+};
+
+struct Campaign {
+  uint64_t runs = 0;
+  uint64_t kernel_runs = 0;  // those in which a result was computed
+  uint64_t corpus = 0;       // inputs
+  std::vector<Coverage> coverage;
+};
+
 struct Results {
   Target target;
   Run run;
@@ -102,6 +119,7 @@ struct Results {
   std::vector<Finding> findings;
   std::vector<Gap> gaps;
   std::vector<std::string> unused_waivers;
+  std::vector<Campaign> campaigns;
 };
 
 // Results that cannot be read, merged or written. The message names the cause in one line.

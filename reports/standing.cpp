@@ -161,6 +161,11 @@ std::vector<Gap> GapsByReason(const Results& results) {
   return joined;
 }
 
+bool HasBuiltInCases(const Run& run) {
+  return std::ranges::any_of(std::array{"quick", "standard", "exhaustive"},
+                             [&](const char* level) { return run.level.find(level) != std::string::npos; });
+}
+
 std::vector<int> MissingShards(const Run& run) {
   const std::set<int> present(run.shards.begin(), run.shards.end());
   std::vector<int> missing;
@@ -181,8 +186,12 @@ std::vector<std::string> Reservations(const Results& results) {
     phrases.push_back(fmt::format("only {}{}{}", fmt::join(run.operators, ", "), run.dtypes.empty() ? "" : " in ",
                                   fmt::join(run.dtypes, ", ")));
   }
-  if (run.level == "cases" || run.level == "replay") phrases.emplace_back("only cases from files");
-  if (run.level == "fuzz") phrases.emplace_back("only fuzzed cases");
+  if (!HasBuiltInCases(run)) {
+    const bool fuzzed = run.level.find("fuzz") != std::string::npos;
+    phrases.emplace_back(run.level == "fuzz" ? "only fuzzed cases"
+                         : fuzzed            ? "only fuzzed cases and cases from files"
+                                             : "only cases from files");
+  }
   if (!run.interrupted && std::ranges::any_of(results.gaps, &Gap::blocking)) {
     phrases.emplace_back("part of what was asked for could not be judged");
   }

@@ -57,6 +57,9 @@ std::vector<const Finding*> FindingsByWeight(const Results& results);
 // One gap for each reason, its operators joined by commas. Those that block come first.
 std::vector<Gap> GapsByReason(const Results& results);
 
+// Whether the run, or one that was merged into it, was of a level.
+bool HasBuiltInCases(const Run& run);
+
 // The shards that a sharded run still lacks.
 std::vector<int> MissingShards(const Run& run);
 

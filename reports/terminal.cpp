@@ -138,7 +138,8 @@ std::string DescribeFinding(const Finding& finding) {
   const std::string seen = fmt::format("{} in {}; {}", Counted(finding.occurrences, "time"),
                                        fmt::join(DTypesOf(finding), ", "), finding.reproduction);
   return fmt::format("{}: {}\n", Name(finding.severity), Title(finding.key)) + Field("call", finding.call) +
-         Field("expected", finding.expected) + Field("actual", finding.actual) + Field("seen", seen) +
+         Field("expected", finding.expected) + Field("actual", finding.actual) +
+         Field("also", fmt::to_string(fmt::join(finding.related, "\n"))) + Field("seen", seen) +
          Field("waived", finding.waiver.value_or("")) + Field("log", finding.log);
 }
 

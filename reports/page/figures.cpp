@@ -1,4 +1,4 @@
-// The measured part of the page: errors by operator and dtype, and the distributions of random operators.
+// The measured part of the page: a campaign's coverage, errors by operator and dtype, and distributions.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -113,6 +113,18 @@ View DistributionCard(const std::pair<const Subject, Distribution>& measured) {
                  {"tests", Each(distribution.tests, StatisticRow)}});
 }
 
+View CampaignCard(const Campaign& campaign) {
+  const Coverage last = campaign.coverage.empty() ? Coverage{} : campaign.coverage.back();
+  const double share = static_cast<double>(campaign.kernel_runs) / std::max(static_cast<double>(campaign.runs), 1.0);
+  return Object({{"title", fmt::format("{} in {}", Counted(campaign.runs, "run"), DurationText(last.seconds))},
+                 {"detail", fmt::format("{:.0f}% reached a kernel. The corpus holds {}.", 100 * share,
+                                        Counted(campaign.corpus, "input"))},
+                 {"features", Counted(last.features, "feature")},
+                 {"features_plot", CoveragePlot(campaign.coverage, &Coverage::features)},
+                 {"edges", Counted(last.edges, "edge")},
+                 {"edges_plot", CoveragePlot(campaign.coverage, &Coverage::edges)}});
+}
+
 }  // namespace
 
 std::string AccuracyAnchor(const Subject& subject) { return "error-" + Slug(subject.op + " " + subject.dtype); }
@@ -142,7 +154,8 @@ View MeasurementsOf(const Results& results) {
     return Object(
         {{"name", entry.first}, {"value", Grouped(entry.second.hits) + " of " + Grouped(entry.second.total)}});
   };
-  return Object({{"operators", operators},
+  return Object({{"campaigns", Each(results.campaigns, CampaignCard)},
+                 {"operators", operators},
                  {"standard", run.accuracy},
                  {"standards", Each(run.standards, standard)},
                  {"span", std::to_string(run.standards.size() + 5)},

@@ -53,6 +53,7 @@ class FindingCards {
         {"call", Clipped(finding.call)},
         {"expected", Clipped(finding.expected)},
         {"actual", Clipped(finding.actual)},
+        {"related", Each(finding.related, [](const std::string& line) { return View(Clipped(line)); })},
         {"log", Clipped(finding.log)},
         {"reproducer", Listing(finding.reproducer)},
         {"case", Listing(finding.case_json)},

@@ -181,6 +181,29 @@ std::string HistogramPlot(const Accuracy& accuracy) {
   return std::move(canvas).Finish();
 }
 
+std::string CoveragePlot(const std::vector<Coverage>& curve, uint64_t Coverage::* measure) {
+  const auto count = [&](const Coverage& point) { return static_cast<double>(point.*measure); };
+  const double most = curve.empty() ? 0 : count(std::ranges::max(curve, {}, count));
+  if (most == 0) return "";
+  const double decade = std::pow(10, std::floor(std::log10(most)));
+  const double step = std::max(std::ceil(most / decade * 2.5) * decade / 10, 1.0);
+  const double length = std::log1p(curve.back().seconds > 1 ? std::min(curve.back().seconds, 1e9) : 1);
+  const auto place = [&](double seconds) { return seconds > 0 ? std::min(std::log1p(seconds) / length, 1.0) : 0; };
+
+  Canvas canvas(560, 190, "Coverage against time");
+  for (int quarter = 0; quarter <= 4; ++quarter) canvas.Level(quarter / 4.0, ShortCount(step * quarter));
+  constexpr std::pair<double, const char*> kTicks[] = {{0, "0"},       {1, "1 s"},        {10, "10 s"},
+                                                       {60, "1 min"},  {600, "10 min"},   {3600, "1 h"},
+                                                       {28800, "8 h"}, {604800, "1 week"}};
+  for (const auto& [seconds, label] : kTicks) {
+    if (std::log1p(seconds) <= length) canvas.Tick(place(seconds), label);
+  }
+  std::string line = "M" + canvas.Point(0, 0);
+  for (const Coverage& point : curve) line += "L" + canvas.Point(place(point.seconds), count(point) / (4 * step));
+  canvas.Path("curve", line);
+  return std::move(canvas).Finish();
+}
+
 double NormalQuantile(double p) {
   double low = -10;
   double high = 10;

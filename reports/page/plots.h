@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "reports/measurements.h"
+#include "reports/results.h"
 
 namespace opconform::reports {
 
@@ -15,6 +15,9 @@ std::string HistogramPlot(const Accuracy& accuracy);
 
 // The quantiles of the samples against those of the normal distribution.
 std::string QuantilePlot(const Distribution& distribution);
+
+// One measure of a campaign against time, on a logarithmic scale since most of it comes early. Empty if it stayed 0.
+std::string CoveragePlot(const std::vector<Coverage>& curve, uint64_t Coverage::* measure);
 
 // The x below which a standard normal variable falls with probability p.
 double NormalQuantile(double p);

@@ -37,7 +37,8 @@ inline Finding ExampleFinding(const std::string& rule, const std::string& op, co
           .reproduction = "confirmed",
           .log = text,
           .case_json = "{}\n",
-          .reproducer = "int main() {}  // " + text + "\n"};
+          .reproducer = "int main() {}  // " + text + "\n",
+          .related = {"related " + text}};
 }
 
 inline Results PassingResults() {
@@ -89,6 +90,7 @@ inline Results FailingResults() {
                       ExampleFinding("args.null", "erfc", kHostile), ExampleFinding("args.null", "celu", "accepted")};
   results.findings[2].waiver = kHostile;
   results.gaps = {{"erfc", kHostile, 2, kHostile}};
+  results.campaigns = {{.runs = 900, .kernel_runs = 700, .corpus = 40, .coverage = {{1, 10, 5, 3}, {90, 900, 60, 7}}}};
   return results;
 }
 

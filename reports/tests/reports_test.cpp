@@ -56,6 +56,17 @@ TEST(Text, Figures) {
   EXPECT_NEAR(NormalQuantile(0.975), 1.959964, 1e-6);
 }
 
+TEST(ResultsFile, KeysThatWereAddedWithinTheVersionMayBeAbsent) {
+  std::string text = ResultsText(FailingResults());
+  ASSERT_EQ(ParseResults(text).campaigns.at(0).coverage.at(1).features, 60);
+  for (const char* key : {"\"campaigns\":", "\"related\":"}) {
+    for (size_t at = text.find(key); at != std::string::npos; at = text.find(key)) text[at + 1] = '_';
+  }
+  const Results older = ParseResults(text);
+  EXPECT_TRUE(older.campaigns.empty());
+  EXPECT_TRUE(older.findings.at(0).related.empty());
+}
+
 TEST(Verdict, FollowsWhatCounts) {
   Results results = PassingResults();
   EXPECT_EQ(Headline(results), "Conforms");
