@@ -9,7 +9,8 @@ find_library(MD_LIBRARY NAMES libmd.a md REQUIRED)
 add_library(opconform_harness_core STATIC
   cases/case_json.cpp cases/data.cpp cases/describe.cpp cases/dtype.cpp cases/golden.cpp cases/json_field.cpp
   cases/reproducer.cpp cases/script.cpp cases/shrink.cpp cases/view.cpp
-  generate/contract.cpp generate/layouts.cpp generate/protocol.cpp generate/random.cpp generate/sizes.cpp
+  generate/contract.cpp generate/decoder.cpp generate/grow_call.cpp generate/inflict_faults.cpp
+  generate/layouts.cpp generate/protocol.cpp generate/random.cpp generate/sizes.cpp
   generate/suite.cpp generate/sweeps.cpp
   judge/attribution.cpp judge/element_error.cpp judge/execute.cpp judge/independence.cpp judge/normality.cpp
   judge/scorecard.cpp judge/script_run.cpp judge/significance.cpp judge/standards.cpp judge/status.cpp
@@ -28,13 +29,16 @@ opconform_embed(opconform_harness_core reproducer_template.h opconform::harness:
 
 # Spreads cases over worker processes, and turns their violations into findings.
 add_library(opconform_harness_run STATIC
-  run/inquiry.cpp run/runner.cpp run/subject.cpp run/targets.cpp run/triage.cpp run/wire.cpp run/worker.cpp)
+  run/inquiry.cpp run/post.cpp run/runner.cpp run/subject.cpp run/suspects.cpp run/targets.cpp run/triage.cpp
+  run/wire.cpp run/worker.cpp)
 target_link_libraries(opconform_harness_run PUBLIC opconform_harness_core PRIVATE ${MD_LIBRARY} Threads::Threads)
 opconform_embed(opconform_harness_run npu_accuracy.h opconform::harness::npu_accuracy ../ops/npu/accuracy.json)
 
 add_subdirectory(import)
 
-add_executable(opconform cli/list_command.cpp cli/main.cpp cli/report_command.cpp cli/run_command.cpp)
+add_executable(opconform
+  campaign/campaign.cpp campaign/folder.cpp campaign/ledger.cpp campaign/shifts.cpp
+  cli/fuzz_command.cpp cli/judging.cpp cli/list_command.cpp cli/main.cpp cli/report_command.cpp cli/run_command.cpp)
 target_link_libraries(opconform PRIVATE opconform_harness_run opconform_harness_import CLI11::CLI11)
 target_compile_definitions(opconform PRIVATE OPCONFORM_VERSION="${PROJECT_VERSION}")
 # CLI11 takes three times as long to compile with optimisation, and parses one command line.

@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view kFormat = "opconform-cases";
 constexpr int kVersion = 1;
 constexpr size_t kMaxRank = 32;
-constexpr size_t kMaxActions = 1000;
+constexpr size_t kMaxActions = 20000;
 constexpr double kMaxElements = 0x1p40;
 
 // The stored names of each protocol setting, in the order of its enumerators. The first is the default.

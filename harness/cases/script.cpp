@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 #include <optional>
+#include <set>
 
 namespace opconform::harness {
 namespace {
@@ -42,11 +43,9 @@ class Lifecycle {
   void Try(const Action& action) {
     if (!(Info(action.verb).takes_step ? TakeOnStep(action) : TakeOnRuntime(action))) return;
     Move& move = moves_.emplace_back(Move{action});
-    for (int index = 0; index < std::ssize(steps_); ++index) {
-      if (!steps_[index].running || !host_.Covers(steps_[index].last_use)) continue;
-      steps_[index].running = false;
-      move.finished.push_back(index);
-    }
+    std::ranges::copy_if(running_, std::back_inserter(move.finished),
+                         [&](int index) { return host_.Covers(steps_[index].last_use); });
+    for (const int index : move.finished) running_.erase(index);
   }
 
   // Launching an ordinary executor is the only way to free it that every library has.
@@ -56,7 +55,7 @@ class Lifecycle {
         Try({.verb = kLaunch, .step = index, .stream = stream});
     }
     for (int stream = 0; stream < kScriptStreams; ++stream) {
-      if (!host_.Covers(streams_[stream])) Try({.verb = kSync, .stream = stream});
+      if (!synced_[stream].Covers(streams_[stream])) Try({.verb = kSync, .stream = stream});
     }
     for (int index = 0; index < std::ssize(steps_); ++index) Try({.verb = kRelease, .step = index});
     for (int event = 0; event < kScriptEvents; ++event) Try({.verb = kDestroyEvent, .event = event});
@@ -69,8 +68,8 @@ class Lifecycle {
   struct Step {
     Executor executor = Executor::kNotMade;
     bool repeatable = false;
-    bool running = false;  // launched, and not yet known to be finished
-    Clock last_use;        // of its buffers
+
+    Clock last_use;  // of its buffers
   };
 
   // The vendor asks for a reset between two uses of an event, so here each is recorded once and waited for once.
@@ -107,9 +106,11 @@ class Lifecycle {
         return live && idle;
       case kLaunch:
         // Two launches in a row give the result of one, except in place.
-        if (!live || !Before(action.stream).Covers(step.last_use) || (step.running && calls_[action.step].in_place))
+        if (!live || !Before(action.stream).Covers(step.last_use) ||
+            (running_.contains(action.step) && calls_[action.step].in_place))
           return false;
-        step = {step.repeatable ? Executor::kLive : Executor::kSpent, step.repeatable, true, Enqueue(action.stream)};
+        step = {step.repeatable ? Executor::kLive : Executor::kSpent, step.repeatable, Enqueue(action.stream)};
+        running_.insert(action.step);
         return true;
       case kRebind:
         return live && idle && step.repeatable;
@@ -154,6 +155,7 @@ class Lifecycle {
 
   const std::vector<Call>& calls_;
   std::vector<Step> steps_;
+  std::set<int> running_;  // launched, and not yet known to be finished
   std::array<Clock, kScriptStreams> streams_;
   std::array<Clock, kScriptStreams> synced_;
   std::array<std::optional<Event>, kScriptEvents> events_;
@@ -169,8 +171,9 @@ std::vector<int> UnscriptedSteps(const Case& test_case) {
   std::vector<int> steps(test_case.steps.size());
   std::iota(steps.begin(), steps.end(), 0);
   for (const Action& action : test_case.script) {
-    if (action.verb == kPlan || action.verb == kPlanRepeatable) std::erase(steps, action.step);
+    if (action.verb == kPlan || action.verb == kPlanRepeatable) steps[action.step] = -1;
   }
+  std::erase(steps, -1);
   return steps;
 }
 
@@ -193,10 +196,18 @@ void EraseSteps(Case& test_case, int first, int count) {
   for (Action& action : test_case.script) action.step -= action.step >= first + count ? count : 0;
 }
 
-void PrependSteps(Case& test_case, std::span<const Call> steps) {
-  test_case.steps.insert(test_case.steps.begin(), steps.begin(), steps.end());
-  for (Action& action : test_case.script)
-    action.step += Info(action.verb).takes_step ? static_cast<int>(steps.size()) : 0;
+Case Joined(std::span<const Case> cases) {
+  Case all{cases.back().name};
+  for (const Case& test_case : cases) {
+    // Scripts run last, so they would overtake a last case that has none.
+    for (Move move : cases.back().script.empty() ? std::vector<Move>() : Schedule(test_case)) {
+      if (Info(move.action.verb).takes_step) move.action.step += static_cast<int>(all.steps.size());
+      all.script.push_back(move.action);
+    }
+    all.steps.insert(all.steps.end(), test_case.steps.begin(), test_case.steps.end());
+    all.steps.back().protocol.order = Order::kAlone;
+  }
+  return all;
 }
 
 }  // namespace opconform::harness

@@ -39,7 +39,7 @@ std::vector<Move> Schedule(const Case& test_case);
 
 // Takes the steps out, and the actions that concern them.
 void EraseSteps(Case& test_case, int first, int count);
-// Puts the steps before the case's own.
-void PrependSteps(Case& test_case, std::span<const Call> steps);
+// One case that does what they do, one after another.
+Case Joined(std::span<const Case> cases);
 
 }  // namespace opconform::harness

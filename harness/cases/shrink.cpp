@@ -21,7 +21,7 @@ void ForEachTensor(Call& call, const std::function<void(Tensor&)>& change) {
 
 // Keeps the room that the storage has after the view.
 void Reshape(Tensor& tensor, const std::function<void(Tensor&)>& change) {
-  const int64_t room = Count(StorageOf(tensor)) - ReachOf(tensor).end;
+  const int64_t room = StoredCount(tensor) - ReachOf(tensor).end;
   change(tensor);
   if (IsDense(tensor)) tensor.strides.reset();
   if (tensor.storage) tensor.storage = Shape{std::max<int64_t>(ReachOf(tensor).end + room, 0)};

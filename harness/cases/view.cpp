@@ -22,12 +22,24 @@ Shape StorageOf(const Tensor& tensor) {
   return IsDense(tensor) && tensor.offset == 0 ? tensor.shape : Shape{std::max<int64_t>(ReachOf(tensor).end, 0)};
 }
 
-bool IsDense(const Tensor& tensor) { return !tensor.strides || *tensor.strides == RowMajorStrides(tensor.shape); }
+int64_t StoredCount(const Tensor& tensor) {
+  return tensor.storage ? Count(*tensor.storage) : std::max<int64_t>(ReachOf(tensor).end, 0);
+}
+
+bool IsDense(const Tensor& tensor) {
+  if (!tensor.strides) return true;
+  int64_t stride = 1;
+  for (size_t axis = tensor.shape.size(); axis-- > 0; stride *= tensor.shape[axis]) {
+    if ((*tensor.strides)[axis] != stride) return false;
+  }
+  return true;
+}
 
 Reach ReachOf(const Tensor& tensor) {
-  if (Count(tensor.shape) == 0) return {tensor.offset, tensor.offset};
+  const int64_t count = Count(tensor.shape);
+  if (count == 0 || !tensor.strides) return {tensor.offset, tensor.offset + count};
   Reach reach{tensor.offset, tensor.offset + 1};
-  const Shape strides = StridesOf(tensor);
+  const Shape& strides = *tensor.strides;
   for (size_t axis = 0; axis < strides.size(); ++axis) {
     (strides[axis] < 0 ? reach.begin : reach.end) += strides[axis] * (tensor.shape[axis] - 1);
   }
@@ -51,6 +63,7 @@ bool MayOverlapItself(const Tensor& tensor) {
 
 std::vector<const Tensor*> TensorsOf(const Call& call) {
   std::vector<const Tensor*> tensors;
+  tensors.reserve(2);
   if (call.self) tensors.push_back(&*call.self);
   if (call.out) tensors.push_back(&*call.out);
   return tensors;

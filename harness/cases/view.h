@@ -12,6 +12,7 @@ int64_t Count(const Shape& shape);
 Shape RowMajorStrides(const Shape& shape);
 Shape StridesOf(const Tensor& tensor);
 Shape StorageOf(const Tensor& tensor);
+int64_t StoredCount(const Tensor& tensor);
 
 // Whether the strides are exactly the row-major ones, on axes of one element too.
 bool IsDense(const Tensor& tensor);

@@ -17,6 +17,9 @@ struct RunOptions {
   std::vector<std::string> dtypes;
   std::string accuracy;
   std::string shard = "1/1";
+  std::string time = "10m";
+  bool fail_fast = false;
+  bool memory_capped = false;  // by the user
   std::vector<std::filesystem::path> case_files;
   std::optional<std::filesystem::path> waivers;
   std::optional<std::filesystem::path> out;
@@ -26,6 +29,7 @@ struct RunOptions {
 int RunCommand(RunOptions options);
 // Replays the first of the case files.
 int ReplayCommand(RunOptions options);
+int FuzzCommand(RunOptions options);
 int ListCommand(const std::string& what);
 int GoldenCommand(const std::filesystem::path& out);
 

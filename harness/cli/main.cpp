@@ -3,7 +3,7 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/report_command.h"
-#include "harness/run/worker.h"
+#include "harness/run/post.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -16,6 +16,7 @@ constexpr const char* kFooter = R"(Examples:
   opconform run --target cann --op celu --dtype FLOAT16 --accuracy cann
   opconform run --target ./libcust_opapi.so,/opt/cann/lib64/libascendcl.so --cases atk_aclnnCelu.json
   opconform replay opconform-results/findings/NAME.json --target ./libmyops.so
+  opconform fuzz --target ./libmyops.so --time 8h --out overnight
   opconform report tonight --baseline last-release --out changes
 
 Exit status: 0 the library conforms; 1 there are findings; 2 something asked for could not be judged.)";
@@ -47,18 +48,12 @@ void AddJudgingFlags(CLI::App& command, RunOptions& options) {
   command.add_option("--timeout", request.timeout, "How long one small call may take (default 10, or 60 on hardware)")
       ->check(CLI::Range(0.001, 1e6).description(""))
       ->type_name("SECONDS");
-  command
-      .add_option_function<int64_t>(
-          "--max-case-mib", [&](int64_t mib) { request.max_case_bytes = mib << 20; },
-          "Skip cases that need more memory than this (default 800)")
-      ->check(CLI::Range(1, 1 << 24).description(""))
-      ->type_name("N");
   command.add_flag("--pedantic", request.pedantic, "Fail a library that sides with the vendor's against a page");
   command.add_flag("--unsafe", request.unsafe, "Also send calls that can hang or corrupt a real device");
   AddOptional(command, "--waivers", options.waivers, "Findings to accept, with reasons")->type_name("FILE");
 }
 
-void AddRunFlags(CLI::App& command, RunOptions& options) {
+void AddSelectionFlags(CLI::App& command, RunOptions& options) {
   Request& request = options.request;
   AddJudgingFlags(command, options);
   command.add_option("--op", options.operators, "Only this operator; may be repeated")
@@ -67,6 +62,28 @@ void AddRunFlags(CLI::App& command, RunOptions& options) {
   command.add_option("--dtype", options.dtypes, "Only this input dtype; may be repeated")
       ->delimiter(',')
       ->type_name("NAME");
+  command.add_option("--seed", request.seed, "Chooses the generated cases (default 1)")
+      ->check(CLI::Validator(CLI::NonNegativeNumber).description(""))
+      ->type_name("N");
+  command
+      .add_option("--jobs", request.jobs, "Worker processes (default: one for each core, or on hardware each device)")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("N");
+}
+
+void AddMemoryFlag(CLI::App& command, RunOptions& options, const char* help) {
+  command
+      .add_option_function<int64_t>(
+          "--max-case-mib",
+          [&](int64_t mib) { options.request.max_case_bytes = mib << 20, options.memory_capped = true; }, help)
+      ->check(CLI::Range(1, 1 << 24).description(""))
+      ->type_name("N");
+}
+
+void AddRunFlags(CLI::App& command, RunOptions& options) {
+  Request& request = options.request;
+  AddSelectionFlags(command, options);
+  AddMemoryFlag(command, options, "Skip cases that need more memory than this (default 800)");
   const auto set_level = [&](const std::string& level) {
     request.level = level == "quick" ? Level::kQuick : level == "standard" ? Level::kStandard : Level::kExhaustive;
   };
@@ -78,16 +95,18 @@ void AddRunFlags(CLI::App& command, RunOptions& options) {
       .add_option("--cases", options.case_files, "Run these (ours, ATK JSON or TTK CSV) in place of the built-in cases")
       ->type_name("FILE")
       ->excludes(level);
-  command.add_option("--seed", request.seed, "Chooses the generated cases (default 1)")
-      ->check(CLI::Validator(CLI::NonNegativeNumber).description(""))
-      ->type_name("N");
-  command
-      .add_option("--jobs", request.jobs, "Worker processes (default: one for each core, or on hardware each device)")
-      ->check(CLI::Range(1, 1024).description(""))
-      ->type_name("N");
   command.add_option("--shard", options.shard, "Run part I of N; `opconform report` merges the parts")
       ->type_name("I/N");
   AddOptional(command, "--out", options.out, "Where the report goes (default opconform-results)")->type_name("DIR");
+}
+
+void AddFuzzFlags(CLI::App& command, RunOptions& options) {
+  AddSelectionFlags(command, options);
+  command.add_option("--time", options.time, "How long to fuzz: 90s, 10m (default), 8h")->type_name("LENGTH");
+  command.add_flag("--fail-fast", options.fail_fast, "Stop at the first finding that counts");
+  AddOptional(command, "--out", options.out,
+              "Where the corpus and the report go; a campaign there is resumed (default opconform-campaign)")
+      ->type_name("DIR");
 }
 
 int Main(int argc, char** argv) {
@@ -111,7 +130,11 @@ int Main(int argc, char** argv) {
       ->allow_extra_args(false)
       ->type_name("FILE");
   AddJudgingFlags(replay, options);
+  AddMemoryFlag(replay, options, "Skip cases that need more memory than this (default: what is free)");
   AddOptional(replay, "--out", options.out, "Also write a report there")->type_name("DIR");
+
+  CLI::App& fuzz = *app.add_subcommand("fuzz", "Search a library for faults for a given time, and write a report");
+  AddFuzzFlags(fuzz, options);
 
   ReportOptions report_options;
   CLI::App& report =
@@ -137,6 +160,10 @@ int Main(int argc, char** argv) {
   if (run) {
     options.out = options.out.value_or("opconform-results");
     return RunCommand(options);
+  }
+  if (fuzz) {
+    options.out = options.out.value_or("opconform-campaign");
+    return FuzzCommand(options);
   }
   if (replay) return ReplayCommand(options);
   if (report) return RunReport(report_options);

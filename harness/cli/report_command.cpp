@@ -6,7 +6,6 @@
 
 #include "harness/import/document.h"
 #include "reports/comparison.h"
-#include "reports/json.h"
 #include "reports/merge.h"
 #include "reports/output.h"
 #include "reports/terminal.h"
@@ -22,14 +21,7 @@ fs::path ResultsFile(const fs::path& input) {
   return fs::is_directory(input, unreadable) ? input / "results.json" : input;
 }
 
-reports::Part ReadPart(const fs::path& input) {
-  const fs::path file = ResultsFile(input);
-  try {
-    return {input, reports::ParseResults(DecodeText(ReadBytes(file), file))};
-  } catch (const reports::ResultsError& error) {
-    throw InputError(fmt::format("{}: {}", reports::OneLine(file.string(), 1000), error.what()));
-  }
-}
+reports::Part ReadPart(const fs::path& input) { return {input, ReadResults(ResultsFile(input))}; }
 
 // Only a lone input may be written over, since it is written back as it was.
 void ProtectInputs(const ReportOptions& options) {

@@ -17,24 +17,6 @@ constexpr size_t kExhaustiveSettings = 4;
 
 using Parts = std::vector<uint64_t>;
 
-Parts Specials(const DTypeInfo& type) {
-  if (type.kind == NumberKind::kBool) return {0, 1};
-  if (!type.IsFloating()) {
-    const uint64_t top = uint64_t{1} << (8 * type.part_size - 1);
-    return {0, 1, 2, 3, top - 1, top, top + 1, top | (top - 1)};
-  }
-  const oracle::Format format = type.format;
-  const uint64_t min_normal = oracle::Encode(format, oracle::MinNormal(format));
-  const uint64_t infinity = format.InfinityBits();
-  Parts parts;
-  for (const uint64_t magnitude :
-       {uint64_t{0}, uint64_t{1}, min_normal - 1, min_normal, oracle::Encode(format, 0.25), oracle::Encode(format, 1),
-        infinity - 1, infinity, infinity + 1, infinity + min_normal / 2}) {
-    parts.insert(parts.end(), {magnitude, magnitude | format.SignBit()});
-  }
-  return parts;
-}
-
 // Each value of either sign, with `reach` neighbours on each side.
 void AddAround(const DTypeInfo& type, double value, int64_t reach, Parts& parts) {
   const uint64_t mask = ~uint64_t{0} >> (64 - 8 * type.part_size);
@@ -86,7 +68,7 @@ class Sweeper {
       AddSamples();
     }
     if (rarity_ <= 1 && type_.Parts() == 1) {
-      for (const uint64_t special : Specials(type_))
+      for (const uint64_t special : SpecialParts(type_))
         Add("a special value in the body and the tail", Literal{{special}}, kBodyAndTail);
     }
     if (rarity_ <= 1 && type_.kind == NumberKind::kReal) AddVendorInputs();
@@ -136,7 +118,7 @@ class Sweeper {
 
   void AddHardReals() {
     const oracle::Format format = type_.format;
-    Parts hard = Specials(type_);
+    Parts hard = SpecialParts(type_);
     for (const double landmark : op_.Landmarks(call_.attributes))
       AddAround(type_, landmark, rarity_ == 0 ? 64 : 4, hard);
     for (const double landmark : rarity_ == 0 ? op_.Landmarks(call_.attributes) : std::vector<double>()) {
@@ -184,7 +166,7 @@ class Sweeper {
   }
 
   void AddHardIntegers() {
-    Parts hard = Specials(type_);
+    Parts hard = SpecialParts(type_);
     for (int bit = 0; bit < 8 * type_.part_size - 1; ++bit) AddAround(type_, std::ldexp(1, bit), 2, hard);
     Add("every power of two, and its neighbours", hard);
   }
@@ -208,7 +190,7 @@ class Sweeper {
   }
 
   void AddHardComplex() {
-    Add("special values", EveryPair(Specials(type_)));
+    Add("special values", EveryPair(SpecialParts(type_)));
     Parts axes;
     for (int exponent = type_.format.MinExponent() - 20; exponent <= type_.format.MaxExponent(); exponent += 3) {
       const uint64_t power = PartBits(type_, std::ldexp(1, exponent));
@@ -240,6 +222,24 @@ class Sweeper {
 
 }  // namespace
 
+Parts SpecialParts(const DTypeInfo& type) {
+  if (type.kind == NumberKind::kBool) return {0, 1};
+  if (!type.IsFloating()) {
+    const uint64_t top = uint64_t{1} << (8 * type.part_size - 1);
+    return {0, 1, 2, 3, top - 1, top, top + 1, top | (top - 1)};
+  }
+  const oracle::Format format = type.format;
+  const uint64_t min_normal = oracle::Encode(format, oracle::MinNormal(format));
+  const uint64_t infinity = format.InfinityBits();
+  Parts parts;
+  for (const uint64_t magnitude :
+       {uint64_t{0}, uint64_t{1}, min_normal - 1, min_normal, oracle::Encode(format, 0.25), oracle::Encode(format, 1),
+        infinity - 1, infinity, infinity + 1, infinity + min_normal / 2}) {
+    parts.insert(parts.end(), {magnitude, magnitude | format.SignBit()});
+  }
+  return parts;
+}
+
 void AddSweeps(const Elementwise& op, Suite& suite) {
   const std::vector<Attributes> settings = op.Settings(suite.NextSeed());
   for (const DType input : op.InputDTypes(suite.product())) {
@@ -270,7 +270,7 @@ std::vector<Call> HardCalls(const Elementwise& op) {
   for (const DType dtype : op.InputDTypes(Product::kAtlasA2)) {
     const DTypeInfo& type = Info(dtype);
     for (const Attributes& attributes : settings) {
-      Parts parts = Specials(type);
+      Parts parts = SpecialParts(type);
       if (type.kind == NumberKind::kReal) {
         for (const double landmark : op.Landmarks(attributes)) AddAround(type, landmark, 0, parts);
       } else if (type.kind == NumberKind::kComplex) {

@@ -8,6 +8,9 @@
 
 namespace opconform::harness {
 
+// Zeros, infinities, NaN and the ends of the range, as bits.
+std::vector<uint64_t> SpecialParts(const DTypeInfo& type);
+
 void AddSweeps(const Elementwise& op, Suite& suite);
 
 // For each dtype, a call with the special values and the operator's landmarks.

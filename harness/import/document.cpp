@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "reports/json.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -182,6 +183,14 @@ Json ToJson(const Node& node) {
   Json json = node.kind == Node::Kind::kMap ? Json::object() : Json::array();
   for (const Node& item : node.items) (json.is_object() ? json[item.key] : json.emplace_back()) = ToJson(item);
   return json;
+}
+
+reports::Results ReadResults(const std::filesystem::path& path) {
+  try {
+    return reports::ParseResults(DecodeText(ReadBytes(path), path));
+  } catch (const reports::ResultsError& error) {
+    FailFile(path, error.what());
+  }
 }
 
 Json ReadJsonFile(const std::filesystem::path& path) {

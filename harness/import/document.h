@@ -8,6 +8,7 @@
 
 #include "harness/cases/case_json.h"
 #include "harness/import/field.h"
+#include "reports/results.h"
 
 namespace opconform::harness {
 
@@ -24,5 +25,7 @@ Node ParseJson(std::string_view text, const std::string& name);
 Json ToJson(const Node& node);
 
 Json ReadJsonFile(const std::filesystem::path& path);
+
+reports::Results ReadResults(const std::filesystem::path& path);
 
 }  // namespace opconform::harness

@@ -1,6 +1,7 @@
 #include "harness/judge/attribution.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/cases/script.h"
 #include "harness/cases/view.h"
@@ -13,6 +14,7 @@ namespace {
 // A fault that needs no more than one vector of elements is one of arithmetic, not of size.
 constexpr int64_t kSmallCall = 16;
 constexpr size_t kPlainRank = 2;
+constexpr double kPlainAttribute = 16;
 
 bool IsBroadcast(const Call& call) {
   return OperatorNamed(call.op).signature().broadcasts && call.self && call.out && call.self->shape != call.out->shape;
@@ -50,6 +52,20 @@ std::vector<const Rule*> Features(const Case& test_case, int step) {
       any_tensor([](const Tensor* tensor) { return tensor->shape.empty() || tensor->shape.size() > kPlainRank; }));
   add(rules::kSize, Size(call) > kSmallCall);
   return features;
+}
+
+bool IsInaccurateAtAnExtreme(const Case& test_case, const Violation& violation) {
+  if (violation.far_off || violation.ulps == 0) return false;
+  return std::ranges::any_of(test_case.steps[violation.step].attributes, [](const Attribute& attribute) {
+    const auto* scalar = std::get_if<Scalar>(&attribute);
+    return scalar != nullptr &&
+           (std::abs(scalar->Value()) > kPlainAttribute || std::abs(scalar->Value()) < 1 / kPlainAttribute);
+  });
+}
+
+std::string KindOf(const Call& call, Product product) {
+  const Rule* refusal = RequiredRefusal(Review(call, product));
+  return call.op + " " + (refusal != nullptr ? std::string(refusal->id) : Name(LeadingDType(call)));
 }
 
 std::string RuleToFileUnder(const Case& test_case, const Violation& violation, Product product) {

@@ -23,7 +23,10 @@ constexpr int64_t kKeptElements = int64_t{1} << 23;
 bool AskTheSame(const Call& a, const Call& b) {
   if (a.op != b.op || a.self != b.self || a.attributes != b.attributes) return false;
   if (a.in_place == b.in_place) return a.out == b.out;
-  return a.Result()->dtype == b.Result()->dtype;
+  // A library may round otherwise in another layout.
+  const Tensor& x = *a.Result();
+  const Tensor& y = *b.Result();
+  return x.dtype == y.dtype && x.offset == y.offset && StridesOf(x) == StridesOf(y);
 }
 
 // NaN's payload is nobody's promise.

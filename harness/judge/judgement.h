@@ -60,6 +60,10 @@ struct Omission {
   bool blocking = false;
 };
 
+inline reports::Gap GapOf(const Case& test_case, const Omission& omission) {
+  return {test_case.steps[0].op, omission.reason, 1, test_case.name, omission.blocking};
+}
+
 struct Outcome {
   std::vector<Violation> violations;
   std::vector<Omission> omissions;

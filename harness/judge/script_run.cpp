@@ -22,8 +22,9 @@ bool ScriptRun::CanTake(const Move& move) {
   if (verb == kRebind) return Offers(judgement_, r.aclSetInputTensorAddr, r.aclSetOutputTensorAddr);
   if (verb == kPlanRepeatable || verb == kDestroySpent)
     return Offers(judgement_, r.aclSetAclOpExecutorRepeatable, r.aclDestroyAclOpExecutor);
-  return !Info(verb).takes_event || Offers(judgement_, r.aclrtCreateEvent, r.aclrtDestroyEvent, r.aclrtRecordEvent,
-                                           r.aclrtStreamWaitEvent, r.aclrtSynchronizeEvent);
+  if (!Info(verb).takes_event || device_.HasEvents()) return true;
+  judgement_.Omit("the library has no events");
+  return false;
 }
 
 void ScriptRun::TakeOnStep(const Action& action) {

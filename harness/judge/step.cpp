@@ -304,7 +304,7 @@ void Step::CheckMemory(const Rule& rule, const char* name, std::optional<Guarded
   judgement_.Violate(
       rule, symptoms::kStrayWrite, fmt::format("no write to {}{}", name, written ? " outside its view" : ""),
       fmt::format("{} bytes changed, the first at byte {} of its storage of {} bytes", stray->bytes, stray->first_byte,
-                  Count(StorageOf(tensor->tensor())) * Info(tensor->tensor().dtype).Size()),
+                  StoredCount(tensor->tensor()) * Info(tensor->tensor().dtype).Size()),
       {probe});
   // One write is one violation, however many checks follow.
   if (&rule == &rules::kPlanWritesNothing) tensor->Refill(tensor->tensor().data);

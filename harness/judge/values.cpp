@@ -29,6 +29,7 @@ enum Kind { kOrdinary, kExact, kSubnormal, kOverflow, kSpecial };
 
 std::vector<double> UlpThresholds(const std::vector<Limit>& limits) {
   std::vector<double> thresholds;
+  thresholds.reserve(limits.size());
   for (const Limit& limit : limits) {
     if (limit.kind == Limit::Kind::kUlp) thresholds.push_back(limit.ulps);
   }
@@ -62,6 +63,7 @@ class ValueJudge {
         meter_(formula, parameter, input_type_, output_type_, UlpThresholds(limits)),
         tightest_(std::ranges::min(UlpThresholds(limits))),
         gross_ulps_(kGrossFactor * limits[Standards::kOpenCl].ulps) {
+    cards_.reserve(limits.size());
     for (const Limit& limit : limits) cards_.emplace_back(limit, meter_, output_type_, evidence.call.vendor_inputs);
     worst_by_binade_.fill(-1);
   }
@@ -279,6 +281,8 @@ class ValueJudge {
     }
     reports::Measurements measured;
     measured.accuracy[SubjectOf(evidence_.call)] = std::move(accuracy_);
+    // Most cases have one call, whose figures need no copy.
+    judgement_.measurements().accuracy.merge(measured.accuracy);
     Merge(judgement_.measurements(), measured);
   }
 

@@ -37,11 +37,11 @@ Tensor Elementwise::DefaultOutput(const Call& call) const {
 }
 
 Call Elementwise::Sample(DType dtype, const Shape& shape, uint64_t variant) const {
-  const std::vector<Attributes> settings = Settings(0);
+  std::call_once(sampled_, [&] { sample_settings_ = Settings(0); });
   const Interval tame = dtype == DType::kBool ? Interval{0, 1} : description_.tame;
   Call call{.op = name(),
             .self = Tensor{.dtype = dtype, .shape = shape, .data = Uniform{tame.low, tame.high, variant}},
-            .attributes = settings[variant % std::min<size_t>(settings.size(), 3)]};
+            .attributes = sample_settings_[variant % std::min<size_t>(sample_settings_.size(), 3)]};
   call.out = DefaultOutput(call);
   return call;
 }

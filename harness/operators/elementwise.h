@@ -1,6 +1,7 @@
 // The engine of the element-wise operators. An operator gives a Description, and overrides only what it adds.
 #pragma once
 
+#include <mutex>
 #include <vector>
 
 #include "harness/judge/element_error.h"
@@ -69,6 +70,8 @@ class Elementwise : public Operator {
   void ReviewOutput(const Call& call, Product product, Clauses& clauses) const;
 
   Description description_;
+  mutable std::once_flag sampled_;
+  mutable std::vector<Attributes> sample_settings_;
 };
 
 }  // namespace opconform::harness

@@ -1,5 +1,7 @@
 #include "harness/operators/review.h"
 
+#include <array>
+
 #include "harness/cases/script.h"
 #include "harness/cases/view.h"
 #include "harness/operators/rules.h"
@@ -8,12 +10,13 @@ namespace opconform::harness {
 namespace {
 
 // In these the elements lie as in ND: NCHW, NHWC, ND, HWCN, NDHWC, NCDHW, NC and NCL.
-bool IsPlainFormat(int32_t format) { return Contains<int32_t>({0, 1, 2, 16, 27, 30, 35, 47}, format); }
+bool IsPlainFormat(int32_t format) { return std::ranges::count(std::array{0, 1, 2, 16, 27, 30, 35, 47}, format) > 0; }
 
 bool IsUnsafeView(const Tensor& tensor, bool written) {
   const Reach reach = ReachOf(tensor);
-  const bool outside = reach.begin < 0 || (reach.end > reach.begin && reach.end > Count(StorageOf(tensor)));
-  const bool backwards = std::ranges::any_of(StridesOf(tensor), [](int64_t stride) { return stride < 0; });
+  const bool outside = reach.begin < 0 || (reach.end > reach.begin && reach.end > StoredCount(tensor));
+  const bool backwards =
+      tensor.strides && std::ranges::any_of(*tensor.strides, [](int64_t stride) { return stride < 0; });
   // The vendor's library ignores the strides of a private format.
   const bool ignored = !IsPlainFormat(tensor.format) && (tensor.strides || tensor.offset != 0 || tensor.storage);
   return outside || backwards || ignored || (written && MayOverlapItself(tensor));

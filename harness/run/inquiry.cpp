@@ -19,8 +19,6 @@ constexpr Seconds kBriefTimeout{0.5};
 constexpr int kRetries = 50;
 constexpr int kSteadinessRuns = 4;
 
-Exhibit AsFound(const Suspect& suspect) { return {suspect.history.back(), suspect.violation, suspect.log}; }
-
 class Inquiry {
  public:
   Inquiry(const Subject& subject, int slot, Deadline deadline) : subject_(subject), slot_(slot), deadline_(deadline) {}
@@ -93,22 +91,12 @@ class Inquiry {
 
   // With ever more of what the worker had run before; then the case alone, over and over.
   std::optional<Exhibit> RunWithHistory(std::span<const Case> history, const Exhibit& found, Seconds timeout) {
-    const auto joined = [&](std::span<const Case> cases) {
-      std::vector<Call> earlier;
-      for (const Case& test_case : cases.first(cases.size() - 1)) {
-        earlier.insert(earlier.end(), test_case.steps.begin(), test_case.steps.end());
-        earlier.back().protocol.order = Order::kAlone;
-      }
-      Case all = cases.back();
-      PrependSteps(all, earlier);
-      return all;
-    };
     for (size_t length = 1; length < history.size() && HasTime();) {
       length = std::min(2 * length, history.size());
-      if (auto exhibit = RunFresh(joined(history.last(length)), found, timeout)) return exhibit;
+      if (auto exhibit = RunFresh(Joined(history.last(length)), found, timeout)) return exhibit;
     }
     if (!HasTime() || Size(found.test_case) > kWindow) return std::nullopt;
-    return RunFresh(joined(std::vector(kRetries, found.test_case)), found, timeout);
+    return RunFresh(Joined(std::vector(kRetries, found.test_case)), found, timeout);
   }
 
   // Shrinking must not turn a valid call into an invalid one, nor make a case that would not have been sent.

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "harness/run/subject.h"
-#include "harness/run/triage.h"
+#include "harness/run/suspects.h"
 
 namespace opconform::harness {
 
@@ -19,6 +19,8 @@ struct Exhibit {
   std::string log;
   Reproduction reproduction = Reproduction::kNotRetried;
 };
+
+inline Exhibit AsFound(const Suspect& suspect) { return {suspect.history.back(), suspect.violation, suspect.log}; }
 
 // Nothing if the suspect's case passes in a fresh worker.
 std::optional<Exhibit> InvestigateAlone(const Suspect& suspect, const Subject& subject, int slot, Deadline deadline);

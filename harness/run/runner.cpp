@@ -8,9 +8,9 @@
 #include "harness/cases/view.h"
 #include "harness/judge/execute.h"
 #include "harness/operators/review.h"
-#include "harness/operators/rules.h"
 #include "harness/run/subject.h"
 #include "harness/run/triage.h"
+#include "reports/merge.h"
 
 namespace opconform::harness {
 namespace {
@@ -31,25 +31,6 @@ int64_t AvailableMemory() {
   return 0;
 }
 
-class Gaps {
- public:
-  void Add(const Case& test_case, const std::string& reason, bool blocking) {
-    Add({test_case.steps[0].op, reason, 1, test_case.name, blocking});
-  }
-
-  void Add(const reports::Gap& gap) {
-    const auto same = std::ranges::find_if(
-        all_, [&](const reports::Gap& kept) { return kept.op == gap.op && kept.reason == gap.reason; });
-    if (same == all_.end()) return all_.push_back(gap);
-    same->cases += gap.cases;
-  }
-
-  const std::vector<reports::Gap>& all() const { return all_; }
-
- private:
-  std::vector<reports::Gap> all_;
-};
-
 // Cases that run in one fresh worker, in order. Batches do not depend on the number of jobs, so neither does what a
 // library has seen before each case.
 struct Batch {
@@ -57,7 +38,7 @@ struct Batch {
   int64_t work = 0;
   reports::Measurements measurements;
   Suspects suspects;
-  Gaps gaps;
+  std::vector<reports::Gap> gaps;
 };
 
 class Runner {
@@ -66,7 +47,6 @@ class Runner {
       : request_(request), subject_(request), on_progress_(on_progress) {}
 
   reports::Results Run() {
-    for (const reports::Gap& gap : subject_.gaps()) gaps_.Add(gap);
     if (request_.cases) {
       Enqueue(*request_.cases);
     } else {
@@ -76,21 +56,20 @@ class Runner {
     subject_.InParallel(batches_.size(), [&](size_t index, int slot) { RunBatch(batches_[index], slot); });
     for (Batch& batch : giants_) RunBatch(batch, 0);
 
-    reports::Results results{.target = subject_.identity()};
     Suspects suspects;
     for (const auto* batches : {&batches_, &giants_}) {
       for (const Batch& batch : *batches) {
-        Merge(results.measurements, batch.measurements);
+        Merge(results_.measurements, batch.measurements);
         suspects.Merge(batch.suspects);
-        for (const reports::Gap& gap : batch.gaps.all()) gaps_.Add(gap);
+        for (const reports::Gap& gap : batch.gaps) AddGap(results_.gaps, gap);
       }
     }
-    results.run.interrupted = interrupted;
+    constexpr const char* kLevels[] = {"quick", "standard", "exhaustive"};
+    results_.run.level = request_.cases ? "cases" : kLevels[static_cast<int>(request_.level)];
+    results_.run.interrupted = interrupted;
     if (!suspects.all().empty()) Report("confirming and shrinking");
-    results.findings = Triage(suspects, subject_);
-    results.gaps = gaps_.all();
-    Describe(results);
-    return results;
+    results_.findings = FindingsOf(suspects, Investigate(suspects, subject_), subject_);
+    return std::move(results_);
   }
 
  private:
@@ -103,11 +82,11 @@ class Runner {
       if (turn_++ % request_.shard_count != request_.shard - 1) continue;
       const bool giant = Footprint(test_case) > request_.max_case_bytes;
       if (!request_.unsafe && IsUnsafe(test_case, subject_.product())) {
-        gaps_.Add(test_case, "they can hang or corrupt a real device, so they are sent only with --unsafe", false);
-      } else if (giant && (request_.cases || request_.level != Level::kExhaustive)) {
-        gaps_.Add(test_case,
-                  fmt::format("they need more than {} MiB, which --max-case-mib raises", request_.max_case_bytes >> 20),
-                  false);
+        AddGap(results_.gaps,
+               GapOf(test_case, {"they can hang or corrupt a real device, so they are sent only with --unsafe"}));
+      } else if (giant && !request_.giants) {
+        AddGap(results_.gaps, GapOf(test_case, {fmt::format("they need more than {} MiB, which --max-case-mib raises",
+                                                            request_.max_case_bytes >> 20)}));
       } else {
         std::vector<Batch>& queue = giant ? giants_ : batches_;
         if (giant || std::exchange(first, false) || queue.back().work >= work_of_a_batch) queue.emplace_back();
@@ -155,14 +134,15 @@ class Runner {
       // Giant tensors are tried only where memory allows.
       const bool excused = outcome.out_of_memory && IsGiant(test_case);
       for (const Omission& omission : outcome.omissions)
-        batch.gaps.Add(test_case, omission.reason, omission.blocking && !excused);
+        AddGap(batch.gaps, GapOf(test_case, {omission.reason, omission.blocking && !excused}));
       const auto history = std::span(batch.cases).subspan(history_begin, i + 1 - history_begin);
       for (const Violation& violation : outcome.violations)
         batch.suspects.Add({history, violation, worker->Log()}, subject_.product());
       Count(test_case, outcome);
     }
     if (const std::string trouble = worker ? worker->Stop(subject_.timeout()) : ""; !trouble.empty()) {
-      batch.gaps.Add({batch.cases[0].steps[0].op, "the library did not shut down cleanly: " + trouble, 0, "", true});
+      AddGap(batch.gaps,
+             {batch.cases[0].steps[0].op, "the library did not shut down cleanly: " + trouble, 0, "", true});
     }
   }
 
@@ -192,33 +172,12 @@ class Runner {
     on_progress_(progress_);
   }
 
-  void Describe(reports::Results& results) const {
-    constexpr const char* kLevels[] = {"quick", "standard", "exhaustive"};
-    const Standards standards = StandardsOf(request_.accuracy);
-    reports::Run& run = results.run;
-    run.level = request_.cases ? "cases" : kLevels[static_cast<int>(request_.level)];
-    run.seed = request_.seed;
-    run.accuracy = standards.names()[standards.chosen()];
-    run.standards = standards.names();
-    for (const Operator* op : subject_.operators()) run.operators.push_back(op->name());
-    for (const DType dtype : request_.dtypes) run.dtypes.push_back(Name(dtype));
-    run.narrowed = !request_.operators.empty() || !request_.dtypes.empty();
-    run.pedantic = request_.pedantic;
-    run.unsafe = request_.unsafe;
-    run.shard_count = request_.shard_count;
-    run.shards = {request_.shard};
-    for (const Rule* rule : AllRules()) {
-      results.rules.push_back({std::string(rule->id), std::string(Name(rule->kind)), std::string(rule->statement),
-                               std::string(rule->source)});
-    }
-  }
-
   const Request& request_;
   Subject subject_;
   const std::function<void(const Progress&)>& on_progress_;
   std::vector<Batch> batches_;
   std::vector<Batch> giants_;  // run one at a time
-  Gaps gaps_;
+  reports::Results results_ = subject_.BlankResults();
   int64_t turn_ = 0;
   int64_t work_ = 0;
 

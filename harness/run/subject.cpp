@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include <future>
+#include <nlohmann/json.hpp>
 
 #include "harness/cases/view.h"
 #include "harness/operators/review.h"
+#include "harness/operators/rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -60,7 +62,8 @@ Subject::Subject(const Request& request)
       timeout_(request.timeout > 0 ? Seconds(request.timeout)
                                    : (request.target.hardware ? kHardwareTimeout : kTimeout)),
       settings_{.library = request.target.library, .accuracy = request.accuracy},
-      operators_(OperatorsAskedFor(request)) {
+      operators_(OperatorsAskedFor(request)),
+      selection_{.dtypes = request.dtypes, .unsafe = request.unsafe} {
   std::unique_ptr<Worker> worker = StartWorker(0);
   const Greeting greeting = worker->greeting();
   Identify(greeting);
@@ -101,7 +104,7 @@ void Subject::FindEntryPoints(const Operator& op, const Greeting& greeting) {
     const EntryPoint& entry = op.Entry(in_place);
     const bool has_plan = greeting.origins.contains(entry.PlanName());
     if (has_plan && greeting.origins.contains(std::string(entry.name))) {
-      forms_.emplace(op.name(), in_place);
+      selection_.forms.emplace(op.name(), in_place);
       continue;
     }
     const auto needs_it = [&](const Case& test_case) {
@@ -121,7 +124,7 @@ void Subject::TryOut(const Operator& op, std::unique_ptr<Worker>& worker) {
   const bool optional = !Contains(op.signature().products, product());
   bool tried = false;
   for (const Variety& variety : VarietiesOf(op, product())) {
-    if (!forms_.contains({op.name(), variety.in_place}) || interrupted) continue;
+    if (!selection_.forms.contains({op.name(), variety.in_place}) || interrupted) continue;
     if (!worker->alive()) worker = StartWorker(0);
     const auto start = Activity::Clock::now();
     const Outcome outcome = worker->Run({"trial", {variety.Sample({2, 3}, 0)}},
@@ -132,26 +135,45 @@ void Subject::TryOut(const Operator& op, std::unique_ptr<Worker>& worker) {
     tried = true;
   }
   if (!tried) return;
-  std::erase_if(forms_, [&](const auto& form) { return form.first == op.name(); });
+  std::erase_if(selection_.forms, [&](const auto& form) { return form.first == op.name(); });
   gaps_.push_back({.op = op.name(),
                    .reason = fmt::format("the library refuses it in every dtype, as it may on the {}", Name(product())),
                    .blocking = identity_.product_assumed || !request_.operators.empty()});
 }
 
-bool Subject::Concerns(const Case& test_case) const {
-  const auto in_dtypes = [&](const Call& call) { return Contains(request_.dtypes, LeadingDType(call)); };
-  return std::ranges::all_of(test_case.steps,
-                             [&](const Call& call) { return forms_.contains({call.op, call.in_place}); }) &&
-         (request_.dtypes.empty() || std::ranges::all_of(test_case.steps, in_dtypes));
+reports::Results Subject::BlankResults() const {
+  reports::Results results{.target = identity_, .gaps = gaps_};
+  const Standards standards = StandardsOf(request_.accuracy);
+  reports::Run& run = results.run;
+  run.seed = request_.seed;
+  run.accuracy = standards.names()[standards.chosen()];
+  if (request_.accuracy.starts_with('{')) run.limits = Json::parse(request_.accuracy).dump();
+  run.standards = standards.names();
+  for (const Operator* op : operators_) run.operators.push_back(op->name());
+  for (const DType dtype : request_.dtypes) run.dtypes.push_back(Name(dtype));
+  run.narrowed = !request_.operators.empty() || !request_.dtypes.empty();
+  run.pedantic = request_.pedantic;
+  run.unsafe = request_.unsafe;
+  run.shard_count = request_.shard_count;
+  run.shards = {request_.shard};
+  for (const Rule* rule : AllRules()) {
+    results.rules.push_back({std::string(rule->id), std::string(Name(rule->kind)), std::string(rule->statement),
+                             std::string(rule->source)});
+  }
+  return results;
+}
+
+int Subject::jobs() const {
+  if (request_.jobs > 0) return request_.jobs;
+  return request_.target.hardware ? static_cast<int>(request_.devices.size()) : UsableCores();
 }
 
 void Subject::InParallel(size_t count, const std::function<void(size_t, int)>& work) const {
-  const int automatic = request_.target.hardware ? static_cast<int>(request_.devices.size()) : UsableCores();
-  const auto jobs = static_cast<int>(std::min<size_t>(request_.jobs > 0 ? request_.jobs : automatic, count));
+  const auto slots = static_cast<int>(std::min<size_t>(jobs(), count));
   std::atomic<size_t> next = 0;
   std::vector<std::future<void>> threads;
-  threads.reserve(jobs);
-  for (int slot = 0; slot < jobs; ++slot) {
+  threads.reserve(slots);
+  for (int slot = 0; slot < slots; ++slot) {
     threads.push_back(std::async(std::launch::async, [&, slot] {
       for (size_t index = next++; index < count; index = next++) work(index, slot);
     }));
@@ -159,10 +181,10 @@ void Subject::InParallel(size_t count, const std::function<void(size_t, int)>& w
   for (auto& thread : threads) thread.get();
 }
 
-std::unique_ptr<Worker> Subject::StartWorker(int slot) const {
+std::unique_ptr<Worker> Subject::StartWorker(int slot, const std::string& executable) const {
   WorkerSettings settings = settings_;
   settings.device = request_.devices[slot % request_.devices.size()];
-  return std::make_unique<Worker>(settings, std::max(3 * timeout_, kLeastStartingLimit));
+  return std::make_unique<Worker>(executable, settings, std::max(3 * timeout_, kLeastStartingLimit));
 }
 
 Seconds Subject::LimitFor(const Case& test_case, Seconds timeout) const {

@@ -3,7 +3,7 @@
 
 #include <functional>
 #include <memory>
-#include <set>
+
 #include <string>
 #include <vector>
 
@@ -19,19 +19,21 @@ class Subject {
   explicit Subject(const Request& request);
 
   const Request& request() const { return request_; }
-  const reports::Target& identity() const { return identity_; }
+
   Product product() const { return settings_.product; }
   // The operators that were asked for.
   const std::vector<const Operator*>& operators() const { return operators_; }
-  // The entry points among those that are missing, or that the product does not offer.
-  const std::vector<reports::Gap>& gaps() const { return gaps_; }
+  const Selection& selection() const { return selection_; }
+  // What is known before any case is run: the library, the request, the rules, and the operators that are missing.
+  reports::Results BlankResults() const;
 
   // Whether the case is of the operators and dtypes asked for, and the library has its entry points.
-  bool Concerns(const Case& test_case) const;
+  bool Concerns(const Case& test_case) const { return selection_.Covers(test_case); }
 
+  int jobs() const;
   // Calls `work(index, slot)` for each index below `count`, on as many threads as there are jobs.
   void InParallel(size_t count, const std::function<void(size_t, int)>& work) const;
-  std::unique_ptr<Worker> StartWorker(int slot) const;
+  std::unique_ptr<Worker> StartWorker(int slot, const std::string& executable = "/proc/self/exe") const;
   Seconds timeout() const { return timeout_; }
   // The limit on each call into the library. It grows with the case, and allows for a slow first call.
   Seconds LimitFor(const Case& test_case, Seconds timeout) const;
@@ -48,7 +50,7 @@ class Subject {
   WorkerSettings settings_;
   reports::Target identity_;
   std::vector<const Operator*> operators_;
-  std::set<std::pair<std::string, bool>> forms_;  // that can be called: the operator, and whether in place
+  Selection selection_;
   std::vector<reports::Gap> gaps_;
 };
 

@@ -101,6 +101,7 @@ Target BuiltIn(Target target, const char* file, const char* if_missing, const Su
   const fs::path path = surroundings.library_dir / file;
   if (!Exists(path)) throw InputError(fmt::format("the target {} was not built: {}", target.name, if_missing));
   target.library.paths = {path};
+  target.survives_misuse = !target.hardware;
   return target;
 }
 

@@ -18,6 +18,7 @@ struct Target {
   // The name of a built-in standard, or the text of an accuracy file.
   std::string default_accuracy = "opencl";
   bool hardware = false;
+  bool survives_misuse = false;  // it promises to refuse what the vendor leaves undefined
 };
 
 // Where to look for a toolkit. Tests supply their own.

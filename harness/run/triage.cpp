@@ -1,6 +1,9 @@
 #include "harness/run/triage.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -11,7 +14,6 @@
 #include "harness/judge/attribution.h"
 #include "harness/operators/review.h"
 #include "harness/operators/rules.h"
-#include "harness/run/inquiry.h"
 
 namespace opconform::harness {
 namespace {
@@ -19,18 +21,19 @@ namespace {
 // In timeouts. What is left when they are spent is filed with a sibling, or reported as it was found.
 constexpr int kTriageBudget = 6;
 constexpr Seconds kLeastTriageBudget{60};
-// How often a replay or a reproducer tries a fault that comes and goes.
-constexpr int kIntermittentRuns = 200;
+
+// Wrong values of different sorts may be different bugs, even under one key.
+struct Sort {
+  reports::FindingKey key;
+  bool far_off;
+  bool extreme_attribute;
+  auto operator<=>(const Sort&) const = default;
+};
 
 struct Filed {
-  Exhibit exhibit;
+  std::map<Sort, Exhibit> exhibits;  // the best of each sort
   std::vector<DType> dtypes;
   uint64_t occurrences = 0;
-
-  void Absorb(const Filed& other) {
-    dtypes.insert(dtypes.end(), other.dtypes.begin(), other.dtypes.end());
-    occurrences += other.occurrences;
-  }
 };
 
 using Files = std::map<reports::FindingKey, Filed>;
@@ -98,14 +101,19 @@ bool IsBetterEvidence(const Exhibit& a, const Exhibit& b) {
   return merit(a) < merit(b);
 }
 
-Files FileByKey(const std::vector<Filed>& filings, Product product) {
-  Files files;
-  for (const Filed& filed : filings) {
-    Filed& file = files.try_emplace(KeyOf(filed.exhibit, product), Filed{filed.exhibit}).first->second;
-    if (IsBetterEvidence(filed.exhibit, file.exhibit)) file.exhibit = filed.exhibit;
-    file.Absorb(filed);
+Sort SortOf(const Exhibit& exhibit, Product product) {
+  const Violation& violation = exhibit.violation;
+  return {KeyOf(exhibit, product), violation.far_off, IsInaccurateAtAnExtreme(exhibit.test_case, violation)};
+}
+
+bool IsOfAccuracy(const reports::FindingKey& key) { return key.rule.starts_with("accuracy."); }
+
+const Exhibit& BestOf(const reports::FindingKey& key, const Filed& filed) {
+  const Exhibit* best = nullptr;
+  for (const auto& [sort, exhibit] : filed.exhibits) {
+    if (sort.key == key && (best == nullptr || IsBetterEvidence(exhibit, *best))) best = &exhibit;
   }
-  return files;
+  return *best;
 }
 
 // A formula that is plainly wrong for ordinary inputs is wrong for the other kinds too, and is still one bug. Mere
@@ -114,12 +122,15 @@ void FoldIntoWrongFormulas(Files& by_key) {
   for (auto place = by_key.begin(); place != by_key.end();) {
     reports::FindingKey ordinary = place->first;
     ordinary.rule = rules::kAccuracy.id;
-    const auto into = place->first.rule.starts_with("accuracy.") ? by_key.find(ordinary) : by_key.end();
-    if (into == by_key.end() || into == place || !into->second.exhibit.violation.far_off) {
+    const auto into = IsOfAccuracy(place->first) ? by_key.find(ordinary) : by_key.end();
+    if (into == by_key.end() || into == place || !BestOf(ordinary, into->second).violation.far_off) {
       ++place;
       continue;
     }
-    into->second.Absorb(place->second);
+    Filed& folded = place->second;
+    into->second.exhibits.merge(folded.exhibits);
+    into->second.dtypes.insert(into->second.dtypes.end(), folded.dtypes.begin(), folded.dtypes.end());
+    into->second.occurrences += folded.occurrences;
     place = by_key.erase(place);
   }
 }
@@ -135,8 +146,9 @@ Json ReplaySettings(const Subject& subject, int runs) {
 }
 
 reports::Finding ToFinding(const reports::FindingKey& key, Filed filed, const Subject& subject) {
-  constexpr const char* kReproductions[] = {"confirmed", "needs earlier calls", "intermittent", "not retried"};
-  const auto& [test_case, violation, log, reproduction] = filed.exhibit;
+  constexpr const char* kReproductions[] = {"confirmed", "needs earlier calls", kIntermittent, kNotRetried};
+  const Exhibit& best = BestOf(key, filed);
+  const auto& [test_case, violation, log, reproduction] = best;
   const int runs = reproduction == Reproduction::kIntermittent ? kIntermittentRuns : 1;
   const Json settings = ReplaySettings(subject, runs);
   reports::Finding finding{
@@ -151,6 +163,11 @@ reports::Finding ToFinding(const reports::FindingKey& key, Filed filed, const Su
       .log = log,
       .case_json = CaseFileText({test_case}, &settings),
       .reproducer = Reproducer(test_case, violation, subject.product(), runs)};
+  for (const auto& [sort, other] : filed.exhibits) {
+    if (&other == &best || !IsOfAccuracy(key)) continue;
+    finding.related.push_back(fmt::format("{} [{}]: expected {}; got {}", Describe(other.test_case), sort.key.rule,
+                                          other.violation.expected, other.violation.actual));
+  }
   filed.dtypes.insert(filed.dtypes.begin(), LeadingDType(test_case.steps[violation.step]));
   for (const DType dtype : filed.dtypes) {
     if (!Contains(finding.dtypes, Name(dtype))) finding.dtypes.push_back(Name(dtype));
@@ -160,49 +177,42 @@ reports::Finding ToFinding(const reports::FindingKey& key, Filed filed, const Su
 
 }  // namespace
 
-void Suspects::Add(Suspect suspect, Product product) {
-  const Violation& violation = suspect.violation;
-  const Case& test_case = suspect.history.back();
-  const Call& call = test_case.steps[violation.step];
-  const Key key = {{call.op, violation.symptom, violation.rule, RuleToFileUnder(test_case, violation, product),
-                    violation.severity, violation.far_off},
-                   LeadingDType(call)};
-  Add(key, std::move(suspect));
-}
-
-void Suspects::Add(const Key& key, Suspect suspect) {
-  const auto [place, added] = suspects_.try_emplace(key, suspect);
-  if (added) return;
-  Suspect& kept = place->second;
-  const uint64_t occurrences = kept.occurrences + suspect.occurrences;
-  // Of near misses the worst tells most; of anything else, the smallest.
-  const auto merit = [](const Suspect& s) {
-    return std::pair(s.violation.far_off ? 0 : -s.violation.ulps, Size(s.history.back()));
-  };
-  if (merit(suspect) < merit(kept)) kept = std::move(suspect);
-  kept.occurrences = occurrences;
-}
-
-void Suspects::Merge(const Suspects& more) {
-  for (const auto& [key, suspect] : more.suspects_) Add(key, suspect);
-}
-
-std::vector<reports::Finding> Triage(const Suspects& suspects, const Subject& subject) {
+Exhibits Investigate(const Suspects& suspects, const Subject& subject) {
   const Deadline deadline = Activity::Clock::now() + std::max(kTriageBudget * subject.timeout(), kLeastTriageBudget);
   const Lineup lineup(suspects.all().begin(), suspects.all().end());
   const std::vector<Exhibit> exhibits = InvestigateAll(lineup, subject, deadline);
-  std::vector<Filed> filings;
-  filings.reserve(lineup.size());
-  for (size_t i = 0; i < lineup.size(); ++i)
-    filings.push_back({exhibits[i], {lineup[i].first.second}, lineup[i].second.occurrences});
+  std::map<Sort, std::vector<size_t>> by_sort;
+  for (size_t i = 0; i < lineup.size(); ++i) {
+    if (exhibits[i].reproduction != Reproduction::kNotRetried)
+      by_sort[SortOf(exhibits[i], subject.product())].push_back(i);
+  }
 
-  // Only one of each key is worth running again, but proving unsteady changes its key.
-  Files files = FileByKey(filings, subject.product());
-  filings.clear();
-  for (auto& [key, filed] : files) filings.push_back(std::move(filed));
-  subject.InParallel(filings.size(),
-                     [&](size_t i, int slot) { CheckSteadiness(filings[i].exhibit, subject, slot, deadline); });
-  files = FileByKey(filings, subject.product());
+  // Only the best of each sort is worth running again. It then stands for them all, since proving unsteady changes its
+  // key.
+  Exhibits best;
+  std::mutex mutex;
+  subject.InParallel(by_sort.size(), [&](size_t turn, int slot) {
+    const std::vector<size_t>& group = std::next(by_sort.begin(), static_cast<int>(turn))->second;
+    Exhibit exhibit = exhibits[std::ranges::min(
+        group, [&](size_t a, size_t b) { return IsBetterEvidence(exhibits[a], exhibits[b]); })];
+    CheckSteadiness(exhibit, subject, slot, deadline);
+    const std::scoped_lock lock(mutex);
+    for (const size_t i : group) best.emplace(lineup[i].first, exhibit);
+  });
+  return best;
+}
+
+std::vector<reports::Finding> FindingsOf(const Suspects& suspects, const Exhibits& exhibits, const Subject& subject) {
+  Files files;
+  for (const auto& [key, suspect] : suspects.all()) {
+    const Exhibit exhibit = exhibits.contains(key) ? exhibits.at(key) : AsFound(suspect);
+    const Sort sort = SortOf(exhibit, subject.product());
+    Filed& file = files[sort.key];
+    Exhibit& kept = file.exhibits.try_emplace(sort, exhibit).first->second;
+    if (IsBetterEvidence(exhibit, kept)) kept = exhibit;
+    file.dtypes.push_back(key.second);
+    file.occurrences += suspect.occurrences;
+  }
   FoldIntoWrongFormulas(files);
 
   std::vector<reports::Finding> findings;

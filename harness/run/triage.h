@@ -2,41 +2,27 @@
 #pragma once
 
 #include <map>
-#include <span>
-#include <string>
-#include <tuple>
 #include <vector>
 
+#include "harness/run/inquiry.h"
 #include "harness/run/subject.h"
+#include "harness/run/suspects.h"
 #include "reports/results.h"
 
 namespace opconform::harness {
 
-// The violations that look alike before any shrinking, with the most telling one.
-struct Suspect {
-  // What the worker had run, ending with the case that failed.
-  std::span<const Case> history;
-  Violation violation;
-  std::string log;
-  uint64_t occurrences = 1;
-};
+// What a finding says of a suspect that stands as it was found, and of a fault that comes and goes.
+inline constexpr const char* kNotRetried = "not retried";
+inline constexpr const char* kIntermittent = "intermittent";
+// How often the second kind is tried before it counts as gone.
+inline constexpr int kIntermittentRuns = 200;
 
-class Suspects {
- public:
-  // All but the dtype, which comes last so that siblings are neighbours.
-  using Likeness = std::tuple<std::string, std::string, std::string, std::string, reports::Severity, bool>;
-  using Key = std::pair<Likeness, DType>;
+using Exhibits = std::map<Suspects::Key, Exhibit>;
 
-  void Add(Suspect suspect, Product product);
-  void Merge(const Suspects& more);
-  const std::map<Key, Suspect>& all() const { return suspects_; }
+// Takes a bounded time, and leaves out the suspects that it did not get to.
+Exhibits Investigate(const Suspects& suspects, const Subject& subject);
 
- private:
-  void Add(const Key& key, Suspect suspect);
-
-  std::map<Key, Suspect> suspects_;
-};
-
-std::vector<reports::Finding> Triage(const Suspects& suspects, const Subject& subject);
+// A suspect without an exhibit stands as it was found.
+std::vector<reports::Finding> FindingsOf(const Suspects& suspects, const Exhibits& exhibits, const Subject& subject);
 
 }  // namespace opconform::harness

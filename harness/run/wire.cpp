@@ -34,38 +34,89 @@ Json Pack(const Case& test_case) { return ToJson(test_case); }
 
 void Read(const Json& json, Case& test_case) { test_case = CaseFromJson(json); }
 
+Json Pack(const Violation& v) {
+  return Json::array({v.rule, v.symptom, v.expected, v.actual, v.claim.probe, v.claim.arguments, v.claim.low,
+                      v.claim.high, v.severity, v.cause_unknown, v.far_off, v.ulps, v.step,
+                      v.input.value_or(Literal{{}}).parts});
+}
+
+void Read(const Json& json, Violation& v) {
+  Literal input;
+  Unpack(json, v.rule, v.symptom, v.expected, v.actual, v.claim.probe, v.claim.arguments, v.claim.low, v.claim.high,
+         v.severity, v.cause_unknown, v.far_off, v.ulps, v.step, input.parts);
+  if (!input.parts.empty()) v.input = std::move(input);
+}
+
+Json Pack(const Omission& omission) { return Json::array({omission.reason, omission.blocking}); }
+
+void Read(const Json& json, Omission& omission) { Unpack(json, omission.reason, omission.blocking); }
+
+Json Pack(const reports::Gap& gap) { return Json::array({gap.op, gap.reason, gap.cases, gap.example, gap.blocking}); }
+
+void Read(const Json& json, reports::Gap& gap) {
+  Unpack(json, gap.op, gap.reason, gap.cases, gap.example, gap.blocking);
+}
+
+Json Pack(const Sighting& sighting) {
+  Json history = Json::array();
+  for (const Input& input : sighting.history) history.push_back(Json::binary(input));
+  return Json::array({sighting.occurrences, std::move(history), Pack(sighting.violation)});
+}
+
+void Read(const Json& json, Sighting& sighting) {
+  Unpack(json, sighting.occurrences);
+  for (const Json& input : json.at(1)) sighting.history.push_back(input.get_binary());
+  Read(json.at(2), sighting.violation);
+}
+
+template <typename Item>
+Json Pack(const std::vector<Item>& items) {
+  Json json = Json::array();
+  for (const Item& item : items) json.push_back(Pack(item));
+  return json;
+}
+
+template <typename Item>
+void Read(const Json& json, std::vector<Item>& items) {
+  for (const Json& item : json) Read(item, items.emplace_back());
+}
+
 Json Pack(const Outcome& outcome) {
-  Json violations = Json::array();
-  for (const Violation& v : outcome.violations) {
-    violations.push_back(Json::array({v.rule, v.symptom, v.expected, v.actual, v.claim.probe, v.claim.arguments,
-                                      v.claim.low, v.claim.high, v.severity, v.cause_unknown, v.far_off, v.ulps, v.step,
-                                      v.input.value_or(Literal{{}}).parts}));
-  }
-  Json omissions = Json::array();
-  for (const Omission& omission : outcome.omissions)
-    omissions.push_back(Json::array({omission.reason, omission.blocking}));
-  return Json::array({outcome.refused, outcome.out_of_memory, outcome.device_lost, std::move(violations),
-                      std::move(omissions), reports::ToJson(outcome.measurements)});
+  return Json::array({outcome.refused, outcome.out_of_memory, outcome.device_lost, Pack(outcome.violations),
+                      Pack(outcome.omissions), reports::ToJson(outcome.measurements)});
 }
 
 void Read(const Json& json, Outcome& outcome) {
   Unpack(json, outcome.refused, outcome.out_of_memory, outcome.device_lost);
-  for (const Json& item : json.at(3)) {
-    Violation& v = outcome.violations.emplace_back();
-    Literal input;
-    Unpack(item, v.rule, v.symptom, v.expected, v.actual, v.claim.probe, v.claim.arguments, v.claim.low, v.claim.high,
-           v.severity, v.cause_unknown, v.far_off, v.ulps, v.step, input.parts);
-    if (!input.parts.empty()) v.input = std::move(input);
-  }
-  for (const Json& item : json.at(4)) {
-    Omission& omission = outcome.omissions.emplace_back();
-    Unpack(item, omission.reason, omission.blocking);
-  }
+  Read(json.at(3), outcome.violations);
+  Read(json.at(4), outcome.omissions);
   outcome.measurements = reports::MeasurementsFromJson(json.at(5));
 }
 
-template <typename Move>
-bool Transfer(void* data, size_t size, Move move) {
+Json Pack(const Orders& o) {
+  return Json::array({o.fuzzer, o.mutating_seconds, o.seconds, o.keepers, o.corpus, o.selection.forms,
+                      o.selection.dtypes, o.selection.unsafe, o.seed, o.rarity});
+}
+
+void Read(const Json& json, Orders& o) {
+  Unpack(json, o.fuzzer, o.mutating_seconds, o.seconds, o.keepers, o.corpus, o.selection.forms, o.selection.dtypes,
+         o.selection.unsafe, o.seed, o.rarity);
+}
+
+Json Pack(const Dispatch& dispatch) {
+  return Json::array({dispatch.new_features, dispatch.kernel_runs, dispatch.mutating_seconds, dispatch.end,
+                      Pack(dispatch.gaps), Pack(dispatch.sightings), reports::ToJson(dispatch.measurements)});
+}
+
+void Read(const Json& json, Dispatch& dispatch) {
+  Unpack(json, dispatch.new_features, dispatch.kernel_runs, dispatch.mutating_seconds, dispatch.end);
+  Read(json.at(4), dispatch.gaps);
+  Read(json.at(5), dispatch.sightings);
+  dispatch.measurements = reports::MeasurementsFromJson(json.at(6));
+}
+
+template <typename Mover>
+bool Transfer(void* data, size_t size, Mover move) {
   for (size_t done = 0; done < size;) {
     const ssize_t moved = move(static_cast<char*>(data) + done, size - done);
     if (moved == 0 || (moved < 0 && errno != EINTR)) return false;
@@ -111,9 +162,13 @@ template void Send(int, const WorkerSettings&);
 template void Send(int, const Greeting&);
 template void Send(int, const Case&);
 template void Send(int, const Outcome&);
+template void Send(int, const Orders&);
+template void Send(int, const Dispatch&);
 template std::optional<WorkerSettings> Receive(int);
 template std::optional<Greeting> Receive(int);
 template std::optional<Case> Receive(int);
 template std::optional<Outcome> Receive(int);
+template std::optional<Orders> Receive(int);
+template std::optional<Dispatch> Receive(int);
 
 }  // namespace opconform::harness

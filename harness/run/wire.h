@@ -6,6 +6,7 @@
 #include <string>
 
 #include "harness/cases/case.h"
+#include "harness/generate/decoder.h"
 #include "harness/judge/judgement.h"
 #include "harness/target/library.h"
 
@@ -27,6 +28,37 @@ struct Greeting {
   std::string error;  // why the library could not be started
   std::string soc_name;
   std::map<std::string, std::string> origins;
+};
+
+// What a fuzzing worker is sent in place of cases.
+struct Orders {
+  Fuzzer fuzzer = Fuzzer::kCalls;
+  double mutating_seconds = 0;  // after the corpus has been read, which on a slow library takes long
+  double seconds = 0;           // in all
+  std::string keepers;          // if set, it only copies there the inputs of the corpus that add something
+  std::string corpus;
+  Selection selection;
+  uint64_t seed = 0;
+  std::map<std::string, int> rarity;  // of the calls of such a kind, only one in 2^rarity is made
+};
+
+struct Sighting {
+  std::vector<Input> history;  // ends with the input that failed
+  Violation violation;
+  uint64_t occurrences = 1;
+};
+
+// What a fuzzing worker has done since its last dispatch.
+struct Dispatch {
+  enum class End { kNotYet, kDone, kCutShort, kDeviceLost };
+
+  reports::Measurements measurements;
+  std::vector<reports::Gap> gaps;
+  std::vector<Sighting> sightings;
+  std::vector<uint32_t> new_features;
+  uint64_t kernel_runs = 0;
+  double mutating_seconds = 0;  // so far
+  End end = End::kNotYet;
 };
 
 // Throws InputError.

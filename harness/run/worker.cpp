@@ -2,12 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <malloc.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,7 +14,6 @@
 #include <cstring>
 #include <system_error>
 
-#include "harness/judge/execute.h"
 #include "harness/operators/rules.h"
 
 namespace opconform::harness {
@@ -31,51 +27,11 @@ constexpr int kLimitsForACase = 10;
 
 int Checked(int result, const char* what) {
   if (result < 0)
-    throw std::system_error(errno, std::generic_category(), fmt::format("cannot start a worker: {}", what));
+    throw InputError(fmt::format("cannot start a worker: {}: {}", what, std::generic_category().message(errno)));
   return result;
 }
 
-void* MapActivity(int descriptor) {
-  void* memory = mmap(nullptr, sizeof(Activity), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-  Checked(memory == MAP_FAILED ? -1 : 0, "mmap");
-  return memory;
-}
-
-void PrepareWorkerProcess() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);
-  const rlimit no_core_files{};
-  setrlimit(RLIMIT_CORE, &no_core_files);
-  // Handing each case's buffers back to the kernel would cost a page fault for every 4 KiB of the next.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
-}
-
 }  // namespace
-
-int WorkerMain() {
-  const auto settings = Receive<WorkerSettings>(kWorkerSocket);
-  if (!settings) throw InputError("the worker command is for opconform's own use");
-  PrepareWorkerProcess();
-  auto& activity = *static_cast<Activity*>(MapActivity(kWorkerActivity));
-  const Criteria criteria{settings->product, StandardsOf(settings->accuracy)};
-  std::optional<Device> device;
-  try {
-    device.emplace(settings->library, settings->device, activity);
-  } catch (const InputError& error) {
-    Send(kWorkerSocket, Greeting{.error = error.what()});
-    return 0;
-  }
-  Send(kWorkerSocket, Greeting{.soc_name = device->SocName(), .origins = device->library().origins()});
-  // Whatever the library throws must end the process as it would end a user's.
-  [&]() noexcept {  // NOLINT(bugprone-exception-escape)
-    while (const auto test_case = Receive<Case>(kWorkerSocket))
-      Send(kWorkerSocket, Execute(*device, *test_case, criteria));
-    device->Shutdown();
-  }();
-  activity.Enter("exit");
-  return 0;
-}
 
 // Moved above the numbers that a worker is given, so that handing one over cannot overwrite another.
 Worker::Descriptor::Descriptor(int descriptor)
@@ -86,31 +42,30 @@ Worker::Descriptor::Descriptor(int descriptor)
 
 Worker::Descriptor::~Descriptor() { close(descriptor_); }
 
-Worker::Worker(const WorkerSettings& settings, Seconds limit)
+Worker::Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit)
     : log_(memfd_create("log", MFD_CLOEXEC)), shared_(memfd_create("activity", MFD_CLOEXEC)) {
   Checked(fcntl(log_.get(), F_SETFL, O_APPEND), "fcntl");
-  Checked(ftruncate(shared_.get(), sizeof(Activity)), "ftruncate");
-  activity_ = new (MapActivity(shared_.get())) Activity;
-  Spawn();
-  Send(socket_->get(), settings);
-  const bool answered = AwaitMessage(limit);
-  const auto greeting = answered ? Receive<Greeting>(socket_->get()) : std::nullopt;
+  Checked(ftruncate(shared_.get(), sizeof(Board)), "ftruncate");
+  board_ = new (MapBoard(shared_.get())) Board;
+  Spawn(executable);
+  Tell(settings);
+  const auto greeting = Listen<Greeting>(limit);
   if (greeting && greeting->error.empty()) {
     greeting_ = *greeting;
     return;
   }
-  const Ending ending = End(!answered, limit);
-  munmap(activity_, sizeof(Activity));
+  const Ending ending = End(!answered_, limit);
+  munmap(board_, sizeof(Board));
   if (interrupted) throw InputError("interrupted");
   throw InputError(greeting ? greeting->error : "the library could not be started: " + ending.how);
 }
 
 Worker::~Worker() {
   if (alive()) Kill();
-  munmap(activity_, sizeof(Activity));
+  munmap(board_, sizeof(Board));
 }
 
-void Worker::Spawn() {
+void Worker::Spawn(const std::string& executable) {
   int ends[2];
   Checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
   socket_.emplace(ends[0]);
@@ -128,7 +83,7 @@ void Worker::Spawn() {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   const char* arguments[] = {"opconform", kWorkerCommand, nullptr};
-  errno = posix_spawn(&pid_, "/proc/self/exe", &actions, &attributes, const_cast<char**>(arguments), environ);
+  errno = posix_spawn(&pid_, executable.c_str(), &actions, &attributes, const_cast<char**>(arguments), environ);
   const int result = errno == 0 ? 0 : -1;
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
@@ -139,7 +94,7 @@ void Worker::Spawn() {
 bool Worker::AwaitMessage(Seconds limit) const {
   const auto start = Activity::Clock::now();
   pollfd waiting{.fd = socket_->get(), .events = POLLIN};
-  while (!interrupted && activity_->TimeInLibrary() < limit &&
+  while (!interrupted && board_->activity.TimeInLibrary() < limit &&
          Activity::Clock::now() - start < kLeastForACase + kLimitsForACase * limit) {
     if (poll(&waiting, 1, kPollMilliseconds) > 0) return true;
     // A process that the library forked may hold the socket open after the worker is gone.
@@ -160,7 +115,8 @@ int Worker::Kill() {
 }
 
 Worker::Ending Worker::End(bool timed_out, Seconds limit) {
-  const std::string where = fmt::format("{} {}", activity_->InLibrary() ? "in" : "after", activity_->Function());
+  const std::string where =
+      fmt::format("{} {}", board_->activity.InLibrary() ? "in" : "after", board_->activity.Function());
   // A process that is already dying keeps its own status, whatever it is sent.
   siginfo_t child{};
   for (int waits = 0; !timed_out && waits < 1000 && child.si_pid == 0; ++waits) {
@@ -174,33 +130,41 @@ Worker::Ending Worker::End(bool timed_out, Seconds limit) {
   return {symptoms::kCrash,
           fmt::format("the process died of signal {} ({}) {}", WTERMSIG(status),
                       sigdescr_np(WTERMSIG(status)) == nullptr ? "real-time" : sigdescr_np(WTERMSIG(status)), where),
-          WTERMSIG(status) == SIGKILL};
+          std::ranges::count(std::array{SIGKILL, SIGTERM, SIGINT, SIGHUP}, WTERMSIG(status)) > 0};
 }
 
 Outcome Worker::Run(const Case& test_case, Seconds limit) {
-  Checked(ftruncate(log_.get(), 0), "ftruncate");
-  activity_->BeginStep(0);
-  Send(socket_->get(), test_case);
-  const bool answered = AwaitMessage(limit);
-  if (auto outcome = answered ? Receive<Outcome>(socket_->get()) : std::nullopt) {
-    if (outcome->device_lost) Kill();
-    return *std::move(outcome);
-  }
+  ClearLog();
+  board_->activity.BeginStep(0);
+  Tell(test_case);
+  std::optional<Outcome> outcome = Listen<Outcome>(limit);
+  if (!outcome) return Loss(test_case, limit);
+  if (outcome->device_lost) Kill();
+  return *std::move(outcome);
+}
 
-  const bool out_of_time_overall = !answered && activity_->TimeInLibrary() < limit;
-  const Ending ending = End(!answered, limit);
+int Worker::StepOf(const Case& test_case) const {
+  return std::clamp(board_->activity.step(), 0, static_cast<int>(test_case.steps.size()) - 1);
+}
+
+Outcome Worker::Loss(const Case& test_case, Seconds limit) {
+  const bool out_of_time_overall = !answered_ && board_->activity.TimeInLibrary() < limit;
+  const Ending ending = End(!answered_, limit);
   if (interrupted) return {};
   if (out_of_time_overall) return {.omissions = {{"judging took too long, though no call into the library did", true}}};
   if (ending.killed_from_outside)
-    return {.omissions = {{"the worker was killed, probably for lack of memory", true}}, .out_of_memory = true};
+    return {.omissions = {{"the worker was killed from outside, perhaps for lack of memory", true}},
+            .out_of_memory = true};
   return {.violations = {{.rule = std::string(rules::kValidCall.id),
                           .symptom = ending.symptom,
                           .expected = "every call returns",
                           .actual = ending.how,
                           .cause_unknown = true,
-                          .step = std::clamp(activity_->step(), 0, static_cast<int>(test_case.steps.size()) - 1)}},
+                          .step = StepOf(test_case)}},
           .measurements = {.cases = 1}};
 }
+
+void Worker::ClearLog() { Checked(ftruncate(log_.get(), 0), "ftruncate"); }
 
 std::string Worker::Log() const {
   const off_t size = lseek(log_.get(), 0, SEEK_END);

@@ -8,8 +8,8 @@
 #include <chrono>
 #include <string>
 
+#include "harness/run/post.h"
 #include "harness/run/wire.h"
-#include "harness/target/activity.h"
 
 namespace opconform::harness {
 
@@ -18,14 +18,10 @@ using Seconds = std::chrono::duration<double>;
 // Set on SIGINT or SIGTERM. Whatever is running is abandoned.
 inline std::atomic<bool> interrupted = false;
 
-// The argument that makes this executable a worker, and its main function then.
-inline constexpr const char* kWorkerCommand = "worker";
-int WorkerMain();
-
 class Worker {
  public:
   // Throws InputError if the library does not start. The worker dies with the thread that makes it.
-  Worker(const WorkerSettings& settings, Seconds limit);
+  Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit);
   Worker(const Worker&) = delete;
   ~Worker();
 
@@ -35,8 +31,24 @@ class Worker {
   // `limit` applies to each call into the library. A crash or a hang is a violation, and ends the worker.
   Outcome Run(const Case& test_case, Seconds limit);
 
+  // The parts of Run, for a worker that makes its own cases.
+  template <typename Message>
+  void Tell(const Message& message) {
+    Send(socket_->get(), message);
+  }
+  // After nothing, call Loss with the case that the worker was on.
+  template <typename Message>
+  std::optional<Message> Listen(Seconds limit) {
+    answered_ = AwaitMessage(limit);
+    return answered_ ? Receive<Message>(socket_->get()) : std::nullopt;
+  }
+  Outcome Loss(const Case& test_case, Seconds limit);
+  const Trail& trail() const { return board_->trail; }
+  int StepOf(const Case& test_case) const;
+
   // The end of what the library printed during the last case.
   std::string Log() const;
+  void ClearLog();
 
   // Lets the library finalise. Says how that went wrong, if it did.
   std::string Stop(Seconds limit);
@@ -58,7 +70,7 @@ class Worker {
     bool killed_from_outside = false;
   };
 
-  void Spawn();
+  void Spawn(const std::string& executable);
   bool AwaitMessage(Seconds limit) const;
   Ending End(bool timed_out, Seconds limit);
   int Kill();
@@ -66,7 +78,8 @@ class Worker {
   Descriptor log_;
   Descriptor shared_;
   std::optional<Descriptor> socket_;
-  Activity* activity_ = nullptr;
+  Board* board_ = nullptr;
+  bool answered_ = false;
   pid_t pid_ = 0;
   Greeting greeting_;
 };

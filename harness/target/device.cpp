@@ -6,18 +6,20 @@ namespace opconform::harness {
 
 Device::Visit::Visit(Device& device, std::string_view name) : device_(device) {
   device_.activity_.Enter(name);
-  std::fesetenv(&device_.library_environment_);
+  fesetmode(&device_.library_mode_);
+  // A flag that the oracle raised must not spring a trap that the library has set.
+  if (fegetexcept() > 0) std::feclearexcept(FE_ALL_EXCEPT);
 }
 
 Device::Visit::~Visit() {
-  std::fegetenv(&device_.library_environment_);
-  std::fesetenv(FE_DFL_ENV);
+  fegetmode(&device_.library_mode_);
+  fesetmode(FE_DFL_MODE);
   device_.activity_.Leave();
 }
 
 Device::Device(const LibrarySpec& spec, int device_id, Activity& activity)
     : activity_(activity), device_id_(device_id) {
-  std::fegetenv(&library_environment_);
+  fegetmode(&library_mode_);
   library_ = Enter("dlopen", [&] { return std::make_unique<Library>(spec); });
   try {
     const int status = Invoke(runtime().aclInit, nullptr);
@@ -48,6 +50,20 @@ void Device::RenewStream(Stream stream) {
   Require(runtime().aclrtDestroyStream, StreamOf(stream));
   streams_.at(static_cast<size_t>(stream)) = nullptr;
   StreamOf(stream);
+}
+
+bool Device::HasEvents() {
+  if (has_events_) return *has_events_;
+  const Runtime& r = runtime();
+  aclrtEvent event = nullptr;
+  has_events_ = r.aclrtCreateEvent && r.aclrtRecordEvent && r.aclrtStreamWaitEvent && r.aclrtSynchronizeEvent &&
+                r.aclrtDestroyEvent && Invoke(r.aclrtCreateEvent, &event) == ACL_SUCCESS &&
+                Invoke(r.aclrtRecordEvent, event, StreamOf(Stream::kFirst)) == ACL_SUCCESS &&
+                Invoke(r.aclrtStreamWaitEvent, StreamOf(Stream::kSecond), event) == ACL_SUCCESS &&
+                Invoke(r.aclrtSynchronizeEvent, event) == ACL_SUCCESS;
+  for (const Stream stream : {Stream::kFirst, Stream::kSecond}) Sync(stream);
+  if (*has_events_) Require(r.aclrtDestroyEvent, event);
+  return *has_events_;
 }
 
 std::string Device::SocName() {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cfenv>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -59,11 +60,13 @@ class Device {
   void Sync(Stream stream) { Require(runtime().aclrtSynchronizeStream, StreamOf(stream)); }
   // Destroys a stream that has been synchronised, and makes another.
   void RenewStream(Stream stream);
+  // Whether events work at all. A port may export the calls only to say that it has none.
+  bool HasEvents();
   std::string SocName();
   std::string RecentError();
 
  private:
-  // The library and the oracle each keep their own floating-point environment: a library that turns on flush-to-zero
+  // The library and the oracle each keep their own floating-point mode: a library that turns on flush-to-zero
   // must not bend the judge.
   class Visit {
    public:
@@ -78,10 +81,11 @@ class Device {
   [[noreturn]] void Fail(std::string_view function, int status);
 
   Activity& activity_;
-  std::fenv_t library_environment_{};
+  femode_t library_mode_{};
   std::unique_ptr<Library> library_;
   int device_id_;
   std::array<aclrtStream, 2> streams_{};
+  std::optional<bool> has_events_;
 };
 
 class DeviceMemory {

@@ -1,6 +1,7 @@
 #include "harness/target/guarded_tensor.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "harness/cases/view.h"
@@ -17,9 +18,16 @@ constexpr int64_t kPoisonedWorkspace = int64_t{4} << 20;
 
 int64_t RoundUp(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
 
-int64_t StorageElements(const Tensor& tensor) { return std::max(Count(StorageOf(tensor)), ReachOf(tensor).end); }
+int64_t StorageElements(const Tensor& tensor) { return std::max(StoredCount(tensor), ReachOf(tensor).end); }
 
 int64_t ElementsBefore(const Tensor& tensor) { return std::max<int64_t>(-ReachOf(tensor).begin, 0); }
+
+// Room for one piece, kept from call to call: for a small tensor, allocating it would cost more than checking it.
+enum class Scratch { kExpected, kActual };
+std::span<std::byte> Room(Scratch which, int64_t size) {
+  thread_local std::array<Bytes, 2> rooms = {Bytes(kPiece), Bytes(kPiece)};
+  return std::span(rooms.at(static_cast<size_t>(which))).first(size);
+}
 
 void NoteChanges(std::span<const std::byte> before, std::span<const std::byte> now, int64_t begin,
                  std::optional<StrayWrite>& stray) {
@@ -93,12 +101,12 @@ void GuardedTensor::Prepare(const Data& data) {
 
 template <typename Use>
 void GuardedTensor::ForEachPiece(bool with_view, Use use) {
-  Bytes buffer;
+  std::span<std::byte> buffer;
   const auto in_pieces = [&](int64_t begin, int64_t end, auto paint) {
     for (; begin < end; begin += kPiece) {
-      buffer.resize(std::min(kPiece, end - begin));
+      buffer = Room(Scratch::kExpected, std::min(kPiece, end - begin));
       paint(begin);
-      use(begin, std::span<const std::byte>(buffer));
+      use(begin, buffer);
     }
   };
   const auto filler = [&](int64_t begin) { PaintFiller(begin, buffer); };
@@ -131,16 +139,15 @@ void GuardedTensor::RefillInStream(const Data& data, aclrtStream stream) {
 
 std::optional<StrayWrite> GuardedTensor::FindStrayWrite(bool view_is_written) {
   std::optional<StrayWrite> stray;
-  Bytes now;
   if (IsStreamed()) {
     ForEachPiece(!view_is_written, [&](int64_t begin, std::span<const std::byte> before) {
-      now.resize(before.size());
+      const std::span now = Room(Scratch::kActual, std::ssize(before));
       memory_.Read(begin, now);
       NoteChanges(before, now, begin - storage_begin_, stray);
     });
     return stray;
   }
-  now.resize(size_);
+  Bytes now(size_);
   memory_.Read(0, now);
   const auto excuse = [&](int64_t begin, int64_t size) { std::memcpy(&now[begin], &image_[begin], size); };
   excuse(storage_end_, size_ - kGuard - storage_end_);

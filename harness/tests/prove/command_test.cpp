@@ -82,6 +82,21 @@ TEST_F(CommandTest, ShardsMergeIntoWhatOneRunGives) {
   }
 }
 
+TEST_F(CommandTest, WorkersAreSpreadOverTheDevices) {
+  const Arguments run = {"run",   "--target", SPECIMEN, "--dtype", "FLOAT16", "--level",
+                         "quick", "--device", "0,1",    "--jobs",  "2"};
+  ASSERT_EQ(Run(run, "two-devices"), 0) << trial_.Log();
+  EXPECT_TRUE(exists(trial_.dir() / "device-0"));
+  EXPECT_TRUE(exists(trial_.dir() / "device-1"));
+}
+
+TEST_F(CommandTest, ReplayRunsACaseOverTheCapUnlessTheCapIsGiven) {
+  Write("far.json", R"({"format": "opconform-cases", "version": 1, "cases": [{"name": "far", "steps": [
+      {"operator": "erfc", "self": {"dtype": "FLOAT", "shape": [1], "offset": 220000000}}]}]})");
+  EXPECT_EQ(Run({"replay", "far.json"}), 0) << trial_.Log();
+  EXPECT_EQ(Run({"replay", "far.json", "--max-case-mib", "800"}), 2);
+}
+
 TEST_F(CommandTest, EachEntryPointIsTracedToItsFile) {
   const std::string both = std::string(MINIMAL_SPECIMEN) + "," + SPECIMEN;
   ASSERT_EQ(Run({"run", "--target", both, "--op", "celu", "--dtype", "INT8", "--out", "report"}), 0) << trial_.Log();
@@ -126,6 +141,30 @@ TEST_F(CommandTest, AWaivedFindingStaysInTheReportAndReplayKeepsItsStandard) {
   waived.insert(waived.end(), {"--waivers", "waivers.json", "--out", "waived"});
   EXPECT_EQ(Run(waived, "glibc"), 0) << trial_.Log();
   EXPECT_EQ(trial_.Results("waived").findings.at(0).waiver, "known");
+}
+
+TEST_F(CommandTest, AWrongValueOfAnotherSortIsShownWithTheFinding) {
+  ASSERT_EQ(
+      Run({"run", "--target", SPECIMEN, "--op", "celu", "--dtype", "FLOAT", "--level", "quick", "--out", "report"},
+          "celu-exp-minus-one"),
+      1);
+  const reports::Finding finding = trial_.Results().findings.back();
+  EXPECT_EQ(finding.key.rule, "accuracy.ulp");
+  EXPECT_THAT(finding.related, Contains(HasSubstr("ULP off")));
+}
+
+TEST_F(CommandTest, StubsForEventsAndAnotherRoundingInAnotherLayoutAreNoFaults) {
+  Write("port.json", R"({"format": "opconform-cases", "version": 1, "cases": [
+      {"name": "both forms", "steps": [
+        {"operator": "erfc", "in_place": true, "self": {"dtype": "FLOAT", "shape": [2], "data": {"values": [0.3, 0.7]}}},
+        {"operator": "erfc", "self": {"dtype": "FLOAT", "shape": [2], "data": {"values": [0.3, 0.7]}},
+         "out": {"dtype": "FLOAT", "shape": [2], "strides": [2]}}]},
+      {"name": "an event", "steps": [{"operator": "erfc", "self": {"dtype": "FLOAT", "shape": [2]}}],
+       "script": [{"do": "plan", "step": 1}, {"do": "record", "event": 1, "stream": 1}]}]})");
+  EXPECT_EQ(Run({"run", "--target", SPECIMEN, "--cases", "port.json", "--out", "report"}, "plain-port"), 0)
+      << trial_.Log();
+  EXPECT_GT(trial_.Results().measurements.accuracy.at({"erfc", "FLOAT"}).worst.ulps, 0.5);
+  EXPECT_THAT(trial_.Results().gaps, Contains(Field(&reports::Gap::reason, "the library has no events")));
 }
 
 TEST_F(CommandTest, QuickExercisesEveryRuleThatAppliesToTheProduct) {

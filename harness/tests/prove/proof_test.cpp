@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -21,7 +20,6 @@ void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.name; }
 
 namespace {
 
-namespace fs = std::filesystem;
 using reports::Finding;
 using testing::IsEmpty;
 
@@ -36,10 +34,6 @@ const char* NameOf(aclDataType dtype) {
       {ACL_BOOL, "BOOL"},   {ACL_UINT8, "UINT8"},     {ACL_INT8, "INT8"},           {ACL_INT16, "INT16"},
       {ACL_INT32, "INT32"}, {ACL_INT64, "INT64"},     {ACL_COMPLEX64, "COMPLEX64"}, {ACL_COMPLEX128, "COMPLEX128"}};
   return names.at(dtype);
-}
-
-std::string FileOf(const Finding& finding, const char* extension) {
-  return "report/findings/" + reports::FindingStem(finding.key) + extension;
 }
 
 std::vector<Finding> Failures(const reports::Results& results) {
@@ -64,25 +58,6 @@ bool IsFirstOfItsRule(const Fault& fault) {
   return std::ranges::find(kFaults, fault.rule, &Fault::rule)->name == fault.name;
 }
 
-void ExpectReplayTellsThemApart(const Trial& trial, const Fault& fault, const Finding& finding) {
-  const Arguments replay = {OPCONFORM, "replay",     FileOf(finding, ".json"),   "--target",
-                            SPECIMEN,  "--accuracy", std::string(fault.accuracy)};
-  EXPECT_EQ(trial.Execute("", replay), 0) << trial.Log();
-  if (fault.kind != kNondeterminism) {
-    EXPECT_EQ(trial.Execute(fault.name, replay), 1) << trial.Log();
-  }
-}
-
-void ExpectReproducerTellsThemApart(const Trial& trial, const Fault& fault, const Finding& finding) {
-  ASSERT_EQ(
-      trial.Execute("", {COMPILER, "-std=c++17", "-Wall", "-Werror", "-I", ABI_HEADERS, FileOf(finding, ".cpp"),
-                         SPECIMEN, "-Wl,-rpath," + fs::path(SPECIMEN).parent_path().string(), "-o", "reproducer"}),
-      0)
-      << trial.Log();
-  EXPECT_NE(trial.Execute(fault.name, {"reproducer"}), 0) << trial.Log();
-  EXPECT_EQ(trial.Execute("", {"reproducer"}), 0) << trial.Log();
-}
-
 class PlantedFault : public testing::TestWithParam<Fault> {};
 
 TEST_P(PlantedFault, IsCaughtByItsRule) {
@@ -95,8 +70,9 @@ TEST_P(PlantedFault, IsCaughtByItsRule) {
   ASSERT_NE(finding, failures.end()) << "not caught by " << fault.rule << '\n' << trial.Log();
   EXPECT_EQ(finding->key.op, kOperatorNames[fault.op]);
   EXPECT_LE(failures.size(), kMaxFindingsForOneFault) << trial.Log();
-  ExpectReplayTellsThemApart(trial, fault, *finding);
-  if (IsFirstOfItsRule(fault)) ExpectReproducerTellsThemApart(trial, fault, *finding);
+  trial.ExpectReplayTellsApart(fault.name, *finding, {"--accuracy", std::string(fault.accuracy)},
+                               fault.kind != kNondeterminism);
+  if (IsFirstOfItsRule(fault)) trial.ExpectReproducerTellsApart(fault.name, *finding);
 }
 
 std::vector<Fault> FaultsOfChosenLevel() {

@@ -58,6 +58,26 @@ class Trial {
     return Execute(behaviour, command);
   }
 
+  // These two must pass on the correct specimen, and fail on the faulty one unless its fault is not `steady`.
+  void ExpectReplayTellsApart(std::string_view fault, const reports::Finding& finding, Arguments options,
+                              bool steady = true) const {
+    options.insert(options.begin(), {OPCONFORM, "replay", FileOf(finding, ".json"), "--target", SPECIMEN});
+    EXPECT_EQ(Execute("", options), 0) << Log();
+    if (steady) {
+      EXPECT_EQ(Execute(fault, options), 1) << Log();
+    }
+  }
+
+  void ExpectReproducerTellsApart(std::string_view fault, const reports::Finding& finding) const {
+    const std::string rpath = "-Wl,-rpath," + std::filesystem::path(SPECIMEN).parent_path().string();
+    ASSERT_EQ(Execute("", {COMPILER, "-std=c++17", "-Wall", "-Werror", "-I", ABI_HEADERS, FileOf(finding, ".cpp"),
+                           SPECIMEN, rpath, "-o", "reproducer"}),
+              0)
+        << Log();
+    EXPECT_NE(Execute(fault, {"reproducer"}), 0) << Log();
+    EXPECT_EQ(Execute("", {"reproducer"}), 0) << Log();
+  }
+
   const std::filesystem::path& dir() const { return dir_; }
   reports::Results Results(const char* out = "report") const {
     return reports::ParseResults(ReadFile(dir_ / out / "results.json"));
@@ -65,6 +85,10 @@ class Trial {
   std::string Log() const { return ReadFile(dir_ / "log.txt"); }
 
  private:
+  static std::string FileOf(const reports::Finding& finding, const char* extension) {
+    return "report/findings/" + reports::FindingStem(finding.key) + extension;
+  }
+
   std::filesystem::path dir_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
+#include <fstream>
 #include <list>
 #include <map>
 #include <memory>
@@ -16,6 +17,7 @@
 namespace opconform::specimen {
 namespace {
 
+constexpr aclError kNotSupported = 207000;
 constexpr uintptr_t kAlignment = 64;
 // Added to a contrary device's addresses, this puts them where no host has memory.
 constexpr uintptr_t kDeviceTag = uintptr_t{1} << 54;
@@ -49,6 +51,7 @@ struct Device {
 
 Device device;
 thread_local bool thread_has_device = false;
+thread_local int32_t thread_device = 0;
 
 Behaviour ReadBehaviour() {
   const char* const variable = std::getenv("OPCONFORM_SPECIMEN");
@@ -56,6 +59,8 @@ Behaviour ReadBehaviour() {
   if (name.empty()) return {};
   if (name == "contrary") return {.contrary = true, .rounds_early = true};
   if (name == "early-rounding") return {.rounds_early = true};
+  if (name == "two-devices") return {.devices = 2};
+  if (name == "plain-port") return {.plain_port = true};
   if (name == "glibc") return {.glibc = true};
   const Fault* const fault = std::ranges::find(kFaults, name, &Fault::name);
   if (fault != std::end(kFaults)) return {.fault = fault};
@@ -173,6 +178,7 @@ void Scribble(const void* address, int64_t begin, int64_t end, int value) {
 aclError Enqueue(aclrtStream handle, std::function<void()> work, bool overtakes_wait) {
   Stream* const stream = FindStream(handle);
   if (LacksContext() || stream == nullptr) return ACL_ERROR_RT_STREAM_CONTEXT;
+  if (Chosen().devices > 1) std::ofstream("device-" + std::to_string(thread_device));
   const bool overtakes = std::exchange(stream->ends_in_wait, false) && overtakes_wait && !stream->queue.empty();
   stream->queue.insert(stream->queue.end() - (overtakes ? 1 : 0), std::move(work));
   return ACL_SUCCESS;
@@ -196,12 +202,13 @@ aclError aclFinalize() {
 }
 
 aclError aclrtSetDevice(int32_t id) {
-  if (id != 0) return ACL_ERROR_RT_INVALID_DEVICEID;
+  if (id < 0 || id >= Chosen().devices) return ACL_ERROR_RT_INVALID_DEVICEID;
   thread_has_device = true;
+  thread_device = id;
   return ACL_SUCCESS;
 }
 
-aclError aclrtResetDevice(int32_t id) { return id == 0 ? ACL_SUCCESS : ACL_ERROR_RT_INVALID_DEVICEID; }
+aclError aclrtResetDevice(int32_t id) { return id == thread_device ? ACL_SUCCESS : ACL_ERROR_RT_INVALID_DEVICEID; }
 
 const char* aclrtGetSocName() { return Chosen().contrary ? nullptr : "Ascend910B4"; }
 
@@ -227,6 +234,7 @@ aclError aclrtSynchronizeStream(aclrtStream stream) {
 }
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
+  if (Chosen().plain_port) return kNotSupported;
   *event = Create(Event{});
   return ACL_SUCCESS;
 }

@@ -10,6 +10,8 @@
 //                   open and disputed rule, has another generator, scribbles in the slack after its buffers, hands
 //                   out addresses that the host cannot read, and aborts on whatever a real device forbids.
 //   glibc           FLOAT Log2 and Erfc are the C library's log2f and erfcf.
+//   plain-port      Correct, but its events are stubs, and FLOAT Erfc rounds the other way into a strided output.
+//   two-devices     Correct, and leaves a file device-N in the current folder for each device that is given work.
 //   a fault's name  Correct but for that one row of faults.h.
 
 #include <cstddef>
@@ -28,6 +30,8 @@ struct Behaviour {
   bool contrary = false;
   bool rounds_early = false;
   bool glibc = false;
+  bool plain_port = false;
+  int devices = 1;
   const Fault* fault = nullptr;
 };
 

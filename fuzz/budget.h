@@ -1,0 +1,38 @@
+// What it takes to run cases by the billion.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "harness/cases/view.h"
+#include "harness/judge/execute.h"
+
+namespace opconform::fuzz {
+
+// A campaign makes fewer than 10^13 statistical tests, so a correct library fails one less than once in 10^6 campaigns.
+inline constexpr double kSignificance = 1e-19;
+
+// Lets a large case through only so often that each power of two of sizes gets the same small share of the time.
+class Budget {
+ public:
+  bool Admits(const harness::Case& test_case) {
+    ++asked_;
+    const auto cost = static_cast<uint64_t>(std::max(Size(test_case), Footprint(test_case) / kBytesPerElement));
+    if (cost <= kFreeElements) return true;
+    uint64_t& next_turn = next_turns_.at(std::bit_width(cost));
+    if (asked_ < next_turn) return false;
+    next_turn = asked_ + cost / kElementsPerRun;
+    return true;
+  }
+
+ private:
+  static constexpr int64_t kBytesPerElement = 256;  // that take as long to fill and check as one takes to judge
+  static constexpr uint64_t kFreeElements = 63;
+  static constexpr uint64_t kElementsPerRun = 4;
+
+  uint64_t asked_ = 0;
+  std::array<uint64_t, 64> next_turns_{};
+};
+
+}  // namespace opconform::fuzz

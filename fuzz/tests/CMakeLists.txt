@@ -1,0 +1,23 @@
+opconform_add_gtest(decoder_tests SOURCES decoder_test.cpp LIBRARIES opconform_harness_core)
+
+# Each target replays its corpus. Where its code counts edges, it also fuzzes for a fixed number of runs.
+foreach(entry IN ITEMS calls:20000 sequences:5000 differential:1500 runtime:3000 views:20000 cases:10000 atk:10000
+                       ttk:10000 waivers:10000 accuracy:10000 results:2000)
+  string(REPLACE ":" ";" entry ${entry})
+  list(POP_FRONT entry name runs)
+  set(corpus "${PROJECT_SOURCE_DIR}/fuzz/corpus/${name}")
+  add_test(NAME fuzz.replay.${name} COMMAND opconform-fuzz-self ${name} "--replay=${corpus}")
+  set_tests_properties(fuzz.replay.${name} PROPERTIES LABELS fuzz TIMEOUT 600)
+  if(guided AND OPCONFORM_LIBFUZZER)
+    add_test(NAME fuzz.bounded.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/bounded-run"
+             $<TARGET_FILE:opconform-fuzz-self> ${name} ${runs} "${corpus}" "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+    set_tests_properties(fuzz.bounded.${name} PROPERTIES LABELS fuzz TIMEOUT 600)
+  endif()
+endforeach()
+
+if(OPCONFORM_LIBFUZZER)
+  opconform_add_gtest(campaign_tests SOURCES campaign_test.cpp LIBRARIES opconform_trial LABEL slow)
+  add_test(NAME fuzz.campaign_on_the_host_library COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/own-campaign"
+           $<TARGET_FILE:opconform> "${CMAKE_CURRENT_BINARY_DIR}/campaign" $<BOOL:${guided}>)
+  set_tests_properties(fuzz.campaign_on_the_host_library PROPERTIES LABELS fuzz TIMEOUT 600)
+endif()

@@ -1,0 +1,144 @@
+#include "fuzz/worker/features.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "harness/cases/view.h"
+
+namespace opconform::fuzz {
+namespace {
+
+using namespace harness;
+
+// Cases past this size would make the corpus slow to read.
+constexpr int64_t kLargestKept = int64_t{1} << 13;
+
+int LayoutClass(const std::optional<Tensor>& tensor) {
+  if (!tensor) return -1;
+  int traits = tensor->offset != 0 ? 1 : 0;
+  if (!tensor->strides) return traits | (tensor->storage ? 2 : 0);
+  const Shape& strides = *tensor->strides;
+  traits |= 4 | (std::ranges::is_sorted(strides, std::greater()) ? 0 : 8);
+  traits |= strides.empty() || strides.back() == 1 ? 0 : 16;
+  return MayOverlapItself(*tensor) ? 32 + (std::ranges::count(strides, 0) > 0 ? 1 : 0) : traits;
+}
+
+int SizeClass(int64_t size) { return std::bit_width(static_cast<uint64_t>(size)); }
+
+// The sign, and the exponent ever more coarsely away from 1.
+int NumberClass(double value) {
+  const int exponent = value == 0 ? -4096 : std::isnan(value) ? 8192 : std::isinf(value) ? 4096 : std::ilogb(value);
+  return 4 * SizeClass(std::abs(exponent)) + (exponent < 0 ? 2 : 0) + (std::signbit(value) ? 1 : 0);
+}
+
+// Narrow near the limits, so that an input which comes closer to one is kept and changed further.
+int ErrorBand(double ulps) {
+  return ulps <= 0.5 ? (ulps > 0 ? 1 : 0) : 2 + static_cast<int>(8 * std::log2(2 * std::min(ulps, 64.0)));
+}
+
+int AttributeClass(const Attribute& attribute) {
+  if (const auto* scalar = std::get_if<Scalar>(&attribute)) return NumberClass(scalar->Value());
+  const auto* array = std::get_if<IntArray>(&attribute);
+  if (array == nullptr) return -1;
+  int traits = 0;
+  for (const int64_t amount : *array) traits = 5 * traits + static_cast<int>(std::clamp<int64_t>(amount, -1, 2) + 2);
+  return traits;
+}
+
+class Collector {
+ public:
+  Collector() { features_.reserve(128); }
+
+  std::vector<uint32_t> Take() { return std::move(features_); }
+
+  void AddCall(const Call& call) {
+    const DType dtype = LeadingDType(call);
+    const int input = LayoutClass(call.self);
+    const int output = LayoutClass(call.out);
+    const size_t rank = call.self->shape.size();
+    Add("dtypes", call.op, dtype, call.Result()->dtype, call.in_place);
+    Add("input layout", call.op, dtype, input, call.in_place);
+    Add("output layout", call.op, dtype, output);
+    Add("rank", call.op, rank, call.self->strides.has_value(), call.Result()->shape == call.self->shape);
+    Add("rank and dtype", call.op, dtype, rank);
+    Add("size", call.op, dtype, SizeClass(Size(call)));
+    Add("protocol", call.op, call.protocol.fill, call.protocol.stream, call.protocol.reuse, call.in_place);
+    for (size_t i = 0; i < call.attributes.size(); ++i) {
+      Add("attribute", call.op, dtype, i, AttributeClass(call.attributes[i]));
+      if (const auto* scalar = std::get_if<Scalar>(&call.attributes[i])) Add("scalar", call.op, dtype, scalar->dtype);
+    }
+  }
+
+  void AddPair(const Call& a, const Call& b) {
+    if (a.op != b.op || a.self->shape != b.self->shape || a.self->dtype != b.self->dtype) return;
+    Add("twins", a.op, a.protocol.order, a.protocol.stream == b.protocol.stream, a.attributes == b.attributes);
+    Add("twin layouts", a.op, a.self->dtype, a.self == b.self, a.in_place == b.in_place, a.attributes == b.attributes);
+    for (size_t i = 0; i < a.attributes.size() && a.self == b.self; ++i) {
+      const auto* first = std::get_if<Scalar>(&a.attributes[i]);
+      const auto* second = std::get_if<Scalar>(&b.attributes[i]);
+      if (first == nullptr || second == nullptr) continue;
+      Add("twin attributes", a.op, a.self->dtype, i, std::countr_zero(first->bits ^ second->bits) / 16, Size(a) >= 128);
+    }
+  }
+
+  void AddScript(const Case& test_case) {
+    const std::vector<Action>& script = test_case.script;
+    for (size_t i = 2; i < script.size(); ++i) {
+      Add("actions", script[i - 2].verb, script[i - 1].verb, script[i].verb, script[i - 1].stream == script[i].stream);
+      Add("action", test_case.steps[script[i].step].op, script[i - 1].verb, script[i].verb);
+    }
+  }
+
+  void AddOutcome(const Call& last, const Outcome& outcome) {
+    for (const auto& [rule, operators] : outcome.measurements.rule_cases) {
+      if (!operators.contains(last.op)) continue;
+      Add("rule", last.op, rule, last.in_place, outcome.refused);
+      if (!outcome.refused) Add("rule and dtype", last.op, rule, LeadingDType(last));
+    }
+    for (const auto& [subject, accuracy] : outcome.measurements.accuracy) {
+      Add("error band", subject.op, subject.dtype, ErrorBand(accuracy.worst.ulps));
+      Add("worst input", subject.op, LeadingDType(last), NumberClass(accuracy.worst.input_value));
+    }
+  }
+
+ private:
+  static uint64_t Hash(std::string_view text) { return std::hash<std::string_view>()(text); }
+  template <typename Value>
+    requires std::is_arithmetic_v<Value> || std::is_enum_v<Value>
+  static uint64_t Hash(Value value) {
+    return static_cast<uint64_t>(value);
+  }
+
+  template <typename... Traits>
+  void Add(std::string_view family, const Traits&... traits) {
+    uint64_t hash = Hash(family);
+    ((hash = SplitMix(hash, Hash(traits))), ...);
+    features_.push_back(hash % kFeatureSlots);
+  }
+
+  std::vector<uint32_t> features_;
+};
+
+}  // namespace
+
+std::vector<uint32_t> FeaturesOf(const Case& test_case, const Outcome& outcome) {
+  Collector collector;
+  const std::vector<Call>& steps = test_case.steps;
+  if (Size(test_case) > kLargestKept) return {};
+  if (!test_case.script.empty()) {
+    collector.AddScript(test_case);
+    return collector.Take();
+  }
+  collector.AddOutcome(steps.back(), outcome);
+  // There is no end to the ways of being refused, so only the rules tell those cases apart.
+  uint64_t computed = 0;
+  for (const auto& [subject, calls] : outcome.measurements.calls) computed += calls;
+  for (size_t i = 0; i < steps.size() && computed == steps.size(); ++i) {
+    collector.AddCall(steps[i]);
+    if (i > 0) collector.AddPair(steps[i - 1], steps[i]);
+  }
+  return collector.Take();
+}
+
+}  // namespace opconform::fuzz

@@ -1,0 +1,215 @@
+#include "harness/campaign/campaign.h"
+
+#include <fmt/core.h>
+
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "harness/campaign/shifts.h"
+#include "harness/cases/case_json.h"
+#include "harness/operators/review.h"
+#include "harness/run/triage.h"
+#include "reports/merge.h"
+#include "reports/output.h"
+#include "reports/text.h"
+
+namespace opconform::harness {
+namespace {
+
+using Clock = Activity::Clock;
+
+constexpr std::chrono::milliseconds kTick{100};
+// A new suspect is saved at once, and the counts this often.
+constexpr Seconds kSavingInterval{15};
+constexpr Seconds kRateInterval{2};
+
+template <typename Value>
+bool IsReady(const std::future<Value>& future) {
+  return future.valid() && future.wait_for(Seconds::zero()) == std::future_status::ready;
+}
+
+// The points grow further apart with time, so that a week has a few hundred.
+void Extend(std::vector<reports::Coverage>& curve, const reports::Coverage& now) {
+  if (curve.size() >= 2 && curve.back().seconds < 1.05 * curve.end()[-2].seconds + 0.25) curve.pop_back();
+  curve.push_back(now);
+}
+
+class Campaign {
+ public:
+  Campaign(const Request& request, const CampaignPlan& plan, const CampaignHooks& hooks)
+      : plan_(plan), hooks_(hooks), folder_(plan.out), subject_(request), ledger_(subject_.product()) {
+    blank_.run.level = "fuzz";
+    if (!request.unsafe)
+      blank_.gaps.push_back({.reason = "calls that can hang or corrupt a real device are sent only with --unsafe"});
+    reports::Results completed = blank_;
+    hooks_.complete(completed);
+    if (std::optional<reports::Results> earlier = folder_.Earlier(completed.run))
+      Resume(*std::move(earlier), completed);
+  }
+
+  reports::Results Run() {
+    Shifts shifts(subject_, folder_, ledger_, SplitMix(subject_.request().seed, before_.runs));
+    start_ = Clock::now();
+    deadline_ = start_ + plan_.time;
+    Oversee("fuzzing", shifts, [&] {
+      subject_.InParallel(subject_.jobs(), [&](size_t /*index*/, int slot) { shifts.Fuzz(slot, deadline_); });
+    });
+    fuzzing_ = false;
+    Oversee("pruning the corpus", shifts, [&] {
+      subject_.InParallel(kFuzzers.size(), [&](size_t index, int slot) { shifts.Prune(kFuzzers[index], slot); });
+    });
+    // The triage that is under way may not have had the latest suspects.
+    for (int round = 0; round < 2; ++round) {
+      StartTriage();
+      while (triage_.valid()) Tick("confirming and shrinking", shifts);
+    }
+    reports::Results results = Results();
+    results.run.interrupted = interrupted;
+    return results;
+  }
+
+ private:
+  // What was never confirmed is tried again. So is everything, if the library or opconform is another build.
+  void Resume(reports::Results earlier, const reports::Results& now) {
+    const bool same =
+        reports::IsSameLibrary(earlier.target, now.target) && earlier.run.tool_version == now.run.tool_version;
+    const std::string archive = "earlier-" + reports::Slug(earlier.run.started);
+    if (!same) reports::WriteReport(earlier, plan_.out / archive);
+    const size_t retried = std::erase_if(earlier.findings, [&](const reports::Finding& finding) {
+      return (!same || finding.reproduction == kNotRetried) && FailsAgain(finding);
+    });
+    if (interrupted) throw InputError("interrupted");
+    if (!same) {
+      blank_.run.notes.push_back(fmt::format(
+          "The corpus is that of another build, whose report is in {}/. Of its findings, {} came back and {} did not.",
+          archive, retried, earlier.findings.size()));
+      return;
+    }
+    record_ = std::exchange(earlier.campaigns, {})[0];
+    if (!record_.coverage.empty()) before_ = record_.coverage.back();
+    earlier_ = std::move(earlier);
+  }
+
+  bool FailsAgain(const reports::Finding& finding) {
+    const Case test_case = CasesFromDocument(Json::parse(finding.case_json)).at(0);
+    if (!subject_.Concerns(test_case) || (!subject_.request().unsafe && IsUnsafe(test_case, subject_.product())))
+      return false;
+    const std::unique_ptr<Worker> worker = subject_.StartWorker(0);
+    for (int runs = finding.reproduction == kIntermittent ? kIntermittentRuns : 1; runs > 0 && worker->alive();
+         --runs) {
+      const Outcome outcome = worker->Run(test_case, subject_.LimitFor(test_case, subject_.timeout()));
+      for (const Omission& omission : outcome.omissions) ledger_.Add(GapOf(test_case, omission));
+      for (const Violation& violation : outcome.violations)
+        ledger_.Add({test_case}, violation, worker->Log(), finding.occurrences);
+      if (!outcome.violations.empty()) return true;
+    }
+    return false;
+  }
+
+  void Oversee(std::string_view activity, Shifts& shifts, const std::function<void()>& work) {
+    std::future<void> working = std::async(std::launch::async, work);
+    try {
+      while (working.wait_for(kTick) != std::future_status::ready) {
+        StartTriage();
+        Tick(activity, shifts);
+      }
+    } catch (...) {
+      // With a full disk there is no point in going on until morning.
+      shifts.Stop();
+      throw;
+    }
+    working.get();
+  }
+
+  void StartTriage() {
+    if (triage_.valid() || ledger_.suspect_count() == exhibits_.size() || interrupted) return;
+    Suspects fresh;
+    for (const Ledger::Contents contents = ledger_.contents(); const auto& [key, suspect] : contents.suspects.all()) {
+      if (!exhibits_.contains(key)) fresh.Add(key, suspect);
+    }
+    triage_ = std::async(std::launch::async, Investigate, std::move(fresh), std::cref(subject_));
+  }
+
+  void Tick(std::string_view activity, Shifts& shifts) {
+    if (triage_.valid()) triage_.wait_for(fuzzing_ ? Seconds::zero() : Seconds(kTick));
+    const bool triaged = IsReady(triage_);
+    if (triaged) exhibits_.merge(triage_.get());
+    const Clock::time_point now = Clock::now();
+    if (fuzzing_) Extend(record_.coverage, CoverageNow());
+    if (triaged || ledger_.suspect_count() != saved_suspects_ || now - saved_ >= kSavingInterval) Save(shifts);
+
+    const reports::Coverage coverage = CoverageNow();
+    if (coverage.seconds - rated_.seconds >= kRateInterval.count() || rated_.runs == 0) {
+      const reports::Coverage& since = rated_.runs == 0 ? before_ : rated_;
+      runs_per_second_ = static_cast<double>(coverage.runs - since.runs) / (coverage.seconds - since.seconds);
+      rated_ = coverage;
+    }
+    hooks_.on_progress(
+        {activity, std::max<Seconds>(deadline_ - now, Seconds::zero()), runs_per_second_, coverage, failures_});
+  }
+
+  void Save(Shifts& shifts) {
+    saved_suspects_ = ledger_.suspect_count();
+    reports::Results results = Results();
+    results.run.interrupted = true;
+    reports::WriteReport(results, plan_.out);
+    saved_ = Clock::now();
+    failures_ = std::ranges::count_if(results.findings, [&](const reports::Finding& finding) {
+      return reports::Counts(finding, results.run) && finding.reproduction != kNotRetried;
+    });
+    if (plan_.fail_fast && failures_ > 0) shifts.Stop();
+  }
+
+  // A resumed campaign finds its features again as it reads its corpus.
+  reports::Coverage CoverageNow() const {
+    const reports::Coverage own = ledger_.coverage();
+    return {before_.seconds + Seconds(Clock::now() - start_).count(), before_.runs + own.runs,
+            std::max(before_.features, own.features), std::max(before_.edges, own.edges)};
+  }
+
+  reports::Results Results() const {
+    Ledger::Contents contents = ledger_.contents();
+    reports::Results results = blank_;
+    results.measurements = std::move(contents.measurements);
+    results.findings = FindingsOf(contents.suspects, exhibits_, subject_);
+    results.gaps.insert(results.gaps.end(), contents.gaps.begin(), contents.gaps.end());
+    results.campaigns = {record_};
+    results.campaigns[0].runs += results.measurements.cases;
+    results.campaigns[0].kernel_runs += contents.kernel_runs;
+    results.campaigns[0].corpus = folder_.CorpusSize();
+    if (earlier_) reports::AddEarlierPart(results, *earlier_);
+    hooks_.complete(results);
+    return results;
+  }
+
+  const CampaignPlan& plan_;
+  const CampaignHooks& hooks_;
+  const CampaignFolder folder_;
+  const Subject subject_;
+  Ledger ledger_;
+  reports::Results blank_ = subject_.BlankResults();
+  std::optional<reports::Results> earlier_;
+  reports::Campaign record_;  // its counts are those of the earlier part
+  reports::Coverage before_;
+
+  Clock::time_point start_;
+  Deadline deadline_;
+  bool fuzzing_ = true;
+  Exhibits exhibits_;
+  std::future<Exhibits> triage_;
+
+  Clock::time_point saved_;
+  size_t saved_suspects_ = 0;
+  uint64_t failures_ = 0;
+  reports::Coverage rated_;
+  double runs_per_second_ = 0;
+};
+
+}  // namespace
+
+reports::Results RunCampaign(const Request& request, const CampaignPlan& plan, const CampaignHooks& hooks) {
+  FuzzerPath();
+  return Campaign(request, plan, hooks).Run();
+}
+
+}  // namespace opconform::harness
