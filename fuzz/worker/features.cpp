@@ -24,7 +24,7 @@ int LayoutClass(const std::optional<Tensor>& tensor) {
   return MayOverlapItself(*tensor) ? 32 + (std::ranges::count(strides, 0) > 0 ? 1 : 0) : traits;
 }
 
-int SizeClass(int64_t size) { return std::bit_width(static_cast<uint64_t>(size)); }
+int SizeClass(int64_t size) { return static_cast<int>(std::bit_width(static_cast<uint64_t>(size))); }
 
 // The sign, and the exponent ever more coarsely away from 1.
 int NumberClass(double value) {
