@@ -114,6 +114,19 @@ TEST_F(CampaignTest, UnderNohupAHangUpChangesNothing) {
   EXPECT_EQ(trial_.Execute("", command), 0) << trial_.Log();
 }
 
+TEST_F(CampaignTest, AWorkerEndedFromOutsideIsNoFindingAndABusyDeviceIsWaitedFor) {
+  const char* script = R"("$@" &
+      while kill -0 $! && ! test -e report/results.json; do sleep 0.02; done; touch evict; wait $!)";
+  Arguments command = Command({"--op", "erfc", "--time", "6s"});
+  command.insert(command.begin(), {"/bin/sh", "-c", script, "sh"});
+  EXPECT_EQ(trial_.Execute("evicted", command), 2) << trial_.Log();
+  EXPECT_FALSE(exists(trial_.dir() / "busy"));
+  reports::Results results = trial_.Results();
+  EXPECT_THAT(results.findings, testing::IsEmpty());
+  std::erase_if(results.gaps, [](const reports::Gap& gap) { return !gap.blocking; });
+  EXPECT_THAT(results.gaps, testing::ElementsAre(testing::Field(&reports::Gap::reason, HasSubstr("from outside"))));
+}
+
 TEST_F(CampaignTest, OtherLimitsUnderTheSameNameAreNotResumed) {
   for (const int ulps : {2, 3}) {
     std::ofstream(trial_.dir() / "limits.json")

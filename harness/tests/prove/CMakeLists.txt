@@ -12,7 +12,8 @@ target_compile_definitions(opconform_trial INTERFACE
 add_dependencies(opconform_trial
   opconform opconform_host opconform_specimen opconform_specimen_minimal opconform_specimen_no_runtime)
 
-opconform_add_gtest(harness_proof_tests SOURCES proof_test.cpp LIBRARIES opconform_trial LABEL slow)
+opconform_add_gtest(harness_proof_tests SOURCES proof_test.cpp reproducer_test.cpp
+                    LIBRARIES opconform_trial opconform_harness_core LABEL slow)
 opconform_add_gtest(harness_command_tests SOURCES command_test.cpp LIBRARIES opconform_trial)
 
 add_executable(plain_test EXCLUDE_FROM_ALL plain_test.cpp)

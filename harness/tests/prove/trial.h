@@ -68,12 +68,15 @@ class Trial {
     }
   }
 
-  void ExpectReproducerTellsApart(std::string_view fault, const reports::Finding& finding) const {
+  // Builds the program `reproducer` against the specimen.
+  int Compile(const std::string& source) const {
     const std::string rpath = "-Wl,-rpath," + std::filesystem::path(SPECIMEN).parent_path().string();
-    ASSERT_EQ(Execute("", {COMPILER, "-std=c++17", "-Wall", "-Werror", "-I", ABI_HEADERS, FileOf(finding, ".cpp"),
-                           SPECIMEN, rpath, "-o", "reproducer"}),
-              0)
-        << Log();
+    return Execute("", {COMPILER, "-std=c++17", "-Wall", "-Werror", "-D_GLIBCXX_ASSERTIONS", "-I", ABI_HEADERS, source,
+                        SPECIMEN, rpath, "-o", "reproducer"});
+  }
+
+  void ExpectReproducerTellsApart(std::string_view fault, const reports::Finding& finding) const {
+    ASSERT_EQ(Compile(FileOf(finding, ".cpp")), 0) << Log();
     EXPECT_NE(Execute(fault, {"reproducer"}), 0) << Log();
     EXPECT_EQ(Execute("", {"reproducer"}), 0) << Log();
   }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
@@ -61,6 +62,7 @@ Behaviour ReadBehaviour() {
   if (name == "early-rounding") return {.rounds_early = true};
   if (name == "two-devices") return {.devices = 2};
   if (name == "plain-port") return {.plain_port = true};
+  if (name == "evicted") return {.evicted = true};
   if (name == "glibc") return {.glibc = true};
   const Fault* const fault = std::ranges::find(kFaults, name, &Fault::name);
   if (fault != std::end(kFaults)) return {.fault = fault};
@@ -203,6 +205,7 @@ aclError aclFinalize() {
 
 aclError aclrtSetDevice(int32_t id) {
   if (id < 0 || id >= Chosen().devices) return ACL_ERROR_RT_INVALID_DEVICEID;
+  if (Chosen().evicted && std::remove("busy") == 0) return ACL_ERROR_INTERNAL_ERROR;
   thread_has_device = true;
   thread_device = id;
   return ACL_SUCCESS;
@@ -230,6 +233,7 @@ aclError aclrtDestroyStream(aclrtStream handle) {
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
   const auto lock = Enter();
+  if (Chosen().evicted && std::rename("evict", "busy") == 0) std::raise(SIGTERM);
   return LacksContext() ? ACL_ERROR_RT_CONTEXT_NULL : Drain(stream);
 }
 

@@ -11,6 +11,8 @@
 //                   out addresses that the host cannot read, and aborts on whatever a real device forbids.
 //   glibc           FLOAT Log2 and Erfc are the C library's log2f and erfcf.
 //   plain-port      Correct, but its events are stubs, and FLOAT Erfc rounds the other way into a strided output.
+//   evicted         Correct, but a file `evict` in the current folder gets the process terminated, and the next one
+//                   finds the device busy.
 //   two-devices     Correct, and leaves a file device-N in the current folder for each device that is given work.
 //   a fault's name  Correct but for that one row of faults.h.
 
@@ -31,6 +33,7 @@ struct Behaviour {
   bool rounds_early = false;
   bool glibc = false;
   bool plain_port = false;
+  bool evicted = false;
   int devices = 1;
   const Fault* fault = nullptr;
 };
