@@ -9,12 +9,12 @@ find_library(MD_LIBRARY NAMES libmd.a md REQUIRED)
 add_library(opconform_harness_core STATIC
   cases/case_json.cpp cases/data.cpp cases/describe.cpp cases/dtype.cpp cases/golden.cpp cases/json_field.cpp
   cases/reproducer.cpp cases/script.cpp cases/shrink.cpp cases/view.cpp
-  generate/contract.cpp generate/decoder.cpp generate/grow_call.cpp generate/inflict_faults.cpp
-  generate/layouts.cpp generate/protocol.cpp generate/random.cpp generate/sizes.cpp
+  generate/combinations.cpp generate/contract.cpp generate/decoder.cpp generate/grow_call.cpp
+  generate/inflict_faults.cpp generate/layouts.cpp generate/protocol.cpp generate/random.cpp generate/sizes.cpp
   generate/suite.cpp generate/sweeps.cpp
   judge/attribution.cpp judge/element_error.cpp judge/execute.cpp judge/independence.cpp judge/normality.cpp
-  judge/scorecard.cpp judge/script_run.cpp judge/significance.cpp judge/standards.cpp judge/status.cpp
-  judge/step.cpp judge/values.cpp
+  judge/scorecard.cpp judge/script_run.cpp judge/settled.cpp judge/significance.cpp judge/standards.cpp
+  judge/status.cpp judge/step.cpp judge/values.cpp
   target/device.cpp target/guarded_tensor.cpp target/handles.cpp target/library.cpp)
 # Lets GCC fill a range of bit patterns in vector lanes.
 set_source_files_properties(cases/data.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)

@@ -89,6 +89,8 @@ Literal LiteralOf(const DTypeInfo& type, std::span<const std::byte> elements) {
   return literal;
 }
 
+Literal Repeating(const Data& data, const DTypeInfo& type) { return LiteralOf(type, Generate(data, type, 0, 251)); }
+
 Bytes Generate(const Data& data, const DTypeInfo& type, int64_t first, int64_t count) {
   Bytes elements(count * type.Size());
   Generate(data, type, first, elements);

@@ -59,6 +59,10 @@ void RepeatStart(std::span<std::byte> bytes, size_t period);
 void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<std::byte> elements);
 Bytes Generate(const Data& data, const DTypeInfo& type, int64_t first, int64_t count);
 
+// The first 251 elements, over and over, which are quick to make and to judge. The period is prime, so an element that
+// comes from a row, a tile or a power of two away still shows.
+Literal Repeating(const Data& data, const DTypeInfo& type);
+
 // The values rounded to the dtype. For a complex dtype they are real and imaginary parts in turn.
 Literal LiteralOf(DType dtype, std::span<const double> values);
 Literal LiteralOf(const DTypeInfo& type, std::span<const std::byte> elements);

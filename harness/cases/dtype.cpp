@@ -90,8 +90,15 @@ void StorePart(const DTypeInfo& type, std::span<std::byte> elements, int64_t par
   std::memcpy(elements.data() + part * type.part_size, &bits, type.part_size);
 }
 
-void LoadValues(const DTypeInfo& type, std::span<const std::byte> elements, std::span<double> values) {
-  for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = PartValue(type, LoadPart(type, elements, i));
+[[gnu::flatten]] void LoadValues(const DTypeInfo& type, std::span<const std::byte> elements, std::span<double> values) {
+  // Each call below becomes a loop of its own, with the format folded in.
+  const auto load = [&](const DTypeInfo known) {
+    for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = PartValue(known, LoadPart(known, elements, i));
+  };
+  if (type.dtype == DType::kFloat) return load(kDTypes[0]);
+  if (type.dtype == DType::kFloat16) return load(kDTypes[1]);
+  if (type.dtype == DType::kBf16) return load(kDTypes[2]);
+  load(type);
 }
 
 std::string HexPart(const DTypeInfo& type, uint64_t bits) { return fmt::format("0x{:0{}x}", bits, 2 * type.part_size); }

@@ -81,6 +81,15 @@ auto WithPartType(const DTypeInfo& type, Use use) {
   return type.part_size == 4 ? use(uint32_t{}) : use(uint64_t{});
 }
 
+// The same with an element's size as a constant, which makes copying or comparing one a single instruction.
+template <typename Use>
+auto WithElementSize(const DTypeInfo& type, Use use) {
+  if (type.Size() == 1) return use(std::integral_constant<int64_t, 1>());
+  if (type.Size() == 2) return use(std::integral_constant<int64_t, 2>());
+  if (type.Size() == 4) return use(std::integral_constant<int64_t, 4>());
+  return type.Size() == 8 ? use(std::integral_constant<int64_t, 8>()) : use(std::integral_constant<int64_t, 16>());
+}
+
 using Bytes = std::vector<std::byte>;
 
 inline uint64_t LoadPart(const DTypeInfo& type, std::span<const std::byte> elements, int64_t part) {

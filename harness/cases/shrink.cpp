@@ -62,6 +62,11 @@ void OutOfPlace(Call& call) {
   call.out = OperatorNamed(call.op).DefaultOutput(call);
 }
 
+void DropUnusedData(Tensor& tensor) {
+  const auto used = static_cast<size_t>(std::max<int64_t>(Count(tensor.shape), 1) * Info(tensor.dtype).Parts());
+  if (auto* literal = std::get_if<Literal>(&tensor.data)) literal->parts.resize(std::min(literal->parts.size(), used));
+}
+
 // Literal data keeps its values.
 void Retype(Tensor& tensor, DType dtype) {
   if (auto* literal = std::get_if<Literal>(&tensor.data)) {
@@ -107,6 +112,7 @@ void AddFeatureEdits(std::vector<CallEdit>& edits) {
         if (tensor.offset > 1) Reshape(tensor, [](Tensor& changed) { changed.offset /= 2; });
       },
       [](Tensor& tensor) { tensor.storage.reset(); },
+      DropUnusedData,
   };
   for (const auto& change : changes) {
     edits.emplace_back([=](Call& call) {

@@ -117,7 +117,12 @@ void AddRanksAndEmptyTensors(const Variety& variety, bool every_axis, Suite& sui
     for (size_t axis = 0; axis < rank && (every_axis || rank <= 3); ++axis) {
       Shape shape(rank, 3);
       shape[axis] = 0;
-      suite.Add("an empty tensor", variety.Sample(shape, suite.NextSeed()));
+      Call call = variety.Sample(shape, suite.NextSeed());
+      suite.Add("an empty tensor", call);
+      // A write to an empty storage would land in the allocator's slack, unseen.
+      auto& result = call.in_place ? call.self : call.out;
+      result = Arranged(*result, Layout::kOffset, suite.NextSeed());
+      suite.Add("an empty view of a longer storage", call);
     }
   }
 }

@@ -36,7 +36,7 @@ Shape StridesFor(const Shape& shape, const Shape& order, const Shape& steps) {
 }
 
 // Sattolo's shuffle, which moves every axis.
-void Shuffle(Shape& order, Draws& draws) {
+void Shuffle(std::span<int64_t> order, Draws& draws) {
   for (size_t i = order.size(); i-- > 1;) std::swap(order[i], order[draws.Below(i)]);
 }
 
@@ -46,6 +46,8 @@ Shape ChooseStrides(const Shape& shape, Layout layout, Draws& draws) {
   std::iota(order.begin(), order.end(), 0);
   Shape steps(rank, 1);
   if (layout == Layout::kPermuted || layout == Layout::kScattered) Shuffle(order, draws);
+  if (layout == Layout::kTransposed && rank >= 2)
+    Shuffle(std::span(order).last(rank <= 3 || draws.Below(2) == 0 ? 2 : 2 + draws.Below(rank - 2)), draws);
   if (layout == Layout::kStepped) steps.back() = 2 + draws.Below(2);
   if (layout == Layout::kScattered) steps[draws.Below(rank)] = 2 + draws.Below(2);
   Shape strides = StridesFor(shape, order, steps);
@@ -88,11 +90,10 @@ void AddAtRank(const Variety& variety, size_t rank, Suite& suite) {
 
 // A cast is often a pass of its own, with its own handling of strides and tails.
 void AddCasts(const Variety& variety, Suite& suite) {
-  for (const DTypeInfo& output : NamedDTypes()) {
+  if (variety.in_place) return;
+  for (const DType output : CastsOf(variety.Sample({5, 27}, 0), suite.product())) {
     Call call = variety.Sample({5, 27}, suite.NextSeed());
-    if (variety.in_place || call.out->dtype == output.dtype) continue;
-    call.out->dtype = output.dtype;
-    if (!HasJudgedValues(call, suite.product())) continue;
+    call.out->dtype = output;
     for (const Layout layout : {Layout::kOffset, Layout::kScattered}) {
       Call arranged = call;
       arranged.self = Arranged(*call.self, layout, suite.NextSeed());
@@ -113,6 +114,16 @@ Tensor Arranged(Tensor tensor, Layout layout, uint64_t seed) {
   if (layout == Layout::kOffset || layout == Layout::kScattered) tensor.offset = 1 + draws.Below(40);
   if (layout == Layout::kRoomAfter || tensor.offset != 0) tensor.storage = Shape{ReachOf(tensor).end + kRoom};
   return tensor;
+}
+
+std::vector<DType> CastsOf(Call call, Product product) {
+  const DType usual = call.out->dtype;
+  std::vector<DType> casts;
+  for (const DTypeInfo& output : NamedDTypes()) {
+    call.out->dtype = output.dtype;
+    if (output.dtype != usual && HasJudgedValues(call, product)) casts.push_back(output.dtype);
+  }
+  return casts;
 }
 
 Shape SmallShape(size_t rank, uint64_t seed) {

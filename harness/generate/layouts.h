@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "harness/cases/case.h"
+#include "harness/operators/product.h"
 
 namespace opconform::harness {
 
@@ -13,21 +14,25 @@ enum class Layout {
   kRoomAfter,  // dense, in a longer storage, where even one element too many shows
   kOffset,     // dense, in the middle of a longer storage
   kPermuted,
-  kStepped,    // gaps along the last axis
-  kPitched,    // dense rows with gaps along one other axis
-  kUnitAxes,   // dense but for arbitrary strides on axes of one element
-  kScattered,  // permuted, with gaps and an offset
+  kTransposed,  // permuted, but the leading axes stay, as in a batch of matrices or with channels last
+  kStepped,     // gaps along the last axis
+  kPitched,     // dense rows with gaps along one other axis
+  kUnitAxes,    // dense but for arbitrary strides on axes of one element
+  kScattered,   // permuted, with gaps and an offset
   // Only an input may be laid out in these two.
   kExpanded,  // stride 0 along one axis
   kSliding,   // rows that overlap
 };
 
-inline constexpr std::array kOutputLayouts = {Layout::kRoomAfter, Layout::kOffset,  Layout::kPermuted,
-                                              Layout::kStepped,   Layout::kPitched, Layout::kUnitAxes,
-                                              Layout::kScattered};
+inline constexpr std::array kOutputLayouts = {Layout::kRoomAfter,  Layout::kOffset,   Layout::kPermuted,
+                                              Layout::kTransposed, Layout::kStepped,  Layout::kPitched,
+                                              Layout::kUnitAxes,   Layout::kScattered};
 inline constexpr std::array kInputOnlyLayouts = {Layout::kExpanded, Layout::kSliding};
 
 Tensor Arranged(Tensor tensor, Layout layout, uint64_t seed);
+
+// The other dtypes that the output may have.
+std::vector<DType> CastsOf(Call call, Product product);
 
 // Of at most a few thousand elements, with no two neighbouring axes alike.
 Shape SmallShape(size_t rank, uint64_t seed);

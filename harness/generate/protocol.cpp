@@ -21,8 +21,9 @@ void AddOrderings(const Call& a, const Call& b, Suite& suite) {
   suite.Add("data copied in on the stream", Driven(a, {.fill = Fill::kInStream}));
   suite.Add("a second stream", Driven(a, {.fill = Fill::kInStream, .stream = Stream::kSecond}));
   suite.Add("the default stream", Driven(a, {.stream = Stream::kDefault}));
-  suite.Add("a repeatable executor", Driven(a, {.reuse = Reuse::kRepeat}));
-  suite.Add("a repeatable executor at new addresses", Driven(a, {.reuse = Reuse::kRebind}));
+  // The plain call shows what a second run must give, where the oracle cannot say.
+  suite.Add("a repeatable executor", {Driven(a, {.reuse = Reuse::kRepeat}), a});
+  suite.Add("a repeatable executor at new addresses", {Driven(a, {.reuse = Reuse::kRebind}), a});
   suite.Add("the same call again", {a, a, b, a});
   // Each call then runs alone: noise drawn from the other call's seed is wrong only by comparison.
   suite.Add("interleaved executors", {Driven(a, {.order = Order::kInterleaved}), b, a, b});
@@ -50,6 +51,7 @@ void AddNearTwins(const Variety& variety, Suite& suite) {
   const Call call = variety.Sample({6, 6}, seed);
   suite.Add("the same shape with other attributes",
             {call, variety.Sample({6, 6}, seed + 1), variety.Sample({6, 6}, seed + 2)});
+  for (const Call& near : variety.op->NearAttributes(call)) suite.Add("an attribute changed a little", {call, near});
   suite.Add("the same count in another shape", {variety.Sample({4, 9}, seed), variety.Sample({9, 4}, seed)});
   for (const Layout layout : {Layout::kOffset, Layout::kPermuted, Layout::kStepped}) {
     suite.Add("the same shape in another layout",

@@ -80,10 +80,8 @@ void AddLargeViews(const Variety& variety, Suite& suite) {
 
 // In the narrowest floating dtype, since they take gigabytes.
 void AddGiants(const Operator& op, Suite& suite) {
-  // Data that repeats is quick to make. Its period is prime, so an index that wraps at a power of two still shows.
   const auto add = [&](Call call) {
-    const DTypeInfo& type = Info(DType::kFloat16);
-    call.self->data = LiteralOf(type, Generate(call.self->data, type, 0, 251));
+    call.self->data = Repeating(call.self->data, Info(DType::kFloat16));
     suite.Add("over 2^31 elements", call);
   };
   for (const bool in_place : op.Forms()) {

@@ -27,6 +27,7 @@ std::vector<Case> BuiltInCases(const Operator& op, Level level, uint64_t seed, P
   AddProtocolCases(op, suite);
   AddRandomCases(op, suite);
   op.AddCases(suite);
+  AddCombinations(op, suite);
   AddSizeCases(op, suite);
   return suite.TakeCases();
 }

@@ -44,6 +44,7 @@ void AddContractCases(const Operator& op, Suite& suite);
 void AddLayoutCases(const Operator& op, Suite& suite);
 void AddSizeCases(const Operator& op, Suite& suite);
 void AddProtocolCases(const Operator& op, Suite& suite);
+void AddCombinations(const Operator& op, Suite& suite);
 void AddRandomCases(const Operator& op, Suite& suite);
 
 // A dtype and a form in which an operator is called.

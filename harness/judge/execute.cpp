@@ -69,13 +69,6 @@ class Execution {
     FinishAll();
   }
 
-  // Buffers must not be freed under work that is still queued.
-  void Drain() {
-    for (const Stream stream : {Stream::kFirst, Stream::kSecond, Stream::kDefault}) {
-      device_.Invoke(device_.runtime().aclrtSynchronizeStream, device_.StreamOf(stream));
-    }
-  }
-
  private:
   void FinishAll() {
     for (Step& step : std::views::reverse(in_flight_)) step.Launch();
@@ -123,7 +116,7 @@ Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria)
   } catch (const OutOfDeviceMemory& error) {
     judgement.Omit(fmt::format("the device is out of memory, or will not give any ({})", error.what()), true);
     judgement.outcome().out_of_memory = true;
-    execution.Drain();
+    device.Drain();
   } catch (const DeviceError& error) {
     judgement.Violate(rules::kValidCall, symptoms::kDeviceError, "every runtime call succeeds", error.what(), {})
         .cause_unknown = true;

@@ -64,15 +64,19 @@ std::string Whose(int source_step) { return source_step < 0 ? "" : fmt::format("
 
 void NoiseBits::Append(std::span<const double> z) {
   for (auto& plane : planes_) plane.resize((size_ + z.size()) / kWord + 2);
-  for (const double sample : z) {
-    const double magnitude = std::abs(sample);
-    const auto set = [&](Plane plane, bool bit) {
-      planes_[plane][size_ / kWord] |= static_cast<uint64_t>(bit) << size_ % kWord;
-    };
-    set(kSign, sample < 0);
-    set(kLarge, magnitude > kMedian);
-    set(kMiddling, (magnitude > kLowerQuartile) != (magnitude > kUpperQuartile));
-    ++size_;
+  while (!z.empty()) {
+    const int64_t count = std::min(kWord - size_ % kWord, std::ssize(z));
+    std::array<uint64_t, 3> words{};
+    for (int64_t i = count; i-- > 0;) {
+      const double magnitude = std::abs(z[i]);
+      const auto push = [&](Plane plane, bool bit) { words[plane] = 2 * words[plane] + static_cast<uint64_t>(bit); };
+      push(kSign, z[i] < 0);
+      push(kLarge, magnitude > kMedian);
+      push(kMiddling, (magnitude > kLowerQuartile) != (magnitude > kUpperQuartile));
+    }
+    for (const Plane plane : {kSign, kLarge, kMiddling}) planes_[plane][size_ / kWord] |= words[plane] << size_ % kWord;
+    size_ += count;
+    z = z.subspan(count);
   }
 }
 

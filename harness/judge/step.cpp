@@ -276,7 +276,10 @@ std::optional<KeptResult> Step::Inspect(int64_t largest_kept) {
 
   const Evidence evidence{call_, tensors_->self->Original(), Result().Current()};
   if (call_.golden) CheckGolden(evidence);
+  const size_t violations = judgement_.outcome().violations.size();
   op_.Judge(evidence, judgement_);
+  // A wrong result may be work that is waiting on another stream, and would go on to spoil later cases.
+  if (judgement_.outcome().violations.size() > violations) device_.Drain();
   if (Size(call_) > largest_kept) return std::nullopt;
   const auto input = evidence.input(0, Count(call_.self->shape));
   const auto output = evidence.output(0, Count(call_.Result()->shape));

@@ -10,6 +10,7 @@
 #include "harness/cases/describe.h"
 #include "harness/cases/view.h"
 #include "harness/judge/scorecard.h"
+#include "harness/judge/settled.h"
 #include "harness/operators/rules.h"
 #include "oracle/screen.h"
 
@@ -44,11 +45,6 @@ struct Exhibit {
   Bytes output;
 };
 
-struct Settled {
-  uint32_t result = 0;
-  float ulps = -1;
-};
-
 class ValueJudge {
  public:
   ValueJudge(const Evidence& evidence, const Formula& formula, double parameter, const std::vector<Limit>& limits,
@@ -62,7 +58,8 @@ class ValueJudge {
         output_type_(Info(evidence.call.Result()->dtype)),
         meter_(formula, parameter, input_type_, output_type_, UlpThresholds(limits)),
         tightest_(std::ranges::min(UlpThresholds(limits))),
-        gross_ulps_(kGrossFactor * limits[Standards::kOpenCl].ulps) {
+        gross_ulps_(kGrossFactor * limits[Standards::kOpenCl].ulps),
+        settled_(evidence.call) {
     cards_.reserve(limits.size());
     for (const Limit& limit : limits) cards_.emplace_back(limit, meter_, output_type_, evidence.call.vendor_inputs);
     worst_by_binade_.fill(-1);
@@ -75,7 +72,7 @@ class ValueJudge {
     const bool consecutive = range != nullptr && range->step == 1 && range->first % oracle::kScreenRun == 0 &&
                              input_type_.dtype == DType::kFloat && output_type_.dtype == DType::kFloat &&
                              IsDense(*evidence_.call.self) && !evidence_.call.vendor_inputs;
-    if (input_type_.Size() <= 2 && output_type_.Size() <= 4 && count > 2 * kWindow) settled_.resize(size_t{1} << 16);
+
     for (first_ = 0; first_ < count; first_ += kWindow) {
       const int64_t size = std::min(kWindow, count - first_);
       input_ = evidence_.input(first_, size);
@@ -84,23 +81,23 @@ class ValueJudge {
       for (int64_t begin = 0; begin < size; begin += oracle::kScreenRun) {
         const int64_t end = std::min(begin + oracle::kScreenRun, size);
         if (consecutive && end - begin == oracle::kScreenRun && PassesScreen(begin)) continue;
-        for (int64_t i = begin; i < end; ++i) {
-          if (settled_.empty() || !IsSettled(i)) JudgeElement(i);
-        }
+        for (int64_t i = SkipSettled(begin, end); i < end; i = SkipSettled(i + 1, end)) JudgeElement(i);
       }
     }
     Conclude();
   }
 
  private:
-  // A long tensor of a narrow dtype repeats its inputs. A correctly rounded result needs no second look.
-  bool IsSettled(int64_t i) {
-    const Settled& settled = settled_[LoadPart(input_type_, input_, i)];
-    if (settled.ulps < 0 || settled.result != LoadPart(output_type_, output_, i)) return false;
-    ++accuracy_.elements;
-    ++accuracy_.histogram[0];
-    accuracy_.ulp_sum += settled.ulps;
-    return true;
+  // Counts the elements from `begin` on that need no second look, and gives the first that does.
+  int64_t SkipSettled(int64_t begin, int64_t end) {
+    if (!settled_.IsOfUse()) return begin;
+    const auto [count, ulp_sum] =
+        settled_.Leading(first_ + begin, input_.first(end * input_type_.Size()).subspan(begin * input_type_.Size()),
+                         output_.subspan(begin * output_type_.Size()));
+    accuracy_.elements += count;
+    accuracy_.histogram[0] += count;
+    accuracy_.ulp_sum += ulp_sum;
+    return begin + count;
   }
 
   // All of a window is screened first. Where the error grows with the input, each run is the worst so far, but only the
@@ -146,9 +143,9 @@ class ValueJudge {
 
     // A correctly rounded result passes every standard.
     if (ulps <= 0.5 && !measured.wrong_zero) {
-      if (!settled_.empty())
-        settled_[LoadPart(input_type_, input_, i)] = {static_cast<uint32_t>(LoadPart(output_type_, output_, i)),
-                                                      static_cast<float>(ulps)};
+      if (settled_.IsOfUse())
+        settled_.Add(first_ + i, input_.subspan(i * input_type_.Size()), output_.subspan(i * output_type_.Size()),
+                     ulps);
       return;
     }
     for (size_t standard = 0; standard < cards_.size(); ++standard) {
@@ -298,12 +295,13 @@ class ValueJudge {
   ElementMeter meter_;
   double tightest_;
   double gross_ulps_;
+  SettledResults settled_;
   std::vector<Scorecard> cards_;
 
   int64_t first_ = 0;
   std::span<const std::byte> input_;
   std::span<const std::byte> output_;
-  std::vector<Settled> settled_;                              // by input
+
   std::vector<std::optional<oracle::Screening>> screenings_;  // by run, in this window
   double worst_at_least_ = kUnremarkableUlps;
 

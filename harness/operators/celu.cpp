@@ -61,6 +61,15 @@ class CeluOperator : public Elementwise {
     return variants;
   }
 
+  std::vector<Call> NearAttributes(const Call& call) const override {
+    const double alpha = ParameterOf(call.attributes);
+    std::vector<Call> near;
+    for (const double factor : {-1.0, 2.0, 1 + 0x1p-12})
+      near.emplace_back(call).attributes = {Scalar::Of(kFloat, alpha * factor)};
+    near.emplace_back(call).attributes = {Scalar{kInt32, Scalar::Of(kFloat, alpha).bits}};
+    return near;
+  }
+
   std::vector<Attributes> Settings(uint64_t seed) const override {
     // 1.0003, 1e5 and 1e-8 are beyond FLOAT16; the reciprocals of the last three are beyond FLOAT's normal range.
     std::vector<double> alphas = {1,   -2.5, 0.3,  100,    -1,    -0.5,    2,        1.0003,  1e-3,     -100,

@@ -7,6 +7,11 @@
 #include "harness/operators/rules.h"
 
 namespace opconform::harness {
+namespace {
+
+constexpr int64_t kLongestDistinctSample = 4096;
+
+}  // namespace
 
 void Elementwise::Review(const Call& call, Product product, Clauses& clauses) const {
   const std::vector<DType> listed = OnProduct(call.in_place ? description_.outputs : description_.inputs, product);
@@ -42,6 +47,8 @@ Call Elementwise::Sample(DType dtype, const Shape& shape, uint64_t variant) cons
   Call call{.op = name(),
             .self = Tensor{.dtype = dtype, .shape = shape, .data = Uniform{tame.low, tame.high, variant}},
             .attributes = sample_settings_[variant % std::min<size_t>(sample_settings_.size(), 3)]};
+  // Accuracy is the sweeps' business, so a long sample need not keep the oracle busy.
+  if (Count(shape) > kLongestDistinctSample) call.self->data = Repeating(call.self->data, Info(dtype));
   call.out = DefaultOutput(call);
   return call;
 }

@@ -81,6 +81,13 @@ class CaseMaker {
       suite_.Add("neighbouring seeds",
                  {With(large, {1, base, 0}), With(large, {1, base + 1, 0}), With(large, {1, base + 4, 0})});
     }
+    // Each of these may have a kernel of its own.
+    const Call square = Around(0, 1, {16, kForComparing / 16});
+    Call strided = square;
+    strided.out = Arranged(*square.out, Layout::kScattered, suite_.NextSeed());
+    for (const Call& call : {Broadcast(square, {}), Broadcast(square, {16}), Broadcast(square, {16, 1}), strided}) {
+      for (const Call& near : op_.NearAttributes(call)) suite_.Add("seeds on another path", {call, near});
+    }
     suite_.Add("seed and offset swapped", {With(small, {1, 4, 8}), With(small, {1, 8, 4})});
     suite_.Add("another std", {With(small, {1, seed, 0}), With(small, {4, seed, 0})});
   }

@@ -54,20 +54,29 @@ class Standardiser {
     ReadMeans(size);
     Decode(out_type_, evidence_.output(first_, size), z_);
     const double per_std = 1 / std_;
+    double largest_mean = largest_mean_;
+    // No mean is allowed less than this, which spares nearly every sample the exact bound.
+    const double surely_allowed = Normality::kFarthest * std_;
     for (int64_t i = 0; i < size; ++i) {
       const double mean = means_[i];
       const double deviation = z_[i] - mean;
+      largest_mean = std::max(largest_mean, std::abs(mean));
+      if (std::abs(deviation) < surely_allowed) [[likely]] {
+        z_[i] = deviation * per_std;
+        continue;
+      }
       const double allowed = Allowed(mean);
-      if (!std::isfinite(deviation) || std::abs(deviation) > allowed) [[unlikely]] {
+      if (!std::isfinite(deviation) || std::abs(deviation) > allowed) {
         all_finite_ = false;
         if (!IsExcused(mean, z_[i], allowed)) {
           outlier_ = {first_ + i, mean, z_[i], allowed};
           return {};
         }
       }
-      largest_mean_ = std::max(largest_mean_, std::abs(mean));
+
       z_[i] = std::isfinite(deviation) && std_ > 0 ? deviation * per_std : 0;
     }
+    largest_mean_ = largest_mean;
     first_ += size;
     return z_;
   }

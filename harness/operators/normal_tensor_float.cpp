@@ -100,6 +100,14 @@ class NormalOperator : public Operator {
     return variants;
   }
 
+  std::vector<Call> NearAttributes(const Call& call) const override {
+    constexpr int64_t kHighBit = int64_t{1} << 40;
+    const auto [std, seed, offset] = ArgumentsOf(call);
+    return {With(call, {std, seed ^ 1, offset}), With(call, {std, seed, offset ^ 4}),
+            With(call, {std, seed ^ kHighBit, offset}), With(call, {std, seed, offset ^ kHighBit}),
+            With(call, {2 * std, seed, offset})};
+  }
+
   std::vector<Call> PlainerAttributes(const Call& call) const override {
     const auto [std, seed, offset] = ArgumentsOf(call);
     return {With(call, {1, seed, offset}), With(call, {std, 0, offset}), With(call, {std, seed, 0})};

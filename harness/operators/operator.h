@@ -71,6 +71,9 @@ class Operator {
   // The call with unusual attributes, valid or not.
   virtual std::vector<Call> AttributeVariants(const Call& call) const = 0;
 
+  // The call with one attribute changed a little, as a plan cache's key or a seed's hash might fail to notice.
+  virtual std::vector<Call> NearAttributes(const Call& /*call*/) const { return {}; }
+
   // The call with plainer attributes, for the shrinker.
   virtual std::vector<Call> PlainerAttributes(const Call& call) const = 0;
 

@@ -24,14 +24,18 @@ class PadJudge {
   void Run() {
     const int64_t rows = Count(evidence_.call.self->shape) / width_;
     const int64_t rows_at_once = std::max<int64_t>(kWindow / padded_, 1);
-    for (int64_t row = 0; row < rows; row += rows_at_once) {
-      for (int64_t column = 0; column < padded_; column += kWindow) {
-        if (!Matches(row, std::min(rows_at_once, rows - row), column, std::min(column + kWindow, padded_))) return;
+    WithElementSize(type_, [&](auto size) {
+      for (int64_t row = 0; row < rows; row += rows_at_once) {
+        for (int64_t column = 0; column < padded_; column += kWindow) {
+          if (!Matches<size>(row, std::min(rows_at_once, rows - row), column, std::min(column + kWindow, padded_)))
+            return;
+        }
       }
-    }
+    });
   }
 
  private:
+  template <int64_t kSize>
   bool Matches(int64_t first_row, int64_t rows, int64_t begin, int64_t end) {
     // Neighbouring columns have neighbouring sources, so all of them lie within the window's length of the first.
     const int64_t near = SourceColumn(begin, left_, width_);
@@ -42,16 +46,9 @@ class PadJudge {
     const auto output = evidence_.output(first, rows * (end - begin));
     int64_t i = 0;
     for (int64_t row = first_row; row < first_row + rows; ++row) {
-      for (int64_t column = begin, run = 0; column < end; column += run, i += run) {
+      for (int64_t column = begin; column < end; ++column, ++i) {
         const int64_t source = row * width_ + SourceColumn(column, left_, width_);
-        const std::byte* from = &input[(source - low) * type_.Size()];
-        const std::byte* to = &output[i * type_.Size()];
-        // Between the paddings the columns run forwards, and are compared all at once.
-        const int64_t forwards = column < left_ ? 1 : std::max<int64_t>(std::min(end, left_ + width_) - column, 1);
-        const int64_t bytes = forwards * type_.Size();
-        run = std::memcmp(from, to, bytes) == 0 ? forwards
-                                                : (std::mismatch(from, from + bytes, to).first - from) / type_.Size();
-        if (run > 0) continue;
+        if (std::memcmp(&input[(source - low) * kSize], &output[i * kSize], kSize) == 0) continue;
         Violation& violation = judgement_.Violate(
             kValues, symptoms::kWrongValue,
             fmt::format("{} = {}, a copy of column {} of the input", DescribeResultElement(evidence_.call, first + i),

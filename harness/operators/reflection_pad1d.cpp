@@ -151,6 +151,14 @@ class PadOperator : public Operator {
     return variants;
   }
 
+  std::vector<Call> NearAttributes(const Call& call) const override {
+    const int64_t width = call.self->shape.back();
+    const int64_t left = PaddingOf(call)->front();
+    const int64_t right = PaddingOf(call)->back();
+    return {With(call, {right, left}), With(call, {(left + 1) % width, right}),
+            With(call, {left, (right + 1) % width})};
+  }
+
   std::vector<Call> PlainerAttributes(const Call& call) const override {
     const IntArray* padding = PaddingOf(call);
     if (padding == nullptr || padding->size() != 2 || !call.out || call.out->shape.empty()) return {};

@@ -18,6 +18,7 @@ constexpr int kMostShrinkingAttempts = 1000;
 constexpr Seconds kBriefTimeout{0.5};
 constexpr int kRetries = 50;
 constexpr int kSteadinessRuns = 4;
+constexpr int kDoubtedSteadinessRuns = 20;
 
 class Inquiry {
  public:
@@ -33,10 +34,12 @@ class Inquiry {
     const Seconds timeout = QuickTimeout(found);
     if (auto with_history = RunWithHistory(history, found, timeout)) {
       Exhibit shrunk = ShrinkAndConfirm(*with_history, timeout);
-      if (shrunk.reproduction == Reproduction::kConfirmed) {
-        // If none of the earlier calls was needed after all, it was chance that decided.
-        const bool needs_them = shrunk.test_case.steps.size() > 1;
-        shrunk.reproduction = needs_them ? Reproduction::kNeedsEarlierCalls : Reproduction::kIntermittent;
+      if (shrunk.reproduction != Reproduction::kConfirmed) return shrunk;
+      if (shrunk.test_case.steps.size() > 1) {
+        shrunk.reproduction = Reproduction::kNeedsEarlierCalls;
+      } else {
+        // One call is left. Either chance decided, or it is an earlier call that fails in its own right.
+        CheckSteadiness(shrunk, kDoubtedSteadinessRuns);
       }
       return shrunk;
     }
@@ -44,10 +47,10 @@ class Inquiry {
     return found;
   }
 
-  void CheckSteadiness(Exhibit& exhibit) {
+  void CheckSteadiness(Exhibit& exhibit, int runs) {
     if (exhibit.reproduction > Reproduction::kNeedsEarlierCalls || exhibit.violation.symptom == symptoms::kHang) return;
     const Deadline stop = Activity::Clock::now() + kShrinkingBudget / 10;
-    for (int run = 0; run < kSteadinessRuns && HasTime() && Activity::Clock::now() < stop; ++run) {
+    for (int run = 0; run < runs && HasTime() && Activity::Clock::now() < stop; ++run) {
       if (!RunFresh(exhibit.test_case, exhibit, subject_.timeout()) && !interrupted)
         exhibit.reproduction = Reproduction::kIntermittent;
     }
@@ -181,7 +184,7 @@ Exhibit InvestigateWithHistory(const Suspect& suspect, const Subject& subject, i
 
 void CheckSteadiness(Exhibit& exhibit, const Subject& subject, int slot, Deadline deadline) {
   try {
-    Inquiry(subject, slot, deadline).CheckSteadiness(exhibit);
+    Inquiry(subject, slot, deadline).CheckSteadiness(exhibit, kSteadinessRuns);
   } catch (const InputError& error) {
     exhibit.log += std::string("\nIt could not be run again: ") + error.what();
   }

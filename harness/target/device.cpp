@@ -46,6 +46,11 @@ aclrtStream Device::StreamOf(Stream stream) {
   return handle;
 }
 
+void Device::Drain() {
+  for (const Stream stream : {Stream::kFirst, Stream::kSecond, Stream::kDefault})
+    Invoke(runtime().aclrtSynchronizeStream, StreamOf(stream));
+}
+
 void Device::RenewStream(Stream stream) {
   Require(runtime().aclrtDestroyStream, StreamOf(stream));
   streams_.at(static_cast<size_t>(stream)) = nullptr;

@@ -59,6 +59,8 @@ class Device {
   aclrtStream StreamOf(Stream stream);
   void Sync(Stream stream) { Require(runtime().aclrtSynchronizeStream, StreamOf(stream)); }
   // Destroys a stream that has been synchronised, and makes another.
+  // Waits for every stream, whatever it answers. Buffers must not be freed under work that is still queued.
+  void Drain();
   void RenewStream(Stream stream);
   // Whether events work at all. A port may export the calls only to say that it has none.
   bool HasEvents();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "harness/cases/view.h"
 
@@ -27,6 +28,24 @@ enum class Scratch { kExpected, kActual };
 std::span<std::byte> Room(Scratch which, int64_t size) {
   thread_local std::array<Bytes, 2> rooms = {Bytes(kPiece), Bytes(kPiece)};
   return std::span(rooms.at(static_cast<size_t>(which))).first(size);
+}
+
+// Calls visit(stored, viewed, size) for each element of a strided view, with the first byte of each of its two places.
+template <typename Visit>
+void ForEachElement(const Tensor& tensor, Visit visit) {
+  if (Count(tensor.shape) == 0) return;
+  Shape strides = StridesOf(tensor);
+  Shape rows = tensor.shape;
+  const int64_t width = std::exchange(rows.back(), 1);
+  const int64_t step = strides.back();
+  const int64_t count = Count(tensor.shape);
+  Cursor cursor(std::move(rows), std::move(strides), tensor.offset);
+  WithElementSize(Info(tensor.dtype), [&](auto size) {
+    for (int64_t first = 0; first < count; first += width) {
+      const int64_t start = cursor.Next();
+      for (int64_t i = 0; i < width; ++i) visit((start + i * step) * size, (first + i) * size, size);
+    }
+  });
 }
 
 void NoteChanges(std::span<const std::byte> before, std::span<const std::byte> now, int64_t begin,
@@ -93,10 +112,10 @@ void GuardedTensor::Prepare(const Data& data) {
   PaintFiller(0, image_);
   Bytes elements(Count(tensor_.shape) * element_size_);
   PaintView(0, elements);
-  Cursor cursor(tensor_);
-  for (size_t from = 0; from < elements.size(); from += element_size_) {
-    std::memcpy(&image_[storage_begin_ + cursor.Next() * element_size_], &elements[from], element_size_);
-  }
+  ForEachElement(tensor_,
+                 [to = &image_[storage_begin_], from = elements.data()](int64_t stored, int64_t viewed, auto size) {
+                   std::memcpy(to + stored, from + viewed, size);
+                 });
 }
 
 template <typename Use>
@@ -149,22 +168,22 @@ std::optional<StrayWrite> GuardedTensor::FindStrayWrite(bool view_is_written) {
   }
   Bytes now(size_);
   memory_.Read(0, now);
-  const auto excuse = [&](int64_t begin, int64_t size) { std::memcpy(&now[begin], &image_[begin], size); };
-  excuse(storage_end_, size_ - kGuard - storage_end_);
-  Cursor cursor(tensor_);
-  for (int64_t left = view_is_written ? Count(tensor_.shape) : 0; left > 0; --left) {
-    excuse(storage_begin_ + cursor.Next() * element_size_, element_size_);
-  }
+  const auto excuse = [to = &now[storage_begin_], from = &image_[storage_begin_]](int64_t stored, int64_t /*viewed*/,
+                                                                                  auto size) {
+    std::memcpy(to + stored, from + stored, size);
+  };
+  excuse(storage_end_ - storage_begin_, 0, size_ - kGuard - storage_end_);
+  if (view_is_written) ForEachElement(tensor_, excuse);
   NoteChanges(image_, now, -storage_begin_, stray);
   return stray;
 }
 
 Bytes GuardedTensor::Gather(const Bytes& image) const {
   Bytes elements(Count(tensor_.shape) * element_size_);
-  Cursor cursor(tensor_);
-  for (size_t to = 0; to < elements.size(); to += element_size_) {
-    std::memcpy(&elements[to], &image[storage_begin_ + cursor.Next() * element_size_], element_size_);
-  }
+  ForEachElement(tensor_,
+                 [to = elements.data(), from = &image[storage_begin_]](int64_t stored, int64_t viewed, auto size) {
+                   std::memcpy(to + viewed, from + stored, size);
+                 });
   return elements;
 }
 

@@ -1,5 +1,6 @@
 // Runs the `opconform` command on the specimen: it must catch each planted fault and accuse no correct behaviour.
 // OPCONFORM_PROOF_LEVEL chooses the faults by the level that they need; it is `quick` by default.
+// OPCONFORM_PROOF_SEED sets the seed, which shows whether a catch was luck.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -49,6 +50,7 @@ Arguments OptionsFor(const Fault& fault) {
   if (fault.kind != kIndex32) {
     options.insert(options.end(), {"--dtype", NameOf(fault.dtype == kAnyDtype ? ACL_FLOAT : fault.dtype)});
   }
+  if (const char* seed = std::getenv("OPCONFORM_PROOF_SEED")) options.insert(options.end(), {"--seed", seed});
   if (fault.kind == kHang) options.insert(options.end(), {"--timeout", "1"});
   return options;
 }

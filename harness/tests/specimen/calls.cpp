@@ -48,6 +48,8 @@ void ConsultFaultyCaches(Call& call) {
   }
   if (previous_call && previous_call->self.shape == call.self.shape && previous_call->out.shape == call.out.shape) {
     if (call.Has("celu-cache-misses-alpha")) call.alpha = previous_call->alpha;
+    if (call.Has("celu-cache-misses-sign") && call.inplace && call.alpha == -previous_call->alpha)
+      call.alpha = -call.alpha;
     if (call.Has("normal-cache-misses-std")) call.std = previous_call->std;
     if (call.Has("erfc-cache-misses-strides") && previous_call->self.span() <= call.self.storage - call.self.offset) {
       call.self.strides = previous_call->self.strides;
@@ -134,6 +136,7 @@ aclnnStatus Submit(aclOpExecutor& executor, void* workspace, uint64_t workspace_
             "destroying an argument before phase 2");
 
   if (executor.launches++ > 0 && call.Has("log2-repeat-does-nothing")) return ACLNN_SUCCESS;
+  if (call.Has("normal-repeat-moves-on")) call.offset += uint64_t{4} * (executor.launches - 1);
   if (call.Has("celu-executors-share-alpha")) call.alpha = previous_call->alpha;
   if (executor.launches == 1) executor.first_stream = stream;
   if (call.Has("log2-repeat-keeps-stream")) stream = executor.first_stream;

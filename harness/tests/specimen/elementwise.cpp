@@ -72,6 +72,7 @@ double FaultyLog2(const Call& call, double x) {
   if (call.Has("log2-subnormal-not-scaled") && x > 0 && x < DBL_MIN) return std::log2(1 + x / DBL_MIN) - 1023;
   if (call.Has("log2-sign-dropped")) return Log2(call, std::fabs(x));
   if (call.Has("log2-of-infinity-finite") && x == HUGE_VAL) return 128;
+  if (call.Has("log2-large-path-misses-infinity") && x == HUGE_VAL && call.self.count() > 1 << 20) return 128;
   if (call.Has("log2-of-minus-zero-nan") && std::signbit(x)) return NAN;
   if (call.Has("log2-input-cast-first") && call.out.dtype == ACL_FLOAT && std::fabs(y) > 100) {
     return Log2(call, ToFloat(x));

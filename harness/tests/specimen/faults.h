@@ -136,8 +136,10 @@ inline constexpr Fault kFaults[] = {
     {"log2-vector-step-ignored", kInputStrides, kLog2, ACL_INT8, kQuick, "layout.input-strides"},
     {"erfc-permuted-read-as-dense", kInputStrides, kErfc, ACL_FLOAT16, kQuick, "layout.input-strides"},
     {"erfc-eighth-stride-ignored", kInputStrides, kErfc, ACL_FLOAT, kQuick, "layout.input-strides"},
+    {"erfc-batch-transposed-as-one", kInputStrides, kErfc, ACL_BF16, kQuick, "layout.input-strides"},
     {"celu-stride-0-assumed-outermost", kInputStrides, kCelu, ACL_BF16, kQuick, "layout.input-strides"},
     {"pad-row-pitch-ignored", kInputStrides, kPad, ACL_INT32, kQuick, "layout.input-strides"},
+    {"log2-transposing-loses-corner", kInputStrides, kLog2, ACL_FLOAT16, kStandard, "layout.input-strides"},
     {"normal-mean-strides-ignored", kInputStrides, kNormal, ACL_FLOAT, kQuick, "layout.input-strides"},
 
     {"celu-permuted-written-as-dense", kOutputStrides, kCelu, ACL_FLOAT, kQuick, "layout.output-strides"},
@@ -168,8 +170,10 @@ inline constexpr Fault kFaults[] = {
     {"pad-many-short-rows", kSizePath, kPad, ACL_FLOAT16, kStandard, "shape.size"},
     {"pad-long-row-off-by-one", kSizePath, kPad, ACL_FLOAT, kStandard, "shape.size"},
     {"pad-amount-in-8-bits", kSizePath, kPad, ACL_INT64, kStandard, "shape.size"},
+    {"pad-long-row-without-left", kSizePath, kPad, ACL_INT32, kStandard, "shape.size"},
     {"erfc-large-tensors-less-exact", kSizePath, kErfc, ACL_DOUBLE, kStandard, "shape.size"},
     {"celu-core-remainder-dropped", kSizePath, kCelu, ACL_BF16, kStandard, "shape.size"},
+    {"log2-large-path-misses-infinity", kSizePath, kLog2, ACL_FLOAT, kStandard, "shape.size"},
 
     {"pad-rows-in-16-bits", kExtent16, kPad, ACL_FLOAT, kStandard, "shape.size"},
     {"pad-channels-in-16-bits", kExtent16, kPad, ACL_INT8, kStandard, "shape.rank"},
@@ -232,6 +236,7 @@ inline constexpr Fault kFaults[] = {
 
     {"normal-offset-ignored", kSeedBits, kNormal, ACL_DOUBLE, kQuick, "normal.offset"},
     {"normal-offset-in-32-bits", kSeedBits, kNormal, ACL_FLOAT, kQuick, "normal.offset"},
+    {"normal-broadcast-loses-offset", kSeedBits, kNormal, ACL_FLOAT16, kQuick, "normal.offset"},
     {"normal-seed-in-32-bits", kSeedBits, kNormal, ACL_FLOAT16, kQuick, "normal.seed"},
     {"normal-seed-through-double", kSeedBits, kNormal, ACL_FLOAT, kStandard, "normal.seed"},
 
@@ -249,6 +254,7 @@ inline constexpr Fault kFaults[] = {
     {"erfc-workspace-assumed-zero", kWorkspace, kErfc, ACL_FLOAT, kQuick, "layout.input-strides"},
 
     {"celu-cache-misses-alpha", kState, kCelu, ACL_FLOAT, kQuick, "protocol.state"},
+    {"celu-cache-misses-sign", kState, kCelu, ACL_BF16, kQuick, "protocol.state"},
     {"pad-cache-misses-padding", kState, kPad, ACL_FLOAT, kQuick, "protocol.state"},
     {"erfc-cache-misses-strides", kState, kErfc, ACL_FLOAT, kQuick, "protocol.state"},
     {"normal-cache-misses-std", kState, kNormal, ACL_FLOAT, kQuick, "protocol.state"},
@@ -258,6 +264,7 @@ inline constexpr Fault kFaults[] = {
     {"celu-executors-share-alpha", kExecutors, kCelu, kAnyDtype, kQuick, "protocol.interleaved"},
     {"normal-launches-share-seed", kExecutors, kNormal, kAnyDtype, kQuick, "protocol.determinism"},
     {"log2-repeat-does-nothing", kExecutors, kLog2, kAnyDtype, kQuick, "protocol.repeatable"},
+    {"normal-repeat-moves-on", kExecutors, kNormal, kAnyDtype, kQuick, "protocol.determinism"},
     {"erfc-repeat-keeps-address", kExecutors, kErfc, kAnyDtype, kQuick, "protocol.repeatable"},
     {"pad-launches-on-oldest-stream", kExecutors, kPad, kAnyDtype, kQuick, "protocol.streams"},
     {"celu-jumps-the-queue", kExecutors, kCelu, kAnyDtype, kQuick, "protocol.streams"},

@@ -34,6 +34,10 @@ Tensor InputView(const Call& call) {
       (call.Has("pad-row-pitch-ignored") && view.strides.back() == 1) || call.Has("normal-mean-strides-ignored")) {
     view.strides = view.DenseStrides();
   }
+  if (call.Has("erfc-batch-transposed-as-one") && view.rank() == 3 && view.strides[1] == 1 &&
+      view.strides[0] > view.strides[2]) {
+    view.strides = {view.shape[1], 1, view.shape[0] * view.shape[1]};
+  }
   if (call.Has("erfc-eighth-stride-ignored") && view.rank() == 8) view.strides[0] = view.shape[1] * view.strides[1];
   if (call.Has("celu-stride-0-assumed-outermost") && view.span() < view.count() && view.count() % view.span() == 0) {
     view.shape = {call.self.count() / call.self.span(), call.self.span()};
@@ -87,6 +91,12 @@ void Gather(const Call& call, Cursor from, std::byte* to) {
   const int64_t size = call.self.item_size();
   int64_t count = call.self.count();
   if (call.Has("log2-gather-extent-in-16-bits") && std::ranges::max(call.self.shape) > 0xffff) count &= 0xffff;
+  // A matrix is transposed in tiles of 64 by 64, and the last one is ragged both ways.
+  const std::vector<int64_t>& shape = call.self.shape;
+  if (call.Has("log2-transposing-loses-corner") && shape.size() == 2 && call.self.strides[0] == 1 &&
+      std::ranges::all_of(shape, [](int64_t extent) { return extent > 64 && extent % 64 != 0; })) {
+    count -= shape[1] % 64;
+  }
   for (int64_t i = 0; i < count; ++i, to += size) {
     if (call.Has("erfc-workspace-assumed-zero")) {
       Write(to, Read<uint32_t>(to) | Read<uint32_t>(from.Next()));
@@ -103,8 +113,9 @@ int64_t Reflect(const Call& call, int64_t width, int64_t column) {
   const int64_t shifted = column - left;
   if (shifted < 0) return call.Has("pad-amount-in-8-bits") ? -shifted & 0xff : -shifted;
   if (shifted < width) return call.Has("pad-width-in-16-bits") ? shifted & 0xffff : shifted;
-  const bool repeats_edge =
-      call.Has("pad-right-repeats-edge") || (call.Has("pad-long-row-off-by-one") && width > 4 * kTileElements);
+  const bool repeats_edge = call.Has("pad-right-repeats-edge") ||
+                            (call.Has("pad-long-row-off-by-one") && width > 4 * kTileElements) ||
+                            (call.Has("pad-long-row-without-left") && left == 0 && width > kTileElements);
   return 2 * (width - 1) - shifted + (repeats_edge ? 1 : 0);
 }
 

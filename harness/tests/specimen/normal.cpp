@@ -31,6 +31,7 @@ class HashedNoise {
     uint64_t offset = call.offset;
     if (call.Has("normal-negative-seeds-alike") && static_cast<int64_t>(seed) < 0) seed = 0;
     if (call.Has("normal-offset-ignored")) offset = 0;
+    if (call.Has("normal-broadcast-loses-offset") && call.self.shape != call.out.shape) offset = 0;
     if (call.Has("normal-offset-in-32-bits")) offset &= 0xffffffff;
     if (call.Has("normal-seed-in-32-bits")) seed &= 0xffffffff;
     if (call.Has("normal-seed-through-double")) seed = std::bit_cast<uint64_t>(static_cast<double>(seed));

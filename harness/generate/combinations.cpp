@@ -1,0 +1,187 @@
+// Most faults that outlive a library's own tests need two things at once: a transposed input and a ragged last tile, a
+// zero padding and a long row. These cases are the rows of an orthogonal array over all that a call can vary.
+//
+// Row (a, b) of slice c gives factor k the level a + bk + ck² modulo a prime. A polynomial is fixed by its values, so
+// one slice has every pair of levels of any two factors, and all slices together have every triple.
+#include <algorithm>
+
+#include "harness/cases/view.h"
+#include "harness/generate/layouts.h"
+#include "harness/generate/suite.h"
+#include "harness/generate/sweeps.h"
+#include "harness/judge/execute.h"
+#include "harness/operators/review.h"
+
+namespace opconform::harness {
+namespace {
+
+constexpr int kLevels = 11;
+enum Factor { kShape, kInputLayout, kOutputLayout, kOutputDType, kData, kAttributes, kBroadcast, kProtocol, kSequel };
+
+// A few rows ask for a wide dtype, a large shape and gaps in both tensors at once.
+constexpr int64_t kLargestFootprint = int64_t{400} << 20;
+
+class Row {
+ public:
+  Row(const Variety& variety, std::array<int, 3> coefficients, Suite& suite)
+      : variety_(variety), op_(*variety.op), coefficients_(coefficients), suite_(suite) {}
+
+  std::vector<Call> Steps() {
+    std::vector<Call> steps = {WithAttributes(variety_.Sample(ChooseShape(), suite_.NextSeed()))};
+    ChooseData(*steps[0].self);
+    AddSequel(steps);
+    const uint64_t seed = suite_.NextSeed();
+    for (Call& step : steps) Arrange(step, seed);
+    ChooseProtocol(steps[0].protocol);
+    return steps;
+  }
+
+ private:
+  int LevelOf(Factor k) const { return (coefficients_[0] + (coefficients_[1] + coefficients_[2] * k) * k) % kLevels; }
+  int64_t Between(int64_t low, int64_t high) {
+    return low + static_cast<int64_t>(suite_.NextSeed() % (high - low + 1));
+  }
+
+  // The items are dealt out to the levels, and a level that has several gives any of them.
+  template <typename Item>
+  const Item& Dealt(const std::vector<Item>& items, int64_t level, int64_t levels) {
+    if (level >= std::ssize(items)) return items[level % items.size()];
+    return items[level + levels * Between(0, (std::ssize(items) - 1 - level) / levels)];
+  }
+
+  Shape ChooseShape() {
+    const Signature& signature = op_.signature();
+    const auto ragged = [&](int64_t least) { return Between(least, 2 * least) | 1; };
+    const auto perhaps_batched = [&](Shape shape) {
+      if (Between(0, 1) == 1) shape.insert(shape.begin(), 2);
+      return shape;
+    };
+    const auto rank = static_cast<size_t>(Between(std::max<int64_t>(signature.min_rank, 1), signature.max_rank));
+    switch (LevelOf(kShape)) {
+      case 0:
+        return SmallShape(rank, suite_.NextSeed());
+      case 1:
+        return Shape(std::min<size_t>(rank + 1, 3), Between(2, 40));
+      case 2:
+        return {ragged(65), ragged(65)};
+      case 3:
+        return perhaps_batched({32 * Between(1, 4), 64 * Between(1, 4)});
+      case 4:
+        return {Between(2, 4), ragged(33), ragged(33)};
+      case 5:
+        return perhaps_batched({Between(2, 3), ragged(8193)});
+      case 6:
+        return perhaps_batched({ragged(4097), Between(1, 9)});
+      case 7: {
+        Shape shape = SmallShape(std::max(rank, signature.max_rank / 2 + 1), suite_.NextSeed());
+        shape[Between(0, std::ssize(shape) - 1)] *= 8192 / Count(shape) + 1;
+        return shape;
+      }
+      case 8:
+        return variety_.Row(ragged(int64_t{16} << Between(0, 12)));
+      case 9:
+        return {Between(257, 300), Between(257, 300)};
+      default:
+        return {suite_.Scale(363, 1025) + Between(0, 30), suite_.Scale(363, 1025) + Between(0, 30)};
+    }
+  }
+
+  Call WithAttributes(const Call& call) {
+    constexpr int kUsualLevels = 3;
+    std::vector<Call> variants = op_.AttributeVariants(call);
+    std::erase_if(variants, [&](const Call& variant) { return !HasJudgedValues(variant, suite_.product()); });
+    if (variants.empty() || LevelOf(kAttributes) < kUsualLevels) return call;
+    return Dealt(variants, LevelOf(kAttributes) - kUsualLevels, kLevels - kUsualLevels);
+  }
+
+  // A kernel may leave its fast path for a special value, so they come alone as well as together.
+  void ChooseData(Tensor& input) {
+    const DTypeInfo& type = Info(input.dtype);
+    const std::vector<uint64_t> specials = SpecialParts(type);
+    const auto with_specials = [&](int64_t count) {
+      Literal literal = Repeating(input.data, type);
+      const int64_t first = Between(0, std::ssize(specials) - 1);
+      for (int64_t i = 0; i < count; ++i)
+        literal.parts[i * 37 % literal.parts.size()] = specials[(first + i) % specials.size()];
+      return literal;
+    };
+    const int level = LevelOf(kData);
+    if (level >= 9) {
+      input.data = with_specials(std::ssize(specials));
+    } else if (level == 8) {
+      input.data = with_specials(1);
+    } else if (level >= 6) {
+      input.data = Repeating(RandomBits{suite_.NextSeed()}, type);
+    } else if (level >= 3 && type.IsFloating()) {
+      const double bound = level == 5 ? 16 : 1;
+      input.data = Repeating(Uniform{-bound, bound, suite_.NextSeed()}, type);
+    }
+  }
+
+  // The same call again must give the same bits, and one with an attribute changed must not get the first one's plan.
+  void AddSequel(std::vector<Call>& steps) {
+    constexpr int kFirstSequel = 6;
+    if (LevelOf(kSequel) < kFirstSequel) return;
+    std::vector<Call> sequels = op_.NearAttributes(steps[0]);
+    sequels.insert(sequels.begin(), steps[0]);
+    const int level = LevelOf(kSequel) - kFirstSequel;
+    if (level < std::ssize(sequels)) steps.push_back(Dealt(sequels, level, kLevels - kFirstSequel));
+  }
+
+  void Arrange(Call& call, uint64_t seed) const {
+    const auto written = [&](Factor factor) {
+      return LevelOf(factor) < std::ssize(kOutputLayouts) ? kOutputLayouts[LevelOf(factor)] : Layout::kDense;
+    };
+    if (op_.signature().broadcasts) Broadcast(call.self->shape);
+    const size_t spare = LevelOf(kInputLayout) - kOutputLayouts.size();
+    const bool input_only = call.out && spare < kInputOnlyLayouts.size();
+    call.self = Arranged(*call.self, input_only ? kInputOnlyLayouts[spare] : written(kInputLayout), seed);
+    if (!call.out) return;
+    call.out = Arranged(*call.out, written(kOutputLayout), seed + 1);
+    const std::vector<DType> casts = CastsOf(call, suite_.product());
+    if (LevelOf(kOutputDType) < std::ssize(casts)) call.out->dtype = casts[LevelOf(kOutputDType)];
+  }
+
+  void Broadcast(Shape& shape) const {
+    const int level = LevelOf(kBroadcast);
+    if (level == 0) shape.clear();
+    if (level == 1) shape.assign(shape.size(), 1);
+    if (level == 2) shape.erase(shape.begin());
+    if (level == 3) shape.erase(shape.begin(), shape.end() - 1);
+    if (level == 4) shape.front() = 1;
+    if (level == 5) shape[(shape.size() - 1) / 2] = 1;
+    if (level == 6) shape.back() = 1;
+  }
+
+  void ChooseProtocol(Protocol& protocol) const {
+    constexpr std::array<Protocol, kLevels> kProtocols = {{{.fill = Fill::kAfterPlan},
+                                                           {.fill = Fill::kInStream, .stream = Stream::kSecond},
+                                                           {.order = Order::kOverlapped},
+                                                           {.order = Order::kInterleaved},
+                                                           {.reuse = Reuse::kRepeat},
+                                                           {.reuse = Reuse::kRebind}}};
+    protocol = kProtocols[LevelOf(kProtocol)];
+  }
+
+  const Variety& variety_;
+  const Operator& op_;
+  std::array<int, 3> coefficients_;
+  Suite& suite_;
+};
+
+}  // namespace
+
+// From `standard` on, each dtype and form has a slice, and each operator has them all. `quick` has only the first.
+void AddCombinations(const Operator& op, Suite& suite) {
+  const std::vector<Variety> varieties = VarietiesOf(op, suite.product());
+  const int64_t slices = varieties.empty() ? 0 : suite.Scale(1, std::max<int64_t>(std::ssize(varieties), kLevels));
+  for (int slice = 0; slice < slices; ++slice) {
+    for (int row = 0; row < kLevels * kLevels; ++row) {
+      Case test_case{
+          .steps = Row(varieties[slice % varieties.size()], {row % kLevels, row / kLevels, slice}, suite).Steps()};
+      if (Footprint(test_case) <= kLargestFootprint) suite.Add("a combination", std::move(test_case.steps));
+    }
+  }
+}
+
+}  // namespace opconform::harness
