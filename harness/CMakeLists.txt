@@ -11,7 +11,7 @@ add_library(opconform_harness_core STATIC
   cases/reproducer.cpp cases/script.cpp cases/shrink.cpp cases/view.cpp
   generate/combinations.cpp generate/contract.cpp generate/decoder.cpp generate/grow_call.cpp
   generate/inflict_faults.cpp generate/layouts.cpp generate/protocol.cpp generate/random.cpp generate/sizes.cpp
-  generate/suite.cpp generate/sweeps.cpp
+  generate/suite.cpp generate/sweeps.cpp generate/tiles.cpp
   judge/attribution.cpp judge/element_error.cpp judge/execute.cpp judge/independence.cpp judge/normality.cpp
   judge/scorecard.cpp judge/script_run.cpp judge/settled.cpp judge/significance.cpp judge/standards.cpp
   judge/status.cpp judge/step.cpp judge/values.cpp

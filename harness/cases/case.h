@@ -60,8 +60,13 @@ enum class Order {
 
 enum class Stream { kFirst, kSecond, kDefault };
 
-// What becomes of the executor.
-enum class Reuse { kNone, kRepeat, kRebind };
+// What is left over from a first run, which is not judged.
+enum class Reuse {
+  kNone,
+  kRepeat,  // the executor
+  kRebind,  // the executor, which is given new addresses
+  kReplan,  // the handles, which go through phase 1 again
+};
 
 enum class Misuse {
   kNone,
@@ -80,6 +85,8 @@ struct Protocol {
   Stream stream = Stream::kFirst;
   Reuse reuse = Reuse::kNone;
   Misuse misuse = Misuse::kNone;
+
+  bool RepeatsExecutor() const { return reuse == Reuse::kRepeat || reuse == Reuse::kRebind; }
   bool operator==(const Protocol&) const = default;
 };
 

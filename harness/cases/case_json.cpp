@@ -27,7 +27,7 @@ void ForEachSetting(auto& protocol, Visit visit) {
   visit("fill", protocol.fill, Names{"before-plan", "after-plan", "in-stream"});
   visit("order", protocol.order, Names{"alone", "overlapped", "interleaved"});
   visit("stream", protocol.stream, Names{"first", "second", "default"});
-  visit("reuse", protocol.reuse, Names{"none", "repeat", "rebind"});
+  visit("reuse", protocol.reuse, Names{"none", "repeat", "rebind", "replan"});
   visit("misuse", protocol.misuse,
         Names{"none", "null-size-pointer", "null-executor-pointer", "null-executor", "null-workspace",
               "short-workspace", "spent-executor"});

@@ -41,7 +41,8 @@ std::string DescribeProtocol(const Protocol& protocol) {
   constexpr const char* kFills[] = {"", ", input filled after phase 1", ", input copied in on the stream"};
   constexpr const char* kOrders[] = {"", ", not waited for", ", launched after the next step"};
   constexpr const char* kStreams[] = {"", ", on a second stream", ", on the default stream"};
-  constexpr const char* kReuses[] = {"", ", as the second run of its executor", ", run again at new addresses"};
+  constexpr const char* kReuses[] = {"", ", as the second run of its executor", ", run again at new addresses",
+                                     ", as the second call with its handles"};
   constexpr const char* kMisuses[] = {"",
                                       ", with a null workspaceSize pointer",
                                       ", with a null executor pointer",

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <kainjow/mustache.hpp>
+#include <map>
 #include <ranges>
 #include <set>
 #include <sstream>
@@ -188,16 +189,17 @@ class Writer {
   std::string Argument(size_t step, const Parameter& parameter, const Attribute& attribute) {
     const std::string name = fmt::format("{}{}", parameter.name, step);
     if (const auto* array = std::get_if<IntArray>(&attribute)) {
-      Line("const int64_t {}[{}] = {};", name, std::max<size_t>(array->size(), 1), List(*array));
-      return fmt::format("aclCreateIntArray({}, {})", name, array->size());
+      Line("aclIntArray* {} = aclCreateIntArray(Lend({}), {});", name, List(*array), array->size());
+      return name;
     }
     const auto* scalar = std::get_if<Scalar>(&attribute);
     if (scalar == nullptr) return "nullptr";
     if (parameter.kind == Parameter::Kind::kFloat) return Number(scalar->Value());
     if (parameter.kind == Parameter::Kind::kInt64) return fmt::format("int64_t({:#x}u)", scalar->bits);
-    Line("uint64_t {}[2] = {{{}}};  // {}", name, HexPart(Info(scalar->dtype), scalar->bits),
+    Line("aclScalar* {} = aclCreateScalar(Lend({{int64_t({})}}), {});  // {}", name,
+         HexPart(Info(scalar->dtype), scalar->bits), DTypeConstant(scalar->dtype),
          Decimal(Info(scalar->dtype), scalar->bits));
-    return fmt::format("aclCreateScalar({}, {})", name, DTypeConstant(scalar->dtype));
+    return name;
   }
 
   void Plan(size_t i) {
@@ -217,7 +219,9 @@ class Writer {
     if (!call.in_place) arguments.push_back(s + ".out.handle");
     arguments.push_back(call.protocol.misuse == Misuse::kNullSizePointer ? "nullptr" : "&" + s + ".workspace_size");
     arguments.push_back(call.protocol.misuse == Misuse::kNullExecutorPointer ? "nullptr" : "&" + s + ".executor");
-    Line("Planned({}, {}({}));", s, op.Entry(call.in_place).PlanName(), Join(arguments, ", "));
+    plans_[i] = fmt::format("Planned({}, {}({}));", s, op.Entry(call.in_place).PlanName(), Join(arguments, ", "));
+    Line("ZeroLent();");
+    Line("{}", plans_[i]);
   }
 
   static bool FillsLate(const Call& call) {
@@ -229,9 +233,16 @@ class Writer {
     if (RequiredRefusal(Review(call, product_)) != nullptr) return;
     const std::string_view function = OperatorNamed(call.op).Entry(call.in_place).name;
     const Protocol& protocol = call.protocol;
-    if (protocol.reuse != Reuse::kNone) {
-      helpers_.insert({"reuse", "rebind"});
-      Line("RunOnceOnZeros(s[{}], {}, {});", i, function, protocol.reuse == Reuse::kRebind ? "kThenMove" : "kThenStay");
+    if (protocol.reuse != Reuse::kNone) helpers_.insert("reuse");
+    if (protocol.reuse == Reuse::kRebind) helpers_.insert("rebind");
+    if (protocol.RepeatsExecutor()) {
+      Line(
+          "if (s[{0}].status == 0 && aclSetAclOpExecutorRepeatable(s[{0}].executor) == 0) RunOnceOnZeros(s[{0}], "
+          "{1}{2});",
+          i, function, protocol.reuse == Reuse::kRebind ? ", Rebind" : "");
+    } else if (protocol.reuse == Reuse::kReplan) {
+      Line("RunOnceOnZeros(s[{}], {});", i, function);
+      Line("{}", plans_[i]);
     }
     if (protocol.fill == Fill::kInStream) {
       helpers_.insert("in_stream");
@@ -251,6 +262,7 @@ class Writer {
   std::string body_;
   std::set<std::string> helpers_;
   std::set<int> repeatable_;
+  std::map<size_t, std::string> plans_;  // the statement that calls each step's phase 1
 };
 
 }  // namespace

@@ -23,8 +23,8 @@ constexpr int64_t kLargestFootprint = int64_t{400} << 20;
 
 class Row {
  public:
-  Row(const Variety& variety, std::array<int, 3> coefficients, Suite& suite)
-      : variety_(variety), op_(*variety.op), coefficients_(coefficients), suite_(suite) {}
+  Row(const Variety& variety, std::array<int, 3> coefficients, int64_t long_side, Suite& suite)
+      : variety_(variety), op_(*variety.op), coefficients_(coefficients), long_side_(long_side), suite_(suite) {}
 
   std::vector<Call> Steps() {
     std::vector<Call> steps = {WithAttributes(variety_.Sample(ChooseShape(), suite_.NextSeed()))};
@@ -71,7 +71,7 @@ class Row {
       case 5:
         return perhaps_batched({Between(2, 3), ragged(8193)});
       case 6:
-        return perhaps_batched({ragged(4097), Between(1, 9)});
+        return perhaps_batched({ragged(4097), Between(0, 2) == 0 ? int64_t{8} << Between(0, 2) : Between(1, 9)});
       case 7: {
         Shape shape = SmallShape(std::max(rank, signature.max_rank / 2 + 1), suite_.NextSeed());
         shape[Between(0, std::ssize(shape) - 1)] *= 8192 / Count(shape) + 1;
@@ -82,7 +82,7 @@ class Row {
       case 9:
         return {Between(257, 300), Between(257, 300)};
       default:
-        return {suite_.Scale(363, 1025) + Between(0, 30), suite_.Scale(363, 1025) + Between(0, 30)};
+        return {long_side_ + Between(0, 30), long_side_ + Between(0, 30)};
     }
   }
 
@@ -97,19 +97,11 @@ class Row {
   // A kernel may leave its fast path for a special value, so they come alone as well as together.
   void ChooseData(Tensor& input) {
     const DTypeInfo& type = Info(input.dtype);
-    const std::vector<uint64_t> specials = SpecialParts(type);
-    const auto with_specials = [&](int64_t count) {
-      Literal literal = Repeating(input.data, type);
-      const int64_t first = Between(0, std::ssize(specials) - 1);
-      for (int64_t i = 0; i < count; ++i)
-        literal.parts[i * 37 % literal.parts.size()] = specials[(first + i) % specials.size()];
-      return literal;
-    };
     const int level = LevelOf(kData);
     if (level >= 9) {
-      input.data = with_specials(std::ssize(specials));
+      input.data = WithSpecials(input, suite_.NextSeed());
     } else if (level == 8) {
-      input.data = with_specials(1);
+      input.data = WithSpecials(input, suite_.NextSeed(), 1);
     } else if (level >= 6) {
       input.data = Repeating(RandomBits{suite_.NextSeed()}, type);
     } else if (level >= 3 && type.IsFloating()) {
@@ -133,13 +125,19 @@ class Row {
       return LevelOf(factor) < std::ssize(kOutputLayouts) ? kOutputLayouts[LevelOf(factor)] : Layout::kDense;
     };
     if (op_.signature().broadcasts) Broadcast(call.self->shape);
-    const size_t spare = LevelOf(kInputLayout) - kOutputLayouts.size();
-    const bool input_only = call.out && spare < kInputOnlyLayouts.size();
-    call.self = Arranged(*call.self, input_only ? kInputOnlyLayouts[spare] : written(kInputLayout), seed);
+    call.self = Arranged(*call.self, call.out ? ReadLayout() : written(kInputLayout), seed);
     if (!call.out) return;
     call.out = Arranged(*call.out, written(kOutputLayout), seed + 1);
     const std::vector<DType> casts = CastsOf(call, suite_.product());
     if (LevelOf(kOutputDType) < std::ssize(casts)) call.out->dtype = casts[LevelOf(kOutputDType)];
+  }
+
+  // A tensor that is only read needs no room after it, so that level is left for the plain layout.
+  Layout ReadLayout() const {
+    static_assert(kOutputLayouts.size() + kInputOnlyLayouts.size() == kLevels);
+    const size_t level = LevelOf(kInputLayout);
+    if (level >= kOutputLayouts.size()) return kInputOnlyLayouts[level - kOutputLayouts.size()];
+    return kOutputLayouts[level] == Layout::kRoomAfter ? Layout::kDense : kOutputLayouts[level];
   }
 
   void Broadcast(Shape& shape) const {
@@ -159,15 +157,24 @@ class Row {
                                                            {.order = Order::kOverlapped},
                                                            {.order = Order::kInterleaved},
                                                            {.reuse = Reuse::kRepeat},
-                                                           {.reuse = Reuse::kRebind}}};
+                                                           {.reuse = Reuse::kRebind},
+                                                           {.reuse = Reuse::kReplan}}};
     protocol = kProtocols[LevelOf(kProtocol)];
   }
 
   const Variety& variety_;
   const Operator& op_;
   std::array<int, 3> coefficients_;
+  int64_t long_side_;
   Suite& suite_;
 };
+
+// The largest square takes most of the time. It is past 2^20 elements in the first slice of a dtype that models run
+// in, and otherwise past 2^18, or 2^17 for the widest.
+int64_t LongSide(const DTypeInfo& type, bool first_slice) {
+  if (first_slice && type.kind == NumberKind::kReal && type.Size() <= 4) return 1025;
+  return type.Size() <= 8 ? 513 : 363;
+}
 
 }  // namespace
 
@@ -176,9 +183,10 @@ void AddCombinations(const Operator& op, Suite& suite) {
   const std::vector<Variety> varieties = VarietiesOf(op, suite.product());
   const int64_t slices = varieties.empty() ? 0 : suite.Scale(1, std::max<int64_t>(std::ssize(varieties), kLevels));
   for (int slice = 0; slice < slices; ++slice) {
+    const Variety& variety = varieties[slice % varieties.size()];
+    const int64_t long_side = suite.Scale(363, LongSide(Info(variety.dtype), slice < std::ssize(varieties)));
     for (int row = 0; row < kLevels * kLevels; ++row) {
-      Case test_case{
-          .steps = Row(varieties[slice % varieties.size()], {row % kLevels, row / kLevels, slice}, suite).Steps()};
+      Case test_case{.steps = Row(variety, {row % kLevels, row / kLevels, slice}, long_side, suite).Steps()};
       if (Footprint(test_case) <= kLargestFootprint) suite.Add("a combination", std::move(test_case.steps));
     }
   }

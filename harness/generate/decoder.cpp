@@ -29,14 +29,13 @@ std::vector<uint64_t> HardParts(const Operator& op, DType dtype) {
 }
 
 Protocol ProtocolOf(const CallGenes& genes) {
-  const auto rarely = []<typename Setting>(Gene gene, Setting& setting) {
-    setting = static_cast<Setting>(gene.value < 224 ? 0 : 1 + gene.Below(2));
+  const auto rarely = []<typename Setting>(Gene gene, Setting last) {
+    return static_cast<Setting>(gene.value < 224 ? 0 : 1 + gene.Below(static_cast<size_t>(last)));
   };
-  Protocol protocol{.order = static_cast<Order>(genes.order.Below(3))};
-  rarely(genes.fill, protocol.fill);
-  rarely(genes.stream, protocol.stream);
-  rarely(genes.reuse, protocol.reuse);
-  return protocol;
+  return {.fill = rarely(genes.fill, Fill::kInStream),
+          .order = static_cast<Order>(genes.order.Below(3)),
+          .stream = rarely(genes.stream, Stream::kDefault),
+          .reuse = rarely(genes.reuse, Reuse::kReplan)};
 }
 
 // Makes the call one whose noise can be told from another's: 128 zeros, and an attribute whose every bit counts.

@@ -13,6 +13,9 @@ namespace {
 
 // More than the widest vector, in elements of one byte.
 constexpr int64_t kRoom = 67;
+// In elements of any size, multiples of these are aligned for the vector unit and for the allocator.
+constexpr int64_t kBlock = 32;
+constexpr int64_t kLine = 512;
 
 class Draws {
  public:
@@ -67,6 +70,24 @@ Shape ChooseStrides(const Shape& shape, Layout layout, Draws& draws) {
   return strides;
 }
 
+// Half the time the rows start on block boundaries, which is what a copy engine's fast path asks for.
+Tensor Sliced(Tensor tensor, Draws& draws) {
+  const size_t rank = tensor.shape.size();
+  const bool aligned = draws.Below(2) == 0;
+  Shape whole = tensor.shape;
+  Shape start(rank);
+  for (const size_t axis : {static_cast<size_t>(draws.Below(rank)), aligned ? rank - 1 : draws.Below(rank)}) {
+    const int64_t unit = aligned && axis == rank - 1 ? kBlock : 1;
+    start[axis] = unit * draws.Below(3);
+    whole[axis] = (start[axis] + tensor.shape[axis]) / unit * unit + unit;
+  }
+  tensor.strides = RowMajorStrides(whole);
+  tensor.offset = std::inner_product(start.begin(), start.end(), tensor.strides->begin(), int64_t{0});
+  tensor.storage = std::move(whole);
+  if (IsDense(tensor)) tensor.strides.reset();
+  return tensor;
+}
+
 void AddAtRank(const Variety& variety, size_t rank, Suite& suite) {
   const auto add = [&](Layout input, Layout output) {
     Shape shape = SmallShape(rank, suite.NextSeed());
@@ -86,6 +107,37 @@ void AddAtRank(const Variety& variety, size_t rank, Suite& suite) {
   for (const Layout layout : kInputOnlyLayouts) add(layout, Layout::kDense);
   add(Layout::kScattered, Layout::kScattered);
   add(Layout::kPermuted, Layout::kPermuted);
+}
+
+// Where the strides agree, a kernel may walk both storages as one, gaps and offset included.
+void AddAlike(const Variety& variety, Suite& suite) {
+  for (const Layout layout : {Layout::kPermuted, Layout::kStepped, Layout::kPitched, Layout::kSliced}) {
+    Call call = variety.Sample({3, 4, 5}, suite.NextSeed());
+    const uint64_t seed = suite.NextSeed();
+    call.self = Arranged(*call.self, layout, seed);
+    call.out = Arranged(*call.out, layout, seed);
+    suite.Add("both laid out alike", call);
+    for (Tensor* moved : {&*call.out, &*call.self, &*call.self}) {
+      moved->offset += 3;
+      moved->storage.reset();
+      suite.Add("both laid out alike", call);
+    }
+  }
+}
+
+// Channels last, and any other order that may have a transposing kernel of its own.
+void AddEveryOrder(const Variety& variety, const Shape& shape, Suite& suite) {
+  Shape order(shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  while (std::ranges::next_permutation(order).found) {
+    for (const bool input : {true, false}) {
+      Call call = variety.Sample(shape, suite.NextSeed());
+      std::optional<Tensor>& tensor = input ? call.self : call.out;
+      if (!tensor) continue;
+      tensor->strides = StridesFor(tensor->shape, order, Shape(shape.size(), 1));
+      suite.Add("every order of the axes", call);
+    }
+  }
 }
 
 // A cast is often a pass of its own, with its own handling of strides and tails.
@@ -109,9 +161,14 @@ void AddCasts(const Variety& variety, Suite& suite) {
 
 Tensor Arranged(Tensor tensor, Layout layout, uint64_t seed) {
   Draws draws(seed);
+  if (layout == Layout::kSliced && !tensor.shape.empty()) return Sliced(std::move(tensor), draws);
   if (layout >= Layout::kPermuted && !tensor.shape.empty()) tensor.strides = ChooseStrides(tensor.shape, layout, draws);
   if (IsDense(tensor)) tensor.strides.reset();
-  if (layout == Layout::kOffset || layout == Layout::kScattered) tensor.offset = 1 + draws.Below(40);
+  // The pages' samples declare the view's shape as the storage's, which says nothing of the strides.
+  if ((layout == Layout::kPermuted || layout == Layout::kTransposed) && tensor.strides && draws.Below(2) == 0)
+    tensor.storage = tensor.shape;
+  if (layout == Layout::kOffset || layout == Layout::kScattered)
+    tensor.offset = draws.Below(4) == 0 ? kLine : 1 + draws.Below(40);
   if (layout == Layout::kRoomAfter || tensor.offset != 0) tensor.storage = Shape{ReachOf(tensor).end + kRoom};
   return tensor;
 }
@@ -143,6 +200,11 @@ void AddLayoutCases(const Operator& op, Suite& suite) {
         AddAtRank(variety, rank, suite);
     }
     AddCasts(variety, suite);
+    if (!variety.in_place) AddAlike(variety, suite);
+    for (const Shape& shape : {Shape{3, 17, 35}, {2, 19, 3, 5}}) {
+      if (suite.AtLeast(Level::kStandard) && shape.size() <= op.signature().max_rank)
+        AddEveryOrder(variety, shape, suite);
+    }
   }
 }
 

@@ -19,14 +19,15 @@ enum class Layout {
   kPitched,     // dense rows with gaps along one other axis
   kUnitAxes,    // dense but for arbitrary strides on axes of one element
   kScattered,   // permuted, with gaps and an offset
+  kSliced,      // a box cut from a larger tensor, which is declared as the storage
   // Only an input may be laid out in these two.
   kExpanded,  // stride 0 along one axis
   kSliding,   // rows that overlap
 };
 
-inline constexpr std::array kOutputLayouts = {Layout::kRoomAfter,  Layout::kOffset,   Layout::kPermuted,
-                                              Layout::kTransposed, Layout::kStepped,  Layout::kPitched,
-                                              Layout::kUnitAxes,   Layout::kScattered};
+inline constexpr std::array kOutputLayouts = {Layout::kRoomAfter,  Layout::kOffset,    Layout::kPermuted,
+                                              Layout::kTransposed, Layout::kStepped,   Layout::kPitched,
+                                              Layout::kUnitAxes,   Layout::kScattered, Layout::kSliced};
 inline constexpr std::array kInputOnlyLayouts = {Layout::kExpanded, Layout::kSliding};
 
 Tensor Arranged(Tensor tensor, Layout layout, uint64_t seed);

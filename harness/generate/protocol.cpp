@@ -2,6 +2,7 @@
 #include "harness/generate/contract.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/suite.h"
+#include "harness/operators/review.h"
 
 namespace opconform::harness {
 namespace {
@@ -24,6 +25,7 @@ void AddOrderings(const Call& a, const Call& b, Suite& suite) {
   // The plain call shows what a second run must give, where the oracle cannot say.
   suite.Add("a repeatable executor", {Driven(a, {.reuse = Reuse::kRepeat}), a});
   suite.Add("a repeatable executor at new addresses", {Driven(a, {.reuse = Reuse::kRebind}), a});
+  suite.Add("the same handles again", {Driven(a, {.reuse = Reuse::kReplan}), a});
   suite.Add("the same call again", {a, a, b, a});
   // Each call then runs alone: noise drawn from the other call's seed is wrong only by comparison.
   suite.Add("interleaved executors", {Driven(a, {.order = Order::kInterleaved}), b, a, b});
@@ -61,8 +63,22 @@ void AddNearTwins(const Variety& variety, Suite& suite) {
     other.out = Arranged(*call.out, layout, seed);
     suite.Add("the same shape in another layout", {call, other});
   }
+  for (const Operator* other : AllOperators()) {
+    if (other == variety.op || !Contains(other->Forms(), variety.in_place)) continue;
+    const Call before = Variety{other, variety.dtype, variety.in_place}.Sample({6, 6}, seed);
+    if (HasJudgedValues(before, suite.product())) suite.Add("the same tensors after another operator", {before, call});
+  }
   if (variety.dtype != DType::kFloat) return;
   for (const Call& mutant : Mutants(call)) suite.Add("the same call with one argument changed", {call, mutant});
+}
+
+// Enough plans to fill a cache and make its keys collide, and then each of them again.
+void AddManyShapes(const Variety& variety, Suite& suite) {
+  constexpr int64_t kSide = 34;
+  std::vector<Call> steps;
+  for (int64_t i = 0; i < 2 * kSide * kSide; ++i)
+    steps.push_back(variety.Sample({1 + i / kSide % kSide, 2 + i % kSide}, 0));
+  suite.Add("many shapes, each twice", std::move(steps));
 }
 
 }  // namespace
@@ -83,6 +99,7 @@ void AddProtocolCases(const Operator& op, Suite& suite) {
       if (variety.in_place) suite.Add("both forms", {op.Sample(variety.dtype, shape, seed), a});
     }
     AddNearTwins(variety, suite);
+    if (variety.dtype == DType::kFloat && suite.AtLeast(Level::kStandard)) AddManyShapes(variety, suite);
     // An edge value may take a path of its own, as where seed 0 means "choose a seed".
     for (const Call& edge : op.AttributeVariants(variety.Sample({5, 37}, suite.NextSeed()))) {
       suite.Add("the same call again", {edge, edge});

@@ -66,7 +66,7 @@ Call AnyCall(const Variety& variety, Product product) {
   if (call.out) Arrange(*call.out, true);
   if (OneIn(4)) call.protocol.fill = AnyOf(std::array{Fill::kAfterPlan, Fill::kInStream});
   if (OneIn(8)) call.protocol.stream = Stream::kSecond;
-  if (OneIn(8)) call.protocol.reuse = AnyOf(std::array{Reuse::kRepeat, Reuse::kRebind});
+  if (OneIn(8)) call.protocol.reuse = AnyOf(std::array{Reuse::kRepeat, Reuse::kRebind, Reuse::kReplan});
   return call;
 }
 
@@ -93,7 +93,7 @@ rc::Gen<Case> AnyCase(const Operator& op, Product product) {
 
 void AddRandomCases(const Operator& op, Suite& suite) {
   const rc::Gen<Case> generator = AnyCase(op, suite.product());
-  for (int64_t i = 0; i < suite.Scale(400, 4000); ++i) {
+  for (int64_t i = 0; i < suite.Scale(400, 3000); ++i) {
     const auto size = static_cast<int>(rc::kNominalSize / 4 + i % (3 * rc::kNominalSize / 4 + 1));
     suite.Add("random", generator(rc::Random(suite.NextSeed()), size).value().steps);
   }

@@ -1,14 +1,17 @@
 // Lengths and shapes at which implementations change path or run out of index bits.
+#include <algorithm>
 #include <set>
 
 #include "harness/cases/view.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/suite.h"
+#include "harness/generate/sweeps.h"
 
 namespace opconform::harness {
 namespace {
 
 constexpr int64_t kPast16Bits = 65536;
+constexpr int64_t kPast20Bits = (1 << 20) + 7;
 constexpr int64_t kPast31Bits = (int64_t{1} << 31) + 4099;
 
 void AddWithRoom(const char* name, Call call, Suite& suite) {
@@ -17,7 +20,7 @@ void AddWithRoom(const char* name, Call call, Suite& suite) {
   suite.Add(name, call);
 }
 
-std::set<int64_t> Lengths(const Suite& suite, bool leading_variety) {
+std::set<int64_t> Lengths(const Suite& suite, int element_size, bool leading_variety) {
   std::set<int64_t> lengths;
   for (int64_t length = 1; length <= suite.Scale(18, 272); ++length) lengths.insert(length);
   const auto around = [&](int64_t length) { lengths.insert({length - 1, length, length + 1}); };
@@ -26,10 +29,30 @@ std::set<int64_t> Lengths(const Suite& suite, bool leading_variety) {
   for (const int64_t cores : {40, 48}) {
     for (int64_t each = 8; each <= suite.Scale(64, 4096); each *= 8) around(cores * each);
   }
-  lengths.insert(suite.Scale(kPast16Bits + 3, (1 << 20) + 7));
+  lengths.insert(suite.Scale(kPast16Bits + 3, kPast20Bits));
+  if (!suite.AtLeast(Level::kStandard)) return lengths;
+
+  // A tile is a share of a core's 192 KiB, and so seldom a power of two: each whole one, and one element more.
+  for (int64_t tile = 256; tile * std::max(element_size, 4) <= 96 << 10; tile += 256) lengths.insert({tile, tile + 1});
+  for (const int64_t odd : {3, 5, 45}) around(odd << (odd < 8 ? 14 : 12));
   // Past this a FLOAT cannot count.
-  if (leading_variety && suite.AtLeast(Level::kStandard)) lengths.insert((1 << 24) + 3);
+  if (leading_variety) lengths.insert((1 << 24) + 3);
   return lengths;
+}
+
+void AddLengths(const Variety& variety, bool leading, Suite& suite) {
+  const std::vector<DType> casts =
+      variety.in_place ? std::vector<DType>() : CastsOf(variety.Sample({2, 3}, 0), suite.product());
+  for (const int64_t length : Lengths(suite, Info(variety.dtype).Size(), leading)) {
+    Call call = variety.Sample(variety.Row(length), suite.NextSeed());
+    // The path for the longest tensors must mind the special values too.
+    if (length == kPast20Bits) call.self->data = WithSpecials(*call.self, suite.NextSeed());
+    AddWithRoom("length", call, suite);
+    if (casts.empty() || length > kPast16Bits || !suite.AtLeast(Level::kStandard) || suite.NextSeed() % 3 != 0)
+      continue;
+    call.out->dtype = casts[suite.NextSeed() % casts.size()];
+    AddWithRoom("length with a cast", call, suite);
+  }
 }
 
 void AddLongAxes(const Variety& variety, Suite& suite) {
@@ -75,6 +98,12 @@ void AddLargeViews(const Variety& variety, Suite& suite) {
     tensor.offset = 0;
     tensor.strides = Shape{kPast16Bits + 5, 1};
     suite.Add("a stride past 2^16", call);
+    if (!suite.AtLeast(Level::kStandard)) continue;
+    // A copy engine counts its gaps in blocks of 32 bytes.
+    call = variety.Sample({2, 32}, suite.NextSeed());
+    Tensor& spread = input || !call.out ? *call.self : *call.out;
+    spread.strides = Shape{kPast16Bits * 32 / Info(spread.dtype).Size() + 128, 1};
+    suite.Add("a stride past 2^16 blocks", call);
   }
 }
 
@@ -99,9 +128,7 @@ void AddGiants(const Operator& op, Suite& suite) {
 void AddSizeCases(const Operator& op, Suite& suite) {
   bool leading = true;
   for (const Variety& variety : VarietiesOf(op, suite.product())) {
-    for (const int64_t length : Lengths(suite, leading)) {
-      AddWithRoom("length", variety.Sample(variety.Row(length), suite.NextSeed()), suite);
-    }
+    AddLengths(variety, leading, suite);
     if (leading || suite.AtLeast(Level::kStandard)) AddLongAxes(variety, suite);
     AddLargeViews(variety, suite);
     leading = false;

@@ -28,6 +28,7 @@ std::vector<Case> BuiltInCases(const Operator& op, Level level, uint64_t seed, P
   AddRandomCases(op, suite);
   op.AddCases(suite);
   AddCombinations(op, suite);
+  if (suite.AtLeast(Level::kStandard)) AddTileCases(op, suite);
   AddSizeCases(op, suite);
   return suite.TakeCases();
 }

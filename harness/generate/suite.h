@@ -43,6 +43,7 @@ std::vector<Case> BuiltInCases(const Operator& op, Level level, uint64_t seed, P
 void AddContractCases(const Operator& op, Suite& suite);
 void AddLayoutCases(const Operator& op, Suite& suite);
 void AddSizeCases(const Operator& op, Suite& suite);
+void AddTileCases(const Operator& op, Suite& suite);
 void AddProtocolCases(const Operator& op, Suite& suite);
 void AddCombinations(const Operator& op, Suite& suite);
 void AddRandomCases(const Operator& op, Suite& suite);

@@ -148,9 +148,14 @@ class Sweeper {
     const bool single = format == oracle::kFloat;
     const uint64_t binade = uint64_t{1} << (format.precision - 1);
     // An odd step visits all the low bits as well as all the binades.
-    const int64_t count = single ? Budget(1 << 17, 1 << 25) : Budget(1 << 15, 1 << 21);
+    const int64_t count = single ? Budget(1 << 17, 1 << 24) : Budget(1 << 15, 1 << 21);
     const uint64_t step = (format.SignBit() / count * 2 - (single ? 1 : 0x9e3779b9)) | 1;
     AddRange("all magnitudes", suite_.NextSeed() % step, step, static_cast<int64_t>(format.SignBit() / step * 2));
+
+    // Tables and pieces begin and end at these.
+    const int64_t edges = Budget(1 << 12, single ? 1 << 20 : 1 << 19);
+    const uint64_t piece = format.SignBit() / edges * 2;
+    for (const uint64_t first : {uint64_t{0}, piece - 1}) AddRange("short significands", first, piece, edges);
 
     const Interval lively = op_.Lively(call_.attributes);
     const int64_t dense = Budget(1 << 15, single ? 1 << 21 : 1 << 20);
@@ -238,6 +243,14 @@ Parts SpecialParts(const DTypeInfo& type) {
     parts.insert(parts.end(), {magnitude, magnitude | format.SignBit()});
   }
   return parts;
+}
+
+Literal WithSpecials(const Tensor& tensor, uint64_t seed, size_t most) {
+  const Parts specials = SpecialParts(Info(tensor.dtype));
+  Literal literal = Repeating(tensor.data, Info(tensor.dtype));
+  for (size_t i = 0; i < std::min(most, specials.size()); ++i)
+    literal.parts[i * 37 % literal.parts.size()] = specials[(seed % specials.size() + i) % specials.size()];
+  return literal;
 }
 
 void AddSweeps(const Elementwise& op, Suite& suite) {

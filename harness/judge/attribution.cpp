@@ -39,8 +39,8 @@ std::vector<const Rule*> Features(const Case& test_case, int step) {
   add(rules::kInterleaved, is_ordered(Order::kInterleaved));
   add(rules::kStreams,
       is_ordered(Order::kOverlapped) || protocol.stream != Stream::kFirst || protocol.fill == Fill::kInStream);
-  add(rules::kState, test_case.steps.size() > 1);
-  add(rules::kRepeatable, protocol.reuse != Reuse::kNone);
+  add(rules::kState, test_case.steps.size() > 1 || protocol.reuse == Reuse::kReplan);
+  add(rules::kRepeatable, protocol.RepeatsExecutor());
   add(rules::kLateData, protocol.fill == Fill::kAfterPlan);
   add(rules::kEmpty, HasEmptyTensor(call));
   add(rules::kInputStrides, call.self && !IsDense(*call.self));

@@ -62,7 +62,7 @@ class Execution {
     for (const int index : UnscriptedSteps(case_)) {
       const Order order = case_.steps[index].protocol.order;
       Step& step = in_flight_.emplace_back(device_, case_, index, judgement_);
-      step.Plan(case_.steps[index].protocol.reuse != Reuse::kNone);
+      step.Plan(case_.steps[index].protocol.RepeatsExecutor());
       if (order != Order::kInterleaved) step.Launch();
       if (order == Order::kAlone) FinishAll();
     }

@@ -47,7 +47,7 @@ bool Step::CanRun() {
     return false;
   }
   return (protocol.fill != Fill::kInStream || Offers(judgement_, runtime.aclrtMemcpyAsync)) &&
-         (protocol.reuse == Reuse::kNone ||
+         (!protocol.RepeatsExecutor() ||
           Offers(judgement_, runtime.aclSetAclOpExecutorRepeatable, runtime.aclDestroyAclOpExecutor)) &&
          (protocol.reuse != Reuse::kRebind ||
           Offers(judgement_, runtime.aclSetInputTensorAddr, runtime.aclSetOutputTensorAddr));
@@ -68,7 +68,15 @@ void Step::Plan(bool repeatable) {
   if (!CanRun()) return;
   for (const Rule* rule : clauses_) judgement_.Exercise(*rule);
   Allocate(*tensors_, call_.protocol.fill == Fill::kBeforePlan && call_.protocol.reuse == Reuse::kNone);
+  const auto address = [](const std::optional<GuardedTensor>& tensor) { return tensor ? tensor->Address() : nullptr; };
+  handles_.emplace(device_, call_, address(tensors_->self), address(tensors_->out));
+  MakeExecutor(repeatable);
+}
 
+void Step::MakeExecutor(bool repeatable) {
+  state_ = State::kEnded;
+  executor_ = nullptr;
+  workspace_.reset();
   const Reply reply = CallPlan();
   judgement_.outcome().refused = reply.status != kStatusSuccess;
   // Running a call that should have been refused could take a real device down, and would tell nothing more.
@@ -96,8 +104,6 @@ void Step::Plan(bool repeatable) {
 }
 
 Reply Step::CallPlan() {
-  const auto address = [](const std::optional<GuardedTensor>& tensor) { return tensor ? tensor->Address() : nullptr; };
-  handles_.emplace(device_, call_, address(tensors_->self), address(tensors_->out));
   if (const char* function = handles_->refused_by()) {
     // That is as good a refusal as any, so it counts as the one that is due.
     const Rule* due = RequiredRefusal(clauses_);
@@ -133,7 +139,7 @@ Reply Step::CallLaunch(void* workspace, uint64_t workspace_size, aclOpExecutor* 
   return reply;
 }
 
-// Runs a repeatable executor once on zeros, so that anything it keeps from that run spoils the one that is judged.
+// Runs the executor once on zeros, so that anything that is kept from that run spoils the one that is judged.
 void Step::Rehearse() {
   CallLaunch(WorkspaceAddress(), workspace_size_, executor_);
   device_.Sync(stream_);
@@ -188,7 +194,8 @@ void Step::Launch() {
   if (state_ != State::kPlanned) return;
   Focus();
   const Protocol& protocol = call_.protocol;
-  if (repeatable_) Rehearse();
+  if (repeatable_ || protocol.reuse == Reuse::kReplan) Rehearse();
+  if (protocol.reuse == Reuse::kReplan) MakeExecutor(false);
   if (protocol.reuse == Reuse::kRebind) Rebind();
   if (state_ != State::kPlanned) return;
   if (protocol.fill == Fill::kInStream) {

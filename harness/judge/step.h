@@ -57,6 +57,7 @@ class Step {
   void Focus();
   bool CanRun();
   void Allocate(Tensors& tensors, bool with_data);
+  void MakeExecutor(bool repeatable);
   Reply CallPlan();
   Reply CallLaunch(void* workspace, uint64_t workspace_size, aclOpExecutor* executor);
   Reply LaunchAsAsked();

@@ -64,7 +64,7 @@ class CeluOperator : public Elementwise {
   std::vector<Call> NearAttributes(const Call& call) const override {
     const double alpha = ParameterOf(call.attributes);
     std::vector<Call> near;
-    for (const double factor : {-1.0, 2.0, 1 + 0x1p-12})
+    for (const double factor : {-1.0, 2.0, 1 + 0x1p-12, 1 + 0x1p-18})
       near.emplace_back(call).attributes = {Scalar::Of(kFloat, alpha * factor)};
     near.emplace_back(call).attributes = {Scalar{kInt32, Scalar::Of(kFloat, alpha).bits}};
     return near;
@@ -74,6 +74,8 @@ class CeluOperator : public Elementwise {
     // 1.0003, 1e5 and 1e-8 are beyond FLOAT16; the reciprocals of the last three are beyond FLOAT's normal range.
     std::vector<double> alphas = {1,   -2.5, 0.3,  100,    -1,    -0.5,    2,        1.0003,  1e-3,     -100,
                                   1e5, 1e-8, 1e20, -1e-30, -1e30, FLT_MIN, -FLT_MIN, FLT_MAX, -FLT_MAX, 0x1p-140};
+    // A test for alpha 1 may have a tolerance.
+    alphas.insert(alphas.end(), {1 + 0x1p-18, 1 - 0x1p-21});
     for (uint64_t i = 0; i < 4; ++i) {
       const uint64_t bits = SplitMix(seed, i);
       alphas.push_back(std::ldexp((i % 2 == 0 ? 1 : -1) * (1 + static_cast<double>(bits >> 40) * 0x1p-24),

@@ -1,3 +1,4 @@
+#include <bit>
 #include <cmath>
 
 #include "harness/generate/layouts.h"
@@ -61,6 +62,13 @@ class CaseMaker {
         }
       }
     }
+    // A kernel merges neighbouring axes of one kind, so each pattern of kinds has a path of its own.
+    for (unsigned mask = 1; mask < 1U << suite_.Scale(4, 6); ++mask) {
+      Shape mean = SmallShape(std::bit_width(mask) + mask % 2, suite_.NextSeed());
+      const Call call = op_.Sample(dtype_, mean, suite_.NextSeed());
+      for (size_t axis = 0; axis < mean.size(); ++axis) mean[axis] = (mask >> axis & 1) != 0 ? 1 : mean[axis];
+      suite_.Add("broadcast", Broadcast(call, mean));
+    }
     for (const Shape& mean : {Shape{257, 1}, {1, 263}}) {
       suite_.Add("broadcast", Broadcast(op_.Sample(dtype_, {257, 263}, suite_.NextSeed()), mean));
     }
@@ -76,6 +84,10 @@ class CaseMaker {
       }
       if (bit >= 2) suite_.Add("each bit of the offset", {With(small, {1, seed, 0}), With(small, {1, seed, flip})});
     }
+    const auto halves_swapped = static_cast<int64_t>(std::rotl(static_cast<uint64_t>(seed), 32));
+    for (const int64_t other : {-(seed / 2), ~(seed / 2)})
+      suite_.Add("the seed negated", {With(small, {1, seed / 2, 0}), With(small, {1, other, 0})});
+    suite_.Add("the seed's halves swapped", {With(small, {1, seed, 0}), With(small, {1, halves_swapped, 0})});
     const Call large = Around(0, 1, {suite_.Scale(1 << 15, 1 << 20)});
     for (const int64_t base : {int64_t{0}, seed / 2}) {
       suite_.Add("neighbouring seeds",

@@ -1,20 +1,16 @@
 #include "harness/target/handles.h"
 
-#include <array>
+#include <algorithm>
 
 #include "harness/cases/view.h"
 #include "harness/operators/operator.h"
 
 namespace opconform::harness {
-namespace {
-
-// An empty vector's data may be null, which would test something else.
-const int64_t* NonNull(const std::vector<int64_t>& values) {
-  static constexpr int64_t kUnread = 0;
-  return values.empty() ? &kUnread : values.data();
+// Never null, which would test something else.
+int64_t* Handles::Lend(std::vector<int64_t> values) {
+  if (values.empty()) values.push_back(0);
+  return lent_.emplace_back(std::move(values)).data();
 }
-
-}  // namespace
 
 template <typename Create, typename Destroy, typename... Arguments>
 auto* Handles::Make(const Create& create, const Destroy& destroy, Arguments... arguments) {
@@ -36,6 +32,8 @@ Handles::Handles(Device& device, const Call& call, void* self_address, void* out
         MakeAttribute(call.attributes[arguments_.size() - 1], parameter.kind != Parameter::Kind::kScalar));
   }
   if (!call.in_place) arguments_.emplace_back(result_);
+  // A handle must hold copies, since callers pass temporaries.
+  for (std::vector<int64_t>& values : lent_) std::ranges::fill(values, 0);
 }
 
 Handles::~Handles() {
@@ -44,24 +42,22 @@ Handles::~Handles() {
 
 aclTensor* Handles::MakeTensor(const std::optional<Tensor>& tensor, void* address) {
   if (!tensor) return nullptr;
-  const Shape strides = StridesOf(*tensor);
   const Shape storage = StorageOf(*tensor);
   const Runtime& runtime = device_.runtime();
-  return Make(runtime.aclCreateTensor, runtime.aclDestroyTensor, NonNull(tensor->shape), tensor->shape.size(),
-              static_cast<aclDataType>(tensor->dtype), NonNull(strides), tensor->offset,
-              static_cast<aclFormat>(tensor->format), NonNull(storage), storage.size(), address);
+  return Make(runtime.aclCreateTensor, runtime.aclDestroyTensor, Lend(tensor->shape), tensor->shape.size(),
+              static_cast<aclDataType>(tensor->dtype), Lend(StridesOf(*tensor)), tensor->offset,
+              static_cast<aclFormat>(tensor->format), Lend(storage), storage.size(), address);
 }
 
 AbiValue Handles::MakeAttribute(const Attribute& attribute, bool by_value) {
   const Runtime& runtime = device_.runtime();
   if (const auto* array = std::get_if<IntArray>(&attribute)) {
-    return Make(runtime.aclCreateIntArray, runtime.aclDestroyIntArray, NonNull(*array), array->size());
+    return Make(runtime.aclCreateIntArray, runtime.aclDestroyIntArray, Lend(*array), array->size());
   }
   const auto* scalar = std::get_if<Scalar>(&attribute);
   if (scalar == nullptr) return static_cast<void*>(nullptr);
   if (!by_value) {
-    std::array<uint64_t, 2> value = {scalar->bits, 0};
-    return Make(runtime.aclCreateScalar, runtime.aclDestroyScalar, value.data(),
+    return Make(runtime.aclCreateScalar, runtime.aclDestroyScalar, Lend({static_cast<int64_t>(scalar->bits), 0}),
                 static_cast<aclDataType>(scalar->dtype));
   }
   if (scalar->dtype == DType::kFloat) return static_cast<float>(scalar->Value());

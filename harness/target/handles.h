@@ -25,12 +25,14 @@ class Handles {
   const char* refused_by() const { return refused_by_; }
 
  private:
+  int64_t* Lend(std::vector<int64_t> values);
   aclTensor* MakeTensor(const std::optional<Tensor>& tensor, void* address);
   AbiValue MakeAttribute(const Attribute& attribute, bool by_value);
   template <typename Create, typename Destroy, typename... Arguments>
   auto* Make(const Create& create, const Destroy& destroy, Arguments... arguments);
 
   Device& device_;
+  std::vector<std::vector<int64_t>> lent_;  // the host memory that the handles were made from
   std::vector<AbiValue> arguments_;
   std::vector<std::function<void()>> destroyers_;
   aclTensor* self_ = nullptr;

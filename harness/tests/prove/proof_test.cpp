@@ -50,6 +50,7 @@ Arguments OptionsFor(const Fault& fault) {
   if (fault.kind != kIndex32) {
     options.insert(options.end(), {"--dtype", NameOf(fault.dtype == kAnyDtype ? ACL_FLOAT : fault.dtype)});
   }
+  if (fault.kind == kOtherOperator) options.insert(options.end(), {"--op", "log2"});
   if (const char* seed = std::getenv("OPCONFORM_PROOF_SEED")) options.insert(options.end(), {"--seed", seed});
   if (fault.kind == kHang) options.insert(options.end(), {"--timeout", "1"});
   return options;

@@ -28,6 +28,8 @@ std::map<const aclOpExecutor*, std::unique_ptr<aclOpExecutor>> executors;
 std::optional<Call> previous_call;
 bool previous_call_refused = false;
 std::map<std::pair<std::vector<int64_t>, std::vector<int64_t>>, std::vector<int64_t>> padding_by_shapes;
+std::map<std::vector<int64_t>, size_t> slot_by_shape;
+std::optional<std::vector<int64_t>> previous_log2_shape;
 int calls_planned = 0;
 uint64_t last_launched_seed = 0;
 
@@ -55,7 +57,19 @@ void ConsultFaultyCaches(Call& call) {
       call.self.strides = previous_call->self.strides;
     }
   }
+  if (call.Has("log2-evicted-plan-still-found")) {
+    // A plan's slot is reused after 1,024 others, but its key stays in the index.
+    const size_t age = slot_by_shape.try_emplace(call.self.shape, slot_by_shape.size()).first->second;
+    call.idle |= slot_by_shape.size() - age > 1024;
+  }
   previous_call = call;
+}
+
+// The cache is shared, so it also sees the calls of operators that have no fault.
+void ConsultSharedCache(Call& call) {
+  const Operator asked = call.op;
+  if (call.Has("erfc-cache-misses-operator") && previous_log2_shape == call.self.shape) call.op = kLog2;
+  previous_log2_shape = asked == kLog2 ? std::optional(call.self.shape) : std::nullopt;
 }
 
 void ClearFirstOutput(const Tensor& out) {
@@ -91,6 +105,7 @@ aclnnStatus Plan(aclOpExecutor plan, uint64_t* workspace_size, aclOpExecutor** e
   if (call.Has("pad-clears-output-in-phase-1")) ClearFirstOutput(call.out);
   if (call.Has("pad-empty-batch-divides-by-0") && call.self.count() == 0) std::raise(SIGFPE);
   if (call.fault != nullptr) ConsultFaultyCaches(call);
+  ConsultSharedCache(call);
 
   *workspace_size = WorkspaceSize(call);
   auto owned = std::make_unique<aclOpExecutor>(std::move(plan));
@@ -108,7 +123,7 @@ double ReadAlpha(const Call& call, const aclScalar& alpha) {
   return Load(alpha.dtype, alpha.bytes).re;
 }
 
-aclnnStatus PlanCelu(const aclTensor* self, const aclScalar* alpha, const aclTensor* out, bool inplace,
+aclnnStatus PlanCelu(const aclTensor* self, const aclScalar* alpha, aclTensor* out, bool inplace,
                      uint64_t* workspace_size, aclOpExecutor** executor) {
   Call call = Begin(kCelu, self, out, inplace);
   if (alpha == nullptr) {
@@ -119,7 +134,12 @@ aclnnStatus PlanCelu(const aclTensor* self, const aclScalar* alpha, const aclTen
   }
   call.alpha_dtype = alpha->dtype;
   call.alpha = ReadAlpha(call, *alpha);
-  return Plan({call, self, out, alpha}, workspace_size, executor);
+  const aclnnStatus status = Plan({call, self, out, alpha}, workspace_size, executor);
+  if (call.Has("celu-plan-flattens-handle") && status == ACLNN_SUCCESS && out->IsDense()) {
+    out->shape = {out->count()};
+    out->strides = {1};
+  }
+  return status;
 }
 
 aclnnStatus PlanUnary(Operator op, const aclTensor* self, const aclTensor* out, bool inplace, uint64_t* workspace_size,
@@ -205,6 +225,7 @@ aclnnStatus aclnnReflectionPad1dGetWorkspaceSize(const aclTensor* self, const ac
     return call.Has("pad-null-padding-is-invalid") ? ACLNN_ERR_PARAM_INVALID : ACLNN_ERR_PARAM_NULLPTR;
   }
   call.padding = padding->values;
+  if (call.Has("pad-keeps-callers-array")) std::copy_n(padding->source, call.padding.size(), call.padding.begin());
   return Plan({call, self, out, padding}, size, executor);
 }
 

@@ -11,6 +11,7 @@ namespace opconform::specimen {
 namespace {
 
 constexpr int64_t kLanes = 16;
+constexpr int64_t kTile = 256;
 
 bool HasDoubleOutput(const Call& call) { return call.out.dtype == ACL_DOUBLE || call.out.dtype == ACL_COMPLEX128; }
 
@@ -51,6 +52,7 @@ double FaultyCelu(const Call& call, double x, double alpha, bool in_tail) {
   if (call.Has("celu-overflow-saturates") && call.out.dtype == ACL_FLOAT16) return std::max(Celu(x, alpha), -65504.0);
   if (call.Has("celu-cutoff-ignores-alpha") && alpha > 0 && x < -88) return -alpha;
   if (call.Has("celu-exp-overflows-early") && ratio > std::log(FLT_MAX)) return -HUGE_VAL;
+  if (call.Has("celu-alpha-near-1-is-1") && std::fabs(alpha - 1) < 1e-5) return Celu(x, 1);
   if (call.Has("celu-alpha-in-half")) return Celu(x, RoundTo(ACL_FLOAT16, alpha));
   if (call.Has("celu-inplace-ignores-alpha") && call.inplace) return Celu(x, 1);
   return Celu(x, alpha);
@@ -104,6 +106,7 @@ double FaultyErfc(const Call& call, double x) {
   if (call.Has("erfc-square-overflows") && std::isfinite(x) && std::isinf(ToFloat(x * x))) return NAN;
   if (call.Has("erfc-one-wrong-input") && x == 0x1.5b4p+0) return Nudge(ACL_FLOAT16, y, 1);
   if (call.Has("erfc-wrong-table-entry") && x >= 0x1.5dp+1 && x < 0x1.5d4p+1) return Nudge(ACL_FLOAT, y, 40);
+  if (call.Has("erfc-piece-misses-its-edge") && x == 0x1.afp+1) return Nudge(ACL_FLOAT, y, 40);
   if (call.Has("erfc-argument-clamped") && x > 9) return Erfc(call, 9);
   if (call.Has("erfc-underflows-early") && x > 26) return 0;
   if (call.Has("erfc-of-zero-below-one") && x == 0) return Nudge(ACL_FLOAT, y, -1);
@@ -121,6 +124,22 @@ aclDataType DtypeAsRead(const Call& call) {
   if (call.Has("log2-high-word-dropped")) return ACL_INT32;
   if (call.Has("erfc-read-as-unsigned")) return ACL_UINT64;
   return call.self.dtype;
+}
+
+// Two faults look over a tile of inputs, and choose a faster path for it.
+bool TakesFastPath(const Call& call, const std::byte* tile) {
+  const bool table = call.Has("log2-table-one-entry-short");
+  if (!table && !call.Has("log2-tile-test-misses-a-lane")) return false;
+  for (int64_t i = 0; i < kTile; ++i) {
+    const double x = Load(call.self.dtype, tile + i * call.self.item_size()).re;
+    if (table ? x < 0 || x > 0x1p16 : !(std::isnormal(x) && x > 0) && i != kTile - 1) return false;
+  }
+  return true;
+}
+
+// The table wraps, and the arithmetic ignores the sign.
+double FastPathInput(const Call& call, double x) {
+  return call.self.dtype == ACL_INT32 ? std::fmod(x, 0x1p16) : std::fabs(x);
 }
 
 Number Evaluate(const Call& call, const Behaviour& behaviour, Number x, bool in_tail) {
@@ -155,8 +174,11 @@ void RunElementwise(const Call& call, const std::byte* in, Cursor out, int64_t c
   // The tail is covered by one more whole vector, which overlaps the last one.
   const int64_t redone = call.Has("erfc-inplace-tail-done-twice") && call.inplace && tail > 0 ? count - kLanes : count;
 
+  bool fast = false;
   for (int64_t i = 0; i < count; ++i) {
     Number x = Load(from, in + i * size);
+    if (i % kTile == 0) fast = i + kTile <= count && TakesFastPath(call, in + i * size);
+    if (fast) x.re = FastPathInput(call, x.re);
     if (behaviour.rounds_early && IsIntegral(from)) x.re = ToFloat(x.re);
     Number y = Evaluate(call, behaviour, x, i >= tail);
     if (behaviour.rounds_early) y = {RoundTo(from, y.re), RoundTo(from, y.im)};

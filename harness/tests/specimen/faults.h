@@ -57,6 +57,7 @@ inline constexpr std::string_view kPrototype = "The wrong prototype";
 inline constexpr std::string_view kPhases = "Data touched in phase 1";
 inline constexpr std::string_view kWorkspace = "Workspace misused";
 inline constexpr std::string_view kState = "State from earlier calls";
+inline constexpr std::string_view kOtherOperator = "State from another operator";
 inline constexpr std::string_view kExecutors = "Executors and streams";
 inline constexpr std::string_view kNondeterminism = "Results differ between runs";
 inline constexpr std::string_view kCrash = "A crash";
@@ -82,11 +83,13 @@ inline constexpr Fault kFaults[] = {
     {"erfc-one-wrong-input", kWrongFormula, kErfc, ACL_FLOAT16, kQuick, "accuracy.ulp", kStrict},
     {"erfc-wrong-table-entry", kWrongFormula, kErfc, ACL_FLOAT, kStandard, "accuracy.ulp"},
     {"log2-wrong-table-entry", kWrongFormula, kLog2, ACL_DOUBLE, kStandard, "accuracy.ulp"},
+    {"erfc-piece-misses-its-edge", kWrongFormula, kErfc, ACL_FLOAT, kStandard, "accuracy.ulp"},
     {"log2-one-wrong-input", kWrongFormula, kLog2, ACL_FLOAT, kExhaustive, "accuracy.ulp"},
 
     {"celu-negative-alpha-is-identity", kAttribute, kCelu, ACL_FLOAT16, kQuick, "accuracy.ulp"},
     {"celu-int8-alpha-unsigned", kAttribute, kCelu, ACL_FLOAT, kQuick, "accuracy.ulp"},
     {"celu-bf16-alpha-read-as-half", kAttribute, kCelu, ACL_FLOAT, kQuick, "accuracy.ulp"},
+    {"celu-alpha-near-1-is-1", kAttribute, kCelu, ACL_FLOAT, kQuick, "accuracy.ulp"},
     {"celu-reciprocal-of-tiny-alpha", kAttribute, kCelu, ACL_FLOAT, kQuick, "accuracy.subnormal", kStrict},
     {"normal-negative-seeds-alike", kAttribute, kNormal, ACL_FLOAT, kQuick, "normal.seed"},
 
@@ -107,6 +110,7 @@ inline constexpr Fault kFaults[] = {
 
     {"log2-sign-dropped", kSpecialValue, kLog2, ACL_BF16, kQuick, "accuracy.ulp"},
     {"log2-of-infinity-finite", kSpecialValue, kLog2, ACL_FLOAT, kQuick, "accuracy.special"},
+    {"log2-tile-test-misses-a-lane", kSpecialValue, kLog2, ACL_FLOAT, kStandard, "shape.size"},
     {"log2-of-minus-zero-nan", kSpecialValue, kLog2, ACL_FLOAT16, kQuick, "accuracy.special"},
     {"log2-wrong-side-of-cut", kSpecialValue, kLog2, ACL_COMPLEX64, kQuick, "accuracy.special", kStrict},
     {"celu-nan-becomes-zero", kSpecialValue, kCelu, ACL_FLOAT, kQuick, "accuracy.special"},
@@ -125,6 +129,7 @@ inline constexpr Fault kFaults[] = {
     {"log2-dtype-refused", kDtype, kLog2, ACL_INT16, kQuick, "call.valid"},
     {"log2-read-as-signed", kDtype, kLog2, ACL_UINT8, kQuick, "accuracy.ulp"},
     {"log2-high-word-dropped", kDtype, kLog2, ACL_INT64, kQuick, "accuracy.ulp"},
+    {"log2-table-one-entry-short", kDtype, kLog2, ACL_INT32, kStandard, "shape.size"},
     {"log2-imaginary-part-unwritten", kDtype, kLog2, ACL_INT32, kQuick, "accuracy.ulp"},
     {"erfc-read-as-unsigned", kDtype, kErfc, ACL_INT64, kQuick, "accuracy.ulp"},
     {"erfc-true-is-255", kDtype, kErfc, ACL_BOOL, kQuick, "accuracy.ulp"},
@@ -137,6 +142,8 @@ inline constexpr Fault kFaults[] = {
     {"erfc-permuted-read-as-dense", kInputStrides, kErfc, ACL_FLOAT16, kQuick, "layout.input-strides"},
     {"erfc-eighth-stride-ignored", kInputStrides, kErfc, ACL_FLOAT, kQuick, "layout.input-strides"},
     {"erfc-batch-transposed-as-one", kInputStrides, kErfc, ACL_BF16, kQuick, "layout.input-strides"},
+    {"celu-dense-if-storage-is-shape", kInputStrides, kCelu, ACL_FLOAT16, kQuick, "layout.input-strides"},
+    {"erfc-channels-last-misread", kInputStrides, kErfc, ACL_FLOAT16, kStandard, "layout.input-strides"},
     {"celu-stride-0-assumed-outermost", kInputStrides, kCelu, ACL_BF16, kQuick, "layout.input-strides"},
     {"pad-row-pitch-ignored", kInputStrides, kPad, ACL_INT32, kQuick, "layout.input-strides"},
     {"log2-transposing-loses-corner", kInputStrides, kLog2, ACL_FLOAT16, kStandard, "layout.input-strides"},
@@ -151,6 +158,8 @@ inline constexpr Fault kFaults[] = {
     {"erfc-dense-input-offset-ignored", kStorageOffset, kErfc, ACL_FLOAT, kQuick, "layout.offset"},
     {"log2-offset-in-input-elements", kStorageOffset, kLog2, ACL_FLOAT16, kQuick, "layout.offset"},
     {"celu-offset-aligned-down", kStorageOffset, kCelu, ACL_FLOAT16, kQuick, "layout.offset"},
+    {"log2-like-views-share-offset", kStorageOffset, kLog2, ACL_FLOAT, kQuick, "layout.input-strides"},
+    {"pad-aligned-rows-lose-offset", kStorageOffset, kPad, ACL_FLOAT, kQuick, "layout.input-strides"},
     {"pad-strided-output-offset-ignored", kStorageOffset, kPad, ACL_COMPLEX64, kQuick, "layout.output-strides"},
     {"normal-mean-offset-ignored", kStorageOffset, kNormal, ACL_FLOAT, kQuick, "layout.offset"},
 
@@ -164,6 +173,7 @@ inline constexpr Fault kFaults[] = {
     {"celu-writes-whole-last-block", kTail, kCelu, ACL_FLOAT, kQuick, "memory.outside-view"},
     {"log2-writes-whole-last-vector", kTail, kLog2, ACL_FLOAT, kQuick, "memory.outside-view"},
     {"log2-lone-tail-element-dropped", kTail, kLog2, ACL_FLOAT16, kStandard, "shape.size"},
+    {"erfc-whole-last-tile-dropped", kTail, kErfc, ACL_BF16, kStandard, "shape.size"},
     {"pad-writes-one-past-view", kTail, kPad, ACL_INT8, kQuick, "memory.outside-view"},
     {"normal-odd-last-unwritten", kTail, kNormal, ACL_FLOAT, kQuick, "shape.size"},
 
@@ -179,6 +189,7 @@ inline constexpr Fault kFaults[] = {
     {"pad-channels-in-16-bits", kExtent16, kPad, ACL_INT8, kStandard, "shape.rank"},
     {"pad-width-in-16-bits", kExtent16, kPad, ACL_BF16, kStandard, "shape.size"},
     {"celu-stride-in-16-bits", kExtent16, kCelu, ACL_FLOAT, kStandard, "layout.input-strides"},
+    {"erfc-gap-in-16-bit-blocks", kExtent16, kErfc, ACL_FLOAT, kStandard, "layout.input-strides"},
     {"log2-gather-extent-in-16-bits", kExtent16, kLog2, ACL_FLOAT, kStandard, "layout.input-strides"},
 
     {"pad-count-in-32-bits", kIndex32, kPad, kAnyDtype, kExhaustive, "shape.size"},
@@ -215,6 +226,7 @@ inline constexpr Fault kFaults[] = {
 
     {"normal-refuses-size-1-axis", kBroadcast, kNormal, kAnyDtype, kQuick, "shape.broadcast"},
     {"normal-mean-tiled", kBroadcast, kNormal, ACL_FLOAT, kQuick, "shape.broadcast"},
+    {"normal-fourth-run-of-axes-lost", kBroadcast, kNormal, ACL_BF16, kQuick, "shape.rank"},
     {"normal-noise-broadcast-too", kBroadcast, kNormal, ACL_FLOAT, kQuick, "normal.independence"},
 
     {"normal-never-negative", kDistribution, kNormal, ACL_FLOAT16, kQuick, "normal.moments"},
@@ -238,6 +250,7 @@ inline constexpr Fault kFaults[] = {
     {"normal-offset-in-32-bits", kSeedBits, kNormal, ACL_FLOAT, kQuick, "normal.offset"},
     {"normal-broadcast-loses-offset", kSeedBits, kNormal, ACL_FLOAT16, kQuick, "normal.offset"},
     {"normal-seed-in-32-bits", kSeedBits, kNormal, ACL_FLOAT16, kQuick, "normal.seed"},
+    {"normal-seed-sign-dropped", kSeedBits, kNormal, ACL_FLOAT, kQuick, "normal.seed"},
     {"normal-seed-through-double", kSeedBits, kNormal, ACL_FLOAT, kStandard, "normal.seed"},
 
     {"normal-seed-added-to-counter", kRelatedSeeds, kNormal, ACL_FLOAT, kStandard, "normal.seed"},
@@ -260,6 +273,10 @@ inline constexpr Fault kFaults[] = {
     {"normal-cache-misses-std", kState, kNormal, ACL_FLOAT, kQuick, "protocol.state"},
     {"log2-refusal-fails-next-call", kState, kLog2, kAnyDtype, kQuick, "protocol.state"},
     {"erfc-pool-runs-dry", kState, kErfc, ACL_FLOAT, kQuick, "protocol.state"},
+    {"erfc-cache-misses-operator", kOtherOperator, kErfc, ACL_FLOAT16, kQuick, "protocol.state"},
+    {"log2-evicted-plan-still-found", kState, kLog2, ACL_FLOAT, kStandard, "protocol.state"},
+    {"celu-plan-flattens-handle", kState, kCelu, ACL_FLOAT16, kQuick, "protocol.state"},
+    {"pad-keeps-callers-array", kState, kPad, ACL_FLOAT, kQuick, "call.valid"},
 
     {"celu-executors-share-alpha", kExecutors, kCelu, kAnyDtype, kQuick, "protocol.interleaved"},
     {"normal-launches-share-seed", kExecutors, kNormal, kAnyDtype, kQuick, "protocol.determinism"},

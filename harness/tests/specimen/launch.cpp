@@ -19,6 +19,11 @@ constexpr int64_t kCores = 40;
 
 int64_t RoundUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 bool IsPermuted(const Tensor& view) { return !view.IsDense() && view.span() == view.count(); }
+bool HasAlignedRows(const Tensor& view) {
+  const auto aligned = [&](int64_t elements) { return elements * view.item_size() % kBlockBytes == 0; };
+  return !view.IsDense() && view.rank() > 1 && view.strides.back() == 1 && aligned(view.offset) &&
+         std::all_of(view.strides.begin(), view.strides.end() - 1, aligned);
+}
 int64_t StorageBytes(const Tensor& tensor) { return tensor.storage * tensor.item_size(); }
 
 std::byte* MapStorage(const void* data, int64_t bytes) {
@@ -37,6 +42,18 @@ Tensor InputView(const Call& call) {
   if (call.Has("erfc-batch-transposed-as-one") && view.rank() == 3 && view.strides[1] == 1 &&
       view.strides[0] > view.strides[2]) {
     view.strides = {view.shape[1], 1, view.shape[0] * view.shape[1]};
+  }
+  if (call.Has("celu-dense-if-storage-is-shape") && view.storage_shape == view.shape)
+    view.strides = view.DenseStrides();
+  if (call.Has("erfc-channels-last-misread") && view.rank() == 4 && IsPermuted(view) && view.shape[1] > 16 &&
+      view.strides[1] == 1 && view.strides[0] > view.strides[2] && view.strides[2] > view.strides[3]) {
+    view.strides = {view.strides[0], 1, view.shape[1], view.shape[1] * view.shape[2]};
+  }
+  if (call.Has("erfc-gap-in-16-bit-blocks") && HasAlignedRows(view)) view.strides[0] %= 0x10000 * kBlockBytes / 4;
+  if (call.Has("pad-aligned-rows-lose-offset") && HasAlignedRows(view)) view.offset = 0;
+  if (call.Has("log2-like-views-share-offset") && !view.IsDense() && view.strides == call.out.strides &&
+      view.rank() > 2) {
+    view.offset = std::min(view.offset, call.out.offset);
   }
   if (call.Has("erfc-eighth-stride-ignored") && view.rank() == 8) view.strides[0] = view.shape[1] * view.strides[1];
   if (call.Has("celu-stride-0-assumed-outermost") && view.span() < view.count() && view.count() % view.span() == 0) {
@@ -72,6 +89,7 @@ int64_t OutputCount(const Call& call) {
   if (call.Has("log2-lone-tail-element-dropped") && count > kTileElements && count % kTileElements == 1) {
     return count - 1;
   }
+  if (call.Has("erfc-whole-last-tile-dropped") && count > 0 && count % 11008 == 0) return count - 11008;
   if (call.Has("normal-odd-last-unwritten") && count > 4) return count - count % 2;
   if (call.Has("celu-core-remainder-dropped") && count > kCores * kTileElements) return count - count % kCores;
   if (call.Has("pad-count-in-32-bits") || call.Has("celu-count-in-32-bits")) return count & 0x7fffffff;

@@ -30,6 +30,7 @@ class HashedNoise {
     uint64_t seed = call.seed;
     uint64_t offset = call.offset;
     if (call.Has("normal-negative-seeds-alike") && static_cast<int64_t>(seed) < 0) seed = 0;
+    if (call.Has("normal-seed-sign-dropped") && static_cast<int64_t>(seed) < 0) seed = -seed;
     if (call.Has("normal-offset-ignored")) offset = 0;
     if (call.Has("normal-broadcast-loses-offset") && call.self.shape != call.out.shape) offset = 0;
     if (call.Has("normal-offset-in-32-bits")) offset &= 0xffffffff;
@@ -111,6 +112,11 @@ Tensor BroadcastMean(const Call& call) {
   const std::vector<int64_t> dense = call.self.DenseStrides();
   for (int axis = 0; axis < call.self.rank(); ++axis) {
     if (call.self.shape[axis] > 1) view.strides[axis + view.rank() - call.self.rank()] = dense[axis];
+  }
+  // Neighbouring axes of one kind are merged into a run, and the kernel has loops for three runs.
+  for (int axis = view.rank() - 2, runs = 1; axis >= 0 && call.Has("normal-fourth-run-of-axes-lost"); --axis) {
+    runs += (view.strides[axis] == 0) != (view.strides[axis + 1] == 0) ? 1 : 0;
+    if (runs > 3) view.strides[axis] = 0;
   }
   if (call.Has("normal-mean-tiled")) {
     view.shape = {call.out.count() / call.self.count(), call.self.count()};

@@ -322,7 +322,8 @@ aclTensor* aclCreateTensor(const int64_t* dims, uint64_t rank, aclDataType dtype
   if ((dims == nullptr && rank != 0) || (storage_dims == nullptr && storage_rank != 0)) return nullptr;
   Tensor tensor{.shape = {dims, dims + rank}, .offset = offset, .dtype = dtype, .format = format, .data = data};
   tensor.strides = strides == nullptr ? tensor.DenseStrides() : std::vector(strides, strides + rank);
-  tensor.storage = Tensor{.shape = {storage_dims, storage_dims + storage_rank}}.count();
+  tensor.storage_shape = {storage_dims, storage_dims + storage_rank};
+  tensor.storage = Tensor{.shape = tensor.storage_shape}.count();
   return Create(std::move(tensor));
 }
 
@@ -334,7 +335,7 @@ aclScalar* aclCreateScalar(void* value, aclDataType dtype) {
 }
 
 aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t size) {
-  return Create(values == nullptr ? aclIntArray{} : aclIntArray{{values, values + size}});
+  return Create(values == nullptr ? aclIntArray{} : aclIntArray{{values, values + size}, values});
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(tensor); }

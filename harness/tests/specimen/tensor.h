@@ -13,6 +13,7 @@ struct aclTensor {
   std::vector<int64_t> shape;
   std::vector<int64_t> strides;
   int64_t offset = 0;
+  std::vector<int64_t> storage_shape;
   int64_t storage = 0;  // Elements.
   aclDataType dtype = ACL_DT_UNDEFINED;
   aclFormat format = ACL_FORMAT_ND;
@@ -63,6 +64,7 @@ struct aclScalar {
 
 struct aclIntArray {
   std::vector<int64_t> values;
+  const int64_t* source = nullptr;  // The caller's memory, which only a fault reads again.
 };
 
 namespace opconform::specimen {

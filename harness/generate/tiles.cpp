@@ -1,0 +1,79 @@
+// A kernel may look over a whole tile and then choose a faster path for it. Mixed data never takes such a path, so
+// these tensors hold values of one kind throughout, or in all places but one.
+#include <algorithm>
+#include <cmath>
+
+#include "harness/generate/suite.h"
+#include "harness/generate/sweeps.h"
+
+namespace opconform::harness {
+namespace {
+
+class TileMaker {
+ public:
+  TileMaker(const Variety& variety, Suite& suite) : variety_(variety), type_(Info(variety.dtype)), suite_(suite) {}
+
+  void AddConstants() {
+    for (const uint64_t special : SpecialParts(type_)) Add("one special value throughout", Literal{{special}}, 8209);
+  }
+
+  // The period is one more than a power of two, so the outlier comes in each of 64 lanes in turn.
+  void AddLoneOutliers() {
+    constexpr int64_t kPeriod = 513;
+    std::vector<uint64_t> outliers = SpecialParts(type_);
+    for (const double large : {12.0, -12.0, 1e4, -1e4}) outliers.push_back(PartBits(type_, large));
+    for (const uint64_t outlier : outliers) {
+      Literal literal = LiteralOf(type_, Generate(Usual(), type_, 0, kPeriod));
+      literal.parts[suite_.NextSeed() % literal.parts.size()] = outlier;
+      Add("a lone outlier", literal, 64 * kPeriod);
+    }
+  }
+
+  // The bound itself is among the values, since that is where a test for the path is off by one.
+  void AddBounded() {
+    const int least = type_.IsFloating() ? -13 : 0;
+    const int most = type_.IsFloating() ? 8 : std::min(8 * type_.part_size - 1, 32);
+    for (int exponent = least; exponent <= most; ++exponent) {
+      for (const double bound : {std::ldexp(1, exponent), -std::ldexp(1, exponent)}) {
+        Literal literal = Repeating(Uniform{bound / 4, bound, suite_.NextSeed()}, type_);
+        literal.parts[0] = PartBits(type_, bound);
+        Add("values up to a bound", literal, 521);
+      }
+    }
+  }
+
+  void AddOnOneAxis() {
+    for (size_t part = 0; part < 2; ++part) {
+      Literal literal = Repeating(Uniform{-4, 4, suite_.NextSeed()}, type_);
+      for (size_t i = part; i < literal.parts.size(); i += 2) literal.parts[i] = 0;
+      Add("all real, or all imaginary", literal, 8209);
+    }
+  }
+
+ private:
+  Data Usual() { return variety_.Sample(variety_.Row(2), suite_.NextSeed()).self->data; }
+
+  void Add(const char* name, Data data, int64_t length) {
+    Call call = variety_.Sample(variety_.Row(length), suite_.NextSeed());
+    call.self->data = std::move(data);
+    suite_.Add(name, call);
+  }
+
+  const Variety& variety_;
+  const DTypeInfo& type_;
+  Suite& suite_;
+};
+
+}  // namespace
+
+void AddTileCases(const Operator& op, Suite& suite) {
+  for (const Variety& variety : VarietiesOf(op, suite.product())) {
+    TileMaker maker(variety, suite);
+    maker.AddConstants();
+    maker.AddLoneOutliers();
+    maker.AddBounded();
+    if (Info(variety.dtype).kind == NumberKind::kComplex) maker.AddOnOneAxis();
+  }
+}
+
+}  // namespace opconform::harness
