@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "aclnn/acl_meta.h"
@@ -28,7 +29,7 @@ struct ScalarDescriptor {
 };
 
 // The handle is not null. `name` is the argument's, for the Error that is thrown if the handle cannot be read.
-TensorDescriptor Describe(const aclTensor* tensor, const char* name);
+std::shared_ptr<const TensorDescriptor> Describe(const aclTensor* tensor, const char* name);
 ScalarDescriptor Describe(const aclScalar* scalar, const char* name);
 std::vector<int64_t> Describe(const aclIntArray* array, const char* name);
 

@@ -32,13 +32,13 @@ class Sums {
 
   Overlap Meets(int64_t low, int64_t high) {
     int64_t reach = 0;
-    int64_t divisor = 0;
     for (int i = 0; i < count_; ++i) {
       terms_[i].reach_below = reach;
       reach += terms_[i].stride * terms_[i].steps;
-      divisor = terms_[i].divisor = std::gcd(divisor, terms_[i].stride);
     }
     if (high < base_ || low > base_ + reach) return Overlap::kNo;
+    int64_t divisor = 0;
+    for (int i = 0; i < count_; ++i) divisor = terms_[i].divisor = std::gcd(divisor, terms_[i].stride);
     return Search(count_ - 1, low - base_, high - base_);
   }
 

@@ -51,8 +51,8 @@ std::string ListText(std::span<const int64_t> values) {
 }
 
 Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDataType> dtypes)
-    : name_(name), handle_(handle) {
-  TensorDescriptor tensor = Describe(NotNull(handle, name, ACLNN_ERR_PARAM_NULLPTR), name);
+    : name_(name), handle_(handle), descriptor_(Describe(NotNull(handle, name, ACLNN_ERR_PARAM_NULLPTR), name)) {
+  const TensorDescriptor& tensor = *descriptor_;
   CheckDType(name, tensor.dtype, dtypes);
   if (tensor.format != ACL_FORMAT_ND) {
     Refuse("{} has format {}; it must be ND (2)", name, static_cast<int>(tensor.format));
@@ -63,7 +63,6 @@ Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDat
   view_.rank = static_cast<int>(tensor.shape.size());
   view_.elements = CountElements(name, "shape", tensor.shape, tensor.dtype);
   std::ranges::copy(tensor.shape, view_.shape.begin());
-  storage_ = std::move(tensor.storage);
   if (view_.elements == 0) return;
 
   const int64_t stored = CountElements(name, "storage shape", tensor.storage_shape, tensor.dtype);
@@ -72,18 +71,17 @@ Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDat
            ListText(tensor.shape), ListText(tensor.strides), tensor.offset, stored);
   }
   for (int axis = 0; axis < view_.rank; ++axis) view_.strides[axis] = view_.shape[axis] > 1 ? tensor.strides[axis] : 0;
-  offset_ = tensor.offset;
 }
 
 View Tensor::Locate() const {
   View view = view_;
-  void* const storage = storage_();
+  void* const storage = descriptor_->storage();
   if (storage == nullptr || view.elements == 0) return view;
   const int64_t alignment = SizeOf(view.dtype) / (IsComplex(view.dtype) ? 2 : 1);
   if (std::bit_cast<uintptr_t>(storage) % alignment != 0) {
     Refuse("{} has address {}; {} must be aligned to {} bytes", name_, storage, NameOf(view.dtype), alignment);
   }
-  view.data = static_cast<std::byte*>(storage) + offset_ * SizeOf(view.dtype);
+  view.data = static_cast<std::byte*>(storage) + descriptor_->offset * SizeOf(view.dtype);
   return view;
 }
 

@@ -36,9 +36,8 @@ class Tensor {
  private:
   const char* name_;
   const aclTensor* handle_;
+  std::shared_ptr<const TensorDescriptor> descriptor_;
   View view_;
-  int64_t offset_ = 0;
-  std::function<void*()> storage_;
 };
 
 // "[2, 3]"

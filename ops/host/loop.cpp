@@ -1,5 +1,6 @@
 #include "ops/host/loop.h"
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
@@ -225,7 +226,8 @@ void ParallelFor(int64_t count, const std::function<void(int64_t, int64_t)>& bod
     const DefaultFloatMode mode;
     body(first, last);
   };
-  if (count < 2 * kGrain) return run(0, count);
+  using Control = tbb::global_control;
+  if (count < 2 * kGrain || Control::active_value(Control::max_allowed_parallelism) == 1) return run(0, count);
   // The last grain takes the remainder too, which is not worth a task.
   const int64_t grains = count / kGrain;
   tbb::parallel_for(tbb::blocked_range<int64_t>(0, grains), [&](const auto& range) {

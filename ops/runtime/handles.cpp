@@ -70,11 +70,9 @@ aclnnStatus Rebind(const char* function, aclOpExecutor* executor, aclTensor* ten
 
 }  // namespace
 
-TensorDescriptor Describe(const aclTensor* tensor, const char* name) {
-  auto found = Tensors().Get(tensor, name);
-  TensorDescriptor descriptor = found->layout;
-  descriptor.storage = [owner = std::move(found)] { return owner->storage.load(); };
-  return descriptor;
+std::shared_ptr<const TensorDescriptor> Describe(const aclTensor* tensor, const char* name) {
+  const auto found = Tensors().Get(tensor, name);
+  return {found, &found->layout};
 }
 
 ScalarDescriptor Describe(const aclScalar* scalar, const char* name) { return *Scalars().Get(scalar, name); }
@@ -100,6 +98,7 @@ aclTensor* aclCreateTensor(const int64_t* view_dims, uint64_t rank, aclDataType 
     layout.strides = strides != nullptr ? CopyValues(strides, rank, "stride") : RowMajorStrides(layout.shape);
     layout.offset = offset;
     layout.storage_shape = CopyValues(storage_dims, storage_rank, "storageDims");
+    layout.storage = [&address = tensor->storage] { return address.load(); };
     tensor->storage = data;
     handle = Tensors().Add(std::move(tensor));
   });

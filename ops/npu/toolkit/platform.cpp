@@ -29,7 +29,7 @@ std::vector<int64_t> ReadList(decltype(aclGetViewShape)* get, const aclTensor* t
 
 }  // namespace
 
-TensorDescriptor Describe(const aclTensor* tensor, const char* name) {
+std::shared_ptr<const TensorDescriptor> Describe(const aclTensor* tensor, const char* name) {
   TensorDescriptor descriptor;
   Require(aclGetDataType(tensor, &descriptor.dtype), name, "dtype");
   Require(aclGetFormat(tensor, &descriptor.format), name, "format");
@@ -46,7 +46,7 @@ TensorDescriptor Describe(const aclTensor* tensor, const char* name) {
     Require(aclGetRawTensorAddr(tensor, &address), name, "address");
     return address;
   };
-  return descriptor;
+  return std::make_shared<TensorDescriptor>(std::move(descriptor));
 }
 
 // No C call returns the value of a scalar or of an array. The graph engine numbers its dtypes as AscendCL does.
