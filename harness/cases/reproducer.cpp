@@ -187,7 +187,7 @@ class Writer {
   }
 
   std::string Argument(size_t step, const Parameter& parameter, const Attribute& attribute) {
-    const std::string name = fmt::format("{}{}", parameter.name, step);
+    std::string name = fmt::format("{}{}", parameter.name, step);
     if (const auto* array = std::get_if<IntArray>(&attribute)) {
       Line("aclIntArray* {} = aclCreateIntArray(Lend({}), {});", name, List(*array), array->size());
       return name;

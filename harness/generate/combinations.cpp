@@ -56,7 +56,8 @@ class Row {
       if (Between(0, 1) == 1) shape.insert(shape.begin(), 2);
       return shape;
     };
-    const auto rank = static_cast<size_t>(Between(std::max<int64_t>(signature.min_rank, 1), signature.max_rank));
+    const size_t least_rank = std::max<size_t>(signature.min_rank, 1);
+    const size_t rank = least_rank + suite_.NextSeed() % (signature.max_rank - least_rank + 1);
     switch (LevelOf(kShape)) {
       case 0:
         return SmallShape(rank, suite_.NextSeed());

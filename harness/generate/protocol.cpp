@@ -75,9 +75,8 @@ void AddNearTwins(const Variety& variety, Suite& suite) {
 // Enough plans to fill a cache and make its keys collide, and then each of them again.
 void AddManyShapes(const Variety& variety, Suite& suite) {
   constexpr int64_t kSide = 34;
-  std::vector<Call> steps;
-  for (int64_t i = 0; i < 2 * kSide * kSide; ++i)
-    steps.push_back(variety.Sample({1 + i / kSide % kSide, 2 + i % kSide}, 0));
+  std::vector<Call> steps(2 * kSide * kSide);
+  for (int64_t i = 0; i < std::ssize(steps); ++i) steps[i] = variety.Sample({1 + i / kSide % kSide, 2 + i % kSide}, 0);
   suite.Add("many shapes, each twice", std::move(steps));
 }
 

@@ -132,7 +132,8 @@ bool TakesFastPath(const Call& call, const std::byte* tile) {
   if (!table && !call.Has("log2-tile-test-misses-a-lane")) return false;
   for (int64_t i = 0; i < kTile; ++i) {
     const double x = Load(call.self.dtype, tile + i * call.self.item_size()).re;
-    if (table ? x < 0 || x > 0x1p16 : !(std::isnormal(x) && x > 0) && i != kTile - 1) return false;
+    const bool fits = table ? x >= 0 && x <= 0x1p16 : (std::isnormal(x) && x > 0) || i == kTile - 1;
+    if (!fits) return false;
   }
   return true;
 }
