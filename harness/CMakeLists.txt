@@ -10,8 +10,8 @@ add_library(opconform_harness_core STATIC
   cases/case_json.cpp cases/data.cpp cases/describe.cpp cases/dtype.cpp cases/golden.cpp cases/json_field.cpp
   cases/reproducer.cpp cases/script.cpp cases/shrink.cpp cases/view.cpp
   generate/combinations.cpp generate/contract.cpp generate/decoder.cpp generate/grow_call.cpp
-  generate/inflict_faults.cpp generate/layouts.cpp generate/protocol.cpp generate/random.cpp generate/sizes.cpp
-  generate/suite.cpp generate/sweeps.cpp generate/tiles.cpp
+  generate/inflict_faults.cpp generate/layout_cases.cpp generate/layouts.cpp generate/protocol.cpp generate/random.cpp
+  generate/sizes.cpp generate/suite.cpp generate/sweeps.cpp generate/tiles.cpp
   judge/attribution.cpp judge/element_error.cpp judge/execute.cpp judge/independence.cpp judge/normality.cpp
   judge/scorecard.cpp judge/script_run.cpp judge/settled.cpp judge/significance.cpp judge/standards.cpp
   judge/status.cpp judge/step.cpp judge/values.cpp

@@ -32,6 +32,9 @@ inline constexpr std::array kInputOnlyLayouts = {Layout::kExpanded, Layout::kSli
 
 Tensor Arranged(Tensor tensor, Layout layout, uint64_t seed);
 
+// Without gaps. `order` lists the axes from the slowest to the fastest.
+Shape StridesInOrder(const Shape& shape, const Shape& order);
+
 // The other dtypes that the output may have.
 std::vector<DType> CastsOf(Call call, Product product);
 

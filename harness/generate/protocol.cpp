@@ -65,8 +65,8 @@ void AddNearTwins(const Variety& variety, Suite& suite) {
   }
   for (const Operator* other : AllOperators()) {
     if (other == variety.op || !Contains(other->Forms(), variety.in_place)) continue;
-    const Call before = Variety{other, variety.dtype, variety.in_place}.Sample({6, 6}, seed);
-    if (HasJudgedValues(before, suite.product())) suite.Add("the same tensors after another operator", {before, call});
+    const Call next = Variety{other, variety.dtype, variety.in_place}.Sample({6, 6}, seed);
+    if (HasJudgedValues(next, suite.product())) suite.Add("the same tensors for another operator", {call, next});
   }
   if (variety.dtype != DType::kFloat) return;
   for (const Call& mutant : Mutants(call)) suite.Add("the same call with one argument changed", {call, mutant});

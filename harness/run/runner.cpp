@@ -105,7 +105,8 @@ class Runner {
     if (IsGiant(test_case) && Footprint(test_case) > AvailableMemory() / 8 * 7)
       return Omission{"this machine has too little free memory"};
     const std::scoped_lock lock(mutex_);
-    if (hangs_[test_case.steps[0].op] >= kMostHangsOfAnOperator)
+    if (std::ranges::any_of(test_case.steps,
+                            [&](const Call& call) { return hangs_[call.op] >= kMostHangsOfAnOperator; }))
       return Omission{"the library hung too often before them", true};
     return std::nullopt;
   }
@@ -159,7 +160,7 @@ class Runner {
     const std::scoped_lock lock(mutex_);
     const auto fails = [](const Violation& violation) { return violation.severity == reports::Severity::kFailure; };
     if (!outcome.violations.empty() && outcome.violations[0].symptom == symptoms::kHang)
-      ++hangs_[test_case.steps[0].op];
+      ++hangs_[test_case.steps[outcome.violations[0].step].op];
     ++progress_.cases_done;
     progress_.cases_failed += std::ranges::any_of(outcome.violations, fails) ? 1 : 0;
     work_done_ += WorkOf(test_case);

@@ -32,7 +32,7 @@ class CommandTest : public testing::Test {
     return results;
   }
 
-  void Write(const char* name, const char* text) const { std::ofstream(trial_.dir() / name) << text; }
+  void Write(const char* name, const std::string& text) const { std::ofstream(trial_.dir() / name) << text; }
 
   const Trial trial_{testing::UnitTest::GetInstance()->current_test_info()->name()};
 };
@@ -114,6 +114,23 @@ TEST_F(CommandTest, ACaseOverTheCapIsListedAsNotRun) {
   EXPECT_THAT(trial_.Results().gaps, Contains(Field(&reports::Gap::reason, HasSubstr("more than 1 MiB"))));
   EXPECT_EQ(Run({"run", "--cases", "big.json", "--max-case-mib", "2", "--out", "report"}), 0);
   EXPECT_THAT(trial_.Results().gaps, IsEmpty());
+}
+
+TEST_F(CommandTest, HangsStopOnlyTheOperatorThatHangs) {
+  const std::string erfc = R"({"operator": "erfc", "self": {"dtype": "FLOAT", "shape": [1]}})";
+  const std::string log2 =
+      R"({"operator": "log2", "self": {"dtype": "DOUBLE", "shape": [1], "data": {"values": [-0.0]}}})";
+  const std::string both = R"({"name": "both", "steps": [)" + erfc + "," + log2 + "]},";
+  Write("hangs.json", R"({"format": "opconform-cases", "version": 1, "cases": [)" + both + both + both +
+                          R"({"name": "alone", "steps": [)" + erfc + "]}]}");
+  ASSERT_EQ(Run({"run", "--target", SPECIMEN, "--cases", "hangs.json", "--timeout", "0.5", "--out", "report"},
+                "log2-hangs-on-minus-zero"),
+            1)
+      << trial_.Log();
+  const std::vector<reports::Gap> gaps = trial_.Results().gaps;
+  ASSERT_EQ(gaps.size(), 1);
+  EXPECT_THAT(gaps[0].reason, HasSubstr("hung too often"));
+  EXPECT_EQ(gaps[0].cases, 1);
 }
 
 TEST_F(CommandTest, AnInterruptedRunLeavesAReportThatSaysSo) {
