@@ -1,3 +1,4 @@
+find_package(Threads REQUIRED)
 file(GLOB runtime_folders /usr/lib/llvm-*/lib/clang/*/lib/linux /usr/lib*/clang/*/lib/linux
      /usr/lib*/clang/*/lib/${CMAKE_SYSTEM_PROCESSOR}-*)
 list(SORT runtime_folders COMPARE NATURAL ORDER DESCENDING)
