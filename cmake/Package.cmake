@@ -60,4 +60,9 @@ if(OPCONFORM_BUILD_TESTS)
   add_test(NAME install.works_from_any_prefix
            COMMAND "${CMAKE_CURRENT_LIST_DIR}/tests/install_test" "${PROJECT_BINARY_DIR}")
   set_tests_properties(install.works_from_any_prefix PROPERTIES LABELS slow TIMEOUT 600)
+  # The tarballs and FetchContent are built this way, without the packages that the tests happen to find.
+  add_test(NAME install.configures_without_the_tests
+           COMMAND "${CMAKE_COMMAND}" --fresh -S "${PROJECT_SOURCE_DIR}" -B "${PROJECT_BINARY_DIR}/without-tests"
+                   -G "${CMAKE_GENERATOR}" -DOPCONFORM_BUILD_TESTS=OFF)
+  set_tests_properties(install.configures_without_the_tests PROPERTIES LABELS slow)
 endif()
