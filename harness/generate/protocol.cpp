@@ -80,6 +80,17 @@ void AddManyShapes(const Variety& variety, Suite& suite) {
   suite.Add("many shapes, each twice", std::move(steps));
 }
 
+// Enough calls at once to wrap a ring of plans or of launch arguments. The oldest has first run alone, for comparison.
+void AddCrowds(const Variety& variety, Suite& suite) {
+  for (const Order order : {Order::kInterleaved, Order::kOverlapped}) {
+    std::vector<Call> steps(suite.Scale(70, 300));
+    for (int64_t i = 0; i < std::ssize(steps); ++i)
+      steps[i] = Driven(variety.Sample({2, 5 + i % 7}, suite.NextSeed()), {.order = order});
+    steps.insert(steps.begin(), Driven(steps.front(), {}));
+    suite.Add(order == Order::kInterleaved ? "many executors alive" : "many launches in one stream", std::move(steps));
+  }
+}
+
 }  // namespace
 
 void AddProtocolCases(const Operator& op, Suite& suite) {
@@ -98,6 +109,7 @@ void AddProtocolCases(const Operator& op, Suite& suite) {
       if (variety.in_place) suite.Add("both forms", {op.Sample(variety.dtype, shape, seed), a});
     }
     AddNearTwins(variety, suite);
+    AddCrowds(variety, suite);
     if (variety.dtype == DType::kFloat && suite.AtLeast(Level::kStandard)) AddManyShapes(variety, suite);
     // An edge value may take a path of its own, as where seed 0 means "choose a seed".
     for (const Call& edge : op.AttributeVariants(variety.Sample({5, 37}, suite.NextSeed()))) {

@@ -1,5 +1,6 @@
 // The operators' entry points and the life of an executor.
 
+#include <array>
 #include <csignal>
 #include <map>
 #include <memory>
@@ -16,6 +17,7 @@ struct aclOpExecutor {
   bool repeatable = false;
   int launches = 0;
   aclrtStream first_stream = nullptr;
+  const double* alpha_slot = nullptr;
 };
 
 namespace opconform::specimen {
@@ -32,6 +34,14 @@ std::map<std::vector<int64_t>, size_t> slot_by_shape;
 std::optional<std::vector<int64_t>> previous_log2_shape;
 int calls_planned = 0;
 uint64_t last_launched_seed = 0;
+
+// Reuses its oldest slot, whether or not that is still needed.
+template <typename Value>
+const Value* PutInRing(Value value) {
+  static std::array<Value, 32> slots;
+  static size_t next = 0;
+  return &(slots.at(next++ % slots.size()) = value);
+}
 
 Call Begin(Operator op, const aclTensor* self, const aclTensor* out, bool inplace = false) {
   Call call{.op = op, .inplace = inplace};
@@ -106,6 +116,7 @@ aclnnStatus Plan(aclOpExecutor plan, uint64_t* workspace_size, aclOpExecutor** e
   if (call.Has("pad-empty-batch-divides-by-0") && call.self.count() == 0) std::raise(SIGFPE);
   if (call.fault != nullptr) ConsultFaultyCaches(call);
   ConsultSharedCache(call);
+  plan.alpha_slot = PutInRing(call.alpha);
 
   *workspace_size = WorkspaceSize(call);
   auto owned = std::make_unique<aclOpExecutor>(std::move(plan));
@@ -158,6 +169,7 @@ aclnnStatus Submit(aclOpExecutor& executor, void* workspace, uint64_t workspace_
   if (executor.launches++ > 0 && call.Has("log2-repeat-does-nothing")) return ACLNN_SUCCESS;
   if (call.Has("normal-repeat-moves-on")) call.offset += uint64_t{4} * (executor.launches - 1);
   if (call.Has("celu-executors-share-alpha")) call.alpha = previous_call->alpha;
+  if (call.Has("celu-plans-in-a-ring")) call.alpha = *executor.alpha_slot;
   if (executor.launches == 1) executor.first_stream = stream;
   if (call.Has("log2-repeat-keeps-stream")) stream = executor.first_stream;
   if (call.Has("pad-launches-on-oldest-stream")) stream = OldestStream();
@@ -166,7 +178,8 @@ aclnnStatus Submit(aclOpExecutor& executor, void* workspace, uint64_t workspace_
     return ACLNN_SUCCESS;
   }
   last_launched_seed = call.seed;
-  const auto work = [call, workspace]() mutable {
+  const auto work = [call, workspace, seed_slot = PutInRing(call.seed)]() mutable {
+    if (call.Has("normal-launches-in-a-ring")) call.seed = *seed_slot;
     if (call.Has("normal-launches-share-seed")) call.seed = last_launched_seed;
     Launch(call, workspace);
   };

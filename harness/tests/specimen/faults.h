@@ -280,6 +280,8 @@ inline constexpr Fault kFaults[] = {
 
     {"celu-executors-share-alpha", kExecutors, kCelu, kAnyDtype, kQuick, "protocol.interleaved"},
     {"normal-launches-share-seed", kExecutors, kNormal, kAnyDtype, kQuick, "protocol.determinism"},
+    {"celu-plans-in-a-ring", kExecutors, kCelu, ACL_FLOAT16, kQuick, "protocol.interleaved"},
+    {"normal-launches-in-a-ring", kExecutors, kNormal, ACL_FLOAT, kQuick, "protocol.determinism"},
     {"log2-repeat-does-nothing", kExecutors, kLog2, kAnyDtype, kQuick, "protocol.repeatable"},
     {"normal-repeat-moves-on", kExecutors, kNormal, kAnyDtype, kQuick, "protocol.determinism"},
     {"erfc-repeat-keeps-address", kExecutors, kErfc, kAnyDtype, kQuick, "protocol.repeatable"},
