@@ -18,9 +18,9 @@ constexpr double kWorstOverMean = 10;
 
 }  // namespace
 
-bool Scorecard::Add(const Measured& measured) {
-  const bool passes = limit_.kind == kUlp ? IsWithinUlps(measured) : AddWithTolerance(measured);
-  failures_ += passes ? 0 : 1;
+bool Scorecard::Add(const Measured& measured, int64_t times) {
+  const bool passes = limit_.kind == kUlp ? IsWithinUlps(measured) : AddWithTolerance(measured, times);
+  failures_ += passes ? 0 : times;
   return passes;
 }
 
@@ -39,7 +39,7 @@ double Scorecard::Tolerance(double reference) const {
 
 // These standards compare with a reference that was itself rounded to the output's dtype, and complex numbers by their
 // distance.
-bool Scorecard::AddWithTolerance(const Measured& measured) {
+bool Scorecard::AddWithTolerance(const Measured& measured, int64_t times) {
   double distance = 0;
   double size = 0;
   for (int part = 0; part < output_.Parts(); ++part) {
@@ -54,11 +54,11 @@ bool Scorecard::AddWithTolerance(const Measured& measured) {
   }
   const double tolerance = Tolerance(size);
   if (limit_.kind == kRelative) {
-    relative_error_sum_ += distance / (size + limit_.atol);
+    relative_error_sum_ += static_cast<double>(times) * distance / (size + limit_.atol);
     return distance < kWorstOverMean * tolerance;
   }
   if (limit_.kind == kClose) return distance <= tolerance;
-  outside_tolerance_ += distance > tolerance ? 1 : 0;
+  outside_tolerance_ += distance > tolerance ? times : 0;
   return distance <= std::max(limit_.cap, kCapUlps * meter_.Unit(size));
 }
 

@@ -30,7 +30,7 @@ class Scorecard {
       : limit_(limit), meter_(meter), output_(output), vendor_inputs_(vendor_inputs) {}
 
   // Whether the element passes by itself. Correctly rounded ones always do, and need not be added.
-  bool Add(const Measured& measured);
+  bool Add(const Measured& measured, int64_t times);
 
   // How the call as a whole misses a limit on a share or a mean, if it does.
   std::optional<std::string> OverallMiss(uint64_t elements) const;
@@ -44,7 +44,7 @@ class Scorecard {
 
  private:
   bool IsWithinUlps(const Measured& measured) const;
-  bool AddWithTolerance(const Measured& measured);
+  bool AddWithTolerance(const Measured& measured, int64_t times);
   double Tolerance(double reference) const;
 
   Limit limit_;

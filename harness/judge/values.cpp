@@ -59,7 +59,7 @@ class ValueJudge {
         meter_(formula, parameter, input_type_, output_type_, UlpThresholds(limits)),
         tightest_(std::ranges::min(UlpThresholds(limits))),
         gross_ulps_(kGrossFactor * limits[Standards::kOpenCl].ulps),
-        settled_(evidence.call) {
+        settled_(evidence.call, [this](const SettledResults::Result& result) { CountRepeats(result); }) {
     cards_.reserve(limits.size());
     for (const Limit& limit : limits) cards_.emplace_back(limit, meter_, output_type_, evidence.call.vendor_inputs);
     worst_by_binade_.fill(-1);
@@ -84,20 +84,25 @@ class ValueJudge {
         for (int64_t i = SkipSettled(begin, end); i < end; i = SkipSettled(i + 1, end)) JudgeElement(i);
       }
     }
+    settled_.TallyAll();
     Conclude();
   }
 
  private:
-  // Counts the elements from `begin` on that need no second look, and gives the first that does.
+  // The first element from `begin` on that needs a look.
   int64_t SkipSettled(int64_t begin, int64_t end) {
     if (!settled_.IsOfUse()) return begin;
-    const auto [count, ulp_sum] =
-        settled_.Leading(first_ + begin, input_.first(end * input_type_.Size()).subspan(begin * input_type_.Size()),
-                         output_.subspan(begin * output_type_.Size()));
-    accuracy_.elements += count;
-    accuracy_.histogram[0] += count;
-    accuracy_.ulp_sum += ulp_sum;
-    return begin + count;
+    return begin + settled_.TakeRepeats(first_ + begin,
+                                        input_.first(end * input_type_.Size()).subspan(begin * input_type_.Size()),
+                                        output_.subspan(begin * output_type_.Size()));
+  }
+
+  // Repeats only add to the counts: the first of their kind has had its chance to be shown.
+  void CountRepeats(const SettledResults::Result& result) {
+    if (result.rounding_error) return CountError(*result.rounding_error, result.repeats);
+    const Measured measured = Measure(result.input, result.output, 0);
+    CountMeasured(measured, result.repeats);
+    for (Scorecard& card : cards_) card.Add(measured, result.repeats);
   }
 
   // All of a window is screened first. Where the error grows with the input, each run is the worst so far, but only the
@@ -130,26 +135,32 @@ class ValueJudge {
     return true;
   }
 
-  void JudgeElement(int64_t i) {
-    const std::complex<double> x = LoadValue(input_type_, input_, i);
-    const std::complex<double> y = LoadValue(output_type_, output_, i);
-    Measured measured(x, y, meter_);
+  Measured Measure(std::span<const std::byte> input, std::span<const std::byte> output, int64_t i) const {
+    Measured measured(LoadValue(input_type_, input, i), LoadValue(output_type_, output, i), meter_);
     const double ulps = measured.reading.Ulps();
     measured.flushed_ulps = ulps >= tightest_ ? meter_.UlpsIfFlushed(measured.x, measured.y, measured.reading) : ulps;
     measured.wrong_zero = HasWrongZero(measured);
+    return measured;
+  }
+
+  void JudgeElement(int64_t i) {
+    const Measured measured = Measure(input_, output_, i);
     const Kind kind = KindOf(measured);
     seen_[kind] = true;
-    Record(measured, i);
+    CountMeasured(measured, 1);
+    Plot(measured.x.real(), measured.BestUlps());
+    if (!worst_ || measured.BestUlps() > worst_->measured.BestUlps()) worst_ = Keep(measured, i);
 
-    // A correctly rounded result passes every standard.
-    if (ulps <= 0.5 && !measured.wrong_zero) {
-      if (settled_.IsOfUse())
-        settled_.Add(first_ + i, input_.subspan(i * input_type_.Size()), output_.subspan(i * output_type_.Size()),
-                     ulps);
-      return;
+    const double ulps = measured.reading.Ulps();
+    const bool correctly_rounded = ulps <= 0.5 && !measured.wrong_zero;
+    if (settled_.IsOfUse()) {
+      settled_.Add(first_ + i, input_.subspan(i * input_type_.Size()), output_.subspan(i * output_type_.Size()),
+                   correctly_rounded ? std::optional(ulps) : std::nullopt);
     }
+    // That passes every standard.
+    if (correctly_rounded) return;
     for (size_t standard = 0; standard < cards_.size(); ++standard) {
-      const bool passes = cards_[standard].Add(measured);
+      const bool passes = cards_[standard].Add(measured, 1);
       if (standard != standards_.chosen()) continue;
       if (!passes) {
         KeepIfWorse(failures_[kind][IsFarOff(measured) ? 1 : 0], measured, i);
@@ -187,15 +198,17 @@ class ValueJudge {
            !(std::abs(measured.Actual(part) - truth) < 0x1p-5 * std::abs(truth) + 0x1p-9);
   }
 
-  void Record(const Measured& measured, int64_t i) {
-    const double ulps = measured.BestUlps();
-    ++accuracy_.elements;
-    accuracy_.flushed += ulps < measured.reading.Ulps() ? 1 : 0;
-    if (std::isfinite(ulps)) accuracy_.ulp_sum += ulps;
+  void CountMeasured(const Measured& measured, int64_t times) {
+    accuracy_.flushed += measured.BestUlps() < measured.reading.Ulps() ? times : 0;
+    CountError(measured.BestUlps(), times);
+  }
+
+  void CountError(double ulps, int64_t times) {
+    accuracy_.elements += times;
+    if (std::isfinite(ulps)) accuracy_.ulp_sum += ulps * static_cast<double>(times);
     const auto& edges = reports::Accuracy::kBinEdges;
-    ++accuracy_.histogram[std::ranges::find_if(edges, [&](double edge) { return ulps <= edge; }) - edges.begin()];
-    Plot(measured.x.real(), ulps);
-    if (!worst_ || ulps > worst_->measured.BestUlps()) worst_ = Keep(measured, i);
+    accuracy_.histogram[std::ranges::find_if(edges, [&](double edge) { return ulps <= edge; }) - edges.begin()] +=
+        times;
   }
 
   void Plot(double x, double ulps) {

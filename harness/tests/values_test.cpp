@@ -151,6 +151,36 @@ TEST(ValuesTest, ScreeningFindsTheSameWorstErrorAndVerdictAsThePlainOracle) {
   }
 }
 
+// Repeats are counted without the oracle. Listing all the inputs sends each one to it.
+TEST(ValuesTest, RepeatsCountAsIfEachHadBeenJudged) {
+  for (const char* standard : {"strict", "cann", "cann-mere"}) {
+    const auto judge = [&](const Call& call) {
+      // By turns right, a little off, flushed and unwritten, so that remembered results are displaced.
+      const Compute fickle = [index = 0](double x) mutable {
+        const double y = Erfc(x);
+        const std::array results = {y, y * 1.002, y < 0x1p-126 ? 0 : y, x > 11 ? NAN : y};
+        return results[index++ / 1000 % results.size()];
+      };
+      return Judge(call, fickle, Standards(standard));
+    };
+    Call call = On("erfc", kFloat, Repeating(Uniform{-4, 12, 1}, Info(kFloat)), 10'000);
+    call.vendor_inputs = true;
+    const Outcome repeated = judge(call);
+    call.self->data = LiteralOf(Info(kFloat), Generate(call.self->data, Info(kFloat), 0, Size(call)));
+    const Outcome listed = judge(call);
+
+    const auto said = [](const Violation& violation) { return violation.expected + "; got " + violation.actual; };
+    EXPECT_EQ(Join(repeated.violations, "\n", said), Join(listed.violations, "\n", said));
+    const auto counts = [](const reports::Accuracy& a) {
+      return std::tie(a.elements, a.flushed, a.histogram, a.failures);
+    };
+    EXPECT_EQ(counts(AccuracyOf(repeated)), counts(AccuracyOf(listed)));
+    EXPECT_NEAR(AccuracyOf(repeated).ulp_sum / AccuracyOf(listed).ulp_sum, 1, 1e-12);
+    EXPECT_GT(AccuracyOf(listed).flushed, 0);
+    EXPECT_GT(AccuracyOf(listed).failures.at(standard), 0);
+  }
+}
+
 class NoiseTest : public testing::Test {
  protected:
   // `distort` gets a standard normal number and its index.
