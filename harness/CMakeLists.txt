@@ -29,7 +29,7 @@ opconform_embed(opconform_harness_core reproducer_template.h opconform::harness:
 
 # Spreads cases over worker processes, and turns their violations into findings.
 add_library(opconform_harness_run STATIC
-  run/inquiry.cpp run/post.cpp run/runner.cpp run/subject.cpp run/suspects.cpp run/targets.cpp run/triage.cpp
+  run/call_clock.cpp run/inquiry.cpp run/post.cpp run/runner.cpp run/subject.cpp run/suspects.cpp run/targets.cpp run/triage.cpp
   run/wire.cpp run/worker.cpp)
 target_link_libraries(opconform_harness_run PUBLIC opconform_harness_core PRIVATE ${MD_LIBRARY} Threads::Threads)
 opconform_embed(opconform_harness_run npu_accuracy.h opconform::harness::npu_accuracy ../ops/npu/accuracy.json)

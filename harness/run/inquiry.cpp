@@ -84,7 +84,10 @@ class Inquiry {
         best = &violation;
     }
     if (best == nullptr) return std::nullopt;
-    return Exhibit{test_case, *best, worker_->Log()};
+    Exhibit exhibit{test_case, *best, worker_->Log()};
+    // Outlasting the brief limit proves nothing, and is not what the reader should be told.
+    if (timeout < subject_.timeout()) exhibit.violation.actual = original.violation.actual;
+    return exhibit;
   }
 
   std::optional<Exhibit> RunFresh(const Case& test_case, const Exhibit& original, Seconds timeout) {

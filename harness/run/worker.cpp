@@ -15,6 +15,7 @@
 #include <system_error>
 
 #include "harness/operators/rules.h"
+#include "harness/run/call_clock.h"
 
 namespace opconform::harness {
 namespace {
@@ -94,7 +95,8 @@ void Worker::Spawn(const std::string& executable) {
 bool Worker::AwaitMessage(Seconds limit) const {
   const auto start = Activity::Clock::now();
   pollfd waiting{.fd = socket_->get(), .events = POLLIN};
-  while (!interrupted && board_->activity.TimeInLibrary() < limit &&
+  CallClock call(pid_, board_->activity);
+  while (!interrupted && call.Read() < limit &&
          Activity::Clock::now() - start < kLeastForACase + kLimitsForACase * limit) {
     if (poll(&waiting, 1, kPollMilliseconds) > 0) return true;
     // A process that the library forked may hold the socket open after the worker is gone.

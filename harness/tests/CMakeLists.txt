@@ -1,7 +1,7 @@
 add_subdirectory(specimen)
 add_subdirectory(prove)
 
-opconform_add_gtest(harness_tests SOURCES cases_test.cpp rules_test.cpp targets_test.cpp values_test.cpp
+opconform_add_gtest(harness_tests SOURCES call_clock_test.cpp cases_test.cpp rules_test.cpp targets_test.cpp values_test.cpp
                     LIBRARIES opconform_harness_run)
 target_compile_definitions(harness_tests PRIVATE
   GOLDEN_DIR="${PROJECT_SOURCE_DIR}/golden" SCRATCH_DIR="${PROJECT_BINARY_DIR}/scratch")
