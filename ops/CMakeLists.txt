@@ -7,13 +7,17 @@ find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 
-# The entry points and their checks. Needs api/backend.h and api/descriptors.h to be defined.
-add_library(opconform_ops_api OBJECT api/executor.cpp api/operators.cpp api/overlap.cpp api/tensor.cpp)
-target_link_libraries(opconform_ops_api PUBLIC opconform_abi_headers fmt::fmt Threads::Threads)
+# The two phases and the checks that any operator has. Needs api/descriptors.h to be defined.
+add_library(opconform_ops_protocol STATIC api/executor.cpp api/overlap.cpp api/tensor.cpp)
+target_link_libraries(opconform_ops_protocol PUBLIC opconform_abi_headers fmt::fmt Threads::Threads)
+
+# The entry points of the five. Needs api/backend.h to be defined.
+add_library(opconform_ops_api OBJECT api/operators.cpp api/plan_executor.cpp)
+target_link_libraries(opconform_ops_api PUBLIC opconform_ops_protocol)
 
 # Our own handles and runtime. Defines api/descriptors.h, and needs runtime/device.h.
 add_library(opconform_ops_runtime OBJECT runtime/handles.cpp runtime/memory.cpp runtime/runtime.cpp runtime/stream.cpp)
-target_link_libraries(opconform_ops_runtime PUBLIC opconform_ops_api)
+target_link_libraries(opconform_ops_runtime PUBLIC opconform_ops_protocol)
 
 # The CPU kernels behind host/kernels.h.
 add_library(opconform_ops_host_kernels STATIC

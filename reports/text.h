@@ -42,4 +42,7 @@ std::string TimeText(uint64_t nanoseconds);
 // "4.2 s", "3 min 20 s", "8 h 5 min"
 std::string DurationText(double seconds);
 
+// As one word of a POSIX shell.
+std::string ShellQuoted(const std::string& word);
+
 }  // namespace opconform::reports

@@ -53,6 +53,7 @@ class Judgement {
 
   // What follows concerns this step.
   void Focus(int step, const std::string& op) { step_ = step, op_ = op; }
+  int step() const { return step_; }
   void BeginAction(int action) { action_ = action; }
 
   void Exercise(const Rule& rule) { outcome_.measurements.rule_cases[std::string(rule.id)][op_] = 1; }

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <random>
 
+#include "harness/cli/kernel_target.h"
 #include "harness/cli/report_command.h"
 #include "harness/cli/terminal.h"
 #include "harness/formats/accuracy_file.h"
@@ -25,16 +26,6 @@ namespace opconform::harness {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string ShellQuoted(const std::string& word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-./,=:+@%").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
 
 std::string AccuracyOf(const std::string& flag, const Request& request) {
   if (flag.empty()) return request.target.default_accuracy;
@@ -78,10 +69,10 @@ std::string NewId() {
 
 void CompleteRequest(RunOptions& options) {
   Request& request = options.request;
-  request.target = ResolveTarget(options.target, Environment::OfThisProcess());
+  CompleteSelection(options);
+  if (!options.kernel) request.target = ResolveTarget(options.target.value_or("host"), Environment::OfThisProcess());
   request.accuracy = AccuracyOf(options.accuracy, request);
   if (options.supports) request.support = ReadSupport(JsonDocument(*options.supports).root(), request.catalogue);
-  CompleteSelection(options);
   ReadShard(options.shard, request);
 }
 
@@ -101,6 +92,7 @@ void CompleteSelection(RunOptions& options) {
           fmt::format("unknown dtype \"{}\"; `opconform list operators` shows those of each operator", name));
     request.dtypes.push_back(*dtype);
   }
+  if (options.kernel) UseKernel(options);
 }
 
 CommandContext::CommandContext(const RunOptions& options, bool is_campaign)
@@ -137,7 +129,7 @@ void CommandContext::Complete(reports::Results& results) const {
   if (run.started.empty()) run.started = fmt::format("{:%FT%TZ}", fmt::gmtime(started_));
   if (run.ids.empty()) run.ids = {id_};
   run.seconds += Seconds(Clock::now() - start_).count();
-  run.command = "opconform " + Join(options_.arguments, " ", ShellQuoted);
+  run.command = "opconform " + Join(options_.arguments, " ", reports::ShellQuoted);
   ApplyWaivers(waivers_, results);
 }
 

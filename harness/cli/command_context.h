@@ -17,7 +17,7 @@ namespace opconform::harness {
 
 // Resolves the names in the options into their request.
 void CompleteRequest(RunOptions& options);
-// The part of that which needs no library: the operators and the dtypes.
+// The part of that which loads no library: the operators and the dtypes, which a source folder may decide.
 void CompleteSelection(RunOptions& options);
 
 // One use of a command, from its checks to its exit status.

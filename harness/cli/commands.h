@@ -19,7 +19,8 @@ struct BaselineOptions {
 
 struct RunOptions {
   Request request;  // as far as flags set it directly
-  std::string target = "host";
+  std::optional<std::string> target;
+  std::optional<std::filesystem::path> kernel;
   std::vector<std::string> operators;
   std::vector<std::string> dtypes;
   std::string accuracy;

@@ -40,6 +40,7 @@ void ListCases(RunOptions& options) {
   const Request& request = options.request;
   Selection selection = Selection::Everything(OperatorsAskedFor(request));
   selection.dtypes = request.dtypes;
+  selection.kernel = request.target.kernel;
   const Product product = ProductOfSoc(request.soc_name).value_or(Product::kAtlasA2);
   for (const std::vector<const Operator*>& operators : InGroups(request, OperatorsAskedFor(request))) {
     for (const std::vector<Case>& cases : CasesAskedFor(request, operators, product)) {

@@ -20,6 +20,7 @@ constexpr const char* kFooter = R"(Examples:
   opconform run --target cann --op celu --dtype FLOAT16 --accuracy cann
   opconform run --target ./libcust_opapi.so,/opt/cann/lib64/libascendcl.so --cases atk_aclnnCelu.json
   opconform run --target ./libmyops.so --op all --operators my-operators.json
+  opconform run --kernel path/to/my_op --op sigmoid
   opconform replay opconform-results/findings/NAME.json --target ./libmyops.so
   opconform fuzz --target ./libmyops.so --time 8h --out overnight
   opconform bench --target ./libmyops.so --baseline last-bench
@@ -39,12 +40,16 @@ void AddSocFlag(CLI::App& command, Request& request) {
       ->type_name("NAME");
 }
 
+CLI::Option* AddKernelFlag(CLI::App& command, RunOptions& options) {
+  return AddOptional(command, "--kernel", options.kernel, "Build this Ascend C operator, and run it on a model of the core")
+      ->type_name("DIR");
+}
+
 void AddTargetFlags(CLI::App& command, RunOptions& options) {
   Request& request = options.request;
   AddSocFlag(command, request);
-  command
-      .add_option("--target", options.target,
-                  "host (default), npu-sim, npu, torch, cann, or paths of shared libraries between commas")
+  AddOptional(command, "--target", options.target,
+              "host (default), npu-sim, npu, torch, cann, or paths of shared libraries between commas")
       ->type_name("T");
 
   command.add_option("--device", request.devices, "Devices to spread the workers over (default 0)")
@@ -62,6 +67,7 @@ void AddTargetFlags(CLI::App& command, RunOptions& options) {
 void AddJudgingFlags(CLI::App& command, RunOptions& options) {
   Request& request = options.request;
   AddTargetFlags(command, options);
+  AddKernelFlag(command, options)->excludes("--target");
   command
       .add_option("--accuracy", options.accuracy,
                   "The standard that sets the verdict: strict, opencl, cann, cann-mere, torch, or a file")
@@ -226,6 +232,7 @@ int Main(int argc, char** argv) {
   list.add_option("what", what)->required()->check(CLI::IsMember({"targets", "operators", "rules", "cases"}));
   CLI::App& case_flags = *list.add_option_group("For cases");
   AddSocFlag(case_flags, options.request);
+  AddKernelFlag(case_flags, options);
   AddSelectionFlags(case_flags, options);
   AddCaseFlags(case_flags, options.request);
 

@@ -97,6 +97,7 @@ int RunCommand(RunOptions options) {
 
 int ReplayCommand(RunOptions options) {
   const JsonDocument document(ReadCaseFiles(options)[0], options.case_files[0]);
+  if (options.kernel) options.operators = {ReadCases(document.root(), options.request.catalogue).at(0).steps[0].op->name()};
   CompleteRequest(options);
   const std::vector<Case> cases = ReadCases(document.root(), options.request.catalogue);
   const ReplaySettings settings = ReadReplaySettings(document.root(), options.request.catalogue);

@@ -95,17 +95,15 @@ void Library::BindRuntime(bool foreign_executors) {
   bind(needs_arrays_, r.aclCreateIntArray, r.aclDestroyIntArray);
   bind(false, r.aclrtGetSocName, r.aclGetRecentErrMsg, r.aclrtGetDeviceSatMode, r.aclrtGetMemInfo, r.aclrtMemcpyAsync);
   bind(false, r.aclrtCreateEvent, r.aclrtDestroyEvent, r.aclrtRecordEvent, r.aclrtStreamWaitEvent,
-       r.aclrtSynchronizeEvent, r.aclrtEventElapsedTime, r.opconformTakeCounts);
+       r.aclrtSynchronizeEvent, r.aclrtEventElapsedTime, r.opconformTakeCounts, r.opconformTakeDiagnostic);
   if (!foreign_executors) {
     bind(false, r.aclSetAclOpExecutorRepeatable, r.aclDestroyAclOpExecutor, r.aclSetInputTensorAddr,
          r.aclSetOutputTensorAddr);
   }
   if (missing.empty()) return;
-  const size_t count = missing.size();
-  missing.resize(std::min<size_t>(count, 3));
   throw InputError(
-      fmt::format("the library lacks {}{}; if its runtime is in other files, add them to --target after commas",
-                  Join(missing, ", "), count > 3 ? fmt::format(" and {} more runtime calls", count - 3) : ""));
+      fmt::format("the library lacks {}; if its runtime is in other files, add them to --target after commas, or link it with opconform::host to borrow ours",
+                  Join(missing, ", ")));
 }
 
 }  // namespace opconform::harness

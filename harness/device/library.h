@@ -8,6 +8,7 @@
 #include "acl/acl.h"
 #include "aclnn/acl_meta.h"
 #include "harness/model/catalogue.h"
+#include "opconform/diagnostics.h"
 #include "opconform/model.h"
 
 namespace opconform::harness {
@@ -61,6 +62,7 @@ struct Runtime {
   OPCONFORM_SYMBOL(aclSetInputTensorAddr);
   OPCONFORM_SYMBOL(aclSetOutputTensorAddr);
   OPCONFORM_SYMBOL(opconformTakeCounts);
+  OPCONFORM_SYMBOL(opconformTakeDiagnostic);
 };
 
 #undef OPCONFORM_SYMBOL

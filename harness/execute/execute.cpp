@@ -8,7 +8,9 @@
 
 #include "harness/check/attribution.h"
 #include "harness/device/run_at_once.h"
+#include "harness/execute/diagnostics.h"
 #include "harness/execute/step.h"
+#include "harness/model/kernel_rules.h"
 #include "harness/model/lower.h"
 #include "harness/model/rules.h"
 #include "harness/model/text.h"
@@ -38,6 +40,7 @@ class Interpreter {
         TakeOnRuntime(action);
       }
       CheckFloatMode();
+      TakeDiagnostics(device_, judgement_);
     }
   }
 
@@ -226,14 +229,31 @@ void ReportDeviceError(std::string error, Judgement& judgement) {
   judgement.outcome().device_lost = true;
 }
 
-}  // namespace
+// A fault that the model explains leaves its device as good as new.
+void RunToEnd(Interpreter& interpreter, Device& device, Judgement& judgement) {
+  try {
+    interpreter.Run();
+  } catch (const DeviceError&) {
+    if (!TakeDiagnostics(device, judgement)) throw;
+    DiscardQueuedWork(device);
+  }
+  if (!device.runtime().opconformTakeDiagnostic) return;
+  for (const Rule& rule : rules::kKernel) judgement.Exercise(rule);
+}
 
-Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria) {
+// If the library wants another shape for an output, the outcome holds only that.
+Outcome ExecuteAsItIs(Device& device, const Case& test_case, const Criteria& criteria) {
   Judgement judgement(criteria, test_case.search > 0);
   // It outlives the handlers, so that no buffer is freed under work that is still queued.
   std::optional<Interpreter> interpreter(std::in_place, device, test_case, judgement);
   try {
-    interpreter->Run();
+    RunToEnd(*interpreter, device, judgement);
+  } catch (const CaseDeclined& declined) {
+    judgement.outcome() = {.omissions = {declined.why}};
+    DiscardQueuedWork(device);
+  } catch (const OutputShapeInferred& inferred) {
+    judgement.outcome() = {.inferred = {{judgement.step(), inferred.output, inferred.shape}}};
+    DiscardQueuedWork(device);
   } catch (const OutOfDeviceMemory& error) {
     judgement.Omit(fmt::format("the device is out of memory ({})", error.what()), RulesOf(test_case, criteria.product),
                    true);
@@ -250,6 +270,22 @@ Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria)
   if (!outcome.omissions.empty() && outcome.violations.empty() && outcome.measurements.calls.empty())
     outcome.measurements = {};
   return std::move(outcome);
+}
+
+}  // namespace
+
+Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria) {
+  constexpr size_t kMostCorrections = 32;
+  Outcome outcome = ExecuteAsItIs(device, test_case, criteria);
+  std::vector<OutputShape> inferred;
+  while (!outcome.inferred.empty()) {
+    const OutputShape& latest = inferred.emplace_back(outcome.inferred[0]);
+    if (inferred.size() > kMostCorrections || latest.output >= OutputsOf(test_case.steps[latest.step]).size())
+      return {.omissions = {{"the operator infers no steady shapes for its outputs"}}};
+    outcome = ExecuteAsItIs(device, WithOutputShapes(test_case, inferred), criteria);
+  }
+  outcome.inferred = std::move(inferred);
+  return outcome;
 }
 
 }  // namespace opconform::harness

@@ -4,6 +4,7 @@
 
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
+#include "harness/formats/kernel_definition.h"
 #include "harness/formats/names.h"
 #include "harness/formats/prototype_reader.h"
 #include "harness/model/error.h"
@@ -266,7 +267,7 @@ class EntryReader {
 
 void ReadOperatorList(const Field& list, Origin origin, Catalogue& catalogue) {
   for (const Field& entry : ItemsUpTo(list, kMaxOperators)) {
-    const std::shared_ptr<const Operator> op = EntryReader(entry).Read();
+    const std::shared_ptr<const Operator> op = entry.Find("rows") ? MakeDefined(ReadKernelDefinition(entry)) : EntryReader(entry).Read();
     try {
       catalogue.Add(op, origin);
     } catch (const InputError& error) {

@@ -23,7 +23,7 @@ std::string Identifier(std::string_view name, const Field& field) {
   return std::string(name);
 }
 
-Parameter ReadParameter(const Field& field) {
+Parameter ReadParameter(const Field& field, bool of_any_kind) {
   using enum Parameter::Kind;
   const std::string text = field.Text();
   const size_t space = std::min(text.find_first_of(" \t"), text.size());
@@ -32,21 +32,20 @@ Parameter ReadParameter(const Field& field) {
   const std::string_view bare = std::string_view(type).substr(0, type.size() - (type.ends_with("_t") ? 2 : 0));
   const std::optional<DType> dtype = bare == "int" ? DType::kInt32 : ParseDType(bare);
   const bool is_value = dtype && Info(*dtype).kind <= NumberKind::kReal && Info(*dtype).format.width > 16;
-  if (space == text.size() || !(is_value || type == "tensor" || type == "scalar" || type == "out"))
+  const bool is_other = of_any_kind && (type == "inout" || type == "array" || type == "text");
+  if (space == text.size() || !(is_value || is_other || type == "tensor" || type == "scalar" || type == "out"))
     field.Expected("'tensor NAME', 'scalar NAME', 'out', or a C number such as 'double NAME' or 'int64_t NAME'");
   const std::string name = Identifier(Trim(std::string_view(text).substr(space)), field);
   if (is_value) return {name, kValue, *dtype};
+  if (type == "text") return {.name = name, .kind = kScalar, .is_optional = true};
+  if (is_other) return {name, type == "inout" ? kInOut : kIntArray};
   return {name, type == "tensor" ? kInput : type == "scalar" ? kScalar : kOutput};
 }
 
-}  // namespace
-
-std::string ReadIdentifier(const Field& field) { return Identifier(field.Text(), field); }
-
-std::vector<Parameter> ReadParameters(const Field& list) {
+std::vector<Parameter> ReadDistinct(const Field& list, size_t most, bool of_any_kind) {
   std::vector<Parameter> parameters;
-  for (const Field& item : ItemsUpTo(list, oracle::kMaxInputs + kMaxAttributes + 1)) {
-    const Parameter parameter = ReadParameter(item);
+  for (const Field& item : ItemsUpTo(list, most)) {
+    const Parameter parameter = ReadParameter(item, of_any_kind);
     if (Contains(kReservedNames, Fold(parameter.name)))
       item.Fail(fmt::format("'{}' is reserved; choose another name", parameter.name));
     if (std::ranges::any_of(parameters,
@@ -54,14 +53,30 @@ std::vector<Parameter> ReadParameters(const Field& list) {
       item.Fail(fmt::format("'{}' is given twice", parameter.name));
     parameters.push_back(parameter);
   }
+  if (std::ranges::find_if(parameters, &Parameter::IsWritten) < std::ranges::find_if(parameters, &Parameter::IsRead))
+    list.Fail("'out' must come after the first input");
+  return parameters;
+}
+
+}  // namespace
+
+std::string ReadIdentifier(const Field& field) { return Identifier(field.Text(), field); }
+
+std::vector<Parameter> ReadAnyParameters(const Field& list) {
+  constexpr size_t kMaxParameters = 32;
+  std::vector<Parameter> parameters = ReadDistinct(list, kMaxParameters, true);
+  if (std::ranges::none_of(parameters, &Parameter::IsWritten)) list.Fail("expected an output tensor");
+  return parameters;
+}
+
+std::vector<Parameter> ReadParameters(const Field& list) {
+  std::vector<Parameter> parameters = ReadDistinct(list, oracle::kMaxInputs + kMaxAttributes + 1, false);
   const auto inputs = std::ranges::count_if(parameters, &Parameter::IsRead);
   if (inputs < 1 || inputs > int64_t{oracle::kMaxInputs})
     list.Fail(fmt::format("expected 1 to 3 input tensors, found {}", inputs));
   if (std::ranges::count_if(parameters, &Parameter::IsWritten) != 1) list.Fail("expected exactly one 'out'");
   if (std::ssize(parameters) - inputs - 1 > kMaxAttributes)
     list.Fail(fmt::format("expected at most {} attributes", kMaxAttributes));
-  if (std::ranges::find_if(parameters, &Parameter::IsWritten) < std::ranges::find_if(parameters, &Parameter::IsRead))
-    list.Fail("'out' must come after the first input");
   return parameters;
 }
 

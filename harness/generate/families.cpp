@@ -2,20 +2,34 @@
 
 namespace opconform::harness {
 
-void AddAllFamilies(Suite& suite) {
-  // Users filter by these names, and each seeds its family, so they never change.
-  constexpr std::pair<std::string_view, void (*)(Suite&)> kFamilies[] = {
-      {"contract", AddContractCases},    {"layout", AddLayoutCases},
-      {"protocol", AddProtocolCases},    {"sharing", AddSharingCases},
-      {"random", AddRandomCases},        {"values", [](Suite& own) { own.op().cases().AddCases(own); }},
-      {"combinations", AddCombinations}, {"tiles", AddTileCases},
-      {"sizes", AddSizeCases},           {"search", [](Suite& own) { own.op().cases().AddSearches(own); }},
-      {"placement", AddPlacementCases},  {"float-mode", AddFloatModeCases},
-      {"varied", AddVariedCases},        {"endurance", AddEnduranceCases},
-      {"threads", AddThreadCases},
+void AddAllFamilies(Suite& suite, Judged judged) {
+  struct Family {
+    std::string_view name;
+    void (*add)(Suite&);
+    std::optional<Judged> only = Judged::kLibrary;
   };
-  for (const auto& [family, add] : kFamilies) {
-    suite.BeginFamily(family);
+  // Users filter by these names, and each seeds its family, so they never change.
+  constexpr Family kFamilies[] = {
+      {"contract", AddContractCases},
+      {"layout", AddLayoutCases},
+      {"protocol", AddProtocolCases},
+      {"sharing", AddSharingCases},
+      {"random", AddRandomCases},
+      {"values", [](Suite& own) { own.op().cases().AddCases(own); }, std::nullopt},
+      {"combinations", AddCombinations},
+      {"tiles", AddTileCases, std::nullopt},
+      {"sizes", AddSizeCases, std::nullopt},
+      {"search", [](Suite& own) { own.op().cases().AddSearches(own); }, std::nullopt},
+      {"placement", AddPlacementCases},
+      {"float-mode", AddFloatModeCases},
+      {"varied", AddVariedCases},
+      {"endurance", AddEnduranceCases},
+      {"threads", AddThreadCases},
+      {"tiling", AddTilingCases, Judged::kSourceFolder},
+  };
+  for (const auto& [name, add, only] : kFamilies) {
+    if (only.value_or(judged) != judged) continue;
+    suite.BeginFamily(name);
     add(suite);
   }
 }

@@ -18,9 +18,13 @@ void AddFloatModeCases(Suite& suite);
 void AddVariedCases(Suite& suite);
 void AddEnduranceCases(Suite& suite);
 void AddThreadCases(Suite& suite);
+void AddTilingCases(Suite& suite);
 
-// Adds all of those, and the operator's own. They depend on nothing but what the suite was made with.
-void AddAllFamilies(Suite& suite);
+// What is judged decides the families: a source folder has no part in statuses, layouts or the protocol.
+enum class Judged { kLibrary, kSourceFolder };
+
+// Adds those, and the operator's own. They depend on nothing but what the suite was made with.
+void AddAllFamilies(Suite& suite, Judged judged = Judged::kLibrary);
 
 // The call with one argument made null, or given another dtype, format, shape or value. It must have no null argument.
 std::vector<Call> Mutants(const Call& call);

@@ -47,6 +47,14 @@ bool HasUnsafeAction(const Case& test_case) {
   return std::ranges::any_of(test_case.script, [](const Action& action) { return Info(action.verb).unsafe; });
 }
 
+Case WithOutputShapes(Case test_case, std::span<const OutputShape> shapes) {
+  for (const auto& [step, number, shape] : shapes) {
+    Tensor& output = *test_case.steps[step].Output(number);
+    output = {.dtype = output.dtype, .shape = shape, .data = output.data};
+  }
+  return test_case;
+}
+
 void EraseSteps(Case& test_case, int first, int count) {
   test_case.steps.erase(test_case.steps.begin() + first, test_case.steps.begin() + first + count);
   std::erase_if(test_case.script, [&](const Action& action) {

@@ -43,6 +43,15 @@ bool HasConcurrentSteps(const Case& test_case);
 std::vector<int> UnscriptedSteps(const Case& test_case);
 bool HasUnsafeAction(const Case& test_case);
 
+// The shape that the library has inferred for an output.
+struct OutputShape {
+  int step = 0;
+  size_t output = 0;
+  Shape shape;
+};
+
+Case WithOutputShapes(Case test_case, std::span<const OutputShape> shapes);
+
 // Takes the steps out, and the actions that concern them.
 void EraseSteps(Case& test_case, int first, int count);
 void EraseUnusedBuffers(Case& test_case);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/model/error.h"
+#include "harness/model/kernel_rules.h"
 #include "harness/model/rules.h"
 #include "harness/model/text.h"
 
@@ -82,6 +83,12 @@ const Operator& Catalogue::Named(std::string_view name) const {
   if (const Operator* op = Find(name)) return *op;
   throw InputError(fmt::format(
       "unknown operator \"{}\"; `opconform list operators` shows the known ones, and --operators adds more", name));
+}
+
+RuleList Catalogue::Rules() const {
+  RuleList all = Rules(operators_);
+  for (const Rule& rule : rules::kKernel) all.push_back(&rule);
+  return all;
 }
 
 RuleList Catalogue::Rules(const std::vector<const Operator*>& others) const {

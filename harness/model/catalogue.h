@@ -15,6 +15,7 @@ enum class Origin {
   kShipped,  // the descriptions that come with opconform
   kCaseFile,
   kOperatorFile,
+  kSourceFolder,
   kCore,  // written in C++; it is added first, and never replaced
 };
 
@@ -37,9 +38,10 @@ class Catalogue {
   // The same, but throws InputError.
   const Operator& Named(std::string_view name) const;
 
-  // The common rules, then the own ones of the core operators, and of these or else of all.
+  // The common rules, then the own ones of the core operators, and of these.
   RuleList Rules(const std::vector<const Operator*>& others) const;
-  RuleList Rules() const { return Rules(operators_); }
+  // Those of every operator, and those on kernels.
+  RuleList Rules() const;
 
  private:
   std::vector<std::shared_ptr<const Operator>> owned_;

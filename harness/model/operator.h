@@ -29,6 +29,7 @@ struct Signature {
   std::string page;  // where it is specified, if that is known
   // Its entry in an operator file, on one line. Empty if it is written in C++.
   std::string description;
+  bool infers_outputs = false;  // only the library knows their shapes, so it corrects those of a case
 };
 
 // What a call must satisfy.
@@ -50,6 +51,8 @@ class Contract {
   virtual const Rule* OptionalDTypeRule() const { return nullptr; }
   // Whether the vendor's own library is known to corrupt a device on this call, though no page forbids it.
   virtual bool EndangersHardware(const Call& /*call*/) const { return false; }
+  // Whether nothing that is known of the operator says that the call is valid.
+  virtual bool IsGuess(const Call& /*call*/) const { return false; }
 };
 
 // Which cases to try: see generate/case_source.h.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/model/case.h"
 #include "harness/model/data.h"
 #include "reports/results.h"
 
@@ -27,9 +28,11 @@ inline constexpr const char* kDiffers = "differs";
 inline constexpr const char* kImprobable = "improbable";
 inline constexpr const char* kLeak = "leak";
 inline constexpr const char* kModeChanged = "mode-changed";
+inline constexpr const char* kKernelFault = "kernel-fault";
+inline constexpr const char* kIrregular = "irregular";
 inline constexpr std::array kAll = {kCrash,       kHang,       kDeviceError, kRefused,    kAccepted,
                                     kWrongStatus, kNoExecutor, kStrayWrite,  kWrongValue, kGrossError,
-                                    kDiffers,     kImprobable, kLeak,        kModeChanged};
+                                    kDiffers,     kImprobable, kLeak,        kModeChanged, kKernelFault, kIrregular};
 }  // namespace symptoms
 
 // What a reproducer checks: that probe(step, arguments...) lies between two bounds, or is NaN if they are.
@@ -93,6 +96,7 @@ struct Outcome {
   reports::Measurements measurements;
   std::optional<Reply> refusal;  // of the last step that was planned, in either phase
   std::vector<Peak> peaks;       // only if the case is a search
+  std::vector<OutputShape> inferred;  // the case was run with these in place of its own
   bool out_of_memory = false;
   bool device_lost = false;  // the next case needs a new process
 };

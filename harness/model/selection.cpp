@@ -18,7 +18,14 @@ bool Selection::Withholds(const Case& test_case, Product product) const {
   return !unsafe && (IsUnsafe(test_case, product) || (hardware && std::ranges::any_of(test_case.steps, endangers)));
 }
 
-bool Selection::Covers(const Case& test_case) const {
+// Loops and threads would test only the framework.
+bool Selection::SuitsKernel(const Case& test_case) const {
+  return !kernel || (!HasUnsafeAction(test_case) && !HasConcurrentSteps(test_case) &&
+                     (CallCount(test_case) == std::ssize(test_case.steps) || !test_case.timed_as.empty()) &&
+                     std::ranges::all_of(test_case.steps, [&](const Call& call) { return kernel->Covers(call); }));
+}
+
+bool Selection::IsAskedFor(const Case& test_case) const {
   return std::ranges::all_of(test_case.steps, [&](const Call& call) {
     return forms.contains({call.op->name(), call.in_place}) && (dtypes.empty() || Contains(dtypes, LeadingDType(call)));
   });

@@ -6,6 +6,7 @@
 
 #include "harness/model/case.h"
 #include "harness/model/catalogue.h"
+#include "harness/model/kernel_scope.h"
 #include "harness/model/product.h"
 
 namespace opconform::harness {
@@ -16,11 +17,15 @@ struct Selection {
   std::vector<DType> dtypes;                     // of the input; empty means all
   bool unsafe = false;
   bool hardware = false;  // they go to a real device
+  std::optional<KernelScope> kernel;
 
   // Every form and dtype of the operators, unsafe calls included.
   static Selection Everything(const std::vector<const Operator*>& operators);
   // Whether each step has one of the forms and dtypes.
-  bool Covers(const Case& test_case) const;
+  bool IsAskedFor(const Case& test_case) const;
+  bool Covers(const Case& test_case) const { return IsAskedFor(test_case) && SuitsKernel(test_case); }
+  // Whether a source folder, if that is what is judged, is responsible for each step.
+  bool SuitsKernel(const Case& test_case) const;
   // Whether the case could hang or corrupt a device, and such cases were not asked for.
   bool Withholds(const Case& test_case, Product product) const;
 };

@@ -36,7 +36,8 @@ RuleList RulesAskedFor(const Request& request) {
 }
 
 std::vector<Case> GeneratedCases(const Request& request, const Operator& op, Product product) {
-  if (request.rounds == 0) return BuiltInCases(op, request.catalogue, request.level, request.seed, product);
+  const Judged judged = request.target.kernel ? Judged::kSourceFolder : Judged::kLibrary;
+  if (request.rounds == 0) return BuiltInCases(op, request.catalogue, request.level, request.seed, product, judged);
   Suite suite(op, request.catalogue, request.level, request.seed, product);
   suite.BeginFamily("speed");
   AddTimedCases(suite);
@@ -55,11 +56,11 @@ void TimeAll(std::vector<Case>& cases, Product product) {
 }  // namespace
 
 std::vector<Case> BuiltInCases(const Operator& op, const Catalogue& catalogue, Level level, uint64_t seed,
-                               Product product) {
+                               Product product, Judged judged) {
   Suite suite(op, catalogue, level, seed, product);
   suite.BeginFamily("golden");
   for (Case& golden : GoldenCases(op, catalogue)) suite.AddCase(std::move(golden));
-  AddAllFamilies(suite);
+  AddAllFamilies(suite, judged);
   return suite.TakeCases();
 }
 

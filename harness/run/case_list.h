@@ -3,13 +3,14 @@
 
 #include <vector>
 
+#include "harness/generate/families.h"
 #include "harness/run/request.h"
 
 namespace opconform::harness {
 
 // The golden vectors, and every family. They depend on nothing but the arguments.
 std::vector<Case> BuiltInCases(const Operator& op, const Catalogue& catalogue, Level level, uint64_t seed,
-                               Product product);
+                               Product product, Judged judged = Judged::kLibrary);
 
 // Those that were named, or all. By default, those of the operator files or else the core ones, and any that the
 // library declares. With cases from files, those of the named ones or of all that the cases call.

@@ -121,7 +121,7 @@ std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const R
       best = &violation;
   }
   if (best == nullptr) return std::nullopt;
-  ReducedFailure failure{test_case, *best, worker_->Log()};
+  ReducedFailure failure{WithOutputShapes(test_case, outcome.inferred), *best, worker_->Log()};
   // Outlasting the brief limit proves nothing, and is not what the reader should be told.
   if (is_brief) failure.violation.actual = original.violation.actual;
   return failure;
@@ -166,7 +166,10 @@ bool FailureReducer::MaySend(const Case& candidate, const Case& current) const {
     return rules;
   };
   const std::vector<const Rule*> known = refusals(current);
-  return library_.MaySend(candidate) && WideSpanBytes(candidate) <= WideSpanBytes(current) &&
+  const auto has_guess = [](const Case& test_case) {
+    return std::ranges::any_of(test_case.steps, [](const Call& call) { return call.op->contract().IsGuess(call); });
+  };
+  return library_.MaySend(candidate) && (has_guess(current) || !has_guess(candidate)) && WideSpanBytes(candidate) <= WideSpanBytes(current) &&
          Footprint(candidate) <= std::max(Footprint(current), library_.request().max_case_bytes) &&
          std::ranges::all_of(refusals(candidate), [&](const Rule* rule) { return Contains(known, rule); });
 }
@@ -190,7 +193,7 @@ ReducedFailure FailureReducer::Shrink(ReducedFailure best, Isolation isolation) 
       const std::optional<Case> candidate = Edited(best.test_case, edits[i++]);
       if (!candidate || !MaySend(*candidate, best.test_case)) continue;
       std::optional<ReducedFailure> smaller = attempt(*candidate);
-      if (!smaller) continue;
+      if (!smaller || smaller->test_case == best.test_case) continue;
       i = smaller->test_case.steps.size() < best.test_case.steps.size() ? 0 : i - 1;
       best = *std::move(smaller);
       edits = edits_of_best();

@@ -9,6 +9,7 @@
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/json.h"
 #include "harness/formats/operator_file.h"
+#include "harness/model/kernel_rules.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 #include "harness/run/case_list.h"
@@ -51,6 +52,13 @@ int JobsAskedFor(const Request& request) {
   return request.target.hardware ? static_cast<int>(request.devices.size()) : UsableCores();
 }
 
+RuleList RulesOnKernel(const Operator& op) {
+  RuleList own = op.contract().ResultRules();
+  own.insert(own.end(), {&rules::kValidCall, &rules::kDeterminism, &rules::kSize, &rules::kRank, &rules::kBroadcast});
+  for (const Rule& rule : rules::kKernel) own.push_back(&rule);
+  return own;
+}
+
 // What the vendor's library answers when it cannot find, load or launch a kernel.
 bool IsInternalError(const Reply& reply) { return reply.status / 1000 == 561; }
 
@@ -62,7 +70,8 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
                                                            : (request.target.hardware ? kHardwareTimeout : kTimeout))),
       settings_{.library = request.target.library, .support = request.support, .hardware = request.target.hardware},
       operators_(OperatorsAskedFor(request)),
-      selection_{.dtypes = request.dtypes, .unsafe = request.unsafe, .hardware = request.target.hardware} {
+      selection_{.dtypes = request.dtypes, .unsafe = request.unsafe, .hardware = request.target.hardware, .kernel = request.target.kernel},
+      notes_(request.target.notes) {
   const Standards standards = StandardsOf(request.accuracy, request.catalogue);
   settings_.standard = standards.names()[standards.chosen()];
   settings_.accuracy_file = standards.file();
@@ -169,6 +178,7 @@ void LibraryUnderTest::NoteUndescribedOperators() {
 bool LibraryUnderTest::FindEntryPoints(const Operator& op) {
   bool stays = false;
   for (const bool in_place : op.Forms()) {
+    if (in_place && request_.target.kernel) continue;
     const Prototype& entry = op.prototype(in_place);
     const std::string problem = EntryPointProblem(entry);
     const bool is_own = problem.empty() && IsOwnFile(identity_.entry_points.at(entry.name()));
@@ -206,7 +216,7 @@ void LibraryUnderTest::TryOut(const Operator& op, std::unique_ptr<Worker>& worke
   std::optional<Reply> refusal;
   for (const Overload& overload : OverloadsOf(op, product())) {
     const Case trial{"trial", {overload.Sample({2, 3}, 0)}};
-    if (!selection_.forms.contains({op.name(), overload.in_place}) || interrupted) continue;
+    if (!selection_.forms.contains({op.name(), overload.in_place}) || !selection_.SuitsKernel(trial) || interrupted) continue;
     if (Contains(Review(trial.steps[0], product(), request_.support), &rules::kUndeclared)) continue;
     if (!worker->alive()) worker = StartWorker(0);
     const auto start = Activity::Clock::now();
@@ -238,14 +248,16 @@ reports::Results LibraryUnderTest::BlankResults() const {
   for (const DType dtype : request_.dtypes) run.dtypes.push_back(Name(dtype));
   run.filters = request_.filters;
   run.rules = request_.rules;
-  run.narrowed = (!request_.operators.empty() && !request_.every_operator) || !run.dtypes.empty() ||
+  run.narrowed = (!request_.operators.empty() && !request_.every_operator && !request_.target.kernel) || !run.dtypes.empty() ||
                  !run.filters.empty() || !run.rules.empty();
   for (const auto& [op, support] : request_.support) run.declared[op] = Describe(support);
   run.pedantic = request_.pedantic;
   run.unsafe = request_.unsafe;
   run.shard_count = request_.shard_count;
   run.shards = {request_.shard};
-  for (const Rule* rule : request_.catalogue.Rules(operators_)) {
+  RuleList rules = request_.catalogue.Rules(operators_);
+  if (request_.target.kernel) rules = RulesOnKernel(*request_.operators[0]);
+  for (const Rule* rule : rules) {
     results.rules.push_back({std::string(rule->id), std::string(Name(rule->kind)), std::string(rule->statement),
                              std::string(rule->source)});
   }

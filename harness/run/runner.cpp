@@ -156,11 +156,14 @@ class Runner {
 
   // Whether this run makes the case. If it was asked for but is left out, that becomes a gap.
   bool Admit(const Case& test_case) {
-    if (!library_.Concerns(test_case)) return false;
+    // Of a user's own cases, none is left out in silence.
+    if (!(request_.cases ? library_.selection().IsAskedFor(test_case) : library_.Concerns(test_case))) return false;
     // Neighbours go to different shards, so each gets its share of every sweep.
     if (turn_++ % request_.shard_count != request_.shard - 1) return false;
     Outcome left_out;
-    if (!library_.MaySend(test_case)) {
+    if (!library_.Concerns(test_case)) {
+      left_out.omissions = {{"they are no valid calls in the definition's dtypes, and the framework would answer them"}};
+    } else if (!library_.MaySend(test_case)) {
       left_out.omissions = {{"they can hang or corrupt a real device, so they are sent only with --unsafe"}};
     } else if (request_.rounds > 0 && test_case.timed_as.empty()) {
       left_out.omissions = {{"only a case of one plain and valid call can be timed"}};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/device/library.h"
+#include "harness/model/kernel_scope.h"
 
 namespace opconform::harness {
 
@@ -19,6 +20,8 @@ struct Target {
   std::string default_accuracy = "opencl";
   bool hardware = false;
   bool survives_misuse = false;  // it promises to refuse what the vendor leaves undefined
+  std::optional<KernelScope> kernel;  // if it was built from a source folder
+  std::vector<std::string> notes;
 };
 
 // Where to look for a toolkit. Tests supply their own.

@@ -9,6 +9,7 @@
 #include "harness/formats/case_file.h"
 #include "harness/formats/reproducer.h"
 #include "harness/model/describe.h"
+#include "harness/model/kernel_rules.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 #include "harness/model/tensor.h"
@@ -116,6 +117,12 @@ void FoldIntoWrongFormulas(FindingDrafts& by_key) {
   }
 }
 
+// Whether the operator may never have been meant to get this call, which would explain the violation.
+bool MayBeOurMistake(const Call& call, const Violation& violation, const Request& request) {
+  const rules::KernelRule* rule = rules::FindKernelRule(violation.rule);
+  return !request.cases && call.op->contract().IsGuess(call) && (rule == nullptr || rule->depends_on_arguments);
+}
+
 reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, const LibraryUnderTest& library) {
   constexpr const char* kReproductions[] = {"confirmed", "needs earlier calls", kIntermittent, kNotRetried};
   const ReducedFailure& best = BestOf(key, draft);
@@ -138,6 +145,10 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
       .case_json = CaseFileText({test_case}, settings),
       .reproducer = Reproducer(test_case, violation, library.product(), runs),
       .worst_ulps = draft.worst_ulps};
+  if (finding.severity == reports::Severity::kFailure && MayBeOurMistake(test_case.steps[violation.step], violation, request)) {
+    finding.severity = reports::Severity::kWarning;
+    finding.related.emplace_back("The arguments are a guess, so this only warns. If they are valid, it is a defect, and fails under --cases.");
+  }
   for (const auto& [kind, other] : draft.reduced) {
     finding.far_off |= kind.far_off || (key.symptom == symptoms::kWrongValue && other.violation.inputs.empty());
     reports::KeepLargest(finding.worst_ulps, GroupOf({&other.test_case, 1}, other.violation, "").worst_ulps);

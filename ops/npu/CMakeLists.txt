@@ -2,23 +2,32 @@ include(kernels/Sources.cmake)
 set(back_end backend.cpp tiling.cpp)
 
 # The model. Any kernel that includes kernel_operator.h and keeps to its subset can link it.
-add_library(opconform_npu_model STATIC model/cast.cpp model/copy.cpp model/core.cpp model/device.cpp model/order.cpp
-                                       model/vector.cpp)
+file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
+add_library(opconform_npu_model STATIC ${model_sources})
 target_include_directories(opconform_npu_model PUBLIC model/include)
-target_link_libraries(opconform_npu_model PUBLIC fmt::fmt)
+target_link_libraries(opconform_npu_model PUBLIC fmt::fmt Threads::Threads)
 # Kernels read the same bytes as several types, and nothing looks at errno or the floating-point flags.
 target_compile_options(opconform_npu_model PRIVATE -fno-strict-aliasing -fno-math-errno -fno-trapping-math)
 if(NOT OPCONFORM_SANITIZE)
-  set_source_files_properties(model/cast.cpp model/copy.cpp model/vector.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(model/cast.cpp model/choice.cpp model/global_memory.cpp model/rearrange.cpp
+                              model/vector.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
+add_library(opconform_model_platform OBJECT model_platform.cpp)
+target_link_libraries(opconform_model_platform PUBLIC opconform_npu_model opconform_abi_headers)
+
 add_library(opconform_npu_on_model OBJECT ${back_end} ${kernels} simulated.cpp)
+target_sources(opconform_npu_on_model INTERFACE $<TARGET_OBJECTS:opconform_model_platform>)
 target_link_libraries(opconform_npu_on_model PUBLIC opconform_npu_model opconform_ops_api opconform_ops_host_kernels)
 
 opconform_add_ops_library(opconform_npu_sim MODEL LIBRARIES opconform_npu_on_model opconform_ops_host_kernels)
 # The back end calls the runtime, which must be this library's even if the process has loaded another.
 target_link_options(opconform_npu_sim PRIVATE "LINKER:-Bsymbolic-functions")
 
+# The user's compiler links against it, and has no sanitizer's runtime.
+if(NOT OPCONFORM_SANITIZE)
+  add_subdirectory(framework)
+endif()
 include(toolkit/Toolkit.cmake)
 
 if(OPCONFORM_BUILD_TESTS)

@@ -1,16 +1,9 @@
 // The model as a platform: the device behind our own runtime, and launchers that run the kernels on it.
-#include <cstdlib>
-#include <mutex>
-#include <stdexcept>
-#include <utility>
-
 #include "acl/acl.h"
-#include "opconform/model.h"
 #include "ops/api/error.h"
 #include "ops/api/float_mode.h"
 #include "ops/api/handle_table.h"
-#include "ops/npu/model/device.h"
-#include "ops/npu/model/violation.h"
+#include "ops/npu/model_platform.h"
 #include "ops/npu/platform.h"
 #include "ops/runtime/device.h"
 #include "ops/runtime/runtime.h"
@@ -29,33 +22,10 @@ namespace {
 
 model::DeviceMemory& Memory() { return Immortal<model::DeviceMemory>(); }
 
-std::mutex counts_mutex;
-opconformCounts counts_so_far{};
-
-void AddCounts(const std::vector<model::Counts>& cores) {
-  const std::scoped_lock lock(counts_mutex);
-  for (const model::Counts& core : cores) {
-    counts_so_far.vector_instructions += core.vector_instructions;
-    counts_so_far.vector_repeats += core.vector_repeats;
-    counts_so_far.copy_instructions += core.copy_instructions;
-    counts_so_far.copy_bursts += core.copy_bursts;
-  }
-}
-
-model::Options CurrentOptions() {
-  constexpr const char* kVariable = "OPCONFORM_NPU_MODEL";
-  const char* text = std::getenv(kVariable);
-  try {
-    return model::Options::Parse(text != nullptr ? text : "");
-  } catch (const std::invalid_argument& error) {
-    throw Error(ACL_ERROR_INVALID_PARAM, "{}: {}", kVariable, error.what());
-  }
-}
-
 template <typename Kernel, typename... Rest>
 uint32_t Start(const char* name, Kernel* kernel, uint32_t cores, aclrtStream stream, void* input, void* output,
                const TileGrid& grid, const Rest&... rest) {
-  Enqueue(stream, grid.rows * grid.cols, [=, options = CurrentOptions()] {
+  Enqueue(stream, grid.rows * grid.cols, [=, options = ModelOptions()] {
     const DefaultFloatMode mode;
     try {
       AddCounts(model::Launch(name, cores, Memory(), options, [&] {
@@ -70,12 +40,10 @@ uint32_t Start(const char* name, Kernel* kernel, uint32_t cores, aclrtStream str
 
 }  // namespace
 
-int npu::VectorCores() { return CurrentOptions().cores; }
-
-const char* device::SocName() { return "Ascend910B1"; }
+int npu::VectorCores() { return ModelOptions().cores; }
 
 // A bad switch stops a program here, before any operator can be blamed for it.
-void device::Open() { CurrentOptions(); }
+void device::Open() { ModelOptions(); }
 
 void* device::Allocate(size_t size) { return Memory().Allocate(size); }
 
@@ -88,11 +56,6 @@ void* device::HostAddress(const void* address, size_t size) {
 }
 
 }  // namespace opconform::ops
-
-void opconformTakeCounts(opconformCounts* counts) {
-  const std::scoped_lock lock(opconform::ops::counts_mutex);
-  *counts = std::exchange(opconform::ops::counts_so_far, {});
-}
 
 using opconform::ops::Start;
 

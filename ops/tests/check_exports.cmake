@@ -1,5 +1,6 @@
 # Fails unless LIBRARY exports exactly the functions that the headers under INCLUDE declare. Only a MODEL has its own.
 file(GLOB_RECURSE headers "${INCLUDE}/*.h")
+list(REMOVE_ITEM headers "${INCLUDE}/opconform/diagnostics.h") # only for an operator that is built from source
 if(NOT MODEL)
   list(REMOVE_ITEM headers "${INCLUDE}/opconform/model.h")
 endif()

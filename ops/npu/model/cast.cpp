@@ -1,59 +1,16 @@
-// Cast, and the conversions of `half`.
+// Cast.
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
 
-#include "ops/npu/model/core.h"
-#include "ops/npu/model/violation.h"
+#include "ops/npu/model/pieces.h"
 
 namespace opconform::ops::model {
 namespace {
 
 using AscendC::RoundMode;
 using enum AscendC::RoundMode;
-
-// Returns magnitude / 2^shift, rounded. The shift is at least 1.
-template <typename Unsigned>
-Unsigned ShiftRounded(Unsigned magnitude, int shift, bool negative, RoundMode mode) {
-  const Unsigned kept = magnitude >> shift;
-  const Unsigned lost = magnitude - (kept << shift);
-  const Unsigned tie = Unsigned{1} << (shift - 1);
-  switch (mode) {
-    case CAST_FLOOR:
-      return kept + (lost != 0 && negative);
-    case CAST_CEIL:
-      return kept + (lost != 0 && !negative);
-    case CAST_ROUND:
-      return kept + (lost >= tie);
-    case CAST_TRUNC:
-      return kept;
-    case CAST_ODD:
-      return kept | (lost != 0);
-    default:
-      return kept + (lost + (kept & 1) > tie);
-  }
-}
-
-uint16_t HalfBits(float value, RoundMode mode) {
-  constexpr int kLeastNormalExponent = 127 - 14;
-  const uint32_t magnitude = std::bit_cast<uint32_t>(value) & 0x7fffffff;
-  const bool negative = std::signbit(value);
-  const int exponent = static_cast<int>(magnitude >> 23);
-  uint32_t bits = 0x7e00;
-  if (exponent < kLeastNormalExponent) {
-    const uint32_t significand = (magnitude & 0x7fffff) | (exponent > 0 ? 0x800000 : 0);
-    bits = ShiftRounded(significand, std::min(13 + kLeastNormalExponent - exponent, 26), negative, mode);
-  } else if (!std::isnan(value)) {
-    bits = std::min(ShiftRounded(magnitude - ((kLeastNormalExponent - 1) << 23), 13, negative, mode), 0x7c00U);
-  }
-  return bits | (negative ? 0x8000 : 0);
-}
-
-uint16_t Bfloat16Bits(float value, RoundMode mode) {
-  const auto bits = std::bit_cast<uint32_t>(value);
-  return std::isnan(value) ? (bits >> 16) | 0x40 : ShiftRounded(bits, 16, std::signbit(value), mode);
-}
 
 float RoundToFloat(int64_t value, RoundMode mode) {
   const uint64_t magnitude = value < 0 ? -static_cast<uint64_t>(value) : value;
@@ -86,19 +43,16 @@ Integer Saturate(Wide value) {
   return std::isnan(value) ? 0 : static_cast<Integer>(value);
 }
 
-float Widened(half value) { return value; }
-float Widened(bfloat16_t value) { return std::bit_cast<float>(uint32_t{value.bits} << 16); }
-
 template <typename To, typename From>
 To Converted(From value, RoundMode mode) {
   if constexpr (std::is_class_v<From> && std::is_same_v<To, float>) {
-    return Widened(value);
+    return value;
   } else if constexpr (std::is_class_v<From>) {
-    return Converted<To>(Widened(value), mode);
+    return Converted<To>(float{value}, mode);
   } else if constexpr (std::is_same_v<To, half>) {
     return FromBits<half>(HalfBits(static_cast<float>(value), mode));
   } else if constexpr (std::is_same_v<To, bfloat16_t>) {
-    return {Bfloat16Bits(value, mode)};
+    return FromBits<bfloat16_t>(Bfloat16Bits(value, mode));
   } else if constexpr (std::is_same_v<To, float> && std::is_same_v<From, float>) {
     return value == 0 ? 0.0F : RoundToWhole(value, mode);  // The core loses the sign of -0.
   } else if constexpr (std::is_same_v<To, float>) {
@@ -114,7 +68,7 @@ constexpr unsigned Bit(RoundMode mode) { return 1U << static_cast<unsigned>(mode
 constexpr unsigned kNone = Bit(CAST_NONE);
 constexpr unsigned kRounding = Bit(CAST_RINT) | Bit(CAST_FLOOR) | Bit(CAST_CEIL) | Bit(CAST_ROUND) | Bit(CAST_TRUNC);
 
-struct Route {
+struct CastRoute {
   Lane from;
   Lane to;
   unsigned modes;
@@ -122,7 +76,7 @@ struct Route {
 };
 
 template <typename From, typename To>
-constexpr Route MakeRoute(unsigned modes) {
+constexpr CastRoute MakeRoute(unsigned modes) {
   return {kLaneOf<From>, kLaneOf<To>, modes, [](std::byte* dst, const std::byte* src, int64_t count, RoundMode mode) {
             for (int64_t i = 0; i < count; ++i) {
               reinterpret_cast<To*>(dst)[i] = Converted<To>(reinterpret_cast<const From*>(src)[i], mode);
@@ -130,7 +84,7 @@ constexpr Route MakeRoute(unsigned modes) {
           }};
 }
 
-constexpr Route kRoutes[] = {
+constexpr CastRoute kRoutes[] = {
     MakeRoute<int8_t, half>(kNone),
     MakeRoute<uint8_t, half>(kNone),
     MakeRoute<int16_t, half>(kRounding | kNone),
@@ -155,31 +109,36 @@ constexpr Route kRoutes[] = {
     MakeRoute<float, float>(kRounding),
 };
 
-}  // namespace
-
-void Convert(const Local& dst, const Local& src, RoundMode mode, int64_t count) {
+void ConvertLanes(const Local& dst, const Local& src, RoundMode mode, int64_t count) {
   Core& core = Core::IssueVector("Cast", count, std::max(dst.lane_bytes, src.lane_bytes));
   const int64_t dst_bytes = count * dst.lane_bytes;
-  const int64_t src_bytes = count * src.lane_bytes;
-  const std::byte* from = core.Read(src, src_bytes);
-  core.Locate(dst, dst_bytes);
-  const Route* route =
-      std::ranges::find_if(kRoutes, [&](const Route& r) { return r.from == src.lane && r.to == dst.lane; });
-  if (route == std::end(kRoutes) || (route->modes & Bit(mode)) == 0) {
-    Fail(rule::kDtype, "there is no cast from {} to {} in round mode {}", NameOf(src.lane), NameOf(dst.lane),
-         static_cast<int>(mode));
+  const Operand from = core.ReadFor(dst, dst_bytes, src, count * src.lane_bytes, Overlap::kExact);
+  std::byte* to = core.Write(dst, dst_bytes, BytesOf(LanesOf(from.undefined, src.lane_bytes), dst.lane_bytes));
+  if (src.lane == Lane::kInt32 && dst.lane == Lane::kHalf) {
+    const std::optional<half> scale = core.registers().cast_scale;
+    if (!scale) Fail(rule::kDtype, "a cast from int32_t to half needs SetDeqScale");
+    const auto* lanes = reinterpret_cast<const int32_t*>(from.data);
+    std::transform(lanes, lanes + count, reinterpret_cast<half*>(to),
+                   [&](int32_t value) { return static_cast<float>(value) * *scale; });
+    return;
   }
-  RequireApart(dst, dst_bytes, src, src_bytes, dst_bytes <= src_bytes);
-  route->convert(core.Write(dst, dst_bytes), from, count, mode);
+  const CastRoute* route =
+      std::ranges::find_if(kRoutes, [&](const CastRoute& r) { return r.from == src.lane && r.to == dst.lane; });
+  if (route == std::end(kRoutes) || (route->modes & Bit(mode)) == 0) {
+    constexpr std::array kModes = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
+    Fail(rule::kDtype, "there is no cast from {} to {} in the mode CAST_{}", NameOf(src.lane), NameOf(dst.lane),
+         kModes[static_cast<size_t>(mode)]);
+  }
+  route->convert(to, from.data, count, mode);
 }
+
+}  // namespace
+
+void Convert(const Local& dst, const Local& src, RoundMode mode, const Extent& extent) {
+  ForEachPiece("Cast", extent, std::max(dst.lane_bytes, src.lane_bytes), {&dst, &src},
+               [&](const Piece& piece) { ConvertLanes(piece.operands[0], piece.operands[1], mode, piece.count); });
+}
+
+void SetCastScale(half scale) { Core::Enter("SetDeqScale").registers().cast_scale = scale; }
 
 }  // namespace opconform::ops::model
-
-half::half(float value) : bits(opconform::ops::model::HalfBits(value, AscendC::RoundMode::CAST_RINT)) {}
-
-half::operator float() const {
-  const uint32_t magnitude = bits & 0x7fffU;
-  float value = std::bit_cast<float>((magnitude << 13) + ((magnitude >= 0x7c00 ? 255U - 31 : 127U - 15) << 23));
-  if (magnitude < 0x400) value = static_cast<float>(magnitude) * 0x1p-24F;
-  return (bits & 0x8000) != 0 ? -value : value;
-}

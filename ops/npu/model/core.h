@@ -13,8 +13,11 @@
 
 #include "ops/npu/model/api/machine.h"
 #include "ops/npu/model/device.h"
+#include "ops/npu/model/global_history.h"
 #include "ops/npu/model/history.h"
 #include "ops/npu/model/pipes.h"
+#include "ops/npu/model/scheduler.h"
+#include "ops/npu/model/undefined.h"
 
 namespace opconform::ops::model {
 
@@ -25,19 +28,65 @@ inline constexpr int64_t kRepeatBytes = 256;
 constexpr int64_t CeilDiv(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
 constexpr int64_t RoundUp(int64_t value, int64_t unit) { return CeilDiv(value, unit) * unit; }
 
+inline Local Advanced(Local tensor, int64_t bytes) {
+  tensor.begin += bytes;
+  return tensor;
+}
+
 const char* NameOf(Lane lane);
 void RequireLane(const Local& tensor, std::initializer_list<Lane> supported);
-// A destination may be the very same bytes as a source if `may_coincide`, and must not overlap it in any other way.
-void RequireApart(const Local& dst, int64_t dst_bytes, const Local& src, int64_t src_bytes, bool may_coincide);
+
+// Calls visit(T{}) for the type among Ts that the tensor has, and refuses any other.
+template <typename... Ts, typename Visitor>
+void ForLaneType(const Local& tensor, Visitor visit) {
+  RequireLane(tensor, {kLaneOf<Ts>...});
+  ((tensor.lane == kLaneOf<Ts> ? visit(Ts{}) : void()), ...);
+}
 
 // What the cores of a launch share.
 struct Chip {
+  // Throws it if the launch is strict.
+  void Warn(Diagnostic diagnostic);
+
+  std::string_view kernel;
   const DeviceMemory& memory;
   const Options& options;
   int64_t cores;
-  std::byte* unified_buffer;  // They run in turn, so one is enough.
+  Warnings& warnings;
+  Scheduler scheduler;
   GlobalHistory history;
   std::set<std::shared_ptr<DeviceMemory::Allocation>> in_use;  // Outlives a free by another thread.
+};
+
+// What an instruction has read.
+struct Operand {
+  const std::byte* data = nullptr;
+  Undefined undefined;          // by byte
+  std::vector<std::byte> copy;  // `data`, if the instruction overwrites the original
+};
+
+// How far a destination may overlap a source.
+enum class Overlap : uint8_t {
+  kNone,
+  kExact,    // It may be the very same bytes.
+  kLaneWise,  // The vendor allows none, but each lane is read before a later one is written.
+  kAny,
+};
+
+// Bursts in global memory, in bytes.
+struct Rows {
+  int64_t length;
+  int64_t pitch = 0;
+  int64_t count = 1;
+};
+
+// What instructions set for later ones.
+struct Registers {
+  Mask mask = Mask(std::array{UINT64_MAX, UINT64_MAX}.data());
+  bool mask_is_count = false;
+  std::optional<half> cast_scale;
+  Op atomic = Op::kCopy;
+  Lane atomic_lane = Lane::kFloat;
 };
 
 class Core {
@@ -48,44 +97,70 @@ class Core {
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
 
+  static Core& Current();
   // Each returns the current core, and names the call that any violation from here on belongs to.
   static Core& Enter(const char* call);
   static Core& Issue(const char* call, pipe_t pipe);
   static Core& IssueVector(const char* call, int64_t count, int64_t lane_bytes);
   // Makes the checks that fall due when the kernel returns.
   void Finish();
+  Diagnostic Diagnose(const char* rule, std::string detail) const { return {rule, std::move(detail), index_, site_}; }
 
-  // Accesses by the instruction last issued, which reads before it writes.
+  // The Unified Buffer, for the instruction last issued, which reads before it writes. See core.cpp.
   std::byte* Locate(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
-  const std::byte* Read(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
-  std::byte* Write(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
-  // Reads a range of which only some bytes matter. Unless all hold values, the caller must check those that do.
-  [[nodiscard]] bool Scan(const Local& tensor, int64_t bytes);
-  void RequireDefined(const Local& tensor, int64_t bytes) const;
+  // For a range of which only some bytes matter; the caller passes those to Use.
+  Operand Scan(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
+  void Use(const Local& tensor, const Undefined& undefined, int64_t first, int64_t bytes) const;
+  Operand Read(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
+  void CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed, Operand& read);
+  Operand ReadFor(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed);
+  std::byte* Write(const Local& tensor, int64_t bytes, const Undefined& undefined = {},
+                   int64_t alignment = kBlockBytes);
   void Forget(const Local& tensor, int64_t bytes);
-  std::byte* Touch(const Global& tensor, bool writes, int64_t length, int64_t pitch = 0, int64_t bursts = 1);
+  // The instruction leaves garbage in the first bytes of the tensor.
+  void UseAsScratch(const Local& tensor, int64_t bytes);
+  // The instruction leaves garbage at these addresses, whichever buffers they belong to.
+  void Clobber(int64_t begin, int64_t end);
+  uint64_t LoadScalar(const Local& at);
+  void StoreScalar(const Local& at, uint64_t bits);
+  // The bits with garbage in place of those that are undefined.
+  uint64_t ToScalar(const Operand& operand, int64_t bytes);
+  void* Expose(const Local& tensor);
 
+  // Global memory. See global_memory.cpp.
+  Operand ReadGlobal(const Global& tensor, const Rows& rows);
+  void WriteGlobal(const Global& tensor, const Rows& rows, const Operand& from, int64_t from_pitch);
+  void WaitForCores(int64_t cores);
+
+  // Buffers and queues. See queues.cpp.
   void OpenPipe(void* pipe);
-  static void ClosePipe() noexcept;
-  int32_t NewPool(AscendC::TPosition position, int32_t depth, int32_t buffers, int64_t bytes);
+  void ClosePipe() noexcept;
+  void ReleaseBuffers();
+  int32_t NewPool(Route route, int32_t depth, int32_t buffers, int64_t bytes);
   Local Scratch(int32_t pool, int64_t offset, int64_t bytes);
   Local Allocate(int32_t pool);
-  void Enqueue(int32_t pool, const Local& tensor);
+  void Enqueue(int32_t pool, const Local& tensor, Route route);
   Local Dequeue(int32_t pool);
   void Free(int32_t pool, const Local& tensor);
-  // Whether the tensor's buffer belongs to a queue at that position.
-  bool InQueue(const Local& tensor, AscendC::TPosition position);
+  int32_t Enqueued(int32_t pool) { return static_cast<int32_t>(PoolAt(pool).enqueued.size()); }
 
-  const Chip& chip() const { return chip_; }
-  const char* call() const { return call_; }
+  Chip& chip() { return chip_; }
+  const Options& options() const { return chip_.options; }
+  Site& site() { return site_; }
   int64_t index() const { return index_; }
   int64_t ub_used() const { return ub_used_; }
   void* pipe() const { return pipe_; }
   Pipes& pipes() { return pipes_; }
   Counts& counts() { return counts_; }
+  Registers& registers() { return registers_; }
 
  private:
-  enum class State : uint8_t { kFree, kAllocated, kEnqueued, kDequeued };
+  enum class State : uint8_t { kFree, kHeld, kEnqueued };
+
+  struct Flag {
+    AscendC::HardEvent event;
+    int8_t id;
+  };
 
   struct Buffer {
     int32_t pool;
@@ -94,11 +169,12 @@ class Core {
     BufferHistory history;
     State state;
     uint64_t lease;
-    std::optional<int8_t> flag;  // Set by EnQue or FreeTensor, and not yet waited for.
+    Site taken;                // by the last AllocTensor
+    std::optional<Flag> flag;  // Set by EnQue or FreeTensor, and not yet waited for.
   };
 
   struct Pool {
-    AscendC::TPosition position;
+    Route route;
     int32_t depth;  // 0 for a TBuf.
     int32_t first;
     int32_t buffers;
@@ -106,21 +182,33 @@ class Core {
     std::deque<int32_t> enqueued;
   };
 
-  Pool& PoolAt(int32_t pool);
+  struct alignas(64) UnifiedBuffer {
+    std::byte bytes[kUbBytes];
+    uint8_t undefined[kUbBytes];  // The shadow memory, which counts only where a history has doubts.
+  };
+
   Buffer& BufferOf(const Local& tensor);
+  Undefined UndefinedIn(const Local& tensor, int64_t bytes);
+  void MarkUndefined(Buffer& buffer, int64_t begin, int64_t end, const uint8_t* bits);
+  GlobalHistory::Access Touch(const Global& tensor, const Rows& rows, bool writes);
+
+  Pool& PoolAt(int32_t pool);
   Buffer& MemberOf(int32_t pool, const Local& tensor);
   Local Whole(int32_t buffer) const;
-  void Signal(Buffer& buffer, AscendC::HardEvent event);
-  void Await(Buffer& buffer, AscendC::HardEvent event);
-  void ReleaseBuffers();
+  void Signal(Buffer& buffer, std::optional<AscendC::HardEvent> event);
+  void Await(Buffer& buffer);
 
   Chip& chip_;
   int64_t index_;
-  const char* call_ = "entry";
+  int64_t phase_ = 0;
+  Site site_;
   Pipes pipes_;
   Moment now_;
   Counts counts_;
+  Registers registers_;
+  std::unique_ptr<UnifiedBuffer> memory_ = std::make_unique_for_overwrite<UnifiedBuffer>();
   void* pipe_ = nullptr;
+  int open_pipes_ = 0;
   std::vector<Pool> pools_;
   std::vector<Buffer> buffers_;
   int64_t ub_used_ = 0;

@@ -19,14 +19,19 @@ bool ParseNumber(std::string_view word, std::string_view prefix, int least, int 
   return error == std::errc() && stop == end && least <= value && value <= most;
 }
 
-[[noreturn]] void Blame(std::string_view kernel, int64_t core, const char* call, std::string_view what) {
-  throw Violation(fmt::format("kernel {}, core {}, call {}: {}", kernel, core, call, what));
+std::string MessageOf(std::string_view kernel, const Diagnostic& diagnostic) {
+  const Site& site = diagnostic.site;
+  return fmt::format("kernel {}, core {}, call {}: [{}] {}{}", kernel, diagnostic.core, site.call, diagnostic.rule,
+                     diagnostic.detail, site.file == nullptr ? "" : fmt::format(" ({}:{})", site.file, site.line));
 }
 
 }  // namespace
 
-Options Options::Parse(std::string_view text) {
-  Options options;
+Violation::Violation(std::string_view kernel, Diagnostic diagnostic)
+    : std::runtime_error(MessageOf(kernel, diagnostic)), diagnostic_(std::move(diagnostic)) {}
+
+Options Options::Parse(std::string_view text, bool strict_by_default) {
+  Options options{.strict = strict_by_default};
   while (!text.empty()) {
     const std::string_view word = text.substr(0, text.find(','));
     text.remove_prefix(std::min(word.size() + 1, text.size()));
@@ -34,12 +39,14 @@ Options Options::Parse(std::string_view text) {
       options.fuse = true;
     } else if (word == "no-auto-sync") {
       options.auto_sync = false;
+    } else if (word == "strict") {
+      options.strict = true;
     } else if (word == "counts") {
       options.print_counts = true;
     } else if (!ParseNumber(word, "perturb=", 0, 1000, options.perturb_ulp) &&
                !ParseNumber(word, "cores=", 1, 48, options.cores)) {
       throw std::invalid_argument(
-          fmt::format("'{}' is none of perturb=0..1000, fuse, no-auto-sync, cores=1..48, counts", word));
+          fmt::format("'{}' is none of perturb=0..1000, fuse, no-auto-sync, strict, cores=1..48, counts", word));
     }
   }
   return options;
@@ -71,13 +78,33 @@ void* DeviceMemory::Allocate(size_t size) {
   const std::lock_guard lock(mutex_);
   const uint64_t address = next_;
   next_ += RoundUp(static_cast<int64_t>(size), kSpacing) + kSpacing;
-  allocations_.emplace(address, std::make_shared<Allocation>(Allocation{address, size, std::move(bytes)}));
+  allocations_.emplace(address, std::make_shared<Allocation>(Allocation{address, size, bytes.get(), std::move(bytes)}));
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): it points at nothing, by design.
 }
 
 bool DeviceMemory::Free(void* address) {
   const std::lock_guard lock(mutex_);
   return allocations_.erase(reinterpret_cast<uint64_t>(address)) > 0;
+}
+
+void DeviceMemory::Add(Allocation allocation) {
+  const std::lock_guard lock(mutex_);
+  const uint64_t address = allocation.address;
+  allocations_.emplace(address, std::make_shared<Allocation>(std::move(allocation)));
+}
+
+std::string DeviceMemory::Allocation::Describe(uint64_t at) const {
+  if (role == Role::kAny) return fmt::format("global address {:#x}", at);
+  return fmt::format("byte {} of {}", static_cast<int64_t>(at - address), name);
+}
+
+std::shared_ptr<DeviceMemory::Allocation> DeviceMemory::Nearest(uint64_t address) const {
+  const std::lock_guard lock(mutex_);
+  const auto nearest = std::ranges::min_element(allocations_, {}, [&](const auto& entry) {
+    const uint64_t end = entry.first + entry.second->size;
+    return address < entry.first ? entry.first - address : address - std::min(address, end);
+  });
+  return nearest == allocations_.end() ? nullptr : nearest->second;
 }
 
 std::shared_ptr<DeviceMemory::Allocation> DeviceMemory::Find(uint64_t address, uint64_t size) const {
@@ -92,33 +119,32 @@ std::shared_ptr<DeviceMemory::Allocation> DeviceMemory::Find(uint64_t address, u
 std::byte* DeviceMemory::Map(const void* address, size_t size) const {
   const auto number = reinterpret_cast<uint64_t>(address);
   const auto allocation = Find(number, size);
-  return allocation ? allocation->bytes.get() + (number - allocation->address) : nullptr;
+  return allocation ? allocation->bytes + (number - allocation->address) : nullptr;
 }
 
 std::vector<Counts> Launch(std::string_view name, int64_t cores, const DeviceMemory& memory, const Options& options,
-                           const std::function<void()>& kernel) {
-  if (cores < 1 || cores > options.cores) {
-    Blame(name, cores - 1, "launch",
-          fmt::format("[{}] it asks for {} cores of {}", rule::kResources, cores, options.cores));
+                           const std::function<void()>& kernel, Warnings* warnings) {
+  // A device runs further blocks as cores come free.
+  constexpr int64_t kMostBlocks = 65535;
+  if (cores < 1 || cores > (options.strict ? options.cores : kMostBlocks)) {
+    throw Violation(name, {rule::kResources, fmt::format("it asks for {} cores of {}", cores, options.cores),
+                           cores - 1, {"launch"}});
   }
-  struct alignas(64) UnifiedBuffer {
-    std::byte bytes[kUbBytes];
-  };
-  const auto unified_buffer = std::make_unique_for_overwrite<UnifiedBuffer>();
-  Chip chip{memory, options, cores, unified_buffer->bytes};
-  std::vector<Counts> counts;
-  for (int64_t index = 0; index < cores; ++index) {
+  Warnings ignored;
+  Chip chip{name, memory, options, cores, warnings != nullptr ? *warnings : ignored, Scheduler(cores)};
+  std::vector<Counts> counts(cores);
+  chip.scheduler.Run([&](int64_t index) {
     Core core(chip, index);
-    try {
-      kernel();
-      core.Finish();
-    } catch (const Violation& violation) {
-      Blame(name, index, core.call(), violation.what());
-    }
-    counts.push_back(core.counts());
+    kernel();
+    core.Finish();
+    counts[index] = core.counts();
+  });
+  for (GlobalHistory::Conflict& conflict : chip.history.FindConflicts()) {
+    if (!conflict.harmless) throw Violation(name, std::move(conflict.diagnostic));
+    chip.Warn(std::move(conflict.diagnostic));
   }
-  if (const auto conflict = chip.history.FindConflict()) {
-    Blame(name, conflict->access.core, conflict->access.call, fmt::format("[{}] {}", conflict->rule, conflict->detail));
+  for (const auto& allocation : chip.in_use) {
+    if (auto undefined = chip.history.FindUndefinedOutput(*allocation)) throw Violation(name, *std::move(undefined));
   }
   if (options.print_counts) fmt::print(stderr, "{}: {}\n", name, Summarize(counts));
   return counts;

@@ -7,9 +7,12 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "ops/npu/model/violation.h"
 
 namespace opconform::ops::model {
 
@@ -20,9 +23,13 @@ struct Options {
   bool fuse = false;      // Rounds Axpy, MulAddDst and FusedMulAdd once.
   bool auto_sync = true;  // The compiler's --cce-auto-sync.
   bool print_counts = false;
+  // Refuses what is irregular and any use of an undefined value. Otherwise the first is a warning, and the second fails
+  // only when it reaches an output or an index.
+  bool strict = true;
+  uint8_t garbage = 0xff;  // What the scalar unit reads in an undefined byte.
 
   // Reads a list such as "perturb=2,fuse,no-auto-sync,cores=40,counts". Throws std::invalid_argument.
-  static Options Parse(std::string_view text);
+  static Options Parse(std::string_view text, bool strict_by_default = true);
 };
 
 // The work of one core.
@@ -41,10 +48,22 @@ std::string Summarize(const std::vector<Counts>& cores);
 // Its addresses are not the host's, so the host faults on using one. None is handed out twice. Thread-safe.
 class DeviceMemory {
  public:
+  enum class Role : uint8_t { kAny, kInput, kOutput, kWorkspace };
+  enum class Content : uint8_t { kUnwritten, kUndefined, kDefined };
+
   struct Allocation {
     uint64_t address;
     uint64_t size;
-    std::unique_ptr<std::byte[]> bytes;
+    std::byte* bytes;
+    std::unique_ptr<std::byte[]> owned;
+    // For one argument of a kernel:
+    Role role = Role::kAny;
+    std::string name;
+    uint64_t used = size;         // The rest is padding.
+    Content* contents = nullptr;  // Of each used byte; null if all are defined.
+
+    // "byte 40 of y", or the bare address.
+    std::string Describe(uint64_t at) const;
   };
 
   static bool IsDeviceAddress(const void* address) { return reinterpret_cast<uint64_t>(address) >= kFirstAddress; }
@@ -52,9 +71,13 @@ class DeviceMemory {
   // Returns null if the host is out of memory.
   void* Allocate(size_t size);
   bool Free(void* address);
+  // Adds memory of the caller's, under its host address, so that a kernel's raw pointers work.
+  void Add(Allocation allocation);
 
   // Returns the allocation that holds all of the range, or null.
   std::shared_ptr<Allocation> Find(uint64_t address, uint64_t size) const;
+  // The allocation that starts or ends closest to the address, or null.
+  std::shared_ptr<Allocation> Nearest(uint64_t address) const;
   // Returns where the model keeps the range, or null.
   std::byte* Map(const void* address, size_t size) const;
 
@@ -67,8 +90,16 @@ class DeviceMemory {
   std::map<uint64_t, std::shared_ptr<Allocation>> allocations_;
 };
 
-// Calls `kernel` once for each core, on this thread. Throws a Violation that names the kernel, core, call and rule.
+// What a launch that is not strict lets pass.
+struct Warnings {
+  std::vector<Diagnostic> irregular;  // The first of each rule.
+  // The first undefined value that the scalar unit read. The model cannot follow it through C++, so whether it matters
+  // shows only by a second launch with other garbage.
+  std::optional<Diagnostic> undefined_scalar;
+};
+
+// Calls `kernel` once for each core, one at a time. Throws a Violation that names the kernel, core, call and rule.
 std::vector<Counts> Launch(std::string_view name, int64_t cores, const DeviceMemory& memory, const Options& options,
-                           const std::function<void()>& kernel);
+                           const std::function<void()>& kernel, Warnings* warnings = nullptr);
 
 }  // namespace opconform::ops::model

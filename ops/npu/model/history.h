@@ -1,9 +1,8 @@
-// Who touched which bytes, and when: the evidence for every hazard that the model reports.
+// Which pipes touched which bytes of the Unified Buffer, and when.
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
+#include <functional>
 #include <vector>
 
 #include "ops/npu/model/pipes.h"
@@ -18,9 +17,12 @@ class BufferHistory {
 
   void Read(int64_t begin, int64_t end, const Moment& now);
   void Write(int64_t begin, int64_t end, const Moment& now);
-  void Forget(int64_t begin, int64_t end);
-  // Returns the first of the bytes that holds no value, if any.
-  std::optional<int64_t> FindUndefined(int64_t begin, int64_t end) const;
+  // An access of the scalar unit under auto-sync. It is ordered against all others, so it leaves no record.
+  void AccessInOrder(int64_t offset, bool writes, Pipes& pipes);
+
+  // Bytes that were written are defined until they are doubted. From then on the core's shadow memory knows.
+  void Doubt(int64_t begin, int64_t end, bool forgets_result);
+  void ForEachDoubted(int64_t begin, int64_t end, const std::function<void(int64_t, int64_t)>& visit) const;
 
  private:
   struct Run {
@@ -37,34 +39,6 @@ class BufferHistory {
   size_t Split(int64_t offset);
 
   std::vector<Run> runs_;
-};
-
-// Global memory during one launch. The cores run one after another, so their accesses are logged and then compared.
-class GlobalHistory {
- public:
-  struct Access {
-    const char* call;
-    int64_t core;
-    Moment moment;
-    bool writes;
-    uint64_t allocation;
-    uint64_t address;
-    uint64_t length;
-    uint64_t pitch;
-    uint64_t bursts;
-  };
-
-  struct Conflict {
-    Access access;
-    const char* rule;
-    std::string detail;
-  };
-
-  void Record(const Access& access) { log_.push_back(access); }
-  std::optional<Conflict> FindConflict() const;
-
- private:
-  std::vector<Access> log_;
 };
 
 }  // namespace opconform::ops::model

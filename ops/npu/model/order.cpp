@@ -1,6 +1,5 @@
 // Implements pipes.h and history.h.
 #include <algorithm>
-#include <set>
 
 #include "ops/npu/model/history.h"
 #include "ops/npu/model/pipes.h"
@@ -20,55 +19,10 @@ void Advance(Clock& clock, const Clock& to) {
   for (int pipe = 0; pipe < kPipes; ++pipe) clock[pipe] = std::max(clock[pipe], to[pipe]);
 }
 
-std::string Remedy(pipe_t earlier, pipe_t later) {
-  if (earlier == later) return fmt::format("PipeBarrier<PIPE_{}>", NameOf(later));
-  return fmt::format("the flag {}_{}", NameOf(earlier), NameOf(later));
-}
-
 void RequireOrder(const Moment& now, const char* verb, pipe_t pipe, uint64_t tick, const char* past_verb) {
   if (now.Follows(pipe, tick)) return;
   Fail(rule::kMissingSync, "{} {} Unified Buffer bytes that {} may still be {}; it needs {}", NameOf(now.pipe), verb,
        NameOf(pipe), past_verb, Remedy(pipe, now.pipe));
-}
-
-// One burst of a logged access.
-struct Extent {
-  uint64_t begin;
-  const GlobalHistory::Access* access;
-
-  uint64_t end() const { return begin + access->length; }
-};
-
-// Returns the bursts that could conflict, by address. Reads of an allocation that nobody writes cannot.
-std::vector<Extent> ContestedExtents(const std::vector<GlobalHistory::Access>& log) {
-  std::set<uint64_t> written;
-  for (const auto& access : log) {
-    if (access.writes) written.insert(access.allocation);
-  }
-  std::vector<Extent> extents;
-  for (const auto& access : log) {
-    if (!written.contains(access.allocation)) continue;
-    for (uint64_t i = 0; i < access.bursts; ++i) extents.push_back({access.address + i * access.pitch, &access});
-  }
-  std::ranges::sort(extents, {}, [](const Extent& extent) { return std::pair(extent.begin, extent.access); });
-  return extents;
-}
-
-std::optional<GlobalHistory::Conflict> Compare(const Extent& a, const Extent& b) {
-  const GlobalHistory::Access& first = *std::min(a.access, b.access);
-  const GlobalHistory::Access& second = *std::max(a.access, b.access);
-  const pipe_t earlier = first.moment.pipe;
-  const pipe_t later = second.moment.pipe;
-  const bool one_core = first.core == second.core;
-  const bool one_side_cached = (earlier == PIPE_S) != (later == PIPE_S);
-  if (one_core && !one_side_cached && second.moment.Follows(earlier, first.moment.tick)) return std::nullopt;
-
-  const std::string clash =
-      fmt::format("it {} global address {:#x}, which {} on core {} {}", second.writes ? "writes" : "reads",
-                  std::max(a.begin, b.begin), first.call, first.core, first.writes ? "writes" : "reads");
-  if (!one_core) return {{second, rule::kCoreRace, clash}};
-  if (one_side_cached) return {{second, rule::kMissingSync, clash + "; the scalar cache is not coherent"}};
-  return {{second, rule::kMissingSync, fmt::format("{}; it needs {}", clash, Remedy(earlier, later))}};
 }
 
 }  // namespace
@@ -76,6 +30,11 @@ std::optional<GlobalHistory::Conflict> Compare(const Extent& a, const Extent& b)
 const char* NameOf(pipe_t pipe) {
   static constexpr std::array kNames = {"S", "V", "MTE2", "MTE3", "ALL"};
   return kNames[pipe];
+}
+
+std::string Remedy(pipe_t earlier, pipe_t later) {
+  if (earlier == later) return fmt::format("PipeBarrier<PIPE_{}>", NameOf(later));
+  return fmt::format("the flag {}_{}", NameOf(earlier), NameOf(later));
 }
 
 // S hands out the work of all pipes, so whatever S has waited for is over for them too.
@@ -94,7 +53,7 @@ Moment Pipes::Issue(pipe_t pipe) {
 }
 
 void Pipes::Barrier(pipe_t pipe) {
-  if (pipe == PIPE_S) Fail(rule::kArgument, "PIPE_S takes no barrier");
+  if (pipe == PIPE_S) Irregular(rule::kArgument, "PIPE_S takes no barrier");
   if (pipe == PIPE_ALL) {
     awaited_.fill(issued_);
   } else {
@@ -122,6 +81,12 @@ void Pipes::Wait(HardEvent event, int32_t id) {
   flag.reset();
 }
 
+void Pipes::AutoSyncScalar(pipe_t pipe, uint64_t tick) {
+  if (tick <= awaited_[PIPE_S][pipe]) return;
+  Advance(awaited_[PIPE_S], awaited_[pipe]);
+  awaited_[PIPE_S][pipe] = issued_[pipe];
+}
+
 int8_t Pipes::Peek(HardEvent event) const {
   for (int8_t id = 0; id < kIds; ++id) {
     if (!events_[IndexOf(event)].reserved[id]) return id;
@@ -138,7 +103,7 @@ int8_t Pipes::Reserve(HardEvent event) {
 void Pipes::Release(HardEvent event, int32_t id) {
   auto& reserved = events_[IndexOf(event)].reserved;
   if (id < 0 || id >= kIds || !reserved[id]) {
-    Fail(rule::kFlagPairing, "id {} of {} is not reserved", id, EventName(event));
+    return Irregular(rule::kFlagPairing, "id {} of {} is not reserved", id, EventName(event));
   }
   reserved.reset(id);
 }
@@ -162,11 +127,18 @@ size_t BufferHistory::Split(int64_t offset) {
   return index + 1;
 }
 
-std::optional<int64_t> BufferHistory::FindUndefined(int64_t begin, int64_t end) const {
+void BufferHistory::ForEachDoubted(int64_t begin, int64_t end,
+                                   const std::function<void(int64_t, int64_t)>& visit) const {
   for (auto run = std::ranges::upper_bound(runs_, begin, {}, &Run::end); begin < end; begin = run++->end) {
-    if (!run->defined) return begin;
+    if (!run->defined) visit(begin, std::min(end, run->end));
   }
-  return std::nullopt;
+}
+
+void BufferHistory::AccessInOrder(int64_t offset, bool writes, Pipes& pipes) {
+  Run& run = *std::ranges::upper_bound(runs_, offset, {}, &Run::end);
+  pipes.AutoSyncScalar(run.writer, run.written);
+  for (const pipe_t reader : {PIPE_V, PIPE_MTE3}) pipes.AutoSyncScalar(reader, writes ? run.read[reader] : 0);
+  run.unread = false;
 }
 
 void BufferHistory::Read(int64_t begin, int64_t end, const Moment& now) {
@@ -191,33 +163,19 @@ void BufferHistory::Write(int64_t begin, int64_t end, const Moment& now) {
     for (const pipe_t reader : {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3}) {
       RequireOrder(now, "writes", reader, run.read[reader], "reading");
     }
-    if (run.unread) Fail(rule::kUnreadResult, "it overwrites a result of {} that nothing has read", NameOf(run.writer));
+    if (run.unread) Irregular(rule::kUnreadResult, "it overwrites a result of {} that nothing has read", NameOf(run.writer));
   }
   runs_[first] = {.end = end, .defined = true, .unread = true, .writer = now.pipe, .written = now.tick};
   runs_.erase(runs_.begin() + static_cast<ptrdiff_t>(first + 1), runs_.begin() + static_cast<ptrdiff_t>(last));
 }
 
-void BufferHistory::Forget(int64_t begin, int64_t end) {
+void BufferHistory::Doubt(int64_t begin, int64_t end, bool forgets_result) {
   const size_t first = Split(begin);
   const size_t last = Split(end);
-  for (size_t i = first; i < last; ++i) runs_[i].defined = runs_[i].unread = false;
-}
-
-// Sweeps over the addresses, holding the bursts that cover the current one.
-std::optional<GlobalHistory::Conflict> GlobalHistory::FindConflict() const {
-  std::vector<Extent> reads;
-  std::vector<Extent> writes;
-  for (const Extent& extent : ContestedExtents(log_)) {
-    for (std::vector<Extent>* open : {&writes, &reads}) {
-      if (open == &reads && !extent.access->writes) continue;
-      std::erase_if(*open, [&](const Extent& other) { return other.end() <= extent.begin; });
-      for (const Extent& other : *open) {
-        if (auto conflict = Compare(other, extent)) return conflict;
-      }
-    }
-    (extent.access->writes ? writes : reads).push_back(extent);
+  for (size_t i = first; i < last; ++i) {
+    runs_[i].defined = false;
+    runs_[i].unread &= !forgets_result;
   }
-  return std::nullopt;
 }
 
 }  // namespace opconform::ops::model

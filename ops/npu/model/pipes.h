@@ -8,6 +8,7 @@
 #include <bitset>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "ops/npu/model/api/types.h"
 
@@ -15,6 +16,8 @@ namespace opconform::ops::model {
 
 inline constexpr int kPipes = PIPE_ALL;
 const char* NameOf(pipe_t pipe);
+// What orders an instruction of one pipe before one of another.
+std::string Remedy(pipe_t earlier, pipe_t later);
 
 // A number of instructions on each pipe.
 using Clock = std::array<uint64_t, kPipes>;
@@ -35,6 +38,9 @@ class Pipes {
   void Barrier(pipe_t pipe);
   void Set(AscendC::HardEvent event, int32_t id);
   void Wait(AscendC::HardEvent event, int32_t id);
+
+  // The flag that the compiler puts before a scalar access to bytes which that instruction touches.
+  void AutoSyncScalar(pipe_t pipe, uint64_t tick);
 
   int8_t Peek(AscendC::HardEvent event) const;
   int8_t Reserve(AscendC::HardEvent event);

@@ -3,7 +3,10 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 #include <utility>
 
 namespace opconform::ops::model {
@@ -26,18 +29,50 @@ inline constexpr char kDtype[] = "dtype";                     // A type or round
 inline constexpr char kArgument[] = "argument";               // Out of range, or silently cut short by the core.
 inline constexpr char kOperandOverlap[] = "operand-overlap";  // Between a destination and a source.
 inline constexpr char kGmBounds[] = "gm-bounds";
+inline constexpr char kGmPadding[] = "gm-padding";  // A write past a tensor, but inside its allocation.
+inline constexpr char kInputWrite[] = "input-write";
 inline constexpr char kCoreRace[] = "core-race";
+inline constexpr char kDeadlock[] = "deadlock";
+inline constexpr char kTrap[] = "trap";
+inline constexpr char kUnsupported[] = "unsupported";  // No fault of the kernel's: the model lacks what it needs.
 }  // namespace rule
+
+// A call in a kernel's source.
+struct Site {
+  const char* call = "entry";
+  const char* file = nullptr;
+  int line = 0;
+};
+
+struct Diagnostic {
+  const char* rule;
+  std::string detail;
+  int64_t core = 0;
+  Site site;
+};
 
 class Violation : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  Violation(std::string_view kernel, Diagnostic diagnostic);
+  const Diagnostic& diagnostic() const { return diagnostic_; }
+
+ private:
+  Diagnostic diagnostic_;
 };
 
-// Launch puts the kernel, the core and the call in front of the message.
+// Both concern the current call of the current core.
+[[noreturn]] void RaiseViolation(const char* rule, std::string detail);
+void RaiseIrregularity(const char* rule, std::string detail);
+
 template <typename... Args>
 [[noreturn]] void Fail(const char* rule, fmt::format_string<Args...> detail, Args&&... args) {
-  throw Violation(fmt::format("[{}] {}", rule, fmt::format(detail, std::forward<Args>(args)...)));
+  RaiseViolation(rule, fmt::format(detail, std::forward<Args>(args)...));
+}
+
+// For what may work on a device. A strict launch fails; any other keeps a warning and goes on as the core would.
+template <typename... Args>
+void Irregular(const char* rule, fmt::format_string<Args...> detail, Args&&... args) {
+  RaiseIrregularity(rule, fmt::format(detail, std::forward<Args>(args)...));
 }
 
 }  // namespace opconform::ops::model

@@ -92,7 +92,8 @@ const Fault kFaults[] = {
     {"TensorWithoutBuffer", "Duplicate", rule::kNoBuffer, [](Rig&) { Duplicate(LocalTensor<float>(), 0.0F, 8); }},
     {"QueueOfTheWrongKind", "InitBuffer", rule::kPosition, [](Rig& r) { TQue<TPosition::VECCALC, 1> q; Open(r, q); }},
     {"BufferOfTheCubeUnit", "InitBuffer", rule::kPosition, [](Rig& r) { TBuf<TPosition::A1> b; r.pipe.InitBuffer(b, 32); }},
-    {"LoadIntoAnOutputQueue", "DataCopy", rule::kPosition, [](Rig& r) { OutQueue q; DataCopy(Open(r, q), r.Global(), 8); }},
+    {"UnfencedLoadIntoAnOutputQueue", "DataCopy", rule::kMissingSync, [](Rig& r) {
+       OutQueue q; auto t = Open(r, q); DataCopy(t, r.Global(), 8); q.EnQue(t); DataCopy(r.Global()[8], q.DeQue<float>(), 8); }},
     {"UseWhileEnqueued", "Duplicate", rule::kQueueState, [](Rig& r) {
        InQueue q; auto t = Open(r, q); q.EnQue(t); Duplicate(t, 0.0F, 8); }},
     {"FreeWhileEnqueued", "FreeTensor", rule::kQueueState, [](Rig& r) {

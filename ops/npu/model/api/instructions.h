@@ -1,35 +1,50 @@
-// Ascend C's vector and copy calls, in the forms that take an element count.
+// Ascend C's vector instructions. Most have two forms: with a count of elements, and with a mask, repeats and strides.
 #pragma once
 
 #include <cstdint>
 
-#include "ops/npu/model/api/machine.h"
 #include "ops/npu/model/api/tensors.h"
-#include "ops/npu/model/api/types.h"
 
 namespace AscendC {
 
-#define OPCONFORM_UNARY(Name, op)                                                                         \
-  template <typename T>                                                                                   \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const int32_t& count) { \
-    model::Map(#Name, model::Op::op, dst.range(), a.range(), {}, count);                                  \
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations and calls
+#define OPCONFORM_LIST(...) __VA_ARGS__
+// `call` uses the operands and `extent`.
+#define OPCONFORM_FORMS(types, Name, operands, Params, call)                                                      \
+  template <OPCONFORM_LIST types, bool kSetsMask = true>                                                          \
+  __aicore__ inline void Name(OPCONFORM_LIST operands, int32_t count, model::Here = model::Mark()) {              \
+    const model::Extent extent(count);                                                                            \
+    call;                                                                                                         \
+  }                                                                                                               \
+  template <OPCONFORM_LIST types, bool kSetsMask = true>                                                          \
+  __aicore__ inline void Name(OPCONFORM_LIST operands, const model::Mask& lanes, uint8_t repeats,                 \
+                              const Params& strides, model::Here = model::Mark()) {                               \
+    const model::Extent extent(kSetsMask, lanes, repeats, strides);                                               \
+    call;                                                                                                         \
   }
-#define OPCONFORM_BINARY(Name, op)                                                                         \
-  template <typename T>                                                                                    \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, \
-                              const int32_t& count) {                                                      \
-    model::Map(#Name, model::Op::op, dst.range(), a.range(), {&b.range()}, count);                         \
-  }
-#define OPCONFORM_WITH_SCALAR(Name, op)                                                                               \
-  template <typename T>                                                                                               \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const T& b, const int32_t& count) { \
-    model::Map(#Name, model::Op::op, dst.range(), a.range(), {nullptr, model::BitsOf(b)}, count);                     \
-  }
+#define OPCONFORM_UNARY(Name, op)                                                                                 \
+  OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a), UnaryRepeatParams,    \
+                  model::Map(#Name, model::Op::op, dst.range(), a.range(), {}, extent))
+#define OPCONFORM_BINARY(Name, op)                                                                                \
+  OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b), \
+                  BinaryRepeatParams, model::Map(#Name, model::Op::op, dst.range(), a.range(), {&b.range()}, extent))
+#define OPCONFORM_WITH_SCALAR(Name, op)                                                                           \
+  OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a, model::ScalarOf<T> b), \
+                  UnaryRepeatParams,                                                                              \
+                  model::Map(#Name, model::Op::op, dst.range(), a.range(), {nullptr, model::BitsOf(b)}, extent))
+#define OPCONFORM_COMPARE_SCALAR(Name)                                                                            \
+  OPCONFORM_FORMS((typename T, typename U), Name,                                                                 \
+                  (const LocalTensor<U>& mask, const LocalTensor<T>& a, model::ScalarOf<T> b, CMPMODE mode),      \
+                  UnaryRepeatParams, model::Test(#Name, mask.range(), a.range(), {nullptr, model::BitsOf(b)}, mode, extent))
+// NOLINTEND(bugprone-macro-parentheses)
 
 OPCONFORM_UNARY(Abs, kAbs)
 OPCONFORM_UNARY(Exp, kExp)
 OPCONFORM_UNARY(Ln, kLn)
 OPCONFORM_UNARY(Sqrt, kSqrt)
+OPCONFORM_UNARY(Rsqrt, kRsqrt)
+OPCONFORM_UNARY(Reciprocal, kReciprocal)
+OPCONFORM_UNARY(Relu, kRelu)
 OPCONFORM_UNARY(Not, kNot)
 OPCONFORM_BINARY(Add, kAdd)
 OPCONFORM_BINARY(Sub, kSub)
@@ -43,117 +58,107 @@ OPCONFORM_WITH_SCALAR(Adds, kAdd)
 OPCONFORM_WITH_SCALAR(Muls, kMul)
 OPCONFORM_WITH_SCALAR(Maxs, kMax)
 OPCONFORM_WITH_SCALAR(Mins, kMin)
+OPCONFORM_WITH_SCALAR(LeakyRelu, kLeakyRelu)
 OPCONFORM_WITH_SCALAR(ShiftLeft, kShl)
 OPCONFORM_WITH_SCALAR(ShiftRight, kShr)
+OPCONFORM_COMPARE_SCALAR(CompareScalar)
+OPCONFORM_COMPARE_SCALAR(Compares)
 
+OPCONFORM_FORMS((typename T, typename U), Axpy,
+                (const LocalTensor<T>& dst, const LocalTensor<U>& a, model::ScalarOf<U> b), UnaryRepeatParams,
+                model::MultiplyAdd("Axpy", true, dst.range(), a.range(), {nullptr, model::BitsOf(b)}, extent))
+OPCONFORM_FORMS((typename T, typename U), MulAddDst,
+                (const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b), BinaryRepeatParams,
+                model::MultiplyAdd("MulAddDst", true, dst.range(), a.range(), {&b.range()}, extent))
+OPCONFORM_FORMS((typename T), FusedMulAdd,
+                (const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b), BinaryRepeatParams,
+                model::MultiplyAdd("FusedMulAdd", false, dst.range(), a.range(), {&b.range()}, extent))
+OPCONFORM_FORMS((typename T, typename U), Compare,
+                (const LocalTensor<U>& mask, const LocalTensor<T>& a, const LocalTensor<T>& b, CMPMODE mode),
+                BinaryRepeatParams, model::Test("Compare", mask.range(), a.range(), {&b.range()}, mode, extent))
+OPCONFORM_FORMS((typename T, typename U), Select,
+                (const LocalTensor<T>& dst, const LocalTensor<U>& mask, const LocalTensor<T>& a,
+                 const LocalTensor<T>& b, SELMODE mode),
+                BinaryRepeatParams, model::Choose(dst.range(), mask.range(), a.range(), {&b.range()}, mode, extent))
+OPCONFORM_FORMS((typename T, typename U), Select,
+                (const LocalTensor<T>& dst, const LocalTensor<U>& mask, const LocalTensor<T>& a, model::ScalarOf<T> b,
+                 SELMODE mode),
+                BinaryRepeatParams,
+                model::Choose(dst.range(), mask.range(), a.range(), {nullptr, model::BitsOf(b)}, mode, extent))
+OPCONFORM_FORMS((typename T, typename U), Cast, (const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode),
+                UnaryRepeatParams, model::Convert(dst.range(), src.range(), mode, extent))
+
+#undef OPCONFORM_LIST
+#undef OPCONFORM_FORMS
 #undef OPCONFORM_UNARY
 #undef OPCONFORM_BINARY
 #undef OPCONFORM_WITH_SCALAR
+#undef OPCONFORM_COMPARE_SCALAR
 
-template <typename T, typename U>
-__aicore__ inline void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& a, const U& b, const int32_t& count) {
-  model::MultiplyAdd("Axpy", dst.range(), a.range(), {nullptr, model::BitsOf(b)}, dst.range(), count);
-}
-
-template <typename T, typename U>
-__aicore__ inline void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b,
-                                 const int32_t& count) {
-  model::MultiplyAdd("MulAddDst", dst.range(), a.range(), {&b.range()}, dst.range(), count);
-}
-
-template <typename T>
-__aicore__ inline void FusedMulAdd(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b,
-                                   const int32_t& count) {
-  model::MultiplyAdd("FusedMulAdd", dst.range(), dst.range(), {&a.range()}, b.range(), count);
-}
-
-template <typename T>
-__aicore__ inline void Duplicate(const LocalTensor<T>& dst, const T& value, const int32_t& count) {
+template <typename T, bool kSetsMask = true>
+__aicore__ inline void Duplicate(const LocalTensor<T>& dst, model::ScalarOf<T> value, int32_t count,
+                                 model::Here = model::Mark()) {
   model::Fill(dst.range(), model::BitsOf(value), count);
 }
+template <typename T, bool kSetsMask = true>
+__aicore__ inline void Duplicate(const LocalTensor<T>& dst, model::ScalarOf<T> value, const model::Mask& lanes,
+                                 uint8_t repeats, uint16_t block_stride, uint8_t repeat_stride,
+                                 model::Here = model::Mark()) {
+  model::Fill(dst.range(), model::BitsOf(value), {kSetsMask, lanes, repeats, {block_stride, repeat_stride}, {}});
+}
+
+template <typename T, bool kSetsMask = true>
+__aicore__ inline void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const model::Mask& lanes,
+                            uint8_t repeats, const CopyRepeatParams& p, model::Here = model::Mark()) {
+  model::Map("Copy", model::Op::kCopy, dst.range(), src.range(), {},
+             {kSetsMask, lanes, repeats, {p.dstStride, p.dstRepeatSize}, {p.srcStride, p.srcRepeatSize}});
+}
 
 template <typename T>
-__aicore__ inline void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count) {
+__aicore__ inline void CreateVecIndex(LocalTensor<T> dst, model::ScalarOf<T> first, uint32_t count,
+                                      model::Here = model::Mark()) {
   model::Ramp(dst.range(), model::BitsOf(first), count);
-}
-
-template <typename T, typename U>
-__aicore__ inline void Compare(const LocalTensor<U>& mask, const LocalTensor<T>& a, const LocalTensor<T>& b,
-                               CMPMODE mode, uint32_t count) {
-  model::Test("Compare", mask.range(), a.range(), {&b.range()}, mode, count);
-}
-
-template <typename T, typename U>
-__aicore__ inline void CompareScalar(const LocalTensor<U>& mask, const LocalTensor<T>& a, T b, CMPMODE mode,
-                                     uint32_t count) {
-  model::Test("CompareScalar", mask.range(), a.range(), {nullptr, model::BitsOf(b)}, mode, count);
-}
-
-template <typename T, typename U>
-__aicore__ inline void Select(const LocalTensor<T>& dst, const LocalTensor<U>& mask, const LocalTensor<T>& a,
-                              const LocalTensor<T>& b, SELMODE mode, uint32_t count) {
-  model::Choose(dst.range(), mask.range(), a.range(), {&b.range()}, mode, count);
-}
-
-template <typename T, typename U>
-__aicore__ inline void Select(const LocalTensor<T>& dst, const LocalTensor<U>& mask, const LocalTensor<T>& a, T b,
-                              SELMODE mode, uint32_t count) {
-  model::Choose(dst.range(), mask.range(), a.range(), {nullptr, model::BitsOf(b)}, mode, count);
 }
 
 template <typename T>
 __aicore__ inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                              const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
+                              const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count,
+                              model::Here = model::Mark()) {
   model::Collect(dst.range(), src.range(), offsets.range(), base, count);
 }
 
 template <typename T, typename U>
-__aicore__ inline void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const RoundMode& mode,
-                            uint32_t count) {
-  model::Convert(dst.range(), src.range(), mode, count);
+__aicore__ inline void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern,
+                                  bool by_count, uint32_t count, const GatherMaskParams& params, uint64_t& kept,
+                                  model::Here = model::Mark()) {
+  kept = model::Compress(dst.range(), src.range(), {&pattern.range()}, by_count, count, params);
 }
-
-// Dst and Src are LocalTensor or GlobalTensor, and not both the latter.
-template <template <typename> class Dst, template <typename> class Src, typename T>
-__aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count) {
-  model::Copy(dst.range(), src.range(), {1, static_cast<int64_t>(count * sizeof(T)), 0, 0, true});
-}
-
-template <template <typename> class Dst, template <typename> class Src, typename T>
-__aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& blocks) {
-  constexpr int64_t kBlock = 32;
-  model::Copy(
-      dst.range(), src.range(),
-      {blocks.blockCount, blocks.blockLen * kBlock, blocks.srcStride * kBlock, blocks.dstStride * kBlock, true});
+template <typename T>
+__aicore__ inline void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool by_count,
+                                  uint32_t count, const GatherMaskParams& params, uint64_t& kept,
+                                  model::Here = model::Mark()) {
+  kept = model::Compress(dst.range(), src.range(), {nullptr, pattern}, by_count, count, params);
 }
 
 template <typename T>
-__aicore__ inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                                   const DataCopyExtParams& bursts, const DataCopyPadExtParams<T>& pad) {
-  model::Copy(dst.range(), src.range(),
-              {bursts.blockCount, bursts.blockLen, bursts.srcStride, int64_t{bursts.dstStride} * 32, false},
-              {pad.isPad, pad.leftPadding, pad.rightPadding, model::BitsOf(pad.paddingValue)});
+__aicore__ inline void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
+                            const BrcbRepeatParams& p, model::Here = model::Mark()) {
+  model::FillBlocks(dst.range(), src.range(), repeats, {p.dstBlkStride, p.dstRepStride});
 }
 
-template <typename T>
-__aicore__ inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
-                                   const DataCopyExtParams& bursts) {
-  model::Copy(dst.range(), src.range(),
-              {bursts.blockCount, bursts.blockLen, int64_t{bursts.srcStride} * 32, bursts.dstStride, false});
+// The registers that later instructions use.
+template <typename T, MaskMode kMode = MaskMode::NORMAL>
+__aicore__ inline void SetVectorMask(uint64_t high, uint64_t low) {
+  const uint64_t words[] = {low, high};
+  model::SetMask(kMode == MaskMode::COUNTER ? model::Mask(low) : model::Mask(words));
 }
-
-template <typename T>
-__aicore__ inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& bursts,
-                                   const DataCopyPadParams& pad) {
-  DataCopyPad(
-      dst, src, DataCopyExtParams(bursts.blockCount, bursts.blockLen, bursts.srcStride, bursts.dstStride, 0),
-      DataCopyPadExtParams<T>(pad.isPad, pad.leftPadding, pad.rightPadding, model::FromBits<T>(pad.paddingValue)));
+template <typename T, MaskMode kMode = MaskMode::NORMAL>
+__aicore__ inline void SetVectorMask(int32_t count) {
+  model::SetMask(static_cast<uint64_t>(count));
 }
-
-template <typename T>
-__aicore__ inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
-                                   const DataCopyParams& bursts) {
-  DataCopyPad(dst, src, DataCopyExtParams(bursts.blockCount, bursts.blockLen, bursts.srcStride, bursts.dstStride, 0));
-}
+__aicore__ inline void ResetMask() { SetVectorMask<half>(UINT64_MAX, UINT64_MAX); }
+__aicore__ inline void SetMaskCount() { model::SetMaskMode(MaskMode::COUNTER); }
+__aicore__ inline void SetMaskNorm() { model::SetMaskMode(MaskMode::NORMAL); }
+__aicore__ inline void SetDeqScale(half scale) { model::SetCastScale(scale); }
 
 }  // namespace AscendC

@@ -4,8 +4,10 @@
 
 #include <cstdint>
 
+#include "ops/npu/model/api/numbers.h"
 #include "ops/npu/model/api/types.h"
 
+#pragma GCC visibility push(default)
 namespace opconform::ops::model {
 
 enum class Lane : uint8_t {
@@ -28,6 +30,8 @@ inline constexpr Lane kLaneOf = Lane::kOther;
 template <>
 inline constexpr Lane kLaneOf<int8_t> = Lane::kInt8;
 template <>
+inline constexpr Lane kLaneOf<bool> = Lane::kUint8;
+template <>
 inline constexpr Lane kLaneOf<uint8_t> = Lane::kUint8;
 template <>
 inline constexpr Lane kLaneOf<int16_t> = Lane::kInt16;
@@ -48,6 +52,10 @@ inline constexpr Lane kLaneOf<bfloat16_t> = Lane::kBfloat16;
 template <>
 inline constexpr Lane kLaneOf<float> = Lane::kFloat;
 
+// The last parameter of a call is `Here = Mark()`, which tells the core the caller's file and line.
+struct Here {};
+__aicore__ Here Mark(const char* file = __builtin_FILE(), int line = __builtin_LINE());
+
 // The bytes [begin, end) of one buffer in the Unified Buffer.
 struct Local {
   int32_t buffer = -1;
@@ -56,6 +64,7 @@ struct Local {
   int64_t end = 0;
   Lane lane = Lane::kOther;
   int32_t lane_bytes = 1;
+  bool is_piece = false;  // of an operand whose alignment has been checked
 };
 
 // The device addresses [begin, end).
@@ -70,7 +79,63 @@ struct Source {
   uint64_t scalar = 0;
 };
 
-enum class Op : uint8_t { kAdd, kSub, kMul, kDiv, kMax, kMin, kAbs, kExp, kLn, kSqrt, kAnd, kOr, kNot, kShl, kShr };
+// The lanes of each repeat that take part: the first so many, or those whose bits are set in two words.
+struct Mask {
+  __aicore__ Mask(uint64_t lanes = 0) : count(lanes) {}
+  __aicore__ Mask(const uint64_t* words) : by_bits(true), bits{words[0], words[1]} {}
+
+  uint64_t count = 0;
+  bool by_bits = false;
+  uint64_t bits[2] = {};
+};
+
+// In blocks of 32 bytes.
+struct Strides {
+  int64_t block = 1;
+  int64_t repeat = 8;
+};
+
+// The lanes that a vector instruction works on: the first `count`, or else those that a mask and strides pick.
+struct Extent {
+  __aicore__ Extent(int64_t lanes) : count(lanes) {}
+  __aicore__ Extent(bool sets, const Mask& lanes, int64_t times, Strides of_dst, Strides of_a, Strides of_b = {})
+      : repeated(true), sets_mask(sets), mask(lanes), repeats(times), strides{of_dst, of_a, of_b} {}
+  __aicore__ Extent(bool sets, const Mask& lanes, int64_t times, const AscendC::UnaryRepeatParams& p)
+      : Extent(sets, lanes, times, {p.dstBlkStride, p.dstRepStride}, {p.srcBlkStride, p.srcRepStride}) {}
+  __aicore__ Extent(bool sets, const Mask& lanes, int64_t times, const AscendC::BinaryRepeatParams& p)
+      : Extent(sets, lanes, times, {p.dstBlkStride, p.dstRepStride}, {p.src0BlkStride, p.src0RepStride},
+               {p.src1BlkStride, p.src1RepStride}) {}
+
+  int64_t count = 0;
+  bool repeated = false;
+  bool sets_mask = true;  // Otherwise the core's mask register holds it.
+  Mask mask;
+  int64_t repeats = 0;
+  Strides strides[3];
+};
+
+enum class Op : uint8_t {
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,
+  kMax,
+  kMin,
+  kAbs,
+  kExp,
+  kLn,
+  kSqrt,
+  kRsqrt,
+  kReciprocal,
+  kRelu,
+  kLeakyRelu,
+  kAnd,
+  kOr,
+  kNot,
+  kShl,
+  kShr,
+  kCopy,
+};
 
 template <typename T>
 __aicore__ inline uint64_t BitsOf(T value) {
@@ -83,24 +148,39 @@ __aicore__ inline uint64_t BitsOf(T value) {
 template <typename T>
 __aicore__ inline T FromBits(uint64_t bits) {
   T value;
-  __builtin_memcpy(&value, &bits, sizeof(T));
+  __builtin_memcpy(static_cast<void*>(&value), &bits, sizeof(T));
   return value;
 }
 
+// A parameter of this type takes no part in deduction, so a scalar converts to its tensor's type.
+template <typename T>
+struct Identity {
+  using type = T;
+};
+template <typename T>
+using ScalarOf = typename Identity<T>::type;
+
 __aicore__ int64_t CoreIndex();
 __aicore__ int64_t CoreCount();
+__aicore__ void Trap(const char* reason);
 
 // Buffers and queues. A TBuf is a pool of one buffer that is never handed back.
+struct Route {
+  AscendC::TPosition from;
+  AscendC::TPosition to;
+};
 __aicore__ void OpenPipe(void* pipe);
 __aicore__ void ClosePipe() noexcept;
+__aicore__ void ResetPipe();
 __aicore__ void* OpenedPipe();
-__aicore__ int32_t NewQueue(AscendC::TPosition position, int32_t depth, int32_t buffers, uint32_t bytes);
+__aicore__ int32_t NewQueue(Route route, int32_t depth, int32_t buffers, uint32_t bytes);
 __aicore__ int32_t NewScratch(AscendC::TPosition position, uint32_t bytes);
 __aicore__ Local Scratch(int32_t pool, int64_t offset, int64_t bytes);
 __aicore__ Local Allocate(int32_t pool);
-__aicore__ void Enqueue(int32_t pool, const Local& tensor);
+__aicore__ void Enqueue(int32_t pool, const Local& tensor, Route route);
 __aicore__ Local Dequeue(int32_t pool);
 __aicore__ void Free(int32_t pool, const Local& tensor);
+__aicore__ int32_t Enqueued(int32_t pool);
 
 // Synchronisation.
 __aicore__ void Barrier(pipe_t pipe);
@@ -109,26 +189,54 @@ __aicore__ void Wait(AscendC::HardEvent event, int32_t id);
 __aicore__ int8_t PeekEvent(AscendC::HardEvent event);
 __aicore__ int8_t ReserveEvent(AscendC::HardEvent event);
 __aicore__ void ReleaseEvent(AscendC::HardEvent event, int32_t id);
+// Waits until so many cores have called it; 0 means all. `flags` is the memory that the software form polls.
+__aicore__ void WaitForCores(int64_t cores, const Global* flags);
 
 // The scalar unit.
 __aicore__ uint64_t Load(const Local& at);
 __aicore__ void Store(const Local& at, uint64_t bits);
 __aicore__ uint64_t Load(const Global& at, int32_t bytes);
 __aicore__ void Store(const Global& at, int32_t bytes, uint64_t bits);
+// One line, or all of the cache if `line` is null.
+__aicore__ void CleanCache(const Global* line);
+// For a raw pointer, through which nothing is checked.
+__aicore__ void* Expose(const Local& tensor);
 
 // The vector unit.
-__aicore__ void Map(const char* call, Op op, const Local& dst, const Local& a, Source b, int64_t count);
-// dst = a * b + c, where dst is one of the three.
-__aicore__ void MultiplyAdd(const char* call, const Local& dst, const Local& a, Source b, const Local& c,
-                            int64_t count);
-__aicore__ void Fill(const Local& dst, uint64_t bits, int64_t count);
+__aicore__ void SetMask(const Mask& mask);
+__aicore__ void SetMaskMode(AscendC::MaskMode mode);
+__aicore__ void SetCastScale(half scale);
+__aicore__ void Map(const char* call, Op op, const Local& dst, const Local& a, Source b, const Extent& extent);
+// dst += a * b, or else dst = dst * a + b.
+__aicore__ void MultiplyAdd(const char* call, bool adds_to_dst, const Local& dst, const Local& a, Source b,
+                            const Extent& extent);
+__aicore__ void Fill(const Local& dst, uint64_t bits, const Extent& extent);
 __aicore__ void Ramp(const Local& dst, uint64_t first, int64_t count);
 __aicore__ void Test(const char* call, const Local& mask, const Local& a, Source b, AscendC::CMPMODE mode,
-                     int64_t count);
+                     const Extent& extent);
 __aicore__ void Choose(const Local& dst, const Local& mask, const Local& a, Source b, AscendC::SELMODE mode,
-                       int64_t count);
+                       const Extent& extent);
+__aicore__ void Convert(const Local& dst, const Local& src, AscendC::RoundMode mode, const Extent& extent);
+
+// Moving lanes within the Unified Buffer.
 __aicore__ void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count);
-__aicore__ void Convert(const Local& dst, const Local& src, AscendC::RoundMode mode, int64_t count);
+// The pattern is a tensor of bits, or the number of a built-in one. Returns how many lanes it kept.
+__aicore__ uint64_t Compress(const Local& dst, const Local& src, Source pattern, bool by_count, int64_t count,
+                             const AscendC::GatherMaskParams& params);
+__aicore__ void FillBlocks(const Local& dst, const Local& src, int64_t repeats, Strides strides);
+// The shapes are rows and columns.
+__aicore__ void Expand(const Local& dst, const Local& src, const Local* scratch, const int64_t dst_shape[2],
+                       const int64_t src_shape[2]);
+
+// What one result of a reduction covers.
+enum class Span : uint8_t { kAll, kRepeat, kBlock };
+__aicore__ void Reduce(const char* call, Op op, Span span, const Local& dst, const Local& src, const Local* scratch,
+                       const Extent& extent, AscendC::ReduceOrder order);
+
+// The mathematical library. `function` is the vendor's name. Without a scratch tensor it takes free Unified Buffer.
+__aicore__ void Evaluate(const char* function, const Local& dst, Source a, Source b, const Local* scratch,
+                         int64_t count);
+__aicore__ void Progression(const Local& dst, uint64_t first, uint64_t step, int64_t count);
 
 // The copy engines. Lengths and gaps are in bytes on both sides.
 struct Bursts {
@@ -149,5 +257,13 @@ struct Padding {
 __aicore__ void Copy(const Local& dst, const Global& src, const Bursts& bursts, const Padding& padding = {});
 __aicore__ void Copy(const Global& dst, const Local& src, const Bursts& bursts);
 __aicore__ void Copy(const Local& dst, const Local& src, const Bursts& bursts);
+__aicore__ void FillGlobal(const Global& dst, Lane lane, int32_t lane_bytes, uint64_t bits, int64_t count);
+// How later copies combine with what global memory holds: kAdd, kMax, kMin, or kCopy for not at all.
+__aicore__ void SetAtomic(Op op, Lane lane);
 
 }  // namespace opconform::ops::model
+#pragma GCC visibility pop
+
+namespace AscendC {
+namespace model = opconform::ops::model;
+}

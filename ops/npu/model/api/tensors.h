@@ -1,21 +1,17 @@
-// Ascend C's tensors, buffers, queues and flags.
+// Ascend C's tensors.
 #pragma once
 
 #include <cstdint>
 
 #include "ops/npu/model/api/machine.h"
-#include "ops/npu/model/api/types.h"
 
 namespace AscendC {
-
-namespace model = opconform::ops::model;
-
-__aicore__ inline int64_t GetBlockIdx() { return model::CoreIndex(); }
-__aicore__ inline int64_t GetBlockNum() { return model::CoreCount(); }
 
 template <typename T>
 class GlobalTensor {
  public:
+  using PrimType = T;
+
   __aicore__ void SetGlobalBuffer(__gm__ T* buffer) { range_ = {reinterpret_cast<uint64_t>(buffer)}; }
   __aicore__ void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements) {
     SetGlobalBuffer(buffer);
@@ -28,15 +24,28 @@ class GlobalTensor {
     return view;
   }
 
-  __aicore__ T GetValue(uint64_t index) const {
+  template <typename U>
+  __aicore__ GlobalTensor<U> ReinterpretCast() const {
+    return GlobalTensor<U>(range_);
+  }
+
+  __aicore__ T GetValue(uint64_t index, model::Here = model::Mark()) const {
     return model::FromBits<T>(model::Load((*this)[index].range_, sizeof(T)));
   }
-  __aicore__ void SetValue(uint64_t index, T value) {
+  __aicore__ void SetValue(uint64_t index, T value, model::Here = model::Mark()) const {
     model::Store((*this)[index].range_, sizeof(T), model::BitsOf(value));
   }
+  __aicore__ __gm__ T* GetPhyAddr(uint64_t index = 0) const {
+    return reinterpret_cast<__gm__ T*>(range_.begin) + index;  // NOLINT(performance-no-int-to-ptr)
+  }
+  __aicore__ __gm__ T& operator()(uint64_t index) const { return *GetPhyAddr(index); }
   __aicore__ uint64_t GetSize() const { return range_.end == UINT64_MAX ? 0 : (range_.end - range_.begin) / sizeof(T); }
+  // A hint changes only the timing.
+  __aicore__ void SetL2CacheHint(CacheMode /*mode*/) {}
 
   // Not in the vendor's class.
+  GlobalTensor() = default;
+  __aicore__ explicit GlobalTensor(const model::Global& range) : range_(range) {}
   __aicore__ const model::Global& range() const { return range_; }
 
  private:
@@ -46,6 +55,19 @@ class GlobalTensor {
 template <typename T>
 class LocalTensor {
  public:
+  using PrimType = T;
+
+  // Stands for the reference that the vendor's class returns, so that each use is checked.
+  struct Element {
+    __aicore__ operator T() const { return model::FromBits<T>(model::Load(at)); }
+    __aicore__ const Element& operator=(T value) const { return model::Store(at, model::BitsOf(value)), *this; }
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies the element, not the reference
+    __aicore__ const Element& operator=(const Element& other) const { return *this = static_cast<T>(other); }
+    __aicore__ const Element& operator+=(T value) const { return *this = static_cast<T>(*this) + value; }
+
+    model::Local at;
+  };
+
   LocalTensor() = default;
 
   __aicore__ LocalTensor operator[](uint32_t elements) const {
@@ -59,12 +81,19 @@ class LocalTensor {
     return LocalTensor<U>(range_);
   }
 
-  __aicore__ T GetValue(uint32_t index) const { return model::FromBits<T>(model::Load((*this)[index].range_)); }
+  __aicore__ T GetValue(uint32_t index, model::Here = model::Mark()) const {
+    return model::FromBits<T>(model::Load((*this)[index].range_));
+  }
   template <typename U>
-  __aicore__ void SetValue(uint32_t index, U value) const {
+  __aicore__ void SetValue(uint32_t index, U value, model::Here = model::Mark()) const {
     model::Store((*this)[index].range_, model::BitsOf(static_cast<T>(value)));
   }
+  __aicore__ Element operator()(uint32_t index) const { return {(*this)[index].range_}; }
+  __aicore__ T* GetPhyAddr(uint32_t index = 0, model::Here = model::Mark()) const {
+    return static_cast<T*>(model::Expose(range_)) + index;
+  }
   __aicore__ uint32_t GetSize() const { return static_cast<uint32_t>((range_.end - range_.begin) / range_.lane_bytes); }
+  __aicore__ void SetSize(uint32_t elements) { range_.end = range_.begin + int64_t{elements} * range_.lane_bytes; }
 
   // Not in the vendor's class.
   __aicore__ explicit LocalTensor(const model::Local& range) : range_(range) {
@@ -77,99 +106,4 @@ class LocalTensor {
   model::Local range_;
 };
 
-template <TPosition kPosition, int32_t kDepth>
-class TQue {
- public:
-  template <typename T>
-  __aicore__ LocalTensor<T> AllocTensor() {
-    return LocalTensor<T>(model::Allocate(pool_));
-  }
-  template <typename T>
-  __aicore__ bool EnQue(const LocalTensor<T>& tensor) {
-    model::Enqueue(pool_, tensor.range());
-    return true;
-  }
-  template <typename T>
-  __aicore__ LocalTensor<T> DeQue() {
-    return LocalTensor<T>(model::Dequeue(pool_));
-  }
-  template <typename T>
-  __aicore__ void FreeTensor(LocalTensor<T>& tensor) {
-    model::Free(pool_, tensor.range());
-  }
-
- private:
-  friend class TPipe;
-  int32_t pool_ = -1;
-};
-
-template <TPosition kPosition = TPosition::VECCALC>
-class TBuf {
- public:
-  template <typename T>
-  __aicore__ LocalTensor<T> Get() {
-    return LocalTensor<T>(model::Scratch(pool_, 0, bytes_));
-  }
-  template <typename T>
-  __aicore__ LocalTensor<T> Get(uint32_t elements) {
-    return GetWithOffset<T>(elements, 0);
-  }
-  template <typename T>
-  __aicore__ LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byte_offset) {
-    return LocalTensor<T>(model::Scratch(pool_, byte_offset, static_cast<int64_t>(elements * sizeof(T))));
-  }
-
- private:
-  friend class TPipe;
-  int32_t pool_ = -1;
-  int64_t bytes_ = 0;
-};
-
-class TPipe {
- public:
-  __aicore__ TPipe() { model::OpenPipe(this); }
-  __aicore__ ~TPipe() { model::ClosePipe(); }
-  TPipe(const TPipe&) = delete;
-  TPipe& operator=(const TPipe&) = delete;
-
-  template <TPosition kPosition, int32_t kDepth>
-  __aicore__ bool InitBuffer(TQue<kPosition, kDepth>& queue, uint8_t buffers, uint32_t bytes) {
-    queue.pool_ = model::NewQueue(kPosition, kDepth, buffers, bytes);
-    return true;
-  }
-  template <TPosition kPosition>
-  __aicore__ bool InitBuffer(TBuf<kPosition>& buffer, uint32_t bytes) {
-    buffer.pool_ = model::NewScratch(kPosition, bytes);
-    buffer.bytes_ = (int64_t{bytes} + 31) / 32 * 32;
-    return true;
-  }
-
-  __aicore__ TEventID FetchEventID(HardEvent event) { return model::PeekEvent(event); }
-  template <HardEvent kEvent>
-  __aicore__ TEventID AllocEventID() {
-    return model::ReserveEvent(kEvent);
-  }
-  template <HardEvent kEvent>
-  __aicore__ void ReleaseEventID(TEventID id) {
-    model::ReleaseEvent(kEvent, id);
-  }
-};
-
-template <pipe_t kPipe>
-__aicore__ inline void PipeBarrier() {
-  model::Barrier(kPipe);
-}
-template <HardEvent kEvent>
-__aicore__ inline void SetFlag(int32_t id) {
-  model::Set(kEvent, id);
-}
-template <HardEvent kEvent>
-__aicore__ inline void WaitFlag(int32_t id) {
-  model::Wait(kEvent, id);
-}
-
 }  // namespace AscendC
-
-__aicore__ inline AscendC::TPipe* GetTPipePtr() {
-  return static_cast<AscendC::TPipe*>(opconform::ops::model::OpenedPipe());
-}

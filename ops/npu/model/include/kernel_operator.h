@@ -1,6 +1,10 @@
-// The model's stand-in for the toolkit's header of the same name. docs/npu.md lists the subset that it covers.
+// The model's stand-in for the toolkit's header of the same name. docs/model.md lists the subset that it covers.
 #pragma once
 
+#include "ops/npu/model/api/copies.h"
 #include "ops/npu/model/api/instructions.h"
-#include "ops/npu/model/api/tensors.h"
-#include "ops/npu/model/api/types.h"
+#include "ops/npu/model/api/library.h"
+#include "ops/npu/model/api/queues.h"
+#include "ops/npu/model/api/reductions.h"
+#include "ops/npu/model/api/scalars.h"
+#include "ops/npu/model/api/sync.h"

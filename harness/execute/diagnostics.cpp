@@ -1,0 +1,32 @@
+#include "harness/execute/diagnostics.h"
+
+#include "harness/model/kernel_rules.h"
+#include "harness/model/rules.h"
+
+namespace opconform::harness {
+
+bool TakeDiagnostics(Device& device, Judgement& judgement) {
+  const auto& take = device.runtime().opconformTakeDiagnostic;
+  bool has_fault = false;
+  for (opconformDiagnostic diagnostic{}; take && take.address(&diagnostic) != 0;) {
+    const auto& [kind, name, message, output, shape, rank] = diagnostic;
+    if (kind == OPCONFORM_OUTPUT_SHAPE) throw OutputShapeInferred{output, {shape, shape + rank}};
+    if (kind == OPCONFORM_DECLINED || kind == OPCONFORM_UNSUPPORTED)
+      throw CaseDeclined{{message, kind == OPCONFORM_UNSUPPORTED}};
+    const Rule* known = rules::FindKernelRule(std::string("kernel.") + name);
+    const Rule& rule = known != nullptr ? *known : rules::kValidCall;
+    const bool is_fault = kind == OPCONFORM_FAULT;
+    judgement.Violate(rule, is_fault ? symptoms::kKernelFault : symptoms::kIrregular, std::string(rule.statement), message, {})
+        .severity = is_fault ? reports::Severity::kFailure : reports::Severity::kWarning;
+    has_fault |= is_fault;
+  }
+  return has_fault;
+}
+
+void DiscardQueuedWork(Device& device) {
+  device.Drain();
+  for (opconformDiagnostic ignored{}; device.runtime().opconformTakeDiagnostic.address(&ignored) != 0;) {
+  }
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,36 @@
+#include "harness/formats/kernel_definition.h"
+
+#include "harness/formats/json.h"
+#include "harness/formats/prototype_reader.h"
+
+namespace opconform::harness {
+
+KernelDefinition ReadKernelDefinition(const Field& entry) {
+  constexpr size_t kMaxRows = 256;
+  constexpr size_t kLongestList = 64;
+  entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "rows"});
+  KernelDefinition definition{{.name = ReadIdentifier(entry.Get("name")),
+                               .api = ReadIdentifier(entry.Get("api")),
+                               .parameters = ReadAnyParameters(entry.Get("prototype")),
+                               .broadcasts = entry.Get("broadcasts").Bool(),
+                               .products = {Product::kAtlasA2, Product::kAtlasA3},
+                               .description = CompactJson(entry.node()),
+                               .infers_outputs = true}};
+  for (const Field& row : ItemsUpTo(entry.Get("rows"), kMaxRows)) {
+    DTypeRow& dtypes = definition.rows.emplace_back();
+    for (const Field& dtype : row.Items()) {
+      if (Info(dtypes.emplace_back(dtype.Dtype())).kind == NumberKind::kNotANumber) dtype.Expected("a dtype of numbers");
+    }
+    if (std::ssize(dtypes) != std::ranges::count_if(definition.signature.parameters, &Parameter::IsTensor))
+      row.Expected("a dtype for each tensor");
+  }
+  if (definition.rows.empty()) entry.Get("rows").Fail("is empty");
+  for (const Field& attribute : entry.Get("defaults").Members()) {
+    std::vector<double>& values = definition.defaults[attribute.key()];
+    for (const Field& value : ItemsUpTo(attribute, kLongestList))
+      values.push_back(std::clamp(value.FiniteNumber(), -0x1p62, 0x1p62));
+  }
+  return definition;
+}
+
+}  // namespace opconform::harness

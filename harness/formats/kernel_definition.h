@@ -1,0 +1,12 @@
+// The entry of an operator file that the build of a source folder writes. It has rows of dtypes in place of a formula.
+#pragma once
+
+#include "harness/formats/field.h"
+#include "harness/operators/kernel/defined.h"
+
+namespace opconform::harness {
+
+// Throws InputError with the place and the cause.
+KernelDefinition ReadKernelDefinition(const Field& entry);
+
+}  // namespace opconform::harness

@@ -1,0 +1,154 @@
+#include "harness/operators/kernel/defined.h"
+
+#include "harness/check/result_checker.h"
+#include "harness/generate/special_values.h"
+#include "harness/generate/suite.h"
+#include "harness/model/review.h"
+#include "harness/model/rules.h"
+
+namespace opconform::harness {
+namespace {
+
+using enum Parameter::Kind;
+
+constexpr uint64_t kListGuesses = 6;
+
+// What such a list often is: an axis, a padding, a number for each axis or two, or a shape.
+IntArray GuessList(const Shape& shape, uint64_t variant) {
+  const std::array<IntArray, kListGuesses> guesses = {
+      IntArray{0}, {1, 1}, {-1}, IntArray(shape.size(), 1), IntArray(2 * shape.size(), 1), shape};
+  return guesses[variant % kListGuesses];
+}
+
+class DefinedOperator : public Contract, public CaseSource, public ResultChecker {
+ public:
+  explicit DefinedOperator(KernelDefinition definition) : definition_(std::move(definition)) {}
+
+  RuleList OwnRules() const override { return {}; }
+  RuleList ResultRules() const override { return {}; }
+
+  void Review(const Call& call, Product /*product*/, RuleList& found) const override {
+    if (!HasNullArgument(call) && !Contains(definition_.rows, RowOf(call))) found.push_back(&rules::kInputDType);
+    for (const size_t position : call.prototype().attributes()) {
+      // The one optional kind stands for a string, which is only ever left null.
+      if (call.prototype().parameters()[position].is_optional && call.arguments[position] != Argument())
+        found.push_back(&rules::kAttributeRange);
+    }
+  }
+
+  std::vector<DType> InputDTypes(Product /*product*/) const override {
+    std::vector<DType> dtypes;
+    for (const DTypeInfo& type : NamedDTypes()) {
+      if (FindRow({type.dtype}) != nullptr) dtypes.push_back(type.dtype);
+    }
+    return dtypes;
+  }
+
+  // The library corrects the shape.
+  Tensor DefaultOutput(const Call& call, size_t number) const override {
+    DTypeRow given;
+    Shape shape;
+    for (const Tensor* input : InputsOf(call)) {
+      given.push_back(input->dtype);
+      shape = BroadcastShape(shape, input->shape).value_or(shape);
+    }
+    const Prototype::Positions& tensors = call.prototype().tensors();
+    const DTypeRow* row = FindRow(given);
+    const auto place = std::ranges::find(tensors, call.prototype().outputs()[number]) - tensors.begin();
+    return {row != nullptr ? (*row)[place] : given[0], shape};
+  }
+
+  // Only an element-wise call is sure to be one that the operator was meant to get.
+  bool IsGuess(const Call& call) const override {
+    for (const size_t position : call.prototype().attributes()) {
+      const Parameter& parameter = call.prototype().parameters()[position];
+      const bool takes_any = parameter.kind != kIntArray && parameter.dtype != DType::kInt64;
+      if (!takes_any && call.arguments[position] != DefaultOf(parameter)) return true;
+    }
+    return std::ranges::any_of(OutputsOf(call),
+                               [&](const Tensor* output) { return output->shape != DefaultOutput(call, 0).shape; });
+  }
+
+  Call Sample(const Operator& op, DType dtype, const Shape& shape, uint64_t variant) const override {
+    const DTypeRow* row = FindRow({dtype});
+    return SampleIn(op, row != nullptr ? *row : DTypeRow(definition_.rows[0].size(), dtype), shape, variant);
+  }
+
+  // The other families reach only the first row of each dtype.
+  void AddCases(Suite& suite) const override {
+    for (const DTypeRow& row : definition_.rows) {
+      for (const Shape& shape : {Shape{1}, {7}, {3, 5}, {4, 4}, {2, 3, 5}, {2, 3, 4, 5}, {1001}, {67, 131}, {70'001}}) {
+        for (uint64_t variant = 0; variant < kListGuesses; ++variant) {
+          Call call = SampleIn(suite.op(), row, shape, variant);
+          for (Tensor* input : InputsOf(call)) {
+            if (variant == 1 && Info(input->dtype).IsFloating()) input->data = WithSpecials(*input, suite.NextSeed());
+          }
+          if (variant < 2 || IsGuess(call)) suite.Add("each row", call);
+        }
+      }
+      for (size_t input = 0; definition_.signature.broadcasts && input < suite.op().prototype().inputs().size(); ++input) {
+        for (const Shape& smaller : {Shape{1}, {131}, {67, 1}}) {
+          Call call = SampleIn(suite.op(), row, {67, 131}, 0);
+          call.Input(input)->shape = smaller;
+          suite.Add("broadcast", call);
+        }
+      }
+    }
+  }
+
+  void Check(const CallResult& /*result*/, Judgement& /*judgement*/) const override {}
+  Bytes Reference(const Call& /*call*/, std::span<const ElementReader> /*inputs*/) const override { return {}; }
+
+ private:
+  // The first that starts so.
+  const DTypeRow* FindRow(const DTypeRow& start) const {
+    const auto found = std::ranges::find_if(definition_.rows, [&](const DTypeRow& row) {
+      return std::ranges::equal(start, std::span(row).first(start.size()));
+    });
+    return found == definition_.rows.end() ? nullptr : &*found;
+  }
+
+  Argument DefaultOf(const Parameter& parameter) const {
+    const auto found = definition_.defaults.find(parameter.name);
+    if (found == definition_.defaults.end()) return {};
+    if (parameter.kind == kIntArray) return IntArray(found->second.begin(), found->second.end());
+    return Scalar::Of(parameter.dtype, found->second.empty() ? 0 : found->second[0]);
+  }
+
+  Argument AttributeFor(const Parameter& parameter, const Shape& shape, uint64_t variant) const {
+    if (parameter.dtype == DType::kBool) return Scalar{DType::kBool, variant % 2};
+    if (Argument usual = DefaultOf(parameter); usual != Argument() || parameter.is_optional) return usual;
+    if (parameter.kind == kIntArray) return GuessList(shape, variant);
+    return Scalar::Of(parameter.dtype, parameter.dtype == DType::kInt64 ? static_cast<double>(variant % 3) : 1.5);
+  }
+
+  // Integers are small and positive, since they may be indices or divisors.
+  Call SampleIn(const Operator& op, const DTypeRow& row, const Shape& shape, uint64_t variant) const {
+    Call call = NullCall(op);
+    for (size_t position = 0, place = 0; position < call.arguments.size(); ++position) {
+      const Parameter& parameter = call.prototype().parameters()[position];
+      if (!parameter.IsTensor()) {
+        call.arguments[position] = AttributeFor(parameter, shape, variant);
+        continue;
+      }
+      const DTypeInfo& type = Info(row[place++]);
+      const bool is_bool = type.kind == NumberKind::kBool;
+      const Uniform values{type.IsFloating() ? -4.0 : is_bool ? 0 : 1, is_bool ? 1.0 : 4, SplitMix(variant, position)};
+      call.arguments[position] =
+          Tensor{.dtype = type.dtype, .shape = shape, .data = parameter.IsRead() ? Repeating(values, type) : Literal()};
+    }
+    return call;
+  }
+
+  KernelDefinition definition_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Operator> MakeDefined(KernelDefinition definition) {
+  const Signature signature = definition.signature;
+  const auto parts = std::make_shared<DefinedOperator>(std::move(definition));
+  return std::make_shared<Operator>(signature, parts, parts, parts);
+}
+
+}  // namespace opconform::harness

@@ -1,0 +1,32 @@
+// What a library that was built from kernel source exports beside the ABI: what the model of the core has seen.
+#pragma once
+
+#include "acl/acl_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+  OPCONFORM_FAULT,         // it also fails the stream's next sync
+  OPCONFORM_WARNING,       // irregular, but it may work on a device
+  OPCONFORM_UNSUPPORTED,   // the model lacks something that the kernel needs
+  OPCONFORM_DECLINED,      // the operator's host code has refused the call
+  OPCONFORM_OUTPUT_SHAPE,  // phase 1 has refused the call, since the operator infers another shape for an output
+} opconformDiagnosticKind;
+
+typedef struct {
+  opconformDiagnosticKind kind;
+  const char* rule;  // of the model, such as "ub-bounds"
+  const char* message;
+  size_t output;
+  const int64_t* shape;
+  size_t rank;
+} opconformDiagnostic;
+
+// Takes the oldest, or returns 0 if there is none. Its pointers stay valid until this thread calls again.
+ACL_FUNC_VISIBILITY int opconformTakeDiagnostic(opconformDiagnostic* diagnostic);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,119 @@
+// What the framework passes to an operator's shape inference and tiling function.
+#pragma once
+
+#include <cstring>
+#include <memory>
+
+#include "ops/npu/framework/api/graph.h"
+#include "ops/npu/framework/api/platform.h"
+
+namespace gert {
+
+// The public fields are the framework's, and are not in the vendor's classes.
+struct NodeContext {
+  const char* GetNodeName() const { return type; }
+  const char* GetNodeType() const { return type; }
+  size_t GetComputeNodeInputNum() const { return inputs.size(); }
+  size_t GetComputeNodeOutputNum() const { return outputs.size(); }
+  const RuntimeAttrs* GetAttrs() const { return &attributes; }
+
+  const Tensor* GetInputTensor(size_t index) const { return Find(inputs, index); }
+  const Tensor* GetRequiredInputTensor(size_t index) const { return GetInputTensor(index); }
+  const Tensor* GetOptionalInputTensor(size_t index) const { return GetInputTensor(index); }
+  const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTensor(index); }
+  const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const { return GetInputTensor(index); }
+  const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const { return GetInputTensor(index); }
+  const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return Find(outputs, index); }
+  fe::PlatFormInfos* GetPlatformInfo() const { return &platform; }
+
+  static const Tensor* Find(const std::vector<Tensor>& tensors, size_t index) {
+    return index < tensors.size() && tensors[index].dtype != ge::DT_UNDEFINED ? &tensors[index] : nullptr;
+  }
+
+  const char* type;
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+  RuntimeAttrs attributes;
+  mutable fe::PlatFormInfos platform;
+};
+
+struct InferShapeContext : NodeContext {
+  const Shape* GetInputShape(size_t index) const { return Find(inputs, index) ? &inputs[index].shape : nullptr; }
+  const Shape* GetRequiredInputShape(size_t index) const { return GetInputShape(index); }
+  const Shape* GetOptionalInputShape(size_t index) const { return GetInputShape(index); }
+  Shape* GetOutputShape(size_t index) { return index < outputs.size() ? &outputs[index].shape : nullptr; }
+};
+
+// An aclnn call is given its outputs' dtypes, so the framework compiles such a function and never calls it.
+struct InferDataTypeContext : NodeContext {
+  ge::DataType GetInputDataType(size_t index) const { return inputs.at(index).dtype; }
+  ge::DataType GetRequiredInputDataType(size_t index) const { return GetInputDataType(index); }
+  ge::DataType GetOptionalInputDataType(size_t index) const { return GetInputDataType(index); }
+  ge::DataType GetOutputDataType(size_t index) const { return outputs.at(index).dtype; }
+  ge::graphStatus SetOutputDataType(size_t index, ge::DataType dtype) {
+    return outputs.at(index).dtype = dtype, ge::GRAPH_SUCCESS;
+  }
+};
+
+struct TilingParseContext : NodeContext {
+  template <typename T>
+  T* GetCompiledInfo() const {
+    return static_cast<T*>(compile_info.get());
+  }
+
+  std::shared_ptr<void> compile_info;
+};
+
+struct TilingData {
+  static constexpr size_t kCapacity = 32 << 10;
+
+  size_t GetCapacity() const { return kCapacity; }
+  size_t GetDataSize() const { return size; }
+  void SetDataSize(size_t used) { size = used; }
+  void* GetData() { return bytes.data(); }
+  template <typename T>
+  ge::graphStatus Append(const T& value) {
+    if (size + sizeof(T) > kCapacity) return ge::GRAPH_FAILED;
+    std::memcpy(&bytes[size], &value, sizeof(T));
+    return size += sizeof(T), ge::GRAPH_SUCCESS;
+  }
+
+  std::vector<std::byte> bytes = std::vector<std::byte>(kCapacity);
+  size_t size = 0;
+};
+
+struct TilingContext : TilingParseContext {
+  const StorageShape* GetInputShape(size_t index) const { return Find(inputs, index); }
+  const StorageShape* GetRequiredInputShape(size_t index) const { return Find(inputs, index); }
+  const StorageShape* GetOptionalInputShape(size_t index) const { return Find(inputs, index); }
+  const StorageShape* GetOutputShape(size_t index) const { return Find(outputs, index); }
+  template <typename T = void>
+  const T* GetCompileInfo() const {
+    return GetCompiledInfo<T>();
+  }
+  int32_t GetDeterministic() const { return 0; }
+
+  TilingData* GetRawTilingData() { return &tiling; }
+  template <typename T>
+  T* GetTilingData() {
+    if (sizeof(T) > tiling.GetCapacity()) return nullptr;
+    tiling.SetDataSize(sizeof(T));
+    return static_cast<T*>(tiling.GetData());
+  }
+  size_t* GetWorkspaceSizes(size_t count) { return count <= std::size(workspaces) ? workspaces : nullptr; }
+  ge::graphStatus SetBlockDim(uint32_t count) { return cores = count, ge::GRAPH_SUCCESS; }
+  uint32_t GetBlockDim() const { return cores; }
+  ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
+  uint64_t GetTilingKey() const { return key; }
+  // It only asks that all cores start together, as those of the model may be taken to.
+  ge::graphStatus SetScheduleMode(uint32_t /*mode*/) { return ge::GRAPH_SUCCESS; }
+  // The definition's InitValue is what sets an output.
+  ge::graphStatus SetNeedAtomic(bool /*needed*/) { return ge::GRAPH_SUCCESS; }
+
+  TilingData tiling;
+  size_t workspaces[16] = {};
+  uint32_t cores = 0;
+  uint64_t key = 0;
+};
+
+}  // namespace gert

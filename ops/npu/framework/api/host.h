@@ -1,0 +1,20 @@
+// All that an operator's host code may use. The vendor's many headers lead here.
+#pragma once
+
+#include "ops/npu/framework/api/tiling_data.h"
+
+// A kernel reads the host's header only for its tiling struct.
+#ifndef ASCENDC_TPL_KERNEL
+// The vendor's headers bring these in, and operators rely on that.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "ops/npu/framework/api/entry_points.h"
+#include "ops/npu/framework/api/host_utilities.h"
+#include "ops/npu/framework/api/op_def.h"
+#include "ops/npu/framework/api/scratch_sizes.h"
+#include "ops/npu/framework/api/shape_inference.h"
+#endif

@@ -1,0 +1,53 @@
+// The operator that this process has loaded, as it is on Atlas A2.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ops/npu/framework/api/op_def.h"
+
+namespace opconform::ops::framework {
+
+using TensorDef = ::ops::OpParamDef;
+using AttributeDef = ::ops::OpAttrDef;
+// A dtype for each input, and then for each output. The kernel is compiled once for each row.
+using Row = std::vector<ge::DataType>;
+
+struct Definition {
+  // The inputs, and then the outputs.
+  const TensorDef& TensorAt(size_t place) const;
+  // The input that has the output's name, and so its memory.
+  std::optional<size_t> InputOverwrittenBy(size_t output) const;
+  // With no tensors yet.
+  gert::NodeContext NewNode() const;
+  // Sets the outputs' shapes. False if the operator refuses.
+  bool InferShapes(gert::NodeContext& node) const;
+
+  std::string type;
+  std::vector<TensorDef> inputs;
+  std::vector<TensorDef> outputs;
+  std::vector<AttributeDef> attributes;
+  std::vector<Row> rows;
+  HostFunctions functions;
+};
+
+// Throws Error if there is none, or the framework cannot use it.
+const Definition& TheDefinition();
+
+// The first error that host code has logged on this thread since the last call.
+std::string TakeLoggedError();
+
+// Where the host code finds the values of attributes, which stay in the definitions.
+class AttributeValues {
+ public:
+  explicit AttributeValues(std::vector<AttributeDef> attributes);
+  AttributeValues(const AttributeValues&) = delete;
+  const gert::RuntimeAttrs& pointers() const { return pointers_; }
+
+ private:
+  std::vector<AttributeDef> attributes_;
+  std::deque<gert::ContinuousVector> lists_;
+  gert::RuntimeAttrs pointers_;
+};
+
+}  // namespace opconform::ops::framework

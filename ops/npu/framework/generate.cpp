@@ -1,0 +1,159 @@
+// The generator: from an operator's definition, the sources of its aclnn functions and of each row's kernel.
+#include <fmt/format.h>
+#include <fmt/os.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <span>
+
+#include "ops/api/tensor.h"
+#include "ops/npu/framework/api/entry_points.h"
+#include "ops/npu/framework/prototype.h"
+#include "ops/npu/framework/template_keys.h"
+
+namespace opconform::ops::framework {
+namespace {
+
+// Names go into source text and into JSON.
+const std::string& Identifier(const std::string& name) {
+  if (name.empty() || !std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }))
+    Refuse("the name \"{}\" must be of letters, digits and underscores", name);
+  return name;
+}
+
+std::string UpperCase(std::string name) {
+  for (char& c : name) c = static_cast<char>(std::toupper(c));
+  return name;
+}
+
+std::string NameOf(ge::DataType dtype) { return ops::NameOf(static_cast<aclDataType>(dtype)); }
+
+void WriteApi(const Prototype& prototype, bool checks_shapes) {
+  const std::map<std::string, std::string> pointers = {
+      {"tensor", "const aclTensor*"}, {"out", "const aclTensor*"},     {"inout", "const aclTensor*"},
+      {"scalar", "const aclScalar*"}, {"array", "const aclIntArray*"}, {"text", "const char*"}};
+  std::string declarations;
+  std::vector<std::string> values;
+  for (const auto& [kind, name] : prototype.parameters) {
+    declarations += fmt::format("{} p{}, ", pointers.contains(kind) ? pointers.at(kind) : Identifier(kind), values.size());
+    const char* widened = pointers.contains(kind) ? "" : kind == "float" || kind == "double" ? "double" : "int64_t";
+    values.push_back(fmt::format("Argument({}(p{}))", widened, values.size()));
+  }
+  std::vector<std::string> arguments;
+  arguments.reserve(prototype.sources.size());
+  for (const int source : prototype.sources) arguments.push_back(source < 0 ? "Argument()" : values[source]);
+  fmt::output_file("api.cpp").print(R"(#include "ops/npu/framework/api/entry_points.h"
+using namespace opconform::ops::framework;
+extern "C" ACL_FUNC_VISIBILITY aclnnStatus {0}GetWorkspaceSize({1}uint64_t* size, aclOpExecutor** executor) {{
+  return PlanCall(__func__, {2}, {{{3}}}, size, executor);
+}}
+extern "C" ACL_FUNC_VISIBILITY aclnnStatus {0}(void* workspace, uint64_t size, aclOpExecutor* executor, aclrtStream stream) {{
+  return LaunchCall(__func__, workspace, size, executor, stream);
+}}
+)",
+                                    Identifier(prototype.function), declarations, checks_shapes, fmt::join(arguments, ", "));
+}
+
+// The compiler reads the header, then the kernel's own source, then the source.
+void WriteRow(const Definition& definition, size_t number, const std::map<uint64_t, std::string>* instantiations) {
+  const Row& row = definition.rows[number];
+  auto header = fmt::output_file(fmt::format("row_{}.h", number));
+  // A kernel has these as macros, for #if.
+#define OPCONFORM_DEFINE(name, value) header.print("#define DT_{} {}\n", #name, value);
+  OPCONFORM_DTYPES(OPCONFORM_DEFINE)
+#undef OPCONFORM_DEFINE
+  std::vector<std::string> arguments;
+  for (size_t place = 0; place < row.size() + 2; ++place) arguments.push_back(fmt::format("at[{}]", place));
+  for (size_t place = 0; place < row.size(); ++place) {
+    header.print("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} 2\n",
+                 UpperCase(Identifier(definition.TensorAt(place).name)), CTypeOf(row[place]), static_cast<int>(row[place]));
+  }
+
+  auto source = fmt::output_file(fmt::format("row_{}.cpp", number));
+  source.print(R"(extern "C" __attribute__((visibility("default")))
+opconform::ops::framework::KernelEntry OpconformKernelFor(uint64_t key) {{
+)");
+  const auto entry = [&](const std::string& suffix) {
+    return fmt::format("return [](uint8_t* const* at) {{ ::OPCONFORM_ENTRY{}({}); }};", suffix, fmt::join(arguments, ", "));
+  };
+  if (instantiations == nullptr) return source.print("  {}\n}}\n", entry(""));
+  for (const auto& [key, text] : *instantiations) source.print("  if (key == {}U) {}\n", key, entry("<" + text + ">"));
+  source.print("  return nullptr;\n}}\n");
+}
+
+// Whether its shape inference gives the shape to which two inputs broadcast.
+bool Broadcasts(const Definition& definition, const Prototype& own) {
+  if (std::ranges::count(own.parameters, "tensor", &Parameter::kind) < 2 ||
+      std::ranges::count_if(definition.inputs, &TensorDef::by_value) > 0)
+    return false;
+  const AttributeValues attributes(definition.attributes);
+  gert::NodeContext node = definition.NewNode();
+  node.attributes = attributes.pointers();
+  for (size_t place = 0; place < definition.rows[0].size(); ++place) {
+    gert::Tensor& tensor = (place < definition.inputs.size() ? node.inputs : node.outputs).emplace_back();
+    tensor.dtype = definition.rows[0][place];
+    tensor.shape = place == 0 ? gert::Shape{1, 3} : gert::Shape{2, 1};
+  }
+  return definition.InferShapes(node) && node.outputs[0].shape == gert::Shape{2, 3};
+}
+
+// An operator file, whose rows have the dtypes of the prototype's tensors.
+void WriteDescription(const Definition& definition, const Prototype& prototype) {
+  const size_t inputs = definition.inputs.size();
+  const size_t attributes = definition.attributes.size();
+  std::vector<std::string> parameters;
+  std::vector<std::string> defaults;
+  std::vector<std::vector<std::string>> rows(definition.rows.size());
+  for (const auto& [kind, name] : prototype.parameters) {
+    const size_t place = std::ranges::find(prototype.sources, std::ssize(parameters)) - prototype.sources.begin();
+    parameters.push_back(fmt::format("\"{} {}\"", kind, Identifier(name)));
+    if (kind == "tensor" || kind == "out" || kind == "inout") {
+      for (size_t i = 0; i < rows.size(); ++i)
+        rows[i].push_back('"' + NameOf(definition.rows[i][place < inputs ? place : place - attributes]) + '"');
+    } else if (place >= inputs && kind != "text" && definition.attributes[place - inputs].has_default) {
+      const AttributeDef& attribute = definition.attributes[place - inputs];
+      if (!std::ranges::all_of(attribute.floats, [](float value) { return std::isfinite(value); })) continue;
+      defaults.push_back(fmt::format("\"{}\": [{}{}]", name, fmt::join(attribute.ints, ", "), fmt::join(attribute.floats, ", ")));
+    }
+  }
+  std::vector<std::string> lines;
+  lines.reserve(rows.size());
+  for (const auto& row : rows) lines.push_back(fmt::format("[{}]", fmt::join(row, ", ")));
+  fmt::output_file("operator.json")
+      .print(R"({{"format": "opconform-operators", "version": 1, "operators": [
+  {{"name": "{}", "api": "{}", "prototype": [{}],
+   "defaults": {{{}}}, "broadcasts": {},
+   "rows": [{}]}}
+]}}
+)",
+             SnakeCase(definition.type), prototype.function, fmt::join(parameters, ", "), fmt::join(defaults, ", "),
+             Broadcasts(definition, OwnPrototype(definition)), fmt::join(lines, ", "));
+}
+
+}  // namespace
+
+// With no arguments, it also writes the rows. Or they are a function that the library is to export in place of its own, and a kind and a name for each
+// parameter of that.
+int Generate(int argc, char** argv, const TemplateParameters& declared,
+             const std::vector<TemplateParameters>& selected) try {
+  const Definition& definition = TheDefinition();
+  Identifier(definition.type);
+  std::vector<Parameter> parameters;
+  for (int i = 2; i + 1 < argc; i += 2) parameters.push_back({argv[i], argv[i + 1]});
+  const Prototype prototype = argc > 1 ? Adapted(definition, argv[1], parameters) : OwnPrototype(definition);
+  WriteApi(prototype, argc <= 1);
+  WriteDescription(definition, prototype);
+  if (argc > 1) return 0;
+  fmt::output_file("type").print("{}\n", definition.type);
+  for (size_t i = 0; i < definition.rows.size(); ++i) {
+    const auto instantiations = Instantiations(declared, selected, definition.rows[i]);
+    WriteRow(definition, i, declared.empty() ? nullptr : &instantiations);
+  }
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}
+
+}  // namespace opconform::ops::framework

@@ -1,0 +1,139 @@
+#include "ops/npu/framework/launch.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+
+#include "acl/acl.h"
+#include "ops/api/error.h"
+#include "ops/npu/framework/api/kernel_entry.h"
+#include "ops/npu/framework/definition.h"
+#include "ops/npu/framework/diagnostics.h"
+#include "ops/npu/framework/staging.h"
+#include "ops/npu/model_platform.h"
+
+namespace opconform::ops::framework {
+namespace {
+
+// NaN or -1, and then a huge number.
+constexpr std::byte kFirstGarbage{0xff};
+constexpr std::byte kSecondGarbage{0x7e};
+
+// What the kernel can ask of the framework. A launch's cores may have threads, so launches take turns.
+struct CurrentLaunch {
+  uint64_t key = 0;
+  uint8_t* workspace = nullptr;
+  bool wants_fields = false;
+  std::string tiling;  // in words
+};
+std::mutex launch_mutex;
+CurrentLaunch current;
+
+[[noreturn]] void Fault(const std::string& rule, const std::string& what) {
+  const std::string message = fmt::format("{}; {}", what, current.tiling);
+  Post({rule == model::rule::kUnsupported ? OPCONFORM_UNSUPPORTED : OPCONFORM_FAULT, rule,
+        rule == model::rule::kUnsupported ? what : message});
+  throw Error(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "[{}] {}", rule, message);
+}
+
+std::string Describe(const model::Diagnostic& diagnostic) {
+  const model::Site& site = diagnostic.site;
+  return fmt::format("{}{} on core {}: {}", site.file == nullptr ? "" : fmt::format("{}:{}: ", site.file, site.line),
+                     site.call, diagnostic.core, diagnostic.detail);
+}
+
+// Each row is a library of its own, since its inline functions differ from those of the others.
+KernelEntry FindKernel(size_t row, uint64_t key) {
+  Dl_info host{};
+  dladdr(reinterpret_cast<void*>(TheDefinition().functions.tiling), &host);
+  const auto path = std::filesystem::path(host.dli_fname).replace_filename(fmt::format("../row_{}.so", row));
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) Fault(model::rule::kUnsupported, dlerror());
+  return reinterpret_cast<KernelEntry (*)(uint64_t)>(dlsym(library, "OpconformKernelFor"))(key);
+}
+
+std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, const Staging& staging, std::byte garbage,
+                                   model::Warnings& warnings) {
+  model::Options options = ModelOptions(false);
+  options.garbage = static_cast<uint8_t>(garbage);
+  current.workspace = staging.workspace();
+  const auto post_warnings = [&] {
+    for (const model::Diagnostic& warning : warnings.irregular) {
+      if (garbage == kFirstGarbage) Post({OPCONFORM_WARNING, warning.rule, Describe(warning) + "; " + current.tiling});
+    }
+  };
+  try {
+    auto counts = model::Launch(tiling.context.type, tiling.context.cores, staging.memory(), options,
+                                [&] { kernel(staging.arguments()); }, &warnings);
+    post_warnings();
+    return counts;
+  } catch (const model::Violation& violation) {
+    post_warnings();
+    const auto& earlier = warnings.undefined_scalar;
+    Fault(violation.diagnostic().rule, Describe(violation.diagnostic()) + (earlier ? "; before that, " + Describe(*earlier) : ""));
+  }
+}
+
+// The elements that have a byte which neither launch wrote.
+std::vector<int64_t> UnwrittenElements(const Staging& first, const Staging& second, size_t place, int64_t size) {
+  std::vector<int64_t> elements;
+  for (int64_t byte = 0, bytes = std::ssize(first.BytesAt(place)); byte < bytes; ++byte) {
+    if (first.LooksUnwritten(place, byte) && second.LooksUnwritten(place, byte) &&
+        (elements.empty() || elements.back() != byte / size))
+      elements.push_back(byte / size);
+  }
+  return elements;
+}
+
+}  // namespace
+
+uint64_t CurrentTilingKey() { return current.key; }
+uint8_t* CurrentWorkspace() { return current.workspace; }
+bool WantsTilingFields() { return std::exchange(current.wants_fields, false); }
+
+void AddTilingField(const char* name, const long double* values, size_t count) {
+  current.tiling += fmt::format(fmt::runtime(count == 1 ? ", {}={:.19g}" : ", {}=[{:.19g}]"), name, fmt::join(values, values + count, " "));
+}
+
+// So that a finding of a wrong value, or of a crash, has it too.
+void EndTilingFields() { fmt::print(stderr, "{}: {}\n", TheDefinition().type, current.tiling); }
+
+void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& views) {
+  const std::scoped_lock lock(launch_mutex);
+  const gert::TilingContext& context = tiling.context;
+  current = {context.key, nullptr, true, fmt::format("tiling key {}, block dim {}", context.key, context.cores)};
+  const KernelEntry kernel = FindKernel(tiling.row, context.key);
+  if (kernel == nullptr) Fault(kTilingRule, "ASCENDC_TPL_SEL has no kernel for this key and these dtypes");
+  if (context.cores == 0) Fault(kTilingRule, "the tiling function sets no cores");
+
+  const Staging staging(tiling, views, kFirstGarbage);
+  model::Warnings warnings;
+  AddCounts(RunOnce(tiling, kernel, staging, kFirstGarbage, warnings));
+  const size_t first_output = context.inputs.size();
+  bool doubtful = warnings.undefined_scalar.has_value();
+  for (size_t place = first_output; place < views.size(); ++place)
+    doubtful |= !UnwrittenElements(staging, staging, place, 1).empty();
+
+  // Other garbage shows whether an undefined scalar matters, and whether a raw pointer stored what looks like garbage.
+  if (doubtful) {
+    const Staging again(tiling, views, kSecondGarbage);
+    model::Warnings repeated;
+    RunOnce(tiling, kernel, again, kSecondGarbage, repeated);
+    for (size_t place = first_output; place < views.size(); ++place) {
+      const std::string& name = TheDefinition().TensorAt(place).name;
+      const std::vector<int64_t> unwritten = UnwrittenElements(staging, again, place, SizeOf(views[place]->dtype));
+      if (!unwritten.empty()) {
+        Fault(kUnwrittenOutput, fmt::format("{} of the {} elements of {} are never written, from element {} on",
+                                            unwritten.size(), views[place]->elements, name, unwritten[0]));
+      }
+      if (warnings.undefined_scalar && !std::ranges::equal(staging.BytesAt(place), again.BytesAt(place)))
+        Fault(model::rule::kUndefinedRead, fmt::format("{}, and {} depends on that", Describe(*warnings.undefined_scalar), name));
+    }
+  }
+  for (size_t place = first_output; place < views.size(); ++place) staging.Unpack(place, *views[place]);
+}
+
+}  // namespace opconform::ops::framework

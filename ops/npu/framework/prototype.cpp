@@ -1,0 +1,95 @@
+#include "ops/npu/framework/prototype.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "ops/api/tensor.h"
+
+namespace opconform::ops::framework {
+namespace {
+
+std::string KindOf(const Definition& definition, size_t input) {
+  const TensorDef& tensor = definition.inputs[input];
+  if (std::ranges::count(definition.outputs, tensor.name, &TensorDef::name) > 0) return "inout";
+  if (!tensor.by_value && !tensor.is_scalar) return "tensor";
+  const bool is_whole = std::ranges::all_of(definition.rows, [&](const Row& row) {
+    return row[input] != ge::DT_FLOAT && !IsHalf(static_cast<aclDataType>(row[input]));
+  });
+  return is_whole && !tensor.is_scalar ? "array" : "scalar";
+}
+
+}  // namespace
+
+std::string SnakeCase(const std::string& name) {
+  std::string snake;
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (i > 0 && std::isupper(name[i]) != 0 && (std::isupper(name[i - 1]) == 0 || std::islower(name[i + 1]) != 0))
+      snake += '_';
+    snake += static_cast<char>(std::tolower(name[i]));
+  }
+  return snake;
+}
+
+Prototype OwnPrototype(const Definition& definition) {
+  // A list of floats, like a string, is left null, so that it has its default.
+  constexpr std::array kAttributeKinds = {"int64_t", "double", "bool", "text", "array", "text"};
+  Prototype prototype{"aclnn" + definition.type};
+  const auto add = [&](std::string kind, const std::string& name) {
+    prototype.sources.push_back(static_cast<int>(prototype.parameters.size()));
+    prototype.parameters.push_back({std::move(kind), name});
+  };
+  for (size_t i = 0; i < definition.inputs.size(); ++i) add(KindOf(definition, i), definition.inputs[i].name);
+  for (const AttributeDef& attribute : definition.attributes) {
+    add(kAttributeKinds[static_cast<size_t>(attribute.kind)], attribute.name);
+    if (prototype.parameters.back().kind == "text" && !attribute.has_default)
+      Refuse("the model lacks a value for {}: a string or a list of floats needs a default", attribute.name);
+  }
+  for (size_t i = 0; i < definition.outputs.size(); ++i) {
+    if (const auto input = definition.InputOverwrittenBy(i)) {
+      prototype.sources.push_back(static_cast<int>(*input));
+    } else {
+      add("out", definition.outputs[i].name);
+    }
+  }
+  return prototype;
+}
+
+Prototype Adapted(const Definition& definition, std::string function, std::vector<Parameter> parameters) {
+  const Prototype own = OwnPrototype(definition);
+  const size_t inputs = definition.inputs.size();
+  const size_t first_output = inputs + definition.attributes.size();
+  Prototype prototype{std::move(function), std::move(parameters), std::vector(own.sources.size(), -1)};
+  const auto own_at = [&](size_t place) -> const Parameter& { return own.parameters[own.sources[place]]; };
+  const auto bind = [&](int parameter, size_t begin, size_t end, const auto& fits) {
+    for (size_t place = begin; place < end && std::ranges::count(prototype.sources, parameter) == 0; ++place) {
+      if (prototype.sources[place] < 0 && fits(place)) prototype.sources[place] = parameter;
+    }
+  };
+  const auto any = [](size_t /*place*/) { return true; };
+  for (const int pass : {0, 1}) {
+    for (int i = 0; i < std::ssize(prototype.parameters); ++i) {
+      const Parameter& parameter = prototype.parameters[i];
+      if (parameter.kind == "tensor") {
+        bind(i, 0, inputs, [&](size_t place) { return own_at(place).kind == "tensor" || own_at(place).kind == "inout"; });
+      } else if (parameter.kind == "out") {
+        bind(i, first_output, own.sources.size(), any);
+      } else {
+        bind(i, 0, first_output, [&](size_t place) {
+          return pass == 0 ? own_at(place).name == SnakeCase(parameter.name) : own_at(place).kind != "text";
+        });
+      }
+      if (pass == 1 && std::ranges::count(prototype.sources, i) == 0)
+        Refuse("{} takes {}, and {} has no parameter left for it", prototype.function, parameter.name, definition.type);
+    }
+  }
+  for (size_t place = 0; place < own.sources.size(); ++place) {
+    const bool may_lack = place < inputs ? definition.inputs[place].option == ::ops::OPTIONAL
+                                         : place < first_output && definition.attributes[place - inputs].has_default;
+    if (prototype.sources[place] < 0 && !may_lack)
+      Refuse("{} needs {}, and {} has no parameter left for it", definition.type, own_at(place).name, prototype.function);
+  }
+  return prototype;
+}
+
+}  // namespace opconform::ops::framework

@@ -1,0 +1,33 @@
+// The C parameters of an operator's phase 1, and how they reach its definition.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ops/npu/framework/definition.h"
+
+namespace opconform::ops::framework {
+
+// As an operator file has it: "tensor", "out", "inout", "scalar", "array", "text", or a C type; and a name.
+struct Parameter {
+  std::string kind;
+  std::string name;
+};
+
+struct Prototype {
+  std::string function;
+  std::vector<Parameter> parameters;
+  // For each input, attribute and output of the definition, the parameter that gives it, or else -1.
+  std::vector<int> sources;
+};
+
+// The one that the toolkit's generator would make.
+Prototype OwnPrototype(const Definition& definition);
+
+// One that the definition has to fit. Tensors go together in order, and the others by name and then in order.
+Prototype Adapted(const Definition& definition, std::string function, std::vector<Parameter> parameters);
+
+// "SqrtV2" gives "sqrt_v2".
+std::string SnakeCase(const std::string& name);
+
+}  // namespace opconform::ops::framework

@@ -1,0 +1,79 @@
+// Ascend C's copies between global memory and the Unified Buffer.
+#pragma once
+
+#include <cstdint>
+
+#include "ops/npu/model/api/tensors.h"
+
+namespace AscendC {
+
+// Dst and Src are LocalTensor or GlobalTensor, and not both the latter.
+template <template <typename> class Dst, template <typename> class Src, typename T>
+__aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, model::Here = model::Mark()) {
+  model::Copy(dst.range(), src.range(), {1, static_cast<int64_t>(count * sizeof(T)), 0, 0, true});
+}
+
+template <template <typename> class Dst, template <typename> class Src, typename T>
+__aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& blocks, model::Here = model::Mark()) {
+  constexpr int64_t kBlock = 32;
+  model::Copy(
+      dst.range(), src.range(),
+      {blocks.blockCount, blocks.blockLen * kBlock, blocks.srcStride * kBlock, blocks.dstStride * kBlock, true});
+}
+
+template <typename T>
+__aicore__ inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                                   const DataCopyExtParams& bursts, const DataCopyPadExtParams<T>& pad, model::Here = model::Mark()) {
+  model::Copy(dst.range(), src.range(),
+              {bursts.blockCount, bursts.blockLen, bursts.srcStride, int64_t{bursts.dstStride} * 32, false},
+              {pad.isPad, pad.leftPadding, pad.rightPadding, model::BitsOf(pad.paddingValue)});
+}
+
+template <typename T>
+__aicore__ inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                                   const DataCopyExtParams& bursts, model::Here = model::Mark()) {
+  model::Copy(dst.range(), src.range(),
+              {bursts.blockCount, bursts.blockLen, int64_t{bursts.srcStride} * 32, bursts.dstStride, false});
+}
+
+template <typename T>
+__aicore__ inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& bursts,
+                                   const DataCopyPadParams& pad, model::Here here = model::Mark()) {
+  DataCopyPad(
+      dst, src, DataCopyExtParams(bursts.blockCount, bursts.blockLen, bursts.srcStride, bursts.dstStride, 0),
+      DataCopyPadExtParams<T>(pad.isPad, pad.leftPadding, pad.rightPadding, model::FromBits<T>(pad.paddingValue)), here);
+}
+
+template <typename T>
+__aicore__ inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                                   const DataCopyParams& bursts, model::Here here = model::Mark()) {
+  DataCopyPad(dst, src, DataCopyExtParams(bursts.blockCount, bursts.blockLen, bursts.srcStride, bursts.dstStride, 0), here);
+}
+
+template <typename T>
+__aicore__ inline void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, model::ScalarOf<T> value,
+                                        model::Here = model::Mark()) {
+  model::FillGlobal(dst.range(), model::kLaneOf<T>, sizeof(T), model::BitsOf(value), static_cast<int64_t>(count));
+}
+template <typename T>
+__aicore__ inline void Fill(const GlobalTensor<T>& dst, uint64_t count, model::ScalarOf<T> value,
+                            model::Here here = model::Mark()) {
+  InitGlobalMemory(dst, count, value, here);
+}
+
+template <typename T>
+__aicore__ inline void SetAtomicAdd(model::Here = model::Mark()) {
+  model::SetAtomic(model::Op::kAdd, model::kLaneOf<T>);
+}
+template <typename T>
+__aicore__ inline void SetAtomicMax(model::Here = model::Mark()) {
+  model::SetAtomic(model::Op::kMax, model::kLaneOf<T>);
+}
+template <typename T>
+__aicore__ inline void SetAtomicMin(model::Here = model::Mark()) {
+  model::SetAtomic(model::Op::kMin, model::kLaneOf<T>);
+}
+__aicore__ inline void SetAtomicNone() { model::SetAtomic(model::Op::kCopy, model::Lane::kFloat); }
+__aicore__ inline void DisableDmaAtomic() { SetAtomicNone(); }
+
+}  // namespace AscendC

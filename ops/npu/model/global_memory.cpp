@@ -1,0 +1,181 @@
+// A core's accesses to global memory: their bounds, what they define, atomics, and waiting for the other cores.
+#include <algorithm>
+#include <cstring>
+
+#include "ops/npu/model/arithmetic.h"
+#include "ops/npu/model/core.h"
+
+namespace opconform::ops::model {
+namespace {
+
+using Content = DeviceMemory::Content;
+using Role = DeviceMemory::Role;
+
+[[noreturn]] void FailOutside(const DeviceMemory& memory, uint64_t address, uint64_t bytes, const char* verb) {
+  const auto nearest = memory.Nearest(address);
+  if (!nearest || nearest->role == Role::kAny)
+    Fail(rule::kGmBounds, "no allocation holds the {} bytes at {:#x}", bytes, address);
+  if (address == 0) Fail(rule::kGmBounds, "it {} through a null pointer", verb);
+  Fail(rule::kGmBounds, "it {} {} bytes from {} on, which has {} bytes and {} of padding", verb, bytes,
+       nearest->Describe(address), nearest->used, nearest->size - nearest->used);
+}
+
+template <typename T>
+void CombineLanes(Op op, std::byte* to, const std::byte* from, int64_t bytes) {
+  for (int64_t at = 0; at + int64_t{sizeof(T)} <= bytes; at += sizeof(T)) {
+    T lanes[2];
+    std::memcpy(&lanes[0], to + at, sizeof(T));
+    std::memcpy(&lanes[1], from + at, sizeof(T));
+    lanes[0] = Combined(op, lanes[0], lanes[1]);
+    std::memcpy(to + at, &lanes[0], sizeof(T));
+  }
+}
+
+template <typename Visitor>
+void ForAtomicType(Lane lane, Visitor visit) {
+  ForLaneType<float, half, bfloat16_t, int32_t, int16_t, int8_t>({.buffer = 0, .lane = lane}, visit);
+}
+
+// Updates the contents of one burst that is about to be stored, and returns whether it replaces a value with another.
+bool NoteContents(const DeviceMemory::Allocation& allocation, int64_t offset, int64_t bytes, const std::byte* from,
+                  const uint8_t* undefined, bool atomic) {
+  if (allocation.contents == nullptr) return true;
+  Content* contents = allocation.contents + offset;
+  const std::byte* old = allocation.bytes + offset;
+  bytes = std::min(bytes, static_cast<int64_t>(allocation.used) - offset);
+  uint8_t changes = 0;
+  for (int64_t i = 0; i < bytes; ++i) {
+    const bool defined = (undefined == nullptr || undefined[i] == 0) && (!atomic || contents[i] == Content::kDefined);
+    const Content now = defined ? Content::kDefined : Content::kUndefined;
+    changes |= static_cast<uint8_t>(contents[i] != Content::kUnwritten) &
+               static_cast<uint8_t>(static_cast<int>(contents[i] != now) | static_cast<int>(old[i] != from[i]));
+    contents[i] = now;
+  }
+  return changes != 0 || atomic;
+}
+
+}  // namespace
+
+GlobalHistory::Access Core::Touch(const Global& tensor, const Rows& rows, bool writes) {
+  const uint64_t span = (rows.count - 1) * rows.pitch + rows.length;
+  const auto allocation = chip_.memory.Find(tensor.begin, span);
+  if (!allocation) FailOutside(chip_.memory, tensor.begin, span, writes ? "writes" : "reads");
+  if (writes && allocation->role == Role::kInput)
+    Fail(rule::kInputWrite, "it writes {}, which is an input", allocation->Describe(tensor.begin));
+  const uint64_t end = tensor.begin + span - allocation->address;
+  if (writes && end > allocation->used) {
+    Irregular(rule::kGmPadding, "it writes up to byte {} of {}, which has {}; only padding takes the rest", end,
+              allocation->name, allocation->used);
+  } else if (tensor.begin + span > tensor.end && end <= allocation->used) {
+    Irregular(rule::kGmBounds, "the {} bytes from {} on run past the size given to SetGlobalBuffer", span,
+              allocation->Describe(tensor.begin));
+  }
+  chip_.in_use.insert(allocation);
+  return {site_,
+          index_,
+          phase_,
+          now_,
+          allocation.get(),
+          tensor.begin,
+          static_cast<uint64_t>(rows.length),
+          static_cast<uint64_t>(rows.pitch),
+          static_cast<uint64_t>(rows.count),
+          writes};
+}
+
+// The result's `undefined` has the rows side by side.
+Operand Core::ReadGlobal(const Global& tensor, const Rows& rows) {
+  const GlobalHistory::Access access = Touch(tensor, rows, false);
+  const DeviceMemory::Allocation& allocation = *access.allocation;
+  if (allocation.role != Role::kInput) chip_.history.Record(access);
+  const auto first = static_cast<int64_t>(tensor.begin - allocation.address);
+  Operand operand{allocation.bytes + first};
+  for (int64_t row = 0; row < rows.count && allocation.role != Role::kAny; ++row) {
+    const int64_t offset = first + row * rows.pitch;
+    const int64_t used = std::clamp<int64_t>(static_cast<int64_t>(allocation.used) - offset, 0, rows.length);
+    for (int64_t i = allocation.contents != nullptr ? 0 : used; i < rows.length; ++i) {
+      if (i < used && allocation.contents[offset + i] == Content::kDefined) continue;
+      operand.undefined.resize(rows.count * rows.length);
+      operand.undefined[row * rows.length + i] = 0xff;
+    }
+  }
+  return operand;
+}
+
+void Core::WriteGlobal(const Global& tensor, const Rows& rows, const Operand& from, int64_t from_pitch) {
+  GlobalHistory::Access access = Touch(tensor, rows, true);
+  const DeviceMemory::Allocation& allocation = *access.allocation;
+  const bool scalar = now_.pipe == PIPE_S;
+  access.atomic = !scalar && registers_.atomic != Op::kCopy;
+  for (int64_t row = 0; row < rows.count; ++row) {
+    const auto offset = static_cast<int64_t>(tensor.begin - allocation.address) + row * rows.pitch;
+    const std::byte* source = from.data + row * from_pitch;
+    // Another core's copy of the cache line lacks a byte that is new.
+    access.changes |= scalar && allocation.contents != nullptr && static_cast<uint64_t>(offset) < allocation.used &&
+                      allocation.contents[offset] == Content::kUnwritten;
+    access.changes |= NoteContents(allocation, offset, rows.length, source,
+                                   from.undefined.empty() ? nullptr : &from.undefined[row * from_pitch], access.atomic);
+    if (access.atomic) {
+      ForAtomicType(registers_.atomic_lane, [&]<typename T>(T) {
+        CombineLanes<T>(registers_.atomic, allocation.bytes + offset, source, rows.length);
+      });
+    } else {
+      std::memcpy(allocation.bytes + offset, source, rows.length);
+    }
+  }
+  chip_.history.Record(access);
+}
+
+void Core::WaitForCores(int64_t cores) {
+  pipes_.Barrier(PIPE_ALL);
+  if (!chip_.scheduler.Wait(cores))
+    Fail(rule::kDeadlock, "it waits for {} cores, and some have returned without waiting", cores);
+  ++phase_;
+}
+
+void WaitForCores(int64_t cores, const Global* flags) {
+  Core& core = Core::Issue("SyncAll", PIPE_MTE2);
+  if (cores > core.chip().cores) Fail(rule::kDeadlock, "it waits for {} cores of {}", cores, core.chip().cores);
+  if (cores <= 0) cores = core.chip().cores;
+  if (cores > core.options().cores) Fail(rule::kDeadlock, "it waits for {} blocks on {} cores", cores, core.options().cores);
+  const int64_t bytes = cores * kBlockBytes;
+  if (flags != nullptr && !core.chip().memory.Find(flags->begin, bytes))
+    FailOutside(core.chip().memory, flags->begin, bytes, "polls");
+  core.WaitForCores(cores);
+}
+
+uint64_t Load(const Global& at, int32_t bytes) {
+  Core& core = Core::Issue("GetValue", PIPE_S);
+  return core.ToScalar(core.ReadGlobal(at, {bytes}), bytes);
+}
+
+void Store(const Global& at, int32_t bytes, uint64_t bits) {
+  Core::Issue("SetValue", PIPE_S).WriteGlobal(at, {bytes}, {reinterpret_cast<const std::byte*>(&bits)}, 0);
+}
+
+void CleanCache(const Global* line) {
+  Core& core = Core::Enter("DataCacheCleanAndInvalid");
+  core.chip().history.Clean(core.index(), line != nullptr ? std::optional(line->begin) : std::nullopt);
+}
+
+void FillGlobal(const Global& dst, Lane lane, int32_t lane_bytes, uint64_t bits, int64_t count) {
+  using enum Lane;
+  Core& core = Core::Issue("InitGlobalMemory", PIPE_MTE3);
+  RequireLane({.buffer = 0, .lane = lane}, {kInt16, kUint16, kHalf, kInt32, kUint32, kFloat});
+  if (count == 0) return;
+  if (!core.chip().memory.Find(dst.begin, count * lane_bytes))
+    FailOutside(core.chip().memory, dst.begin, count * lane_bytes, "writes");
+  std::vector<std::byte> bytes(count * lane_bytes);
+  for (int64_t i = 0; i < count; ++i) std::memcpy(&bytes[i * lane_bytes], &bits, lane_bytes);
+  core.WriteGlobal(dst, {count * lane_bytes}, {bytes.data()}, 0);
+  core.pipes().Barrier(PIPE_MTE3);
+}
+
+void SetAtomic(Op op, Lane lane) {
+  Registers& registers = Core::Enter("SetAtomic").registers();
+  ForAtomicType(lane, [](auto /*type*/) {});
+  registers.atomic = op;
+  registers.atomic_lane = lane;
+}
+
+}  // namespace opconform::ops::model

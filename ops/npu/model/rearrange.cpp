@@ -1,0 +1,130 @@
+// The instructions that move lanes within the Unified Buffer without looking at them.
+#include <algorithm>
+#include <cstring>
+
+#include "ops/npu/model/core.h"
+
+namespace opconform::ops::model {
+namespace {
+
+using enum Lane;
+
+constexpr int64_t kMaxRepeats = 255;
+
+void RequireMovable(const Local& tensor) {
+  RequireLane(tensor, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
+}
+
+template <int64_t kSize>
+void GatherLanes(void* dst, const void* src, const uint32_t* offsets, uint32_t base, int64_t count) {
+  for (int64_t i = 0; i < count; ++i)
+    std::memcpy(static_cast<char*>(dst) + i * kSize, static_cast<const char*>(src) + (offsets[i] - base), kSize);
+}
+
+// Lane i of `dst` gets the lane that is offsets[i] bytes into `src`.
+void Pick(Core& core, const Local& dst, const Local& src, const uint32_t* offsets, int64_t count, Overlap allowed) {
+  if (count == 0) return;
+  const int64_t size = dst.lane_bytes;
+  const auto gather = size == 1 ? GatherLanes<1> : size == 2 ? GatherLanes<2> : GatherLanes<4>;
+  uint32_t lowest = UINT32_MAX;
+  uint32_t highest = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    lowest = std::min(lowest, offsets[i]);
+    highest = std::max(highest, offsets[i]);
+  }
+  const Local reach = Advanced(src, lowest);
+  const int64_t reach_bytes = int64_t{highest} - lowest + size;
+  Operand from = core.Scan(reach, reach_bytes, 1);
+  core.CheckOverlap(dst, count * size, reach, reach_bytes, allowed, from);
+  Undefined undefined(from.undefined.empty() ? 0 : count * size);
+  for (int64_t i = 0; i < count && !undefined.empty(); ++i) {
+    core.Use(reach, from.undefined, offsets[i] - lowest, size);
+    std::copy_n(&from.undefined[offsets[i] - lowest], size, &undefined[i * size]);
+  }
+  gather(core.Write(dst, count * size, undefined), from.data, offsets, lowest, count);
+}
+
+}  // namespace
+
+void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count) {
+  const int64_t size = dst.lane_bytes;
+  Core& core = Core::IssueVector("Gather", count, size);
+  RequireMovable(dst);
+  if (count * size > kMaxRepeats * kRepeatBytes) {
+    Fail(rule::kArgument, "{} elements need over {} repeats, and the repeat count wraps", count, kMaxRepeats);
+  }
+  if (base % size != 0) Fail(rule::kArgument, "the base {} is not aligned to an element", base);
+  if (count == 0) return;
+
+  const Operand indices = core.ReadFor(dst, count * size, offsets, count * 4, size == 4 ? Overlap::kExact : Overlap::kLaneWise);
+  if (!indices.undefined.empty()) Fail(rule::kUndefinedRead, "an offset comes from memory that nothing has written");
+  const auto* table = reinterpret_cast<const uint32_t*>(indices.data);
+  uint32_t any_bits = 0;
+  for (int64_t i = 0; i < count; ++i) any_bits |= table[i];
+  if (any_bits % size != 0) Fail(rule::kArgument, "an offset is not aligned to an element");
+  core.Locate(src, 0);
+  Pick(core, dst, Advanced(src, base), table, count, Overlap::kNone);
+}
+
+uint64_t Compress(const Local& dst, const Local& src, Source pattern, bool by_count, int64_t count,
+                  const AscendC::GatherMaskParams& params) {
+  // Bit k says whether lanes k, k + 4, ... are kept.
+  constexpr std::array<uint8_t, 8> kBuiltIn = {0, 0b0101, 0b1010, 0b0001, 0b0010, 0b0100, 0b1000, 0b1111};
+  const int64_t lanes = by_count ? count : kRepeatBytes / dst.lane_bytes;
+  Core& core = Core::IssueVector("GatherMask", lanes * params.repeatTimes, dst.lane_bytes);
+  RequireMovable(dst);
+  core.Locate(src, 0);
+  if (pattern.tensor == nullptr && (pattern.scalar < 1 || pattern.scalar > 7))
+    Fail(rule::kArgument, "the built-in patterns are 1 to 7, not {}", pattern.scalar);
+  if (lanes > kUbBytes) Fail(rule::kArgument, "it asks for {} lanes", lanes);
+  std::vector<uint32_t> offsets;
+  for (int64_t repeat = 0; repeat < params.repeatTimes && std::ssize(offsets) <= kUbBytes; ++repeat) {
+    Operand bits;
+    if (pattern.tensor != nullptr)
+      bits = core.Read(Advanced(*pattern.tensor, repeat * params.src1RepeatStride * kBlockBytes), CeilDiv(lanes, 8));
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      if (!bits.undefined.empty() && (bits.undefined[lane / 8] >> lane % 8) % 2 == 1)
+        Fail(rule::kUndefinedRead, "a bit of the pattern comes from memory that nothing has written");
+      const int kept = bits.data != nullptr ? static_cast<int>(bits.data[lane / 8]) >> lane % 8
+                                            : kBuiltIn[pattern.scalar] >> lane % 4;
+      const int64_t byte = lane * dst.lane_bytes;
+      const int64_t block = repeat * params.src0RepeatStride + byte / kBlockBytes * params.src0BlockStride;
+      if (kept % 2 == 1) offsets.push_back(block * kBlockBytes + byte % kBlockBytes);
+    }
+  }
+  // A compression in place writes no lane ahead of its source.
+  const bool in_place = dst.buffer == src.buffer && dst.begin == src.begin;
+  Pick(core, dst, src, offsets.data(), std::ssize(offsets), in_place ? Overlap::kAny : Overlap::kLaneWise);
+  return offsets.size();
+}
+
+void FillBlocks(const Local& dst, const Local& src, int64_t repeats, Strides strides) {
+  Core& core = Core::IssueVector("Brcb", repeats, kRepeatBytes);
+  RequireMovable(dst);
+  core.Locate(src, 0);
+  for (int64_t i = 0; i < 8 * repeats; ++i) {
+    const std::vector<uint32_t> offsets(kBlockBytes / dst.lane_bytes, i * dst.lane_bytes);
+    const int64_t block = i / 8 * strides.repeat + i % 8 * std::max<int64_t>(strides.block, 1);
+    Pick(core, Advanced(dst, block * kBlockBytes), src, offsets.data(), std::ssize(offsets), Overlap::kNone);
+  }
+}
+
+void Expand(const Local& dst, const Local& src, const Local* scratch, const int64_t dst_shape[2],
+            const int64_t src_shape[2]) {
+  const int64_t count = dst_shape[0] * dst_shape[1];
+  Core& core = Core::IssueVector("Broadcast", count, dst.lane_bytes);
+  if (dst.lane_bytes > 4) Fail(rule::kDtype, "it does not take {}", NameOf(dst.lane));
+  for (const int axis : {0, 1}) {
+    if (src_shape[axis] != 1 && src_shape[axis] != dst_shape[axis])
+      Fail(rule::kArgument, "an axis of {} cannot be broadcast to {}", src_shape[axis], dst_shape[axis]);
+  }
+  core.Locate(dst, count * dst.lane_bytes);
+  core.Locate(src, 0);
+  std::vector<uint32_t> offsets(count);
+  for (int64_t i = 0; i < count; ++i)
+    offsets[i] = (i / dst_shape[1] % src_shape[0] * src_shape[1] + i % dst_shape[1] % src_shape[1]) * dst.lane_bytes;
+  Pick(core, dst, src, offsets.data(), count, Overlap::kNone);
+  if (scratch != nullptr) core.UseAsScratch(*scratch, kBlockBytes);
+}
+
+}  // namespace opconform::ops::model

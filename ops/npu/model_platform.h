@@ -1,0 +1,16 @@
+// What the libraries that run kernels on the model have in common.
+#pragma once
+
+#include <vector>
+
+#include "ops/npu/model/device.h"
+
+namespace opconform::ops {
+
+// From OPCONFORM_NPU_MODEL. Throws Error.
+model::Options ModelOptions(bool strict_by_default = true);
+
+// For opconformTakeCounts.
+void AddCounts(const std::vector<model::Counts>& cores);
+
+}  // namespace opconform::ops
