@@ -1,9 +1,10 @@
-# opconform_add_tests(<library> [OPERATORS <name>...] [WITH <library>...] [LEVEL <level>] [ACCURACY <standard>]
+# opconform_add_tests(<library or folder> [OPERATORS <name>...] [WITH <library>...] [LEVEL <level>] [ACCURACY <standard>]
 #                     [WAIVERS <file>] [SUPPORTS <file>] [OPERATOR_FILES <file>...] [ARGS <argument>...])
 #
 # Adds ctest tests with the label `conformance` that judge a shared library, given as a target or a path: one test for
 # each of the OPERATORS, or else one for those of the OPERATOR_FILES, or else one for the five. The name `exported` stands
 # for `--op all`. WITH names further libraries to load, such as a runtime that <library> does not link.
+# A folder holds an Ascend C operator, as for `--kernel`; its one entry of OPERATORS names what it computes.
 # LEVEL defaults to quick. Each test leaves its report in opconform/<test>/ in the current binary folder.
 function(opconform_add_tests library)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LEVEL;ACCURACY;WAIVERS;SUPPORTS" "OPERATORS;OPERATOR_FILES;WITH;ARGS")
@@ -25,7 +26,12 @@ function(opconform_add_tests library)
   if(NOT arg_LEVEL)
     set(arg_LEVEL quick)
   endif()
-  set(arguments run --target "${files}" --level ${arg_LEVEL} ${arg_ARGS})
+  set(flag --target)
+  if(IS_DIRECTORY "${files}")
+    set(flag --kernel)
+    string(REGEX REPLACE "/+$" "" library "${files}")
+  endif()
+  set(arguments run ${flag} "${files}" --level ${arg_LEVEL} ${arg_ARGS})
   foreach(option IN ITEMS accuracy waivers supports)
     string(TOUPPER ${option} keyword)
     if(arg_${keyword})

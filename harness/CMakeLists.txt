@@ -26,6 +26,14 @@ target_link_libraries(opconform_harness_device PRIVATE ${FFI_LIBRARY} ${CMAKE_DL
 target_link_libraries(opconform_harness_generate PUBLIC rapidcheck)
 target_link_libraries(opconform_harness_formats PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(opconform_harness_run PRIVATE Boost::headers cereal::cereal ${MD_LIBRARY} Threads::Threads)
+# libbacktrace comes with GCC, in a folder whose other headers are for GCC alone.
+execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a OUTPUT_VARIABLE backtrace
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_path(GET backtrace PARENT_PATH gcc_folder)
+find_library(BACKTRACE_LIBRARY NAMES libbacktrace.a backtrace HINTS "${gcc_folder}" REQUIRED)
+find_file(BACKTRACE_HEADER backtrace.h HINTS "${gcc_folder}/include" REQUIRED)
+configure_file("${BACKTRACE_HEADER}" "${PROJECT_BINARY_DIR}/generated/backtrace.h" COPYONLY)
+target_link_libraries(opconform_harness_run PRIVATE ${BACKTRACE_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_definitions(opconform_harness_cli PUBLIC OPCONFORM_VERSION="${PROJECT_VERSION}")
 
 file(GLOB golden_files CONFIGURE_DEPENDS ../golden/*.txt ../golden/regressions/*.json)

@@ -124,6 +124,7 @@ void Fields(Is<Target> auto& target, auto field) {
   field("product_assumed", target.product_assumed);
   field("toolkit_version", target.toolkit_version);
   field("environment", target.environment);
+  field("is_source", target.is_source, kMayBeAbsent);
 }
 
 void Fields(Is<Scope> auto& scope, auto field) {
@@ -167,11 +168,44 @@ void Fields(Is<Rule> auto& rule, auto field) {
   field("source", rule.source);
 }
 
+void Fields(Is<FindingKey> auto& key, auto field) {
+  field("rule", key.rule);
+  field("operator", key.op);
+  field("dtype", key.dtype);
+  field("symptom", key.symptom);
+}
+
+void Fields(Is<ElementPicture> auto& picture, auto field) {
+  field("caption", picture.caption);
+  field("columns", picture.columns);
+  field("marks", picture.marks);
+}
+
+void Fields(Is<ErrorAt> auto& error, auto field) {
+  field("input", error.input);
+  field("ulps", error.ulps);
+  field("fails", error.fails);
+}
+
+void Fields(Is<Explanation> auto& explanation, auto field) {
+  field("summary", explanation.summary);
+  field("picture", explanation.picture);
+  field("stack", explanation.stack);
+  field("limit_ulps", explanation.limit_ulps);
+  field("errors", explanation.errors);
+}
+
+void Fields(Is<CaseResult> auto& result, auto field) {
+  field("name", result.name);
+  field("operator", result.op);
+  field("was_run", result.was_run);
+  field("seconds", result.seconds);
+  field("reason", result.reason);
+  field("findings", result.findings);
+}
+
 void Fields(Is<Finding> auto& finding, auto field) {
-  field("rule", finding.key.rule);
-  field("operator", finding.key.op);
-  field("dtype", finding.key.dtype);
-  field("symptom", finding.key.symptom);
+  Fields(finding.key, field);
   field("severity", finding.severity);
   field("waiver", finding.waiver);
   field("dtypes", finding.dtypes);
@@ -186,6 +220,8 @@ void Fields(Is<Finding> auto& finding, auto field) {
   field("related", finding.related, kMayBeAbsent);
   field("worst_ulps", finding.worst_ulps, kMayBeAbsent);
   field("far_off", finding.far_off, kMayBeAbsent);
+  field("replay", finding.replay, kMayBeAbsent);
+  field("explanation", finding.explanation, kMayBeAbsent);
 }
 
 void Fields(Is<Gap> auto& gap, auto field) {
@@ -221,6 +257,7 @@ void Fields(Is<Results> auto& results, auto field) {
   field("waiver_notes", results.waiver_notes, kMayBeAbsent);
   field("rules", results.rules);
   field("campaigns", results.campaigns, kMayBeAbsent);
+  field("cases", results.cases, kMayBeAbsent);
   field("measurements", results.measurements);
 }
 

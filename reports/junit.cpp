@@ -17,26 +17,41 @@ struct Test {
   std::string outcome;  // "failure", "error", "skipped", or empty for a pass
   std::string message;
   std::string detail;
+  double seconds = 0;
 };
 
 using Suites = std::map<std::string, std::vector<Test>>;
 
 constexpr const char* kWholeRun = "run";
 
-Test RuleTest(const Entry& entry, const std::string& rule, const std::string& op) {
-  Test test{.name = rule};
-  for (const Finding* finding : FindingsByWeight(entry.results)) {
-    if (finding->key.rule != rule || finding->key.op != op) continue;
+Test TestOf(std::string name, const std::vector<const Finding*>& findings, const Entry& entry) {
+  Test test{.name = std::move(name)};
+  for (const Finding* finding : findings) {
     test.detail += DescribeFinding(*finding);
     if (test.outcome == "failure") continue;
     if (entry.Decides(*finding)) {
       test.outcome = "failure";
-      test.message = Title(finding->key);
+      const std::string& summary = finding->explanation.summary;
+      test.message = Title(*finding) + (summary.empty() ? "" : ": " + summary);
     } else if (finding->waiver || Counts(*finding, entry.results.run)) {
       test.outcome = "skipped";
       test.message = finding->waiver ? "waived: " + *finding->waiver : "also fails in the baseline";
     }
   }
+  return test;
+}
+
+Test CaseTest(const Entry& entry, const CaseResult& result) {
+  Test test = TestOf(result.name, FindingsOf(result, entry.results), entry);
+  test.seconds = result.seconds;
+  if (test.outcome.empty() && !result.reason.empty()) std::tie(test.outcome, test.message) = std::pair("skipped", result.reason);
+  return test;
+}
+
+Test RuleTest(const Entry& entry, const std::string& rule, const std::string& op) {
+  std::vector<const Finding*> findings = FindingsByWeight(entry.results);
+  std::erase_if(findings, [&](const Finding* finding) { return finding->key.rule != rule || finding->key.op != op; });
+  Test test = TestOf(rule, findings, entry);
   const Status status = RuleStatus(entry.results, rule, &op);
   if (status == Status::kNotRun || status == Status::kPartlyRun) {
     test.outcome = "skipped";
@@ -60,6 +75,7 @@ Suites SuitesOf(const Entry& entry) {
   Suites suites;
   const auto suite = [&](const std::string& op) -> auto& { return suites[op.empty() ? kWholeRun : op]; };
   for (const auto& [rule, op] : rules) suite(op).push_back(RuleTest(entry, rule, op));
+  for (const CaseResult& result : results.cases) suite(result.op + "-cases").push_back(CaseTest(entry, result));
   for (const Gap& gap : results.gaps) {
     const bool error = gap.blocking && entry.Outcome() != Verdict::kConforms;
     suite(gap.op).push_back({"not run: " + gap.reason, error ? "error" : "skipped", gap.reason});
@@ -92,7 +108,7 @@ std::string Attribute(std::string_view text) { return EscapeMarkup(OneLine(text,
 
 std::string TestXml(const Test& test, const std::string& suite) {
   const std::string start =
-      fmt::format(R"(    <testcase classname="{}" name="{}" time="0")", suite, Attribute(test.name));
+      fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.6f}")", suite, Attribute(test.name), test.seconds);
   if (test.outcome.empty() && test.detail.empty()) return start + "/>\n";
   const std::string detail = EscapeMarkup(test.detail);
   const std::string body = test.outcome.empty() ? fmt::format("<system-out>{}</system-out>", detail)
@@ -102,6 +118,7 @@ std::string TestXml(const Test& test, const std::string& suite) {
 }
 
 std::string SuiteXml(const std::string& name, const std::vector<Test>& tests, double seconds) {
+  for (const Test& test : tests) seconds += test.seconds;
   const auto count = [&](std::string_view outcome) { return std::ranges::count(tests, outcome, &Test::outcome); };
   std::string xml =
       fmt::format(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">)", name,

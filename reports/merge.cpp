@@ -158,6 +158,7 @@ void AddOutcome(Results& into, const Results& more) {
   into.target.from_dependencies.insert(more.target.from_dependencies.begin(), more.target.from_dependencies.end());
   Unite(into.waiver_notes, more.waiver_notes);
   into.campaigns.insert(into.campaigns.end(), more.campaigns.begin(), more.campaigns.end());
+  into.cases.insert(into.cases.end(), more.cases.begin(), more.cases.end());
   into.run.started = std::min(into.run.started, more.run.started);
   into.run.seconds += more.run.seconds;
   into.run.interrupted |= more.run.interrupted;

@@ -29,6 +29,7 @@ struct Target {
   bool product_assumed = false;                          // the SoC was unknown
   std::string toolkit_version;                           // empty if none was found
   std::map<std::string, std::string> environment;        // the variables that change what the vendor's libraries do
+  bool is_source = false;                                // `name` is a folder that was given to --kernel
 };
 
 // The part of the cases that a run was narrowed to. An empty list narrows nothing.
@@ -76,7 +77,7 @@ struct Rule {
 enum class Severity {
   kFailure,
   kDeviation,  // sides with the vendor's library against a page; a failure only in a pedantic run
-  kWarning,    // the chosen standard lets it through: a gross error, or a result that depends on the caller's mode
+  kWarning,    // the chosen standard lets it through: such as a gross error, or an irregular kernel
 };
 
 struct FindingKey {
@@ -87,16 +88,43 @@ struct FindingKey {
   auto operator<=>(const FindingKey&) const = default;
 };
 
+// The elements of an output, a mark for each.
+struct ElementPicture {
+  static constexpr char kRight = '.';
+  static constexpr char kWrong = 'x';
+  static constexpr char kUnwritten = '_';
+  static constexpr char kMisplaced = '>';  // it holds another element's result
+
+  std::string caption;  // "out [2, 3]"
+  uint64_t columns = 0;
+  std::string marks;
+};
+
+struct ErrorAt {
+  double input = 0;
+  double ulps = 0;
+  bool fails = false;
+};
+
+// What is known of a failure beyond its one example. Any part may be empty.
+struct Explanation {
+  std::string summary;  // "6 of 7 elements are wrong"
+  ElementPicture picture;
+  std::vector<ErrorAt> errors;  // in and around the range of inputs that fail, in order
+  double limit_ulps = 0;        // 0 if the standard is not in ULP
+  std::string stack;            // of a crash: the address, and a frame to a line
+};
+
 struct Finding {
   FindingKey key;
   Severity severity = Severity::kFailure;
   std::vector<std::string> dtypes;  // every input dtype in which it was seen; the key has that of the shrunk case
-  uint64_t occurrences = 0;
+  uint64_t occurrences = 0;  // cases
   std::string call;  // what was called, one line for each step
   std::string expected;
   std::string actual;
   std::string reproduction;  // "confirmed", "needs earlier calls", "intermittent" or "not retried"
-  std::string log;           // the end of what the library printed, and its error message
+  std::string log;           // the start and the end of what the library printed, and its error message
   std::string case_json;
   std::string reproducer;             // a C++ program
   std::optional<std::string> waiver;  // the reason, if it is waived
@@ -104,6 +132,18 @@ struct Finding {
   // By the dtypes in which it was seen, as in OperatorDtype. 0 where the symptom has no error in ULP.
   std::map<std::string, double> worst_ulps;
   bool far_off = false;  // some result was another value altogether
+  Explanation explanation;
+  std::string replay;  // the command
+};
+
+// One case from a user's file.
+struct CaseResult {
+  std::string name;
+  std::string op;
+  bool was_run = false;
+  double seconds = 0;
+  std::string reason;  // why it was not run, or only in part
+  std::vector<FindingKey> findings;
 };
 
 // Something that was not judged.
@@ -142,6 +182,7 @@ struct Results {
   std::vector<std::string> unused_waivers;
   std::vector<std::string> waiver_notes;  // why a waiver that names a finding does not cover it
   std::vector<Campaign> campaigns;
+  std::vector<CaseResult> cases;
 };
 
 // Results that cannot be read, merged or written. The message names the cause in one line.
@@ -151,6 +192,9 @@ struct ResultsError : std::runtime_error {
 
 // The values are the exit statuses.
 enum class Verdict { kConforms = 0, kFails = 1, kIncomplete = 2 };
+
+// Whether it is one of arithmetic, and not of where values come from or go.
+inline bool IsOfAccuracy(const FindingKey& key) { return key.rule.starts_with("accuracy."); }
 
 // Whether the finding counts against the library in this run.
 bool Counts(const Finding& finding, const Run& run);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/finding_text.h"
 #include "reports/text.h"
 
 namespace opconform::reports {
@@ -64,6 +65,11 @@ std::string ShortName(const Target& target) {
   return slug.empty() ? "library" : slug;
 }
 
+std::string NameWithHash(const Target& target) {
+  if (target.files.empty() || target.files[0].sha256.empty()) return target.name;
+  return fmt::format("{} (SHA-256 {})", target.name, target.files[0].sha256.substr(0, 12));
+}
+
 std::vector<std::string> OperatorsOf(const Results& results) {
   std::vector<std::string> operators = results.run.operators;
   const auto add = [&](const std::string& op) {
@@ -105,13 +111,18 @@ uint64_t RuleCases(const Results& results, const std::string& rule, const std::s
   return total;
 }
 
+bool Misses(const Accuracy& accuracy, const Run& run) {
+  return accuracy.failures.contains(run.accuracy) && accuracy.failures.at(run.accuracy) > 0;
+}
+
 const std::pair<const OperatorDtype, Accuracy>* WorstAccuracy(const Results& results, std::string_view op,
                                                               std::string_view input_dtype) {
   const std::pair<const OperatorDtype, Accuracy>* worst = nullptr;
   for (const auto& entry : results.measurements.accuracy) {
     const auto& [op_dtype, accuracy] = entry;
     if (op_dtype.op != op || (!input_dtype.empty() && InputDType(op_dtype) != input_dtype)) continue;
-    if (accuracy.worst.ulps > (worst != nullptr ? worst->second.worst.ulps : -1)) worst = &entry;
+    const auto weight = [&](const Accuracy& of) { return std::pair(Misses(of, results.run), of.worst.ulps); };
+    if (accuracy.worst.ulps >= 0 && (worst == nullptr || weight(accuracy) > weight(worst->second))) worst = &entry;
   }
   return worst;
 }
@@ -141,6 +152,28 @@ Status CellStatus(const Results& results, const OperatorDtype& cell) {
   return WorstOf(results, results.measurements.calls.contains(cell), [&](const Finding& finding) {
     return finding.key.op == cell.op && DTypesOf(finding).contains(cell.dtype);
   });
+}
+
+Status AccuracyStatus(const Results& results, const std::pair<const OperatorDtype, Accuracy>& measured) {
+  if (!Misses(measured.second, results.run)) return Status::kPass;
+  return std::max(Status::kNoted, CellStatus(results, {measured.first.op, InputDType(measured.first)}));
+}
+
+Status CaseStatus(const Results& results, const CaseResult& result) {
+  const std::vector<const Finding*> findings = FindingsOf(result, results);
+  if (!findings.empty()) return Counts(*findings[0], results.run) ? Status::kFail : Status::kNoted;
+  return !result.was_run ? Status::kNotRun : result.reason.empty() ? Status::kPass : Status::kPartlyRun;
+}
+
+std::string WhyNoCase(const Results& results, const std::string& rule) {
+  for (const Gap& gap : results.gaps) {
+    if (std::ranges::count(gap.rules, rule) > 0) return "Its cases were not run: " + gap.reason + ".";
+  }
+  const Run& run = results.run;
+  if (rule.starts_with("unsafe.") && !run.unsafe) return "Its calls can harm a device, so they are sent only with --unsafe.";
+  if (run.interrupted) return "The run was interrupted first.";
+  if (!Limitations(results).empty()) return "This run is partial, and none of its cases is of the kind that the rule is about.";
+  return "The operators of this run, in their dtypes on this product, have no call of the kind that the rule is about.";
 }
 
 Status RuleStatus(const Results& results, const std::string& rule, const std::string* op) {
@@ -176,7 +209,7 @@ std::vector<Gap> GapsByReason(const Results& results) {
     for (const Gap& gap : results.gaps) {
       if (gap.blocking != blocking) continue;
       const auto known = std::ranges::find(joined, gap.reason, &Gap::reason);
-      if (known == joined.end() || known->blocking != blocking || known->op.empty() || gap.op.empty()) {
+      if (known == joined.end() || known->blocking != blocking || known->in_part != gap.in_part || known->op.empty() || gap.op.empty()) {
         joined.push_back(gap);
       } else {
         if (!(", " + known->op + ",").ends_with(", " + gap.op + ",")) known->op += ", " + gap.op;

@@ -26,6 +26,9 @@ std::string_view Name(Verdict verdict);
 // A slug of the target's name, or of the file name of its first library.
 std::string ShortName(const Target& target);
 
+// "./libmyops.so (SHA-256 0123456789ab)", which tells two builds of one path apart.
+std::string NameWithHash(const Target& target);
+
 // Those asked for, then any other that has calls or findings.
 std::vector<std::string> OperatorsOf(const Results& results);
 
@@ -44,7 +47,10 @@ uint64_t ValidCalls(const Results& results, std::string_view op);
 // Of all operators if `op` is null.
 uint64_t RuleCases(const Results& results, const std::string& rule, const std::string* op = nullptr);
 
-// The entry of `op` with the largest error, or null; `input_dtype` narrows the choice unless it is empty.
+// Whether it misses the standard that sets the verdict.
+bool Misses(const Accuracy& accuracy, const Run& run);
+// The entry of `op` with the largest error, or null; one that misses the standard comes before any that meets it.
+// `input_dtype` narrows the choice unless it is empty.
 const std::pair<const OperatorDtype, Accuracy>* WorstAccuracy(const Results& results, std::string_view op,
                                                               std::string_view input_dtype = {});
 
@@ -53,8 +59,15 @@ Status StatusOf(Verdict verdict);
 Status RunStatus(const Results& results);
 Status OperatorStatus(const Results& results, const std::string& op);
 Status CellStatus(const Results& results, const OperatorDtype& cell);
+// Of the figures alone: a miss is only noted if it is waived.
+Status AccuracyStatus(const Results& results, const std::pair<const OperatorDtype, Accuracy>& measured);
 // Of all operators if `op` is null.
 Status RuleStatus(const Results& results, const std::string& rule, const std::string* op = nullptr);
+
+Status CaseStatus(const Results& results, const CaseResult& result);
+
+// For a rule that had no case.
+std::string WhyNoCase(const Results& results, const std::string& rule);
 
 // "failure", "deviation", "warning" or "waived"
 std::string_view Label(const Finding& finding, const Run& run);

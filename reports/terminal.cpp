@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <sstream>
 
 #include "reports/caveats.h"
 #include "reports/speed_text.h"
@@ -70,15 +71,30 @@ std::string SpeedChanges(const SpeedComparison& speed) {
          "\n";
 }
 
+// In brief, a part is cut to a few short lines, but for the command.
+std::string PartText(const FindingPart& part, size_t indent, bool brief) {
+  constexpr size_t kBriefLines = 10;
+  constexpr size_t kBriefWidth = 300;
+  std::string text;
+  std::istringstream lines(part.text);
+  size_t number = 0;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (brief && number == kBriefLines) return text + fmt::format("\n{:{}}...", "", indent + 10);
+    text += fmt::format("\n{:{}}{:<10}{}", "", indent, number == 0 ? part.label : "",
+                        brief && part.label != "replay" && line.size() > kBriefWidth ? OneLine(line, kBriefWidth) : Printable(line));
+  }
+  return text;
+}
+
+// Of a finding that does not count, only what was seen.
 std::vector<std::string> FindingLines(const Results& results, bool color) {
   std::vector<std::string> lines;
   for (const Finding* finding : FindingsByWeight(results)) {
     const bool counts = Counts(*finding, results.run);
     const std::string label = fmt::format("{:<9}", Label(*finding, results.run));
-    std::string line = Paint(label, counts ? Status::kFail : Status::kNoted, color) + " " + Title(finding->key);
-    if (counts) {
-      line += fmt::format("\n{0:12}expected {1}\n{0:12}got      {2}", "", OneLine(finding->expected, 140),
-                          OneLine(finding->actual, 140));
+    std::string line = Paint(label, counts ? Status::kFail : Status::kNoted, color) + " " + Title(*finding);
+    for (const FindingPart& part : PartsOf(*finding)) {
+      if (part.in_brief && (counts || (!finding->waiver && (part.label == "got" || part.label == "problem")))) line += PartText(part, 4, true);
     }
     lines.push_back(std::move(line));
   }
@@ -108,16 +124,8 @@ std::string VerdictLine(const Results& results, bool color) {
 
 std::vector<std::string> Titles(const std::vector<Finding>& findings) {
   std::vector<std::string> titles(findings.size());
-  std::ranges::transform(findings, titles.begin(), Title, &Finding::key);
+  std::ranges::transform(findings, titles.begin(), [](const Finding& finding) { return Title(finding.key); });
   return titles;
-}
-
-std::string Field(std::string_view name, std::string_view value) {
-  while (value.ends_with('\n')) value.remove_suffix(1);
-  if (value.empty()) return "";
-  std::string text = fmt::format("  {:<10}", name);
-  for (const char c : Printable(value)) text += c == '\n' ? fmt::format("\n{:12}", "") : std::string(1, c);
-  return text + "\n";
 }
 
 }  // namespace
@@ -130,19 +138,14 @@ bool StdoutTakesColor() {
   return isatty(STDOUT_FILENO) != 0 && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
 }
 
-std::string Title(const FindingKey& key) {
-  return OneLine(
-      fmt::format("{}{}{}: {} [{}]", key.op, key.dtype.empty() ? "" : " ", key.dtype, key.symptom, key.rule));
-}
-
-std::string Summary(const Results& results, bool color) {
+std::string Summary(const Results& results, bool color, bool with_findings) {
   const Target& target = results.target;
 
   const std::string heading = fmt::format("{} as {}{}, level {}, accuracy {}, seed {}", target.name, target.product,
                                           target.product_assumed ? " (assumed)" : "", results.run.level,
                                           results.run.accuracy, results.run.seed);
   return OneLine(heading, kLongestLine) + "\n\n" + OperatorTable(results, color) + SpeedTable(results.measurements) +
-         Section("Findings", FindingLines(results, color)) + Section("Not run", GapLines(results, color)) +
+         (with_findings ? Section("Findings", FindingLines(results, color)) : "") + Section("Not run", GapLines(results, color)) +
          Section("Waivers that match nothing", Lines(results.unused_waivers)) +
          Section("Notes", Lines(results.run.notes)) +
          Section("Before you rely on this verdict", Lines(Caveats(results))) + "\n" + VerdictLine(results, color);
@@ -150,7 +153,7 @@ std::string Summary(const Results& results, bool color) {
 
 std::string Summary(const Comparison& comparison, bool color) {
   std::vector<std::string> added(comparison.added.size());
-  std::ranges::transform(comparison.added, added.begin(), Title);
+  std::ranges::transform(comparison.added, added.begin(), [](const FindingKey& key) { return Title(key); });
   std::vector<std::string> accuracy_changes;
   for (const AccuracyChange& change : comparison.accuracy_changes) {
     const std::string line =
@@ -162,20 +165,18 @@ std::string Summary(const Comparison& comparison, bool color) {
          Section("Fixed", Titles(comparison.fixed)) +
          Section("In the baseline, and not checked again", Titles(comparison.unchecked)) +
          Section("Accuracy moved", accuracy_changes) + SpeedChanges(comparison.speed) +
-         fmt::format("\n{} against the baseline\n", Paint(Headline(comparison), StatusOf(comparison.verdict), color));
+         fmt::format("\n{} against the baseline, {}\n", Paint(Headline(comparison), StatusOf(comparison.verdict), color),
+                     OneLine(NameWithHash(comparison.baseline_target)));
 }
 
-std::string Summary(const Entry& entry, bool color) {
-  return Summary(entry.results, color) + (entry.comparison ? Summary(*entry.comparison, color) : "");
+std::string Summary(const Entry& entry, bool color, bool with_findings) {
+  return Summary(entry.results, color, with_findings) + (entry.comparison ? Summary(*entry.comparison, color) : "");
 }
 
 std::string DescribeFinding(const Finding& finding) {
-  const std::string seen = fmt::format("{} in {}; {}", Counted(finding.occurrences, "time"),
-                                       fmt::join(DTypesOf(finding), ", "), finding.reproduction);
-  return fmt::format("{}: {}\n", Name(finding.severity), Title(finding.key)) + Field("call", finding.call) +
-         Field("expected", finding.expected) + Field("actual", finding.actual) +
-         Field("also", fmt::to_string(fmt::join(finding.related, "\n"))) + Field("seen", seen) +
-         Field("waived", finding.waiver.value_or("")) + Field("log", finding.log);
+  std::string text = fmt::format("{}: {}", Name(finding.severity), Title(finding));
+  for (const FindingPart& part : PartsOf(finding)) text += PartText(part, 2, false);
+  return text + "\n";
 }
 
 }  // namespace opconform::reports

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "reports/comparison.h"
+#include "reports/finding_text.h"
 #include "reports/results.h"
 
 namespace opconform::reports {
@@ -12,18 +13,15 @@ namespace opconform::reports {
 bool StdoutTakesColor();
 
 // A table by operator, the findings in brief, what was not run, and the verdict.
-std::string Summary(const Results& results, bool color);
+std::string Summary(const Results& results, bool color, bool with_findings = true);
 
 // What is new, what is fixed, where accuracy moved, and the verdict on regressions.
 std::string Summary(const Comparison& comparison, bool color);
 
 // Both of those.
-std::string Summary(const Entry& entry, bool color);
+std::string Summary(const Entry& entry, bool color, bool with_findings = true);
 
 // In full, but for the case's JSON and the reproducer.
 std::string DescribeFinding(const Finding& finding);
-
-// "celu FLOAT: wrong value [value.accuracy]"
-std::string Title(const FindingKey& key);
 
 }  // namespace opconform::reports

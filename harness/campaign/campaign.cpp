@@ -183,7 +183,7 @@ class Campaign {
     CampaignState::Contents contents = state_.contents();
     reports::Results results = blank_;
     results.measurements = std::move(contents.measurements);
-    results.findings = FindingsOf(contents.groups, reduced_, library_);
+    AddFindings(contents.groups, reduced_, library_, results);
     results.gaps.insert(results.gaps.end(), contents.gaps.begin(), contents.gaps.end());
     results.campaigns = {record_};
     results.campaigns[0].runs += results.measurements.cases;

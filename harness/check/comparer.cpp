@@ -15,15 +15,6 @@ namespace {
 constexpr size_t kKeptSteps = 16;
 constexpr int64_t kKeptElements = int64_t{1} << 23;
 
-std::vector<Bytes> ReadAll(const std::vector<ElementReader>& readers, const std::vector<const Tensor*>& tensors) {
-  std::vector<Bytes> copies;
-  for (size_t i = 0; i < readers.size(); ++i) {
-    const auto elements = readers[i](0, Count(tensors[i]->shape));
-    copies.emplace_back(elements.begin(), elements.end());
-  }
-  return copies;
-}
-
 // A library may round otherwise in another layout.
 bool HaveOneLayout(const Tensor* a, const Tensor* b) {
   return a->dtype == b->dtype && a->offset == b->offset && StridesOf(*a) == StridesOf(*b) && a->shape == b->shape;

@@ -116,7 +116,11 @@ void NoiseRecord::TestLag(const Rule& rule, const NoiseRecord& source, int sourc
                        PValueOfCount(hits, trials, {0.5 - bias, 0.5 + bias}),
                        hits / trials,
                        0.5,
-                       {"Agreement", {source_step, lag, pairs, plane == NoiseBits::kLarge}}});
+                       {"Agreement", {source_step, lag, pairs, plane == NoiseBits::kLarge}},
+                       [=] {
+                         return fmt::format("The samples are not independent: {:.1f}% of their {} agree with those {} places before{}, and 50% should",
+                                            100 * hits / trials, what, lag, Whose(source_step));
+                       }});
   }
 }
 
@@ -136,7 +140,8 @@ void NoiseRecord::TestRuns(const Rule& rule, const NoiseRecord& source, int sour
                 0x1p-64,
                 1,
                 0.5,
-                {"RunAgreement", {source_step, match, start + first}}};
+                {"RunAgreement", {source_step, match, start + first}},
+                [=] { return fmt::format("The noise repeats: that from sample {} on is that from sample {}{}", start + first, match, Whose(source_step)); }};
     }
   };
   search(0, head_);

@@ -46,8 +46,8 @@ struct Criteria {
 
 class Judgement {
  public:
-  explicit Judgement(const Criteria& criteria, bool wants_peaks = false)
-      : criteria_(criteria), wants_peaks_(wants_peaks) {
+  explicit Judgement(const Criteria& criteria, bool wants_peaks = false, bool wants_details = false)
+      : criteria_(criteria), wants_peaks_(wants_peaks), wants_details_(wants_details) {
     outcome_.measurements.cases = 1;
   }
 
@@ -79,6 +79,10 @@ class Judgement {
   bool wants_peaks() const { return wants_peaks_; }
   void AddPeak(double ulps, Literal input) { outcome_.peaks.push_back({ulps, step_, std::move(input)}); }
 
+  bool wants_details() const { return wants_details_; }
+  // That of the result which is being checked, or null if none is wanted.
+  StepDetail* detail() { return outcome_.details.empty() ? nullptr : &outcome_.details.back(); }
+
   const Criteria& criteria() const { return criteria_; }
   reports::Measurements& measurements() { return outcome_.measurements; }
   Outcome& outcome() { return outcome_; }
@@ -86,6 +90,7 @@ class Judgement {
  private:
   const Criteria& criteria_;
   bool wants_peaks_;
+  bool wants_details_;
   Outcome outcome_;
   int step_ = 0;
   int action_ = 0;

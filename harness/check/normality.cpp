@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "oracle/distributions.h"
+#include "reports/text.h"
 
 namespace opconform::harness {
 namespace {
@@ -27,6 +28,27 @@ double Probability(double low, double high) {
 Chance ChanceBetween(double low, double high, const Rounding& rounding) {
   return {Probability(low + rounding.At(low), high - rounding.At(high)) - kGrid,
           Probability(low - rounding.At(low), high + rounding.At(high)) + kGrid};
+}
+
+// "Too few extreme values: 262 beyond 3 std, about 402 expected"
+std::string CountSummary(const char* what, double hits, const std::string& where, double expected) {
+    return fmt::format("Too {} {}: {} {}, about {} expected", hits < expected ? "few" : "many", what,
+                       reports::Grouped(static_cast<uint64_t>(hits)), where, reports::Grouped(std::llround(expected)));
+}
+
+// A count of all below a high edge is told as that of the few above it.
+std::string IntervalSummary(double low, double high, bool is_cumulative, double hits, double samples) {
+  constexpr double kExtreme = 2;
+  const double expected = samples * Probability(low, high);
+  if (is_cumulative && high > 0) {
+    return CountSummary(high >= kExtreme ? "extreme values" : "high values", samples - hits,
+                        fmt::format("above +{} std", high), samples - expected);
+  }
+  if (is_cumulative)
+    return CountSummary(high <= -kExtreme ? "extreme values" : "low values", hits, fmt::format("below {} std", high), expected);
+  const bool is_tail = high >= Normality::kFarthest;
+  return CountSummary(low >= kExtreme || high <= -kExtreme ? "extreme values" : "values", hits,
+                      is_tail ? fmt::format("above +{} std", low) : fmt::format("between {} and {} std", low, high), expected);
 }
 
 }  // namespace
@@ -73,7 +95,8 @@ void Normality::TestSums(const Rule& rule, const Sums& sums, const char* scope, 
                      2 * oracle::NormalCdf(-beyond * std::sqrt(n) / (1 + rounding.At(1))),
                      mean,
                      0,
-                     {"Moment", {1, sums.first, sums.stride, sums.count}}});
+                     {"Moment", {1, sums.first, sums.stride, sums.count}},
+                     [=] { return fmt::format("The mean is too {}: by {:.3g} std, over {}", mean < 0 ? "low" : "high", std::abs(mean), where); }});
 
   // Unbiased rounding adds its own square to the variance. A few samples may all be rounded one way, or to zero.
   const double noise = rounding.At(1);
@@ -86,7 +109,8 @@ void Normality::TestSums(const Rule& rule, const Sums& sums, const char* scope, 
                      std::min(2 * tail, 1.0),
                      variance,
                      1,
-                     {"Moment", {2, sums.first, sums.stride, sums.count}}});
+                     {"Moment", {2, sums.first, sums.stride, sums.count}},
+                     [=] { return fmt::format("The spread is too {}: {:.5g} times the std asked for, over {}", variance < 1 ? "narrow" : "wide", std::sqrt(variance), where); }});
 }
 
 void Normality::TestMoments(const Rule& rule, const Rounding& rounding, TestBattery& battery) const {
@@ -115,7 +139,8 @@ void Normality::TestInterval(const Rule& rule, const char* name, int low_bin, in
                      PValueOfCount(hits, n, ChanceBetween(low, high, rounding)),
                      hits,
                      n * Probability(low, high),
-                     {"CountInSixteenths", {low_bin, high_bin}}});
+                     {"CountInSixteenths", {low_bin, high_bin}},
+[=] { return IntervalSummary(low, high, low_bin == -kMiddleBin, hits, n); }});
 }
 
 void Normality::TestFit(const Rule& rule, const Rounding& rounding, TestBattery& battery) const {
@@ -127,7 +152,8 @@ void Normality::TestFit(const Rule& rule, const Rounding& rounding, TestBattery&
                      PValueOfCount(zeros, n, {0, most}),
                      zeros,
                      n * most / 2,
-                     {"Zeros"}});
+                     {"Zeros"},
+ [=] { return CountSummary("values without noise", zeros, "equal to their mean", n * most / 2); }});
   if (all_.count < kFewestToFit) return;
   constexpr int kStep = kBinsPerSigma / kIntervalsPerSigma;
   for (int bin = -kTailStart * kBinsPerSigma; bin < kTailStart * kBinsPerSigma; bin += kStep) {
@@ -151,7 +177,8 @@ void Normality::TestTails(const Rule& rule, const Rounding& rounding, TestBatter
                        PValueOfCount(hits, n, outside),
                        hits,
                        n * (1 - Probability(-edge, edge)),
-                       {"CountPastSixteenths", {bin}}});
+                       {"CountPastSixteenths", {bin}},
+[=] { return CountSummary("extreme values", hits, fmt::format("beyond {} std", edge), n * (1 - Probability(-edge, edge))); }});
   }
 }
 

@@ -42,7 +42,7 @@ void TestBattery::Conclude(Judgement& judgement) {
                     fmt::format("{} near {:.6g}, where z = (out - mean) / std", result.quantity, result.expected),
                     fmt::format("{:.6g}, which has a probability of {}", result.observed,
                                 result.p_value > 0 ? fmt::format("{:.2g}", result.p_value) : "under 1e-300"),
-                    result.claim);
+                    result.claim).summary = result.summary();
 }
 
 }  // namespace opconform::harness

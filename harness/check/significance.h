@@ -1,6 +1,7 @@
 // Turns counts and sums into p-values, and p-values into a verdict; docs/rules.md derives the threshold.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -25,6 +26,7 @@ struct TestResult {
   double observed;
   double expected;
   Claim claim;  // the probe and its arguments; the bounds are filled in from the above
+  std::function<std::string()> summary;  // of its failure, in plain words
 };
 
 // Records tests, and reports the least probable result that fails, under the rule that it was added with.

@@ -1,7 +1,5 @@
 #include "harness/check/status.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "harness/model/review.h"
@@ -42,7 +40,7 @@ void CheckStatus(const RuleList& found, const Reply& reply, Judgement& judgement
   const bool any_error = rule.status == kAnyError;
   const auto status = static_cast<double>(rule.status);
   Violation& violation =
-      judgement.Violate(rule, symptom, any_error ? "any status but 0" : fmt::format("status {}", rule.status),
+      judgement.Violate(rule, symptom, any_error ? "any status but 0" : "status " + StatusText(rule.status),
                         Describe(reply), any_error ? Claim{"Failed", {}, 1, 1} : Claim{"Status", {}, status, status});
   violation.cause_unknown = &rule == &rules::kValidCall;
   if (rule.kind == RuleKind::kDisputed) violation.severity = reports::Severity::kDeviation;

@@ -56,6 +56,7 @@ class ValueChecker {
         computation_(computation),
         records_(result.call, result.inputs),
         judgement_(judgement),
+        detail_(judgement.detail()),
         standards_(judgement.criteria().standards),
         input_type_(Info(result.call.Input()->dtype)),
         output_type_(Info(result.call.Output()->dtype)),
@@ -73,8 +74,13 @@ class ValueChecker {
   void Run() {
     const int64_t count = Count(result_.call.Output()->shape);
     if (count == 0) return;
+    if (detail_ != nullptr) {
+      const Limit& limit = checkers_[standards_.chosen()].limit();
+      detail_->limit_ulps = limit.kind == Limit::Kind::kUlp ? limit.ulps : 0;
+      detail_->ulps.resize(count);
+    }
     const auto* range = std::get_if<BitRange>(&result_.call.Input()->data);
-    const bool consecutive = range != nullptr && records_.types().size() == 1 && range->step == 1 &&
+    const bool consecutive = detail_ == nullptr && range != nullptr && records_.types().size() == 1 && range->step == 1 &&
                              range->first % oracle::kScreenRun == 0 && input_type_.dtype == DType::kFloat &&
                              output_type_.dtype == DType::kFloat && IsDense(*result_.call.Input()) &&
                              !result_.call.Input()->buffer && !result_.call.vendor_inputs;
@@ -97,7 +103,7 @@ class ValueChecker {
  private:
   // The first element from `begin` on that needs a look.
   int64_t SkipCached(int64_t begin, int64_t end) {
-    if (!cache_.IsOfUse()) return begin;
+    if (!cache_.IsOfUse() || detail_ != nullptr) return begin;
     return begin + cache_.TakeRepeats(first_ + begin,
                                       input_.first(end * records_.size()).subspan(begin * records_.size()),
                                       output_.subspan(begin * output_type_.Size()));
@@ -169,6 +175,7 @@ class ValueChecker {
 
     const Kind kind = KindOf(measured);
     seen_[kind] = true;
+    if (detail_ != nullptr) detail_->ulps[first_ + i] = measured.BestUlps();
     CountMeasured(measured, 1);
     Plot(measured.x[0].real, measured.BestUlps());
     if (!worst_ || measured.BestUlps() > worst_->measured.BestUlps()) worst_ = Keep(measured, i);
@@ -180,6 +187,7 @@ class ValueChecker {
       const bool passes = checkers_[standard].Add(measured, 1);
       if (standard != standards_.chosen()) continue;
       if (!passes) {
+        if (detail_ != nullptr) detail_->wrong[first_ + i] = true;
         KeepIfWorse(failures_[kind][IsFarOff(measured) ? 1 : 0], measured, i);
       } else if (checkers_[standard].limit().kind != Limit::Kind::kUlp && measured.flushed_ulps > gross_ulps_) {
         KeepIfWorse(gross_, measured, i);
@@ -304,7 +312,7 @@ class ValueChecker {
         fmt::format("{} = {} for the input{} {}, {}", DescribeResultElement(result_.call, element.index),
                     DescribeTruth(measured.reading), records_.types().size() > 1 ? "s" : "",
                     records_.Describe(element.input), within),
-        fmt::format("{}, {}", DescribeElement(output_type_, element.output, 0), how),
+        DescribeResult(output_type_, element.output, 0) + (IsPoison(output_type_, element.output, 0) ? "" : ", " + how),
         checker.ClaimFor(measured, element.index));
     violation.cause_unknown = true;
     violation.far_off = IsFarOff(measured);
@@ -364,6 +372,7 @@ class ValueChecker {
   const Computation& computation_;
   InputRecords records_;
   Judgement& judgement_;
+  StepDetail* detail_;  // if set, no element is skipped
   const Standards& standards_;
   const DTypeInfo& input_type_;  // of the first
   const DTypeInfo& output_type_;

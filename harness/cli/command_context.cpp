@@ -17,6 +17,7 @@
 #include "harness/formats/support_file.h"
 #include "harness/model/review.h"
 #include "harness/model/text.h"
+#include "harness/run/runner.h"
 #include "harness/run/worker.h"
 #include "reports/output.h"
 #include "reports/terminal.h"
@@ -122,6 +123,22 @@ void CommandContext::ClearProgress() const {
   if (terminal_) PrintProgress("\r\033[K");
 }
 
+reports::Results CommandContext::Judge(const std::function<void(reports::Results&)>& amend) {
+  const auto completed = [&](reports::Results results) {
+    amend(results);
+    Complete(results);
+    return results;
+  };
+  const auto show = [&](const Progress& progress) {
+    if (!IsProgressDue(progress.activity)) return;
+    ShowProgress(fmt::format("{:3.0f}%  {} of {}, {} failed  {}", 100 * progress.share_done,
+                                     reports::Grouped(progress.cases_done), reports::Counted(progress.cases, "case"),
+                                     reports::Grouped(progress.cases_failed), progress.activity));
+  };
+  return completed(RunRequest(
+      options_.request, {show, [&](reports::Results results) { SavePartial(completed(std::move(results))); }}));
+}
+
 // A resumed campaign already has a start, an id and a length.
 void CommandContext::Complete(reports::Results& results) const {
   reports::Run& run = results.run;
@@ -131,6 +148,7 @@ void CommandContext::Complete(reports::Results& results) const {
   run.seconds += Seconds(Clock::now() - start_).count();
   run.command = "opconform " + Join(options_.arguments, " ", reports::ShellQuoted);
   ApplyWaivers(waivers_, results);
+  if (options_.out) reports::SetReplayCommands(results, *options_.out);
 }
 
 void CommandContext::SavePartial(const reports::Results& results) const try {
@@ -144,7 +162,7 @@ int CommandContext::Conclude(const reports::Results& results, const std::string&
   ClearProgress();
   reports::Entry entry{results};
   if (baseline_) entry.comparison = reports::Compare(results, *baseline_, options_.baseline.slowdown_percent);
-  std::string text = preface + reports::Summary(entry, reports::StdoutTakesColor());
+  std::string text = preface + reports::Summary(entry, reports::StdoutTakesColor(), preface.empty());
   try {
     if (options_.out)
       text +=

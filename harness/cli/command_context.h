@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <ctime>
+#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -33,12 +34,15 @@ class CommandContext {
   void ShowProgress(const std::string& line) const;
   void ClearProgress() const;
 
+  // Runs the request, shows its progress, and saves what it has as it goes. `amend` adds what only the command knows.
+  reports::Results Judge(const std::function<void(reports::Results&)>& amend);
+
   // Adds the command, its times and the waivers.
   void Complete(reports::Results& results) const;
   // Writes a report of a run that is still going, if it can. The final one will say why, if it cannot.
   void SavePartial(const reports::Results& results) const;
 
-  // Writes the report, prints the preface and the summary, and gives the exit status.
+  // Writes the report, prints the summary, and gives the exit status. A preface stands for the summary's findings.
   int Conclude(const reports::Results& results, const std::string& preface = "") const;
 
  private:

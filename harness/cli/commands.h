@@ -33,13 +33,15 @@ struct RunOptions {
   std::optional<std::filesystem::path> waivers;
   std::optional<std::filesystem::path> supports;
   std::optional<std::filesystem::path> out;
+  std::optional<std::filesystem::path> npy;
+  bool in_process = false;
   BaselineOptions baseline;
   std::vector<std::string> arguments;  // of the command line, for the report
 };
 
 // Also for `bench`, whose request has rounds.
 int RunCommand(RunOptions options);
-// Replays the first of the case files.
+// The case files may be folders of results too.
 int ReplayCommand(RunOptions options);
 int FuzzCommand(RunOptions options);
 int ProbeCommand(RunOptions options);

@@ -5,9 +5,8 @@
 
 namespace opconform::harness {
 
-bool TakeDiagnostics(Device& device, Judgement& judgement) {
+void TakeDiagnostics(Device& device, Judgement& judgement) {
   const auto& take = device.runtime().opconformTakeDiagnostic;
-  bool has_fault = false;
   for (opconformDiagnostic diagnostic{}; take && take.address(&diagnostic) != 0;) {
     const auto& [kind, name, message, output, shape, rank] = diagnostic;
     if (kind == OPCONFORM_OUTPUT_SHAPE) throw OutputShapeInferred{output, {shape, shape + rank}};
@@ -18,9 +17,7 @@ bool TakeDiagnostics(Device& device, Judgement& judgement) {
     const bool is_fault = kind == OPCONFORM_FAULT;
     judgement.Violate(rule, is_fault ? symptoms::kKernelFault : symptoms::kIrregular, std::string(rule.statement), message, {})
         .severity = is_fault ? reports::Severity::kFailure : reports::Severity::kWarning;
-    has_fault |= is_fault;
   }
-  return has_fault;
 }
 
 void DiscardQueuedWork(Device& device) {

@@ -17,8 +17,8 @@ struct OutputShapeInferred {
   Shape shape;
 };
 
-// Adds faults and warnings as violations, and returns whether there was a fault. Throws either of the above.
-bool TakeDiagnostics(Device& device, Judgement& judgement);
+// Adds faults and warnings as violations. Throws either of the above.
+void TakeDiagnostics(Device& device, Judgement& judgement);
 
 // Waits for what an ended case has queued, so that the next is not blamed for it.
 void DiscardQueuedWork(Device& device);

@@ -234,7 +234,8 @@ void RunToEnd(Interpreter& interpreter, Device& device, Judgement& judgement) {
   try {
     interpreter.Run();
   } catch (const DeviceError&) {
-    if (!TakeDiagnostics(device, judgement)) throw;
+    TakeDiagnostics(device, judgement);
+    if (std::ranges::count(judgement.outcome().violations, symptoms::kKernelFault, &Violation::symptom) == 0) throw;
     DiscardQueuedWork(device);
   }
   if (!device.runtime().opconformTakeDiagnostic) return;
@@ -243,7 +244,7 @@ void RunToEnd(Interpreter& interpreter, Device& device, Judgement& judgement) {
 
 // If the library wants another shape for an output, the outcome holds only that.
 Outcome ExecuteAsItIs(Device& device, const Case& test_case, const Criteria& criteria) {
-  Judgement judgement(criteria, test_case.search > 0);
+  Judgement judgement(criteria, test_case.search > 0, test_case.wants_details);
   // It outlives the handlers, so that no buffer is freed under work that is still queued.
   std::optional<Interpreter> interpreter(std::in_place, device, test_case, judgement);
   try {

@@ -251,6 +251,10 @@ void Step::CheckValues(ResultComparer* comparer) {
   const ResultChecker& checker = call_.op->checker();
   const CallResult result = memory_->Result();
   if (ReadsAnInvalidBool(result)) return;
+  if (judgement_.wants_details()) {
+    judgement_.outcome().details.push_back({index_, ReadAll(result.inputs, InputsOf(call_)), ReadAll(result.outputs, OutputsOf(call_)),
+                                            std::vector<bool>(Count(call_.Output()->shape))});
+  }
   // The library is judged against the oracle as ever. A golden vector tests the oracle, on this build and machine.
   if (call_.golden && LiteralOf(Info(call_.Output()->dtype), checker.Reference(call_, result.inputs)) != *call_.golden)
     judgement_.Omit("the oracle disagrees with a golden vector, so this build of opconform cannot be trusted", {},

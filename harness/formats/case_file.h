@@ -19,6 +19,7 @@ struct ReplaySettings {
   bool pedantic = false;
   int64_t runs = 1;
   Support support;
+  std::string target;  // the flag that named the library, only ever to be shown
   bool operator==(const ReplaySettings&) const = default;
 };
 

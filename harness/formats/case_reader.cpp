@@ -8,6 +8,7 @@
 #include "harness/formats/json.h"
 #include "harness/formats/names.h"
 #include "harness/formats/support_file.h"
+#include "harness/formats/tensor_file.h"
 #include "harness/model/error.h"
 #include "harness/model/text.h"
 #include "harness/model/validate.h"
@@ -46,7 +47,9 @@ Literal ReadLiteral(const Field& field, const DTypeInfo& type, uint64_t (*read)(
   return literal;
 }
 
-Data ReadData(const Field& field, const DTypeInfo& type) {
+Data ReadData(const Field& field, const Tensor& tensor) {
+  const DTypeInfo& type = Info(tensor.dtype);
+  if (const auto file = field.Find("file")) return field.AllowOnly({"file"}), ReadTensorFile(*file, tensor);
   if (const auto bits = field.Find("bits")) return field.AllowOnly({"bits"}), ReadLiteral(*bits, type, ReadPart);
   if (const auto values = field.Find("values"))
     return field.AllowOnly({"values"}), ReadLiteral(*values, type, ReadValue);
@@ -75,7 +78,7 @@ Tensor ReadTensor(const Field& field) {
     if (!std::in_range<int32_t>(format->Integer())) format->Expected("an aclFormat number");
     tensor.format = static_cast<int32_t>(format->Integer());
   }
-  if (const auto data = field.Find("data")) tensor.data = ReadData(*data, Info(tensor.dtype));
+  if (const auto data = field.Find("data")) tensor.data = ReadData(*data, tensor);
   return tensor;
 }
 
@@ -211,7 +214,8 @@ ReplaySettings ReadReplaySettings(const Field& root, const Catalogue& catalogue)
   ReplaySettings settings;
   const std::optional<Field> field = root.Find("settings");
   if (!field) return settings;
-  field->AllowOnly({"accuracy", "soc", "pedantic", "runs", "supports"});
+  field->AllowOnly({"accuracy", "soc", "pedantic", "runs", "supports", "found_with"});
+  if (const auto target = field->Find("found_with")) settings.target = target->Verbatim();
   if (const auto support = field->Find("supports")) settings.support = ReadSupport(*support, catalogue);
   if (const auto accuracy = field->Find("accuracy"); accuracy && accuracy->Is(Node::Kind::kMap)) {
     ReadAccuracyFile(*accuracy, catalogue);

@@ -8,6 +8,7 @@
 #include "harness/formats/operator_file.h"
 #include "harness/formats/support_file.h"
 #include "harness/model/text.h"
+#include "reports/text.h"
 
 namespace opconform::harness {
 namespace {
@@ -88,6 +89,7 @@ std::string SettingsText(const ReplaySettings& settings) {
   if (!settings.soc.empty()) json["soc"] = settings.soc;
   if (settings.pedantic) json["pedantic"] = true;
   if (!settings.support.empty()) json["supports"] = Json::parse(SupportText(settings.support));
+  if (!settings.target.empty()) json["found_with"] = reports::Printable(settings.target);
   if (settings.runs > 1) json["runs"] = settings.runs;
   return fmt::format("\"settings\": {}, ", Dump(json));
 }

@@ -47,6 +47,7 @@ class Field {
   bool IsEmpty() const { return node_->items.empty() && Trim(node_->text).empty(); }
   const std::string& key() const { return node_->key; }
 
+  std::string_view file() const { return file_; }
   const Node& node() const { return *node_; }
 
   // Without the white space around it, and as it stands.

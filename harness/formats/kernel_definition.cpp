@@ -8,7 +8,7 @@ namespace opconform::harness {
 KernelDefinition ReadKernelDefinition(const Field& entry) {
   constexpr size_t kMaxRows = 256;
   constexpr size_t kLongestList = 64;
-  entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "rows"});
+  entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "reads_shape", "rows"});
   KernelDefinition definition{{.name = ReadIdentifier(entry.Get("name")),
                                .api = ReadIdentifier(entry.Get("api")),
                                .parameters = ReadAnyParameters(entry.Get("prototype")),
@@ -16,6 +16,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
                                .products = {Product::kAtlasA2, Product::kAtlasA3},
                                .description = CompactJson(entry.node()),
                                .infers_outputs = true}};
+  definition.reads_shape = entry.Get("reads_shape").Bool();
   for (const Field& row : ItemsUpTo(entry.Get("rows"), kMaxRows)) {
     DTypeRow& dtypes = definition.rows.emplace_back();
     for (const Field& dtype : row.Items()) {

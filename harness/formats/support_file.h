@@ -1,6 +1,6 @@
 #pragma once
 
-// The file of --supports; docs/formats.md describes it.
+// The file of --supports; docs/waivers.md describes it.
 
 #include <string>
 

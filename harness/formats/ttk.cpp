@@ -6,6 +6,7 @@
 #include <map>
 
 #include "harness/formats/python_literal.h"
+#include "harness/formats/tensor_file.h"
 #include "harness/formats/vendor.h"
 #include "harness/generate/case_source.h"
 #include "harness/model/text.h"
@@ -38,6 +39,13 @@ class Cells {
     const Field field(nodes_.emplace_back(ParsePythonLiteral(text, file_, row_.line, column)), file_,
                       std::string(column));
     return field.IsEmpty() ? std::nullopt : std::optional(field);
+  }
+
+  // Also takes a bare path, which is no Python.
+  std::optional<Field> FindPaths(std::string_view column) {
+    const std::string text = Text(column);
+    if (text.empty() || Fold(text) == "none" || std::string_view("(['\"").find(text[0]) != std::string_view::npos) return Find(column);
+    return Field(nodes_.emplace_back(Node{.kind = Kind::kText, .line = row_.line, .text = text}), file_, std::string(column));
   }
 
   Field Get(std::string_view column) {
@@ -102,7 +110,6 @@ class RowReader {
       : cells_(cells), op_(op), draws_(name), attributes_(cells.Find("attributes")) {}
 
   Call ReadApiCall(std::string_view api_name) {
-    RefuseInputFiles("manual_tensor_binaries");
     Call call = EmptyCall(op_, api_name);
     const Field shapes = cells_.Get("tensor_view_shapes");
     const Prototype& prototype = call.prototype();
@@ -112,19 +119,18 @@ class RowReader {
                              : fmt::format("expected the shapes of {} tensors, as in ((2, 3), (2, 3))", count));
     }
     for (size_t i = 0; i < count; ++i) call.arguments[prototype.tensors()[i]] = ReadView(Tuples(shapes)[i], i);
-    ReadData(call);
+    ReadData(call, "manual_tensor_binaries");
     return WithAttributes(std::move(call), ReadAttributes());
   }
 
   Call ReadKernelCall(std::string_view kernel) {
-    RefuseInputFiles("manual_input_binaries");
     Call call = EmptyCall(op_, "");
     const Prototype& prototype = call.prototype();
     if (IsDescribed() && Tuples(cells_.Get("input_shapes")).size() != prototype.inputs().size())
       throw Unsupported{"cases of a kernel that takes other tensors than the operator does"};
     for (size_t i = 0; i < prototype.inputs().size(); ++i)
       call.arguments[prototype.inputs()[i]] = ReadKernelTensor("input", i);
-    ReadData(call);
+    ReadData(call, "manual_input_binaries");
     call = IsDescribed() ? WithNamedAttributes(call)
                          : WithAttributes(call, KernelAttributes(kernel, call.Input()->shape.size()));
     for (size_t i = 0; i < prototype.outputs().size(); ++i) {
@@ -135,13 +141,6 @@ class RowReader {
   }
 
  private:
-  void RefuseInputFiles(std::string_view column) {
-    const std::string files = cells_.Text(column);
-    if (!files.empty() && files != "()" && files != "[]" && Fold(files) != "none") {
-      throw Unsupported{fmt::format("{} is set, and such files are not read", column)};
-    }
-  }
-
   std::optional<Field> FindAttribute(std::string_view name) const {
     return attributes_ ? attributes_->Find(name) : std::nullopt;
   }
@@ -183,11 +182,16 @@ class RowReader {
     return tensor;
   }
 
-  void ReadData(Call& call) {
+  // The column may name a file for each input, or a single one without quotes.
+  void ReadData(Call& call, std::string_view files_column) {
+    const std::optional<Field> files = cells_.FindPaths(files_column);
     const Prototype& prototype = call.prototype();
     for (size_t i = 0; i < prototype.inputs().size(); ++i) {
-      if (Tensor* input = call.Input(i))
-        input->data = ReadData(*input, prototype.parameters()[prototype.inputs()[i]].name, i);
+      Tensor* input = call.Input(i);
+      if (input == nullptr) continue;
+      const std::optional<Field> file = files ? At(files->Items(), i) : std::nullopt;
+      if (file && !HasTensorFile(*file)) throw Unsupported{fmt::format("{} names a file that is not there", files_column)};
+      input->data = file ? ReadTensorFile(*file, *input) : ReadData(*input, prototype.parameters()[prototype.inputs()[i]].name, i);
     }
   }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ranges>
 
+#include "harness/model/abi_names.h"
 #include "harness/model/schedule.h"
 #include "harness/model/tensor.h"
 #include "harness/model/text.h"
@@ -32,7 +34,7 @@ std::string DescribeTensor(const Tensor& tensor, bool with_data) {
   if (tensor.offset != 0) text += fmt::format(" offset {}", tensor.offset);
   if (tensor.storage) text += " in storage " + Describe(*tensor.storage);
   if (tensor.buffer) text += fmt::format(" in buffer {}", *tensor.buffer + 1);
-  if (tensor.format != kFormatNd) text += fmt::format(" format {}", tensor.format);
+  if (tensor.format != kFormatNd) text += " format " + FormatText(tensor.format);
   return with_data ? text + DescribeData(tensor) : text;
 }
 
@@ -103,6 +105,16 @@ std::string Describe(const Action& action) {
   return fmt::format("{}{}{}{}", verb.name, operand(verb.takes_step, "step", action.step),
                      operand(verb.takes_event, "event", action.event),
                      operand(verb.takes_stream, "stream", action.stream));
+}
+
+bool IsPoison(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index) {
+  return std::ranges::all_of(elements.subspan(index * type.Size(), type.Size()), [](std::byte byte) { return byte == kPoison; });
+}
+
+std::string DescribeResult(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index) {
+  const std::string value = DescribeElement(type, elements, index);
+  if (!IsPoison(type, elements, index)) return value;
+  return type.kind == NumberKind::kInteger ? value + ", or never written" : "never written";
 }
 
 std::string Describe(const Shape& shape) {

@@ -19,6 +19,10 @@ std::string DescribeWithoutData(const Call& call);
 std::string Describe(const Action& action);
 // One line for each step; a long run of steps is cut in the middle.
 std::string Describe(const Case& test_case);
+// Whether an element of an output is as it was before the call.
+bool IsPoison(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index);
+// "1.5 (0x3fc00000)", or "never written"
+std::string DescribeResult(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index);
 // "out[1, 2]", for an element given by its place in row-major order.
 std::string DescribeResultElement(const Call& call, int64_t index, size_t output = 0);
 

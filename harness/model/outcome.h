@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/model/abi_names.h"
 #include "harness/model/case.h"
 #include "harness/model/data.h"
 #include "reports/results.h"
@@ -60,6 +61,11 @@ struct Violation {
   std::vector<Literal> inputs;  // of each input, the element that gave the wrong value; for the shrinker
   int step = 0;
   int action = 0;  // the one that showed it, by its place in the lowered case
+  std::string summary;  // in plain words, where the two texts above are not
+  std::string stack;    // of a crash
+
+  // It says nothing of the library's accuracy, unless the shrinker finds that one element is enough.
+  bool MayBeMisplaced() const { return symptom == symptoms::kWrongValue && cause_unknown && far_off; }
 };
 
 // A part of a case that could not be judged.
@@ -76,9 +82,9 @@ struct Reply {
   std::string message;  // the library's own
 };
 
-// "aclnnErfc returned 161002: its message"
+// "aclnnErfc returned 161002 (ACLNN_ERR_PARAM_INVALID): its message"
 inline std::string Describe(const Reply& reply) {
-  return reply.function + " returned " + std::to_string(reply.status) +
+  return reply.function + " returned " + StatusText(reply.status) +
          (reply.message.empty() ? "" : ": " + reply.message);
 }
 
@@ -90,6 +96,16 @@ struct Peak {
 };
 inline constexpr size_t kPeaksOfACall = 64;
 
+// One check of a step's result, element by element.
+struct StepDetail {
+  int step = 0;
+  std::vector<Bytes> inputs;
+  std::vector<Bytes> outputs;
+  std::vector<bool> wrong;   // of the first output
+  std::vector<double> ulps;  // likewise, if its errors are measured
+  double limit_ulps = 0;     // if the standard is in ULP
+};
+
 struct Outcome {
   std::vector<Violation> violations;
   std::vector<Omission> omissions;
@@ -97,6 +113,7 @@ struct Outcome {
   std::optional<Reply> refusal;  // of the last step that was planned, in either phase
   std::vector<Peak> peaks;       // only if the case is a search
   std::vector<OutputShape> inferred;  // the case was run with these in place of its own
+  std::vector<StepDetail> details;    // only if the case wants them
   bool out_of_memory = false;
   bool device_lost = false;  // the next case needs a new process
 };

@@ -25,7 +25,8 @@ class BoundedLog {
   }
 
  private:
-  static constexpr size_t kHeadBytes = 1000;
+  // Enough for a sanitizer's report up to its shadow map.
+  static constexpr size_t kHeadBytes = 7000;
   static constexpr size_t kTailBytes = 2000;
 
   std::string head_;

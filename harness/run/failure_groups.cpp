@@ -27,8 +27,11 @@ void FailureGroups::Add(FailureGroup group, Product product) {
 }
 
 void FailureGroups::Add(const Key& key, FailureGroup group) {
-  const auto [place, added] = groups_.try_emplace(key, group);
-  if (added) return;
+  const auto place = groups_.find(key);
+  if (place == groups_.end()) {
+    groups_.emplace(key, std::move(group));
+    return;
+  }
   FailureGroup& kept = place->second;
 
   // Keep the largest error among inaccurate values, and otherwise the smallest case; but of a race, the one that gives
@@ -51,6 +54,8 @@ bool FailureGroups::Recount(const Key& key, const FailureGroup& more) {
   if (known == groups_.end()) return false;
   known->second.occurrences += more.occurrences;
   reports::KeepLargest(known->second.worst_ulps, more.worst_ulps);
+  known->second.cases.insert(more.cases.begin(), more.cases.end());
+  reports::Merge(known->second.withheld, more.withheld);
   return true;
 }
 

@@ -20,6 +20,7 @@ struct ReducedFailure {
   std::string log;
   Reproduction reproduction = Reproduction::kNotRetried;
   bool needs_several_elements = false;  // the element with the wrong value comes out right by itself
+  reports::Explanation explanation;
 };
 
 inline ReducedFailure Unreduced(const FailureGroup& group) {

@@ -111,7 +111,8 @@ void LibraryUnderTest::Identify(const StartupReply& startup) {
                .overflow_mode = startup.overflow_mode,
                .soc_name = request_.soc_name.empty() ? startup.soc_name : request_.soc_name,
                .toolkit_version = ToolkitVersion(Environment::OfThisProcess()),
-               .environment = AscendSettings()};
+               .environment = AscendSettings(),
+               .is_source = target.kernel.has_value()};
   const std::optional<Product> product = ProductOfSoc(identity_.soc_name);
   settings_.product = product.value_or(Product::kAtlasA2);
   identity_.product = Name(settings_.product);

@@ -54,7 +54,19 @@ struct Batch {
   reports::Measurements measurements;
   FailureGroups groups;
   std::vector<reports::Gap> gaps;
+  std::vector<std::pair<reports::CaseResult, const Case*>> listed;  // with the case, if it showed anything
 };
+
+// Takes the accuracy figures out of an outcome whose values may be misplaced.
+reports::Measurements Withhold(Outcome& outcome) {
+  if (std::ranges::none_of(outcome.violations, &Violation::MayBeMisplaced)) return {};
+  return {.accuracy = std::exchange(outcome.measurements.accuracy, {})};
+}
+
+reports::CaseResult ResultOf(const Case& test_case, const Outcome& outcome, Seconds time) {
+  return {test_case.name, test_case.steps[0].op->name(), outcome.measurements.cases > 0, time.count(),
+          outcome.omissions.empty() ? "" : outcome.omissions[0].reason};
+}
 
 class Runner {
  public:
@@ -77,7 +89,7 @@ class Runner {
       Save();
       Report("confirming and shrinking");
     }
-    results.findings = FindingsOf(groups, ReduceAll(groups, library_), library_);
+    Conclude(groups, ReduceAll(groups, library_), results);
     return results;
   }
 
@@ -127,10 +139,26 @@ class Runner {
     return {std::move(results), std::move(groups)};
   }
 
+  // Only a user's own cases are listed one by one.
+  bool ListsCases() const { return request_.cases && request_.shrink && request_.rounds == 0; }
+
+  void Conclude(const FailureGroups& groups, const ReducedFailures& reduced, reports::Results& results) {
+    auto by_case = AddFindings(groups, reduced, library_, results);
+    const std::scoped_lock lock(mutex_);
+    for (const auto* batches : {&batches_, &oversized_}) {
+      for (const Batch& batch : *batches) {
+        for (const auto& [result, test_case] : batch.listed) {
+          // One that has failed since the groups were collected is left to the next save.
+          if (test_case == nullptr || by_case.contains(test_case)) results.cases.emplace_back(result).findings = by_case[test_case];
+        }
+      }
+    }
+  }
+
   void Save() {
     auto [results, groups] = Collect();
     results.run.interrupted = true;
-    results.findings = FindingsOf(groups, {}, library_);
+    Conclude(groups, {}, results);
     hooks_.save(std::move(results));
   }
 
@@ -173,6 +201,7 @@ class Runner {
       left_out = NotRun(test_case, reason, false);
     }
     AddGaps(blank_.gaps, test_case, left_out);
+    if (ListsCases() && !left_out.omissions.empty()) blank_.cases.push_back(ResultOf(test_case, left_out, {}));
     return left_out.omissions.empty();
   }
 
@@ -232,6 +261,7 @@ class Runner {
         history_begin = i;
         obstacle = cannot_start = Restart(worker, slot);
       }
+      const auto start = Activity::Clock::now();
       Outcome outcome = obstacle               ? NotRun(test_case, obstacle->reason, obstacle->blocking)
                         : test_case.search > 0 ? Search(batch, test_case, *worker)
                                                : RunOn(*worker, test_case);
@@ -240,7 +270,7 @@ class Runner {
       // Oversized cases are tried only where memory allows.
       if (outcome.out_of_memory && IsOversized(test_case)) outcome.omissions.back().blocking = false;
       Record(batch, std::span(batch.cases).subspan(history_begin, i + 1 - history_begin), outcome,
-             outcome.violations.empty() ? "" : worker->Log());
+             outcome.violations.empty() ? "" : worker->Log(), Activity::Clock::now() - start);
     }
     if (const std::string trouble = worker ? worker->Stop(library_.timeout()) : ""; !trouble.empty()) {
       const std::scoped_lock lock(mutex_);
@@ -260,7 +290,8 @@ class Runner {
     Outcome whole;
     double worst = -1;
     for (bool goes_on = true; goes_on && !interrupted;) {
-      const Outcome outcome = RunOn(worker, search.round());
+      Outcome outcome = RunOn(worker, search.round());
+      reports::Measurements withheld = Withhold(outcome);
       Merge(whole.measurements, outcome.measurements);
       whole.omissions = outcome.omissions;
       for (const Violation& violation : outcome.violations) {
@@ -271,7 +302,7 @@ class Runner {
         round.search = 0;
         const std::string log = worker.Log();
         const std::scoped_lock lock(mutex_);
-        AddFailure(batch, {&round, 1}, violation, log);
+        AddFailure(batch, start, {&round, 1}, violation, log, withheld);
       }
       goes_on = goes_on && worker.alive() && outcome.omissions.empty() && search.Advance(outcome);
     }
@@ -292,18 +323,24 @@ class Runner {
   }
 
   // `history` ends with the case that failed. The mutex must be held.
-  void AddFailure(Batch& batch, std::span<const Case> history, const Violation& violation, const std::string& log) {
+  void AddFailure(Batch& batch, const Case& counted, std::span<const Case> history, const Violation& violation, const std::string& log,
+                  reports::Measurements& withheld) {
     const size_t groups = batch.groups.all().size();
-    batch.groups.Add(GroupOf(history, violation, log), library_.product());
+    FailureGroup group = GroupOf(history, violation, log);
+    group.cases = {&counted};
+    if (violation.MayBeMisplaced()) group.withheld = std::exchange(withheld, {});
+    batch.groups.Add(std::move(group), library_.product());
     if (batch.groups.all().size() > groups) has_new_group_ = true;
   }
 
-  void Record(Batch& batch, std::span<const Case> history, const Outcome& outcome, const std::string& log) {
+  void Record(Batch& batch, std::span<const Case> history, Outcome& outcome, const std::string& log, Seconds time) {
     const Case& test_case = history.back();
+    reports::Measurements withheld = Withhold(outcome);
     const std::scoped_lock lock(mutex_);
+    if (ListsCases()) batch.listed.emplace_back(ResultOf(test_case, outcome, time), outcome.violations.empty() ? nullptr : &test_case);
     Merge(batch.measurements, outcome.measurements);
     AddGaps(batch.gaps, test_case, outcome);
-    for (const Violation& violation : outcome.violations) AddFailure(batch, history, violation, log);
+    for (const Violation& violation : outcome.violations) AddFailure(batch, test_case, history, violation, log, withheld);
     const auto fails = [](const Violation& violation) { return violation.severity == reports::Severity::kFailure; };
     if (!outcome.violations.empty() && outcome.violations[0].symptom == symptoms::kHang)
       ++hangs_[test_case.steps[outcome.violations[0].step].op];

@@ -13,6 +13,8 @@
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 #include "harness/model/tensor.h"
+#include "harness/run/explain.h"
+#include "reports/finding_text.h"
 
 namespace opconform::harness {
 namespace {
@@ -33,6 +35,7 @@ struct FindingDraft {
   std::vector<DType> dtypes;
   uint64_t occurrences = 0;
   std::map<std::string, double> worst_ulps;
+  std::set<const Case*> cases;
 };
 
 using FindingDrafts = std::map<reports::FindingKey, FindingDraft>;
@@ -87,8 +90,6 @@ FailureKind KindOf(const ReducedFailure& failure, Product product) {
   return {KeyOf(failure, product), violation.far_off, IsInaccurateAtAnExtreme(failure.test_case, violation)};
 }
 
-bool IsOfAccuracy(const reports::FindingKey& key) { return key.rule.starts_with("accuracy."); }
-
 const ReducedFailure& BestOf(const reports::FindingKey& key, const FindingDraft& draft) {
   const ReducedFailure* best = nullptr;
   for (const auto& [kind, failure] : draft.reduced) {
@@ -112,6 +113,7 @@ void FoldIntoWrongFormulas(FindingDrafts& by_key) {
     into->second.reduced.merge(folded.reduced);
     into->second.dtypes.insert(into->second.dtypes.end(), folded.dtypes.begin(), folded.dtypes.end());
     into->second.occurrences += folded.occurrences;
+    into->second.cases.merge(folded.cases);
     reports::KeepLargest(into->second.worst_ulps, folded.worst_ulps);
     place = by_key.erase(place);
   }
@@ -126,16 +128,17 @@ bool MayBeOurMistake(const Call& call, const Violation& violation, const Request
 reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, const LibraryUnderTest& library) {
   constexpr const char* kReproductions[] = {"confirmed", "needs earlier calls", kIntermittent, kNotRetried};
   const ReducedFailure& best = BestOf(key, draft);
-  const auto& [test_case, violation, log, reproduction, needs_several_elements] = best;
+  const auto& [test_case, violation, log, reproduction, needs_several_elements, explanation] = best;
   const int runs = HasConcurrentSteps(test_case)                 ? kConcurrentRuns
                    : reproduction == Reproduction::kIntermittent ? kIntermittentRuns
                                                                  : 1;
   const Request& request = library.request();
-  const ReplaySettings settings{request.accuracy, request.soc_name, request.pedantic, runs, request.support};
+  const ReplaySettings settings{request.accuracy, request.soc_name, request.pedantic, runs, request.support,
+ reports::TargetFlag(request.target.name, request.target.kernel.has_value())};
   reports::Finding finding{
       .key = key,
       .severity = violation.severity,
-      .occurrences = draft.occurrences,
+      .occurrences = draft.cases.empty() ? draft.occurrences : draft.cases.size(),
       .call = Describe(test_case),
       .expected = (test_case.steps.size() > 1 ? "in step " + std::to_string(violation.step + 1) + ", " : "") +
                   violation.expected,
@@ -144,10 +147,13 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
       .log = log,
       .case_json = CaseFileText({test_case}, settings),
       .reproducer = Reproducer(test_case, violation, library.product(), runs),
-      .worst_ulps = draft.worst_ulps};
+      .worst_ulps = draft.worst_ulps,
+      .explanation = explanation};
+  if (explanation.summary.empty()) finding.explanation.summary = violation.summary;
+  finding.explanation.stack = violation.stack;
   if (finding.severity == reports::Severity::kFailure && MayBeOurMistake(test_case.steps[violation.step], violation, request)) {
     finding.severity = reports::Severity::kWarning;
-    finding.related.emplace_back("The arguments are a guess, so this only warns. If they are valid, it is a defect, and fails under --cases.");
+    finding.explanation.summary = "The arguments are a guess, so this only warns. If they are valid, it is a defect, and fails under --cases";
   }
   for (const auto& [kind, other] : draft.reduced) {
     finding.far_off |= kind.far_off || (key.symptom == symptoms::kWrongValue && other.violation.inputs.empty());
@@ -186,6 +192,7 @@ ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& l
       ReducedFailure failure = reduced[std::ranges::min(
           members, [&](size_t a, size_t b) { return IsBetterExample(reduced[a], reduced[b]); })];
       FailureReducer(library, slot).CheckRepeatability(failure);
+      failure.explanation = Explain(failure, library, slot);
       const std::scoped_lock lock(mutex);
       for (const size_t i : members) best.emplace(alike[i]->first, failure);
     }
@@ -193,8 +200,8 @@ ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& l
   return best;
 }
 
-std::vector<reports::Finding> FindingsOf(const FailureGroups& groups, const ReducedFailures& reduced,
-                                         const LibraryUnderTest& library) {
+std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const FailureGroups& groups, const ReducedFailures& reduced,
+                                         const LibraryUnderTest& library, reports::Results& results) {
   FindingDrafts drafts;
   for (const auto& [key, group] : groups.all()) {
     const ReducedFailure failure = reduced.contains(key) ? reduced.at(key) : Unreduced(group);
@@ -205,12 +212,24 @@ std::vector<reports::Finding> FindingsOf(const FailureGroups& groups, const Redu
     draft.dtypes.push_back(key.second);
     draft.occurrences += group.occurrences;
     reports::KeepLargest(draft.worst_ulps, group.worst_ulps);
+    draft.cases.insert(group.cases.begin(), group.cases.end());
+    if (IsOfAccuracy(kind.key)) Merge(results.measurements, group.withheld);
   }
   FoldIntoWrongFormulas(drafts);
 
-  std::vector<reports::Finding> findings;
-  for (const auto& [key, draft] : drafts) findings.push_back(ToFinding(key, draft, library));
-  return findings;
+  results.findings.clear();
+  std::map<const Case*, std::vector<reports::FindingKey>> by_case;
+  std::map<std::pair<std::string, std::string>, std::set<const Case*>> by_rule;
+  for (const auto& [key, draft] : drafts) {
+    results.findings.push_back(ToFinding(key, draft, library));
+    for (const Case* test_case : draft.cases) by_case[test_case].push_back(key), by_rule[{key.rule, key.op}].insert(test_case);
+  }
+  // A case that crashed, or that shrank to another rule, was not counted under the rule that it broke.
+  for (const auto& [key, cases] : by_rule) {
+    uint64_t& counted = results.measurements.rule_cases[key.first][key.second];
+    counted = std::max<uint64_t>(counted, cases.size());
+  }
+  return by_case;
 }
 
 }  // namespace opconform::harness

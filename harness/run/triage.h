@@ -22,8 +22,9 @@ using ReducedFailures = std::map<FailureGroups::Key, ReducedFailure>;
 // Makes a bounded number of attempts, and leaves out the groups that it did not get to.
 ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& library);
 
-// A group that was not reduced is reported as it was found.
-std::vector<reports::Finding> FindingsOf(const FailureGroups& groups, const ReducedFailures& reduced,
-                                         const LibraryUnderTest& library);
+// Gives the results their findings, and returns those that each case showed. A group that was not reduced is reported
+// as it was found.
+std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const FailureGroups& groups, const ReducedFailures& reduced,
+                                         const LibraryUnderTest& library, reports::Results& results);
 
 }  // namespace opconform::harness

@@ -43,10 +43,12 @@ Worker::Worker(const std::string& executable, const WorkerSettings& settings, Se
     return;
   }
   const Ending ending = End(!answered_, limit);
+  const std::string log = Log() + state_->crash.Text();
   munmap(state_, sizeof(SharedState));
   if (interrupted) throw InputError("interrupted");
   if (startup && startup->may_start_later) throw DeviceUnavailable(startup->error);
-  throw InputError(startup ? startup->error : "the library could not be started: " + ending.how);
+  if (startup) throw InputError(startup->error);
+  throw StartupError("the library could not be started: " + ending.how, log);
 }
 
 Worker::~Worker() {
@@ -141,14 +143,16 @@ Worker::Ending Worker::End(bool timed_out, Seconds limit) {
   for (int waits = 0; !timed_out && waits < 1000 && !HasExited(); ++waits) ReadOutput(), usleep(1000);
   const bool exited = HasExited();
   const int status = Kill();
-  if (timed_out) return {symptoms::kHang, fmt::format("it was still {} after {:.3g} s", where, limit.count())};
-  if (!exited) return {symptoms::kCrash, fmt::format("the worker's memory was corrupt {}", where)};
+  if (timed_out && state_->crash.signal == 0) return {symptoms::kHang, fmt::format("it was still {} after {:.3g} s", where, limit.count())};
+  if (!exited && state_->crash.signal == 0) return {symptoms::kCrash, fmt::format("the worker's memory was corrupt {}", where)};
   if (WIFEXITED(status))
     return {symptoms::kCrash, fmt::format("the process exited with status {} {}", WEXITSTATUS(status), where)};
+  // The handler may have run out of time, or met a fault of its own.
+  const int signal = state_->crash.signal != 0 ? state_->crash.signal : WTERMSIG(status);
   return {symptoms::kCrash,
-          fmt::format("the process died of signal {} ({}) {}", WTERMSIG(status),
-                      sigdescr_np(WTERMSIG(status)) == nullptr ? "real-time" : sigdescr_np(WTERMSIG(status)), where),
-          std::ranges::count(std::array{SIGKILL, SIGTERM, SIGINT, SIGHUP}, WTERMSIG(status)) > 0};
+          fmt::format("the process died of signal {} ({}) {}", signal,
+                      sigdescr_np(signal) == nullptr ? "real-time" : sigdescr_np(signal), where),
+          std::ranges::count(std::array{SIGKILL, SIGTERM, SIGINT, SIGHUP}, signal) > 0};
 }
 
 Outcome Worker::Run(const Case& test_case, Seconds limit) {
@@ -182,7 +186,8 @@ Outcome Worker::LostOutcome(const Case& test_case, Seconds limit) {
                           .expected = "every call returns",
                           .actual = ending.how,
                           .cause_unknown = true,
-                          .step = StepOf(test_case)}},
+                          .step = StepOf(test_case),
+                          .stack = state_->crash.Text()}},
           .measurements = measurements};
 }
 

@@ -41,7 +41,8 @@ int RunWorker(const WorkerJob& job) {
   const auto settings = Receive<WorkerSettings>(kWorkerSocket);
   if (!settings) throw InputError("the worker command is for opconform's own use");
   PrepareWorkerProcess();
-  auto& [activity, recent_inputs] = *static_cast<SharedState*>(MapSharedState(kWorkerState));
+  auto& [activity, recent_inputs, crash] = *static_cast<SharedState*>(MapSharedState(kWorkerState));
+  crash.Install();
   Catalogue catalogue = BuiltInOperators();
   ReadOperatorList(JsonDocument(settings->operators, "the operators").root(), Origin::kOperatorFile, catalogue);
   const Criteria criteria{
@@ -73,7 +74,7 @@ int WorkerMain() {
   return RunWorker([](const Catalogue& catalogue, Device& device, Criteria criteria, RecentInputs& /*recent_inputs*/) {
     while (auto packed = Receive<PackedCase>(kWorkerSocket)) {
       const Outcome outcome = Execute(device, std::move(*packed).Unpack(catalogue), criteria);
-      criteria.Remember(outcome.measurements);
+      if (std::ranges::none_of(outcome.violations, &Violation::MayBeMisplaced)) criteria.Remember(outcome.measurements);
       Send(kWorkerSocket, outcome);
     }
   });

@@ -6,6 +6,7 @@
 #include "harness/check/judgement.h"
 #include "harness/device/activity.h"
 #include "harness/device/device.h"
+#include "harness/run/crash_record.h"
 #include "harness/run/recent_inputs.h"
 
 namespace opconform::harness {
@@ -16,6 +17,7 @@ inline constexpr const char* kWorkerCommand = "worker";
 struct SharedState {
   Activity activity;
   RecentInputs recent_inputs;
+  CrashRecord crash;
 };
 
 void* MapSharedState(int descriptor);

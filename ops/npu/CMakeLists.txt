@@ -1,5 +1,5 @@
 include(kernels/Sources.cmake)
-set(back_end backend.cpp tiling.cpp)
+set(back_end backend.cpp self_test.cpp tiling.cpp)
 
 # The model. Any kernel that includes kernel_operator.h and keeps to its subset can link it.
 file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
@@ -31,7 +31,8 @@ endif()
 include(toolkit/Toolkit.cmake)
 
 if(OPCONFORM_BUILD_TESTS)
-  opconform_add_gtest(npu_model_tests SOURCES tests/model_test.cpp tests/violations_test.cpp
+  opconform_add_gtest(npu_model_tests SOURCES tests/lenient_test.cpp tests/model_test.cpp tests/violations_test.cpp
+                                              tests/collective_calls_test.cpp
                       LIBRARIES opconform_npu_model)
   opconform_add_gtest(npu_kernel_tests SOURCES tests/kernels_test.cpp
                       LIBRARIES opconform_npu_on_model opconform_ops_api opconform_ops_runtime opconform_ops_host_kernels)

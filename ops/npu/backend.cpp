@@ -10,16 +10,11 @@
 #include "ops/api/float_mode.h"
 #include "ops/host/kernels.h"
 #include "ops/npu/platform.h"
+#include "ops/npu/runtime_status.h"
 #include "ops/npu/tiling.h"
 
 namespace opconform::ops::npu {
 namespace {
-
-void Check(int64_t status, const char* what) {
-  if (status == 0) return;
-  const char* message = aclGetRecentErrMsg();
-  throw Error(ACLNN_ERR_RUNTIME_ERROR, "{} failed with {}: {}", what, status, message != nullptr ? message : "");
-}
 
 uint32_t StartKernel(const Operation& operation, Tiling tiling, aclrtStream stream) {
   const auto start = [&](auto* launcher, auto... attributes) {
@@ -41,6 +36,7 @@ uint32_t StartKernel(const Operation& operation, Tiling tiling, aclrtStream stre
 
 void RunOnCores(const Plan& plan, aclrtStream stream) {
   const DefaultFloatMode mode;
+  RequireLoadedKernels();
   Check(StartKernel(plan.operation, TilingFor(plan, VectorCores()), stream), "the kernel's launch");
 }
 

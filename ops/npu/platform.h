@@ -11,6 +11,9 @@ namespace opconform::ops::npu {
 // Of the current device. Throws Error.
 int VectorCores();
 
+// Throws Error if the launchers would return 0 and run nothing.
+void RequireLoadedKernels();
+
 }  // namespace opconform::ops::npu
 
 // The launchers, as the toolkit generates them from the kernels' entries. Each copies its arguments, queues the kernel

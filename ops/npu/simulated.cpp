@@ -42,6 +42,9 @@ uint32_t Start(const char* name, Kernel* kernel, uint32_t cores, aclrtStream str
 
 int npu::VectorCores() { return ModelOptions().cores; }
 
+// They are linked in.
+void npu::RequireLoadedKernels() {}
+
 // A bad switch stops a program here, before any operator can be blamed for it.
 void device::Open() { ModelOptions(); }
 

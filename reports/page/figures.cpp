@@ -37,7 +37,14 @@ View StandardCell(const Accuracy& accuracy, const std::string& standard, const R
       {{"badge", badge}, {"decides", decides}, {"hint", failures > 0 ? "missed " + Counted(failures, "time") : ""}});
 }
 
-View AccuracyRow(const Measured& measured, const Run& run, bool open, bool with_plots) {
+View AccuracyRow(const Measured& measured, const Results& results, bool open, bool with_plots) {
+  const Run& run = results.run;
+  Views links;
+  for (const Finding* finding : Misses(measured.second, run) ? FindingsByWeight(results) : std::vector<const Finding*>()) {
+    if (IsOfAccuracy(finding->key) && finding->key.op == measured.first.op &&
+        DTypesOf(*finding).contains(InputDType(measured.first)))
+      links.push_back(FindingLink(*finding));
+  }
   const OperatorDtype& op_dtype = measured.first;
   const Accuracy& accuracy = measured.second;
   const Sample& worst = accuracy.worst;
@@ -59,6 +66,7 @@ View AccuracyRow(const Measured& measured, const Run& run, bool open, bool with_
       {"expected", worst.expected},
       {"actual", worst.actual},
       {"verdicts", Each(run.standards, [&](const std::string& name) { return StandardCell(accuracy, name, run); })},
+      {"links", links},
       {"error_plot", with_plots ? ErrorPlot(accuracy) : ""},
       {"histogram", with_plots ? HistogramPlot(accuracy) : ""},
   });
@@ -69,8 +77,7 @@ View AccuracyTables(const Results& results, const std::string& op, bool brief) {
   std::vector<const Measured*> subjects;
   for (const Measured& measured : results.measurements.accuracy) {
     if (measured.first.op != op) continue;
-    if (!brief || !IsMixed(measured.first) || &measured == WorstAccuracy(results, op, InputDType(measured.first)))
-      subjects.push_back(&measured);
+    if (HasAccuracyRow(results, measured.first)) subjects.push_back(&measured);
   }
   std::ranges::sort(subjects, [](const Measured* a, const Measured* b) {
     const std::string first = InputDType(a->first);
@@ -78,7 +85,7 @@ View AccuracyTables(const Results& results, const std::string& op, bool brief) {
     return first == second ? a->first.dtype < b->first.dtype : DTypeBefore(first, second);
   });
   const auto is_main = [&](const Measured* measured) {
-    return !IsMixed(measured->first) || Failures(measured->second, results.run.accuracy) > 0;
+    return !IsMixed(measured->first) || Misses(measured->second, results.run);
   };
   const auto worst = std::ranges::max_element(subjects, {}, [&](const Measured* measured) {
     return std::pair(is_main(measured), measured->second.worst.ulps);
@@ -87,7 +94,7 @@ View AccuracyTables(const Results& results, const std::string& op, bool brief) {
   Views mixed;
   for (const Measured* measured : subjects) {
     (is_main(measured) || !is_main(*worst) ? main : mixed)
-        .push_back(AccuracyRow(*measured, results.run, measured == *worst, !brief || measured == *worst));
+        .push_back(AccuracyRow(*measured, results, measured == *worst, !brief || measured == *worst));
   }
   const View folded = Object({{"rows", mixed}, {"count", Counted(mixed.size(), "more pair")}});
   return Object({{"op", op}, {"main", Object({{"rows", main}})}, {"mixed", mixed.empty() ? View(false) : folded}});
@@ -131,6 +138,13 @@ View CampaignCard(const Campaign& campaign) {
 }
 
 }  // namespace
+
+bool HasAccuracyRow(const Results& results, const OperatorDtype& op_dtype) {
+  if (!results.measurements.accuracy.contains(op_dtype)) return false;
+  if (!IsMixed(op_dtype) || OperatorsOf(results).size() <= kOperatorsOnAScreen) return true;
+  const Measured* worst = WorstAccuracy(results, op_dtype.op, InputDType(op_dtype));
+  return worst != nullptr && worst->first == op_dtype;
+}
 
 std::string AccuracyAnchor(const OperatorDtype& op_dtype) {
   return "error-" + Slug(op_dtype.op + " " + op_dtype.dtype);

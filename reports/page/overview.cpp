@@ -23,24 +23,40 @@ std::vector<std::string> GridDTypes(const Results& results) {
   return dtypes;
 }
 
+View CellOf(const Views& badges) { return Object({{"marks", badges}}); }
+
+View Mark(const View& badge, const std::string& href, const std::string& hint) {
+  return Object({{"badge", badge}, {"href", href}, {"hint", hint}});
+}
+
+// The number is the worst error, has the colour of that, and opens it. Any other finding has a mark of its own.
 View Cell(const Results& results, const OperatorDtype& cell, const std::string& prefix) {
+  if (CellStatus(results, cell) == Status::kNotRun) return CellOf({});
   const auto calls = results.measurements.calls.find(cell);
-  const Status status = CellStatus(results, cell);
-  if (status == Status::kNotRun) return Object({{"badge", false}});
+  const std::string hint = fmt::format("{} {}: {}", cell.op, cell.dtype,
+                                       Counted(calls == results.measurements.calls.end() ? 0 : calls->second, "valid call"));
   const auto* worst = WorstAccuracy(results, cell.op, cell.dtype);
-  const std::string error = worst != nullptr ? UlpText(worst->second.worst.ulps) : "";
-  std::string anchor = worst != nullptr ? AccuracyAnchor(worst->first) : "";
-  if (results.measurements.distributions.contains(cell)) anchor = DistributionAnchor(cell);
-  for (const Finding* finding : FindingsByWeight(results)) {
-    if (finding->key.op != cell.op || !DTypesOf(*finding).contains(cell.dtype)) continue;
-    anchor = FindingStem(finding->key);
-    break;
+  std::vector<const Finding*> others = FindingsByWeight(results);
+  std::erase_if(others, [&](const Finding* finding) {
+    return finding->key.op != cell.op || !DTypesOf(*finding).contains(cell.dtype) ||
+           (IsOfAccuracy(finding->key) && worst != nullptr && Misses(worst->second, results.run));
+  });
+  Views marks;
+  if (worst != nullptr) {
+    marks.push_back(Mark(Badge(AccuracyStatus(results, *worst), UlpText(worst->second.worst.ulps)),
+                         prefix + AccuracyAnchor(worst->first), hint + ", worst error " + WorstErrorText(worst->second)));
+  } else if (others.empty()) {
+    const bool has_plot = results.measurements.distributions.contains(cell);
+    marks.push_back(Mark(Badge(Status::kPass), has_plot ? prefix + DistributionAnchor(cell) : "", hint));
   }
-  const std::string hint =
-      fmt::format("{} {}: {}, {}{}", cell.op, cell.dtype, Name(status),
-                  Counted(calls == results.measurements.calls.end() ? 0 : calls->second, "valid call"),
-                  worst != nullptr ? ", worst error " + WorstErrorText(worst->second) : "");
-  return Object({{"badge", Badge(status, error)}, {"href", anchor.empty() ? "" : prefix + anchor}, {"hint", hint}});
+  if (!others.empty()) {
+    const Finding& first = *others[0];
+    const std::string& rule = first.key.rule;
+    marks.push_back(Mark(Badge(Counts(first, results.run) ? Status::kFail : Status::kNoted, rule.substr(0, rule.find('.'))),
+                         prefix + FindingStem(first.key),
+                         Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
+  }
+  return CellOf(marks);
 }
 
 Views Facts(const Results& results) {
@@ -77,17 +93,21 @@ Views Figures(const Results& results) {
   const auto rules = static_cast<uint64_t>(std::ranges::count_if(
       results.rules, [&](const Rule& rule) { return RuleStatus(results, rule.id) != Status::kNotRun; }));
   const std::vector<Gap> gaps = GapsByReason(results);
-  const bool uncounted = std::ranges::count(gaps, uint64_t{0}, &Gap::cases) > 0;
-  uint64_t skipped = 0;
-  for (const Gap& gap : gaps) skipped += gap.cases;
+  const auto uncounted = static_cast<uint64_t>(std::ranges::count(gaps, uint64_t{0}, &Gap::cases));
+  uint64_t whole = 0;
+  uint64_t in_part = 0;
+  for (const Gap& gap : results.gaps) (gap.in_part ? in_part : whole) += gap.cases;
   Views figures = {
       figure(failures, failures == 1 ? "failure" : "failures", "findings", Status::kFail),
       figure(others, others == 1 ? "other finding" : "other findings", "findings", Status::kNoted),
-      figure(results.measurements.cases, results.measurements.cases == 1 ? "case" : "cases", "rules", Status::kNotRun),
-      uncounted ? figure(gaps.size(), gaps.size() == 1 ? "gap" : "gaps", "not-run", Status::kIncomplete)
-                : figure(skipped, "not run", "not-run", Status::kIncomplete),
-      figure(rules, fmt::format("of {} rules run", results.rules.size()), "rules", Status::kNotRun),
+      figure(results.measurements.cases, results.measurements.cases == 1 ? "case run" : "cases run",
+             results.cases.empty() ? "rules" : "cases", Status::kNotRun),
   };
+  if (in_part > 0) figures.push_back(figure(in_part, "of them in part", "not-run", Status::kIncomplete));
+  figures.push_back(figure(whole, "not run", "not-run", Status::kIncomplete));
+  if (uncounted > 0)
+    figures.push_back(figure(uncounted, uncounted == 1 ? "uncounted gap" : "uncounted gaps", "not-run", Status::kIncomplete));
+  figures.push_back(figure(rules, fmt::format("of {} rules run", results.rules.size()), "rules", Status::kNotRun));
   if (!results.measurements.timings.empty()) {
     const size_t cliffs = Cliffs(results.measurements).size();
     figures.push_back(figure(cliffs, cliffs == 1 ? "speed cliff" : "speed cliffs", "speed", Status::kNoted));
@@ -106,10 +126,9 @@ Views SpeedRows(std::span<const Entry> entries) {
   for (size_t i = 0; i < entries.size(); ++i) {
     for (const auto& [op_dtype, change] : AgainstTheFirst(entries, i).groups) {
       const double ratio = change.ratio;
-      ratios.try_emplace(op_dtype, entries.size(), Object({{"badge", false}})).first->second[i] =
-          Object({{"badge", Object({{"tone", "plain"}, {"word", RatioText(ratio)}})},
-                  {"href", AnchorPrefix(entries, i) + SpeedAnchor(op_dtype)},
-                  {"hint", fmt::format("{} {}: {} times the cost", op_dtype.op, op_dtype.dtype, RatioText(ratio))}});
+      ratios.try_emplace(op_dtype, entries.size(), CellOf({})).first->second[i] = CellOf(
+          {Mark(Object({{"tone", "plain"}, {"word", RatioText(ratio)}}), AnchorPrefix(entries, i) + SpeedAnchor(op_dtype),
+                fmt::format("{} {}: {} times the cost", op_dtype.op, op_dtype.dtype, RatioText(ratio)))});
     }
   }
   return Each(ratios, [](const auto& row) {
@@ -178,6 +197,7 @@ View SideBySide(std::span<const Entry> entries) {
     libraries.push_back(
         Object({{"name", results.target.name},
                 {"href", AnchorPrefix(entries, i) + "summary"},
+                {"number", std::to_string(i + 1)},
                 {"terms", fmt::format("{}, {}, {}", results.target.product, results.run.level, results.run.accuracy)},
                 {"badge", Badge(RunStatus(results), Headline(results))}}));
   }
@@ -194,9 +214,10 @@ View SideBySide(std::span<const Entry> entries) {
   const auto finding_row = [&](const FindingKey& key) {
     return ComparisonRow(entries, Title(key), [&](const Results& results, const std::string& prefix) {
       const auto finding = std::ranges::find(results.findings, key, &Finding::key);
-      if (finding == results.findings.end()) return Object({{"badge", false}});
-      return Object(
-          {{"badge", FindingBadge(*finding, results.run)}, {"href", prefix + FindingStem(key)}, {"hint", Title(key)}});
+      if (finding == results.findings.end()) return CellOf({});
+      Views marks = {Mark(FindingBadge(*finding, results.run), prefix + FindingStem(key), Title(*finding))};
+      if (!Reliability(*finding).empty()) marks.push_back(Mark(Badge(Status::kNoted, Reliability(*finding)), "", ""));
+      return CellOf(marks);
     });
   };
   if (const Views rows = SpeedRows(entries); !rows.empty())

@@ -14,92 +14,54 @@
 namespace opconform::reports {
 namespace {
 
-// Beyond these the page links to the files in findings/, and so stays small enough to mail.
-constexpr size_t kMaxListingBytes = 16'000;
 constexpr size_t kListingBudgetBytes = 600'000;
-constexpr size_t kMaxTextBytes = 4'000;
-
-std::string Clipped(const std::string& text) {
-  if (text.size() <= kMaxTextBytes) return text;
-  return fmt::format("{}\n[{} left out; see results.json]\n{}", text.substr(0, kMaxTextBytes / 2),
-                     Counted(text.size() - kMaxTextBytes, "byte"), text.substr(text.size() - kMaxTextBytes / 2));
-}
-
-class FindingCards {
- public:
-  FindingCards(const Entry& entry, std::string folder, size_t budget)
-      : entry_(entry), folder_(std::move(folder)), budget_(budget) {}
-
-  View Card(const Finding& finding) {
-    const Results& results = entry_.results;
-    const auto rule = std::ranges::find(results.rules, finding.key.rule, &Rule::id);
-    const std::string stem = FindingStem(finding.key);
-    const std::set<std::string> dtypes = DTypesOf(finding);
-    return Object({
-        {"stem", stem},
-        {"file", folder_ + "findings/" + stem},
-        {"open", cards_++ == 0},
-        {"badge", FindingBadge(finding, results.run)},
-        {"label", Label(finding, results.run)},
-        {"is_new", entry_.comparison && entry_.comparison->added.contains(finding.key)},
-        {"op", finding.key.op},
-        {"dtype", finding.key.dtype},
-        {"symptom", finding.key.symptom},
-        {"rule", finding.key.rule},
-        {"rule_anchor", "rule-" + Slug(finding.key.rule)},
-        {"statement", rule == results.rules.end() ? "" : rule->statement},
-        {"seen", fmt::format("{} in {}; {}", Counted(finding.occurrences, "time"), fmt::join(dtypes, ", "),
-                             finding.reproduction)},
-        {"waiver", finding.waiver.value_or("")},
-        {"call", Clipped(finding.call)},
-        {"expected", Clipped(finding.expected)},
-        {"actual", Clipped(finding.actual)},
-        {"related", Each(finding.related, [](const std::string& line) { return View(Clipped(line)); })},
-        {"log", Clipped(finding.log)},
-        {"reproducer", Listing(finding.reproducer)},
-        {"case", Listing(finding.case_json)},
-    });
-  }
-
- private:
-  std::string_view Listing(const std::string& text) {
-    if (text.size() > std::min(kMaxListingBytes, budget_)) return {};
-    budget_ -= text.size();
-    return text;
-  }
-
-  const Entry& entry_;
-  std::string folder_;
-  size_t budget_;
-  size_t cards_ = 0;
-};
 
 View RuleRow(const Results& results, const Rule& rule) {
+  Views links;
+  for (const Finding* finding : FindingsByWeight(results)) {
+    if (finding->key.rule == rule.id) links.push_back(FindingLink(*finding));
+  }
+  const Status status = RuleStatus(results, rule.id);
   return Object({{"id", rule.id},
-                 {"anchor", "rule-" + Slug(rule.id)},
+                 {"anchor", RuleAnchor(rule.id)},
                  {"kind", rule.kind},
                  {"statement", rule.statement},
                  {"source", rule.source},
                  {"cases", Grouped(RuleCases(results, rule.id))},
-                 {"badge", Badge(RuleStatus(results, rule.id))}});
+                 {"links", links},
+                 {"why", status == Status::kNotRun ? WhyNoCase(results, rule.id) : ""},
+                 {"badge", Badge(status)}});
+}
+
+Views IdleRules(const Results& results) {
+  std::map<std::string, Views> by_reason;
+  for (const Rule& rule : results.rules) {
+    if (RuleStatus(results, rule.id) == Status::kNotRun)
+      by_reason[WhyNoCase(results, rule.id)].push_back(Object({{"id", rule.id}, {"anchor", RuleAnchor(rule.id)}}));
+  }
+  return Each(by_reason, [](const auto& group) { return Object({{"why", group.first}, {"ids", group.second}}); });
 }
 
 View GapRow(const Gap& gap) {
+  const View unrun = gap.in_part ? Badge(Status::kPartlyRun, "run in part") : Badge(Status::kNotRun, "left out");
   return Object(
-      {{"badge", gap.blocking ? Badge(Status::kIncomplete, "not judged") : Badge(Status::kNotRun, "left out")},
+      {{"badge", gap.blocking ? Badge(Status::kIncomplete, "not judged") : unrun},
        {"op", gap.op},
        {"reason", gap.reason},
        {"cases", gap.cases > 0 ? Grouped(gap.cases) : ""},
        {"example", gap.example}});
 }
 
-View ChangesOf(const Comparison& comparison) {
-  const auto link = [](const FindingKey& key) { return Object({{"title", Title(key)}, {"stem", FindingStem(key)}}); };
+View ChangesOf(const Comparison& comparison, const Results& results) {
+  const auto link = [&](const FindingKey& key) {
+    const auto finding = std::ranges::find(results.findings, key, &Finding::key);
+    return FindingLink(finding != results.findings.end() ? *finding : Finding{.key = key, .reproduction = "confirmed"});
+  };
   const auto title = [](const Finding& finding) { return View(Title(finding.key)); };
-  const auto change = [](const AccuracyChange& moved) {
+  const auto change = [&](const AccuracyChange& moved) {
     const View worse = moved.regression ? Badge(Status::kFail, "regression") : Badge(Status::kNoted, "worse");
     return Object({{"op_dtype", moved.op_dtype.op + " " + moved.op_dtype.dtype},
-                   {"anchor", AccuracyAnchor(moved.op_dtype)},
+                   {"anchor", HasAccuracyRow(results, moved.op_dtype) ? AccuracyAnchor(moved.op_dtype) : ""},
                    {"before", UlpText(moved.before)},
                    {"after", UlpText(moved.after)},
                    {"badge", moved.after < moved.before ? Badge(Status::kPass, "better") : worse}});
@@ -108,7 +70,7 @@ View ChangesOf(const Comparison& comparison) {
   const SpeedComparison& speed = comparison.speed;
   return Object({
       {"badge", Badge(StatusOf(comparison.verdict), Headline(comparison))},
-      {"baseline", fmt::format("{}, started {}: level {}, seed {}, accuracy {}", comparison.baseline_target.name,
+      {"baseline", fmt::format("{}, started {}: level {}, seed {}, accuracy {}", NameWithHash(comparison.baseline_target),
                                run.started, run.level, run.seed, run.accuracy)},
       {"added", Each(comparison.added, link)},
       {"lost", Texts(comparison.lost)},
@@ -124,16 +86,11 @@ View LibraryOf(std::span<const Entry> entries, size_t index) {
   const Entry& entry = entries[index];
   const Results& results = entry.results;
   const std::string prefix = AnchorPrefix(entries, index);
-  FindingCards cards(entry, EntryFolder(entries, index), kListingBudgetBytes / entries.size());
   std::set<std::string> labels;
   std::set<std::string> operators;
   for (const Finding& finding : results.findings) {
     labels.emplace(Label(finding, results.run));
     operators.insert(finding.key.op);
-  }
-  Views idle_rules;
-  for (const Rule& rule : results.rules) {
-    if (RuleStatus(results, rule.id) == Status::kNotRun) idle_rules.push_back(RuleRow(results, rule));
   }
   const auto entry_point = [](const auto& symbol) {
     return Object({{"symbol", symbol.first}, {"path", symbol.second}});
@@ -141,15 +98,18 @@ View LibraryOf(std::span<const Entry> entries, size_t index) {
   return Object({
       {"prefix", prefix},
       {"target", results.target.name},
+      {"number", entries.size() > 1 ? std::to_string(index + 1) : ""},
       {"version", results.run.tool_version},
       {"overview", OverviewOf(entry, prefix)},
-      {"changes", entry.comparison ? ChangesOf(*entry.comparison) : View(false)},
-      {"findings", Each(FindingsByWeight(results), [&](const Finding* finding) { return cards.Card(*finding); })},
+      {"changes", entry.comparison ? ChangesOf(*entry.comparison, results) : View(false)},
+      {"findings", FindingCards(entry, EntryFolder(entries, index), kListingBudgetBytes / entries.size())},
       {"labels", Texts(labels)},
       {"finding_operators", Texts(operators)},
       {"unused_waivers", Texts(results.unused_waivers)},
       {"gaps", Each(GapsByReason(results), GapRow)},
-      {"idle_rules", idle_rules},
+      {"idle_rules", IdleRules(results)},
+      {"file_cases", CasesOf(results)},
+      {"glossary", GlossaryOf(results)},
       {"notes", Texts(results.run.notes)},
       {"speed", SpeedOf(entries, index)},
       {"measurements", MeasurementsOf(results)},
@@ -192,6 +152,8 @@ View Badge(Status status, std::string_view word) {
 View FindingBadge(const Finding& finding, const Run& run) {
   return Badge(Counts(finding, run) ? Status::kFail : Status::kNoted, Label(finding, run));
 }
+
+std::string RuleAnchor(const std::string& rule) { return "rule-" + Slug(rule); }
 
 std::string AnchorPrefix(std::span<const Entry> entries, size_t index) {
   return entries.size() == 1 ? "" : fmt::format("{}-", index + 1);

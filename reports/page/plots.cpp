@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
 #include <numeric>
 #include <vector>
+
+#include "reports/text.h"
 
 namespace opconform::reports {
 namespace {
@@ -21,7 +24,7 @@ class Canvas {
   Canvas(int width, int height, std::string_view description)
       : width_(width - kLeft - kRight),
         height_(height - kTop - kBottom),
-        svg_(fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">)", width, height, description)) {}
+        svg_(fmt::format(R"(<svg viewBox="0 0 {} {}"{} role="img" aria-label="{}">)", width, height, width > 500 ? R"( class="wide")" : "", description)) {}
 
   std::string Point(double x, double y) const { return fmt::format("{:.1f} {:.1f}", X(x), Y(y)); }
   std::string Stem(double x, double y) const { return fmt::format("M{:.1f} {}V{:.0f}", X(x), kTop + height_, Y(y)); }
@@ -43,7 +46,15 @@ class Canvas {
   void Label(double x, double y, int lower_by, std::string_view label) {
     svg_ += fmt::format(R"(<text x="{:.0f}" y="{:.0f}">{}</text>)", X(x), Y(y) + lower_by, label);
   }
-  void Tick(double x, std::string_view label) { Label(x, 0, 18, label); }
+  // A narrow screen leaves every other one out.
+  void Tick(double x, std::string_view label) {
+    svg_ += fmt::format(R"(<text{} x="{:.0f}" y="{:.0f}">{}</text>)", ticks_++ % 2 == 1 ? R"( class="minor")" : "", X(x), Y(0) + 18, label);
+  }
+  // A column of the whole height, which shows the text when it is pointed at.
+  void Hint(double x, double width, std::string_view text) {
+    svg_ += fmt::format(R"(<rect class="hint" x="{:.1f}" y="{}" width="{:.1f}" height="{}"><title>{}</title></rect>)",
+                        X(x - width / 2), kTop, width * width_, height_, text);
+  }
 
   std::string Finish() && { return std::move(svg_) + "</svg>"; }
 
@@ -58,6 +69,7 @@ class Canvas {
 
   int width_;
   int height_;
+  int ticks_ = 0;
   std::string svg_;
 };
 
@@ -184,6 +196,62 @@ std::string ErrorPlot(const Accuracy& accuracy) {
   canvas.Stems("bars wrong", infinite, width);
   canvas.Line("guide", 0, scale.Height(0.5), 1, scale.Height(0.5));
   return std::move(canvas).Finish();
+}
+
+std::string RangePlot(const Explanation& explanation) {
+  const std::vector<ErrorAt>& errors = explanation.errors;
+  if (errors.empty()) return "";
+  const double limit = std::isfinite(explanation.limit_ulps) ? explanation.limit_ulps : 0;
+  double worst = 1.25 * limit;
+  for (const ErrorAt& error : errors) worst = std::isfinite(error.ulps) ? std::max(worst, error.ulps) : worst;
+  const ErrorScale scale(worst);
+  Canvas canvas(640, 190, "Error against the input, around the inputs that fail");
+  scale.Draw(canvas);
+  const double slot = 1.0 / static_cast<double>(errors.size());
+  const auto place = [&](size_t i) { return (static_cast<double>(i) + 0.5) * slot; };
+  constexpr size_t kTicks = 5;
+  for (size_t tick = 0; tick < std::min(kTicks, errors.size()); ++tick) {
+    const size_t i = errors.size() <= kTicks ? tick : (2 * tick + 1) * errors.size() / (2 * kTicks);
+    canvas.Tick(place(i), fmt::format("{:.5g}", errors[i].input));
+  }
+  std::array<std::string, 2> stems;
+  for (size_t i = 0; i < errors.size(); ++i)
+    stems[errors[i].fails ? 1 : 0] += canvas.Stem(place(i), std::max(scale.Height(errors[i].ulps), 0.01));
+  canvas.Stems("bars", stems[0], std::min(slot * 0.85, 0.05));
+  canvas.Stems("bars wrong", stems[1], std::min(slot * 0.85, 0.05));
+  if (limit > 0) {
+    canvas.Line("guide", 0, scale.Height(limit), 1, scale.Height(limit));
+    canvas.Label(0.12, scale.Height(limit), -5, fmt::format("limit {:g} ULP", limit));
+  }
+  for (size_t i = 0; i < errors.size(); ++i)
+    canvas.Hint(place(i), slot, fmt::format("{:.9g}: {} ULP", errors[i].input, UlpText(errors[i].ulps)));
+  return std::move(canvas).Finish();
+}
+
+std::string_view MarkStyle(char mark) {
+  if (mark == ElementPicture::kUnwritten) return "mark unwritten";
+  if (mark == ElementPicture::kMisplaced) return "mark misplaced";
+  return mark == ElementPicture::kRight ? "mark right" : "mark incorrect";
+}
+
+// Each square also has its mark as a letter, for print and for readers who cannot tell the colours apart.
+std::string ElementsPlot(const ElementPicture& picture) {
+  constexpr size_t kPitch = 16;
+  if (picture.marks.empty() || picture.columns == 0) return "";
+  const size_t columns = std::min<size_t>(picture.columns, picture.marks.size());
+  const size_t rows = (picture.marks.size() + columns - 1) / columns;
+  std::string svg = fmt::format(
+      R"(<svg class="elements" viewBox="0 0 {0} {1}" style="max-width:{0}px" role="img" aria-label="The output's elements">)",
+      columns * kPitch, rows * kPitch);
+  for (size_t i = 0; i < picture.marks.size(); ++i) {
+    const char mark = picture.marks[i];
+    const size_t x = i % columns * kPitch;
+    const size_t y = i / columns * kPitch;
+    svg += fmt::format(R"(<rect class="{}" x="{}" y="{}" width="14" height="14"/>)", MarkStyle(mark), x, y);
+    if (mark != ElementPicture::kRight)
+      svg += fmt::format(R"(<text x="{}" y="{}">{}</text>)", x + 7, y + 10, EscapeMarkup({&mark, 1}));
+  }
+  return svg + "</svg>";
 }
 
 std::string HistogramPlot(const Accuracy& accuracy) {

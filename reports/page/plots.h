@@ -14,6 +14,13 @@ std::string ErrorPlot(const Accuracy& accuracy);
 // The elements in each band of error, on a logarithmic scale so that a single one shows.
 std::string HistogramPlot(const Accuracy& accuracy);
 
+// A finding's errors against their inputs, with the limit. Empty if it has none.
+std::string RangePlot(const Explanation& explanation);
+
+// A square for each element, of the class that MarkStyle gives.
+std::string ElementsPlot(const ElementPicture& picture);
+std::string_view MarkStyle(char mark);
+
 // The quantiles of the samples against those of the normal distribution.
 std::string QuantilePlot(const Distribution& distribution);
 

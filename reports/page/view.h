@@ -55,6 +55,19 @@ std::string AccuracyAnchor(const OperatorDtype& op_dtype);
 std::string DistributionAnchor(const OperatorDtype& op_dtype);
 std::string SpeedAnchor(const OperatorDtype& op_dtype);
 
+std::string RuleAnchor(const std::string& rule);
+// A report of many operators leaves most casts out.
+bool HasAccuracyRow(const Results& results, const OperatorDtype& op_dtype);
+
+// `folder` holds the entry's files. Reproducers and cases are shown until they add up to `listing_bytes`.
+Views FindingCards(const Entry& entry, const std::string& folder, size_t listing_bytes);
+View FindingLink(const Finding& finding);
+// False if no case came from a file.
+View CasesOf(const Results& results);
+
+// What the page's words and signs mean, for a reader who has seen no manual.
+Views GlossaryOf(const Results& results);
+
 // The first screen: the verdict, the grid and what was judged.
 View OverviewOf(const Entry& entry, const std::string& prefix);
 View SideBySide(std::span<const Entry> entries);

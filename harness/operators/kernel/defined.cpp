@@ -13,8 +13,10 @@ using enum Parameter::Kind;
 
 constexpr uint64_t kListGuesses = 6;
 
-// What such a list often is: an axis, a padding, a number for each axis or two, or a shape.
-IntArray GuessList(const Shape& shape, uint64_t variant) {
+// What such a list often is: an axis, a padding, a number for each axis or two, or a shape. The numbers stay small,
+// so that a wrong guess cannot ask for too much memory.
+IntArray GuessList(Shape shape, uint64_t variant) {
+  for (int64_t& extent : shape) extent = std::min<int64_t>(extent, 5);
   const std::array<IntArray, kListGuesses> guesses = {
       IntArray{0}, {1, 1}, {-1}, IntArray(shape.size(), 1), IntArray(2 * shape.size(), 1), shape};
   return guesses[variant % kListGuesses];
@@ -60,10 +62,12 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
 
   // Only an element-wise call is sure to be one that the operator was meant to get.
   bool IsGuess(const Call& call) const override {
+    const bool relates_shapes = definition_.reads_shape && !definition_.signature.broadcasts;
+    if (relates_shapes && call.prototype().inputs().size() > 1) return true;
     for (const size_t position : call.prototype().attributes()) {
       const Parameter& parameter = call.prototype().parameters()[position];
       const bool takes_any = parameter.kind != kIntArray && parameter.dtype != DType::kInt64;
-      if (!takes_any && call.arguments[position] != DefaultOf(parameter)) return true;
+      if (!takes_any && (relates_shapes || call.arguments[position] != DefaultOf(parameter))) return true;
     }
     return std::ranges::any_of(OutputsOf(call),
                                [&](const Tensor* output) { return output->shape != DefaultOutput(call, 0).shape; });

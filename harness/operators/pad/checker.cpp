@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "harness/check/result_checker.h"
 #include "harness/model/describe.h"
@@ -44,19 +45,22 @@ class RowComparer {
     const int64_t first = first_row * padded_ + begin;
     const auto input = result_.inputs[0](low, high - low);
     const auto output = result_.outputs[0](first, rows * (end - begin));
+    StepDetail* detail = judgement_.detail();
     int64_t i = 0;
     for (int64_t row = first_row; row < first_row + rows; ++row) {
       for (int64_t column = begin; column < end; ++column, ++i) {
         const int64_t source = row * width_ + SourceColumn(column, left_, width_);
         if (std::memcmp(&input[(source - low) * kSize], &output[i * kSize], kSize) == 0) continue;
+        if (detail != nullptr) detail->wrong[first + i] = true;
+        if (std::exchange(has_failed_, true)) continue;
         Violation& violation = judgement_.Violate(
             kValues, symptoms::kWrongValue,
             fmt::format("{} = {}, a copy of column {} of the input", DescribeResultElement(result_.call, first + i),
                         DescribeElement(type_, input, source - low), source % width_),
-            DescribeElement(type_, output, i), {"IsCopyOf", {first + i, source}, 1, 1});
+            DescribeResult(type_, output, i), {"IsCopyOf", {first + i, source}, 1, 1});
         violation.cause_unknown = true;
         violation.inputs = {LiteralOf(type_, input.subspan((source - low) * type_.Size(), type_.Size()))};
-        return false;
+        if (detail == nullptr) return false;
       }
     }
     return true;
@@ -68,6 +72,7 @@ class RowComparer {
   int64_t left_;
   int64_t width_;
   int64_t padded_;
+  bool has_failed_ = false;
 };
 
 class PadChecker : public ResultChecker {

@@ -71,8 +71,9 @@ class Standardiser {
       if (!std::isfinite(deviation) || std::abs(deviation) > allowed) {
         all_finite_ = false;
         if (!IsExcused(mean, z_[i], allowed)) {
-          outlier_ = {first_ + i, mean, z_[i], allowed};
-          return {};
+          if (!outlier_) outlier_ = {first_ + i, mean, z_[i], allowed};
+          if (detail_ == nullptr) return {};
+          detail_->wrong[first_ + i] = true;
         }
       }
 
@@ -83,6 +84,8 @@ class Standardiser {
     return z_;
   }
 
+  // Makes it go on after an outlier, and mark each.
+  void MarkOutliersIn(StepDetail* detail) { detail_ = detail; }
   const std::optional<Outlier>& outlier() const { return outlier_; }
 
   // The library may round z, std, their product, the mean and the sum to the narrower dtype, and flush subnormals.
@@ -154,20 +157,20 @@ class Standardiser {
   double largest_mean_ = 0;
   bool all_finite_ = true;
   std::optional<Outlier> outlier_;
+  StepDetail* detail_ = nullptr;
 };
 
 void ReportOutlier(const CallResult& result, const Standardiser::Outlier& outlier, Judgement& judgement) {
   const DTypeInfo& type = Info(result.call.Output()->dtype);
   const auto element = result.outputs[0](outlier.index, 1);
-  const bool unwritten = std::ranges::all_of(element, [](std::byte byte) { return byte == kPoison; });
-  const bool non_finite = !std::isfinite(outlier.actual) && !unwritten;
+  const bool non_finite = !std::isfinite(outlier.actual) && !IsPoison(type, element, 0);
   const Rule& rule = ArgumentsOf(result.call).std == 0 ? kZeroStd : non_finite ? kFinite : kNearMean;
   const double allowed = std::isfinite(outlier.mean) ? outlier.allowed : 0;
   judgement
       .Violate(rule, symptoms::kWrongValue,
                fmt::format("{} within {:.4g} of its mean, {}", DescribeResultElement(result.call, outlier.index),
                            allowed, outlier.mean),
-               DescribeElement(type, element, 0),
+               DescribeResult(type, element, 0),
                {"Value", {outlier.index}, outlier.mean - allowed, outlier.mean + allowed})
       .cause_unknown = &rule != &kFinite;
 }
@@ -228,7 +231,8 @@ void TestStuckElements(const KeptResult& latest, const std::vector<const KeptRes
               chance,
               1,
               0,
-              {"ShareOfEarlierStepsEqualAt", {i}}};
+              {"ShareOfEarlierStepsEqualAt", {i}},
+              [] { return "An element is the same whatever the seed"; }};
   }
   battery.Add(kSeed, std::move(result));
 }
@@ -242,9 +246,11 @@ void CheckNoise(const CallResult& result, Judgement& judgement) {
 
   reports::Measurements measured;
   Standardiser standardiser(result, judgement.criteria().product);
+  standardiser.MarkOutliersIn(judgement.detail());
   Normality normality;
   NoiseRecord record;
   for (auto z = standardiser.NextWindow(); !z.empty(); z = standardiser.NextWindow()) {
+    if (standardiser.outlier()) continue;
     normality.Add(z);
     record.Add(z);
     if (count <= kLargestShownStream && standardiser.HasUsableNoise())

@@ -1,6 +1,6 @@
 # The framework that runs a user's Ascend C operator on the model, and the kit that builds the operator against it.
-add_library(opconform_framework SHARED definition.cpp diagnostics.cpp generate.cpp launch.cpp plan.cpp prototype.cpp
-                                       staging.cpp template_keys.cpp ../../runtime/cpu_memory.cpp)
+add_library(opconform_framework SHARED definition.cpp diagnostics.cpp generate.cpp launch.cpp plan.cpp probes.cpp
+                                       prototype.cpp staging.cpp template_keys.cpp ../../runtime/cpu_memory.cpp)
 target_link_libraries(opconform_framework PRIVATE opconform_ops_runtime opconform_model_platform ${CMAKE_DL_LIBS}
                                                   "$<LINK_LIBRARY:WHOLE_ARCHIVE,opconform_npu_model>")
 set_property(TARGET opconform_framework PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,opconform_npu_model")

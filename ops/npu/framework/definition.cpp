@@ -121,6 +121,14 @@ gert::NodeContext Definition::NewNode() const {
 }
 
 // Without a function, an output has the shape of the input that it follows or overwrites, or else keeps its own.
+bool Definition::Tile(gert::TilingContext& context) const {
+  if (functions.parse != nullptr) {
+    context.compile_info = functions.new_compile_info();
+    if (functions.parse(&context) != ge::GRAPH_SUCCESS) return false;
+  }
+  return functions.tiling(&context) == ge::GRAPH_SUCCESS;
+}
+
 bool Definition::InferShapes(gert::NodeContext& node) const {
   gert::InferShapeContext context{node};
   for (size_t i = 0; i < outputs.size(); ++i) {

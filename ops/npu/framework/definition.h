@@ -22,6 +22,8 @@ struct Definition {
   gert::NodeContext NewNode() const;
   // Sets the outputs' shapes. False if the operator refuses.
   bool InferShapes(gert::NodeContext& node) const;
+  // Runs the TilingParse function, if there is one, and the tiling function. False if either refuses.
+  bool Tile(gert::TilingContext& context) const;
 
   std::string type;
   std::vector<TensorDef> inputs;

@@ -9,6 +9,7 @@
 
 #include "ops/api/tensor.h"
 #include "ops/npu/framework/api/entry_points.h"
+#include "ops/npu/framework/probes.h"
 #include "ops/npu/framework/prototype.h"
 #include "ops/npu/framework/template_keys.h"
 
@@ -82,22 +83,6 @@ opconform::ops::framework::KernelEntry OpconformKernelFor(uint64_t key) {{
   source.print("  return nullptr;\n}}\n");
 }
 
-// Whether its shape inference gives the shape to which two inputs broadcast.
-bool Broadcasts(const Definition& definition, const Prototype& own) {
-  if (std::ranges::count(own.parameters, "tensor", &Parameter::kind) < 2 ||
-      std::ranges::count_if(definition.inputs, &TensorDef::by_value) > 0)
-    return false;
-  const AttributeValues attributes(definition.attributes);
-  gert::NodeContext node = definition.NewNode();
-  node.attributes = attributes.pointers();
-  for (size_t place = 0; place < definition.rows[0].size(); ++place) {
-    gert::Tensor& tensor = (place < definition.inputs.size() ? node.inputs : node.outputs).emplace_back();
-    tensor.dtype = definition.rows[0][place];
-    tensor.shape = place == 0 ? gert::Shape{1, 3} : gert::Shape{2, 1};
-  }
-  return definition.InferShapes(node) && node.outputs[0].shape == gert::Shape{2, 3};
-}
-
 // An operator file, whose rows have the dtypes of the prototype's tensors.
 void WriteDescription(const Definition& definition, const Prototype& prototype) {
   const size_t inputs = definition.inputs.size();
@@ -123,12 +108,12 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
   fmt::output_file("operator.json")
       .print(R"({{"format": "opconform-operators", "version": 1, "operators": [
   {{"name": "{}", "api": "{}", "prototype": [{}],
-   "defaults": {{{}}}, "broadcasts": {},
+   "defaults": {{{}}}, "broadcasts": {}, "reads_shape": {},
    "rows": [{}]}}
 ]}}
 )",
              SnakeCase(definition.type), prototype.function, fmt::join(parameters, ", "), fmt::join(defaults, ", "),
-             Broadcasts(definition, OwnPrototype(definition)), fmt::join(lines, ", "));
+             Broadcasts(definition), ReadsShape(definition), fmt::join(lines, ", "));
 }
 
 }  // namespace
@@ -139,6 +124,8 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
              const std::vector<TemplateParameters>& selected) try {
   const Definition& definition = TheDefinition();
   Identifier(definition.type);
+  if (std::ranges::all_of(definition.inputs, &TensorDef::by_value))
+    Refuse("the model lacks operators with no input tensor, and {} is one", definition.type);
   std::vector<Parameter> parameters;
   for (int i = 2; i + 1 < argc; i += 2) parameters.push_back({argv[i], argv[i + 1]});
   const Prototype prototype = argc > 1 ? Adapted(definition, argv[1], parameters) : OwnPrototype(definition);

@@ -2,9 +2,6 @@
 #include "ops/npu/framework/api/entry_points.h"
 
 int main(int argc, char** argv) {
-#ifdef OPCONFORM_HAS_KEYS
-  return opconform::ops::framework::Generate(argc, argv, opconform_declared, opconform_selected);
-#else
-  return opconform::ops::framework::Generate(argc, argv, {}, {});
-#endif
+  using namespace opconform::ops::framework;
+  return Generate(argc, argv, declared_parameters, selected_parameters);
 }

@@ -147,12 +147,8 @@ void CheckShapes(const Definition& definition, const gert::NodeContext& given, b
   }
 }
 
-void Tile(const HostFunctions& functions, gert::TilingContext& context) {
-  if (functions.parse != nullptr) {
-    context.compile_info = functions.new_compile_info();
-    if (functions.parse(&context) != ge::GRAPH_SUCCESS) DeclineFor("TilingParse function");
-  }
-  if (functions.tiling(&context) != ge::GRAPH_SUCCESS) DeclineFor("tiling function");
+void Tile(const Definition& definition, gert::TilingContext& context) {
+  if (!definition.Tile(context)) DeclineFor("tiling function");
   if (std::ranges::max(context.workspaces) > kLargestWorkspace) Decline("the operator asks for over 1 GiB of workspace");
   context.attributes = {};
 }
@@ -205,7 +201,7 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
     std::shared_ptr<Tiling> tiling;
     if (std::ranges::any_of(node.outputs, [](const gert::Tensor& output) { return output.GetShapeSize() > 0; })) {
       tiling = std::make_shared<Tiling>(Tiling{row, {{std::move(node)}}});
-      Tile(definition.functions, tiling->context);
+      Tile(definition, tiling->context);
     }
     *executor = HandOut(std::make_shared<KernelExecutor>(std::move(tensors), std::move(tiling)));
     *workspace_size = 0;

@@ -15,10 +15,11 @@ Bursts Checked(const Local& local, Bursts bursts) {
   if (local.buffer >= 0 && local.lane == Lane::kOther) Irregular(rule::kDtype, "it does not take this type");
   if (bursts.count > kMaxBursts) Fail(rule::kArgument, "blockCount {} is over {}", bursts.count, kMaxBursts);
   if (bursts.length > kMaxBurstBytes) Fail(rule::kArgument, "blockLen {} is over {}", bursts.length, kMaxBurstBytes);
-  const int64_t unit = bursts.whole_blocks ? kBlockBytes : local.lane_bytes;
-  if (bursts.length % unit != 0) {
-    Irregular(rule::kArgument, "{} bytes is not a multiple of {}, and the rest is dropped", bursts.length, unit);
-    bursts.length -= bursts.length % unit;
+  if (bursts.whole_blocks && bursts.length % kBlockBytes != 0) {
+    Irregular(rule::kArgument, "{} bytes is not a multiple of 32, and the rest is dropped", bursts.length);
+    bursts.length -= bursts.length % kBlockBytes;
+  } else if (bursts.length % local.lane_bytes != 0) {
+    Irregular(rule::kArgument, "{} bytes is not a whole number of elements", bursts.length);
   }
   return bursts;
 }

@@ -17,6 +17,7 @@
 #include "ops/host/kernels.h"
 #include "ops/npu/kernels/philox.h"
 #include "ops/npu/model/device.h"
+#include "ops/npu/self_test.h"
 #include "ops/npu/tiling.h"
 #include "ops/runtime/device.h"
 
@@ -363,6 +364,12 @@ TEST(Tiling, ManyShortRowsFillLargeDenseTilesOnEveryCore) {
   EXPECT_EQ(tiling.grid.rows, kRows);
   EXPECT_EQ(tiling.grid.tile_rows, kPaddingLanes / 4);
   EXPECT_TRUE(tiling.input_view.dense && tiling.output_view.dense);
+}
+
+TEST(SelfTest, RefusesALauncherThatReturnsZeroAndRunsNothing) {
+  ASSERT_EQ(aclrtSetDevice(0), ACL_SUCCESS);
+  EXPECT_NO_THROW(TestLauncher(aclrtlaunch_opconform_reflection_pad1d));
+  EXPECT_THROW(TestLauncher([](auto...) { return uint32_t{0}; }), Error);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "ops/api/descriptors.h"
 #include "ops/api/dtype.h"
 #include "ops/api/error.h"
+#include "ops/npu/self_test.h"
 
 namespace opconform::ops {
 namespace {
@@ -58,6 +59,11 @@ ScalarDescriptor Describe(const aclScalar* scalar, const char* /*name*/) {
 
 std::vector<int64_t> Describe(const aclIntArray* array, const char* /*name*/) {
   return {array->GetData(), array->GetData() + array->Size()};
+}
+
+// All the kernels are in one binary. If the test throws, the next call repeats it.
+void npu::RequireLoadedKernels() {
+  [[maybe_unused]] static const bool kTested = (TestLauncher(aclrtlaunch_opconform_reflection_pad1d), true);
 }
 
 int npu::VectorCores() {

@@ -2,24 +2,25 @@
 'use strict';
 document.documentElement.classList.add('scripted');
 
-for (const form of document.querySelectorAll('form.filter')) {
-  const findings = [...form.parentElement.querySelectorAll('.finding')];
-  const texts = findings.map((finding) =>
-    [...finding.querySelectorAll(':scope > summary, dd:not(.links)')].map((e) => e.textContent).join(' ').toLowerCase());
-  const apply = () => {
-    const {words, op, label} = form.elements;
-    const wanted = words.value.toLowerCase().split(/\s+/);
-    findings.forEach((finding, i) => {
-      finding.hidden = !(['', finding.dataset.op].includes(op.value) &&
-                         ['', finding.dataset.label].includes(label.value) &&
-                         wanted.every((word) => texts[i].includes(word)));
-    });
-    form.querySelector('output').value = `${findings.filter((f) => !f.hidden).length} of ${findings.length} shown`;
-  };
-  form.addEventListener('input', apply);
+// Each form filters the items of its section.
+const forms = [...document.querySelectorAll('form.filter')];
+const textOf = (item) => (item.searchText ??= (item.matches('tr') ? [...item.cells] : [...item.querySelectorAll(':scope > summary, dd:not(.links)')])
+  .map((part) => part.textContent).join(' ').toLowerCase());
+function applyFilter(form) {
+  const items = [...form.parentElement.querySelectorAll('.item')];
+  const words = form.elements.words.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const menus = [...form.querySelectorAll('select')];
+  for (const item of items) {
+    item.hidden = !(menus.every((menu) => ['', item.dataset[menu.name]].includes(menu.value)) &&
+                    words.every((word) => textOf(item).includes(word)));
+  }
+  form.querySelector('output').value = `${items.filter((item) => !item.hidden).length} of ${items.length} shown`;
+}
+for (const form of forms) {
+  form.addEventListener('input', () => applyFilter(form));
   form.addEventListener('submit', (event) => event.preventDefault());
   form.hidden = false;
-  apply();
+  applyFilter(form);
 }
 
 for (const toggle of document.querySelectorAll('.toggle')) {
@@ -48,17 +49,53 @@ function reveal(hash) {
   const target = document.getElementById(hash.slice(1));
   if (!target) return;
   if (target.hidden) {
-    const form = target.parentElement.querySelector('form.filter');
+    const form = target.closest('section').querySelector('form.filter');
     form.reset();
-    form.dispatchEvent(new Event('input'));
+    applyFilter(form);
   }
   for (let e = target; e; e = e.parentElement) if (e.matches('details')) e.open = true;
   if (target.matches('tbody')) target.querySelector('.toggle').setAttribute('aria-expanded', true);
   target.scrollIntoView();
 }
-addEventListener('hashchange', () => reveal(location.hash));
-addEventListener('click', (event) => reveal(event.target.closest('a[href^="#"]')?.hash ?? ''));
-reveal(location.hash);
+
+// Following a link unfolds and unfilters parts of the page, so Back has to restore those along with the position.
+const controls = forms.flatMap((form) => [...form.querySelectorAll('input, select')]);
+const folds = [...document.querySelectorAll('details')];
+const toggles = [...document.querySelectorAll('.toggle')];
+function remember() {
+  history.replaceState({
+    values: controls.map((control) => control.value),
+    open: folds.map((fold) => fold.open),
+    expanded: toggles.map((toggle) => toggle.getAttribute('aria-expanded')),
+    top: scrollY,
+  }, '');
+}
+function arrive() {
+  const state = history.state;
+  if (state?.values.length !== controls.length || state.open.length !== folds.length) {
+    forms.forEach(applyFilter);
+    return reveal(location.hash);
+  }
+  controls.forEach((control, i) => (control.value = state.values[i]));
+  folds.forEach((fold, i) => (fold.open = state.open[i]));
+  toggles.forEach((toggle, i) => toggle.setAttribute('aria-expanded', state.expanded[i]));
+  forms.forEach(applyFilter);
+  scrollTo(0, state.top);
+}
+history.scrollRestoration = 'manual';
+addEventListener('popstate', arrive);
+addEventListener('pageshow', arrive);
+addEventListener('pagehide', remember);
+addEventListener('click', (event) => {
+  const link = event.target.closest('a[href]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  remember();
+  if (!link.getAttribute('href').startsWith('#')) return;
+  event.preventDefault();
+  history.pushState(null, '', link.hash);
+  location.replace(link.hash);  // which, unlike pushState, makes it the :target
+  reveal(link.hash);
+});
 
 // Paper cannot be unfolded. Listings and passing pairs of dtypes stay as the reader left them.
 addEventListener('beforeprint', () => {

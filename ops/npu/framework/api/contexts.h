@@ -44,6 +44,9 @@ struct InferShapeContext : NodeContext {
   Shape* GetOutputShape(size_t index) { return index < outputs.size() ? &outputs[index].shape : nullptr; }
 };
 
+// Only a graph has ranges of shapes. Shared headers name the type, and an operator that uses it does not build.
+struct InferShapeRangeContext;
+
 // An aclnn call is given its outputs' dtypes, so the framework compiles such a function and never calls it.
 struct InferDataTypeContext : NodeContext {
   ge::DataType GetInputDataType(size_t index) const { return inputs.at(index).dtype; }

@@ -8,6 +8,7 @@
 // The vendor's headers bring these in, and operators rely on that.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <map>
 #include <set>

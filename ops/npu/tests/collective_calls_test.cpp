@@ -1,0 +1,105 @@
+// The model's calls that combine lanes, repeats or cores, and its mathematical library.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "ops/npu/tests/rig.h"
+
+namespace opconform::ops::model {
+namespace {
+
+using namespace AscendC;
+using testing::ElementsAre;
+using testing::FloatEq;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+std::vector<float> Counting(size_t count) {
+  std::vector<float> values(count);
+  std::iota(values.begin(), values.end(), 0.0F);
+  return values;
+}
+
+TEST(Reductions, CombineATensorARepeatOrABlock) {
+  RunOnRig([](Rig& r) {
+    const auto source = r.Holding(Counting(128));
+    const auto result = r.Fresh();
+    ReduceSum(result, source, r.Fresh(), 100);
+    EXPECT_THAT(Values(result, 1), ElementsAre(4950));
+    ReduceMax(result, source, r.Fresh(), 100, true);
+    EXPECT_EQ(result.GetValue(0), 99);
+    EXPECT_EQ(result.ReinterpretCast<uint32_t>().GetValue(1), 99);
+    WholeReduceSum(result, source, 3, 2, 1, 1, 8);
+    EXPECT_THAT(Values(result, 2), ElementsAre(0 + 1 + 2, 64 + 65 + 66));
+    BlockReduceMax(result, source, 1, 64, 1, 1, 8);
+    EXPECT_THAT(Values(result, 3), ElementsAre(7, 15, 23));
+  });
+}
+
+TEST(MaskAndRepeat, OnlyTheMaskedLanesOfEachRepeatChange) {
+  RunOnRig([](Rig& r) {
+    const auto source = r.Holding(Counting(128));
+    const auto result = r.Holding();
+    uint64_t second_and_fourth[] = {0b1010, 0};
+    Adds(result, source, 100.0F, second_and_fourth, 2, {1, 1, 1, 8});
+    EXPECT_THAT(Values(result, 12), ElementsAre(0, 101, 0, 103, 0, 0, 0, 0, 0, 165, 0, 167));
+  });
+}
+
+TEST(Library, ComputesItsFunctions) {
+  RunOnRig([](Rig& r) {
+    const auto source = r.Holding<float>({0.5, -2.5});
+    const auto result = r.Fresh();
+    Erf(result, source, 2);
+    EXPECT_THAT(Values(result, 2), ElementsAre(FloatEq(0.5204999F), FloatEq(-0.999593F)));
+    Floor(result, source, 2);
+    EXPECT_THAT(Values(result, 2), ElementsAre(0, -3));
+    Power(result, source, 2.0F, 2);
+    EXPECT_THAT(Values(result, 2), ElementsAre(0.25, 6.25));
+  });
+}
+
+// Each core adds its number to one sum, and then reads the sum.
+void AddAndRead(Rig& r, bool waits) {
+  const auto sum = r.Global<int32_t>();
+  SetAtomicAdd<int32_t>();
+  DataCopy(sum, r.Holding<int32_t>({static_cast<int32_t>(GetBlockIdx())}), 8);
+  SetAtomicNone();
+  PipeBarrier<PIPE_ALL>();
+  if (waits) SyncAll();
+  const int32_t total = sum.GetValue(0);
+  if (waits) {
+    EXPECT_EQ(total, 0x03020100 + 0 + 1 + 2 + 3);
+  }
+}
+
+TEST(Cores, SeeEachOthersAtomicsOnlyAfterSyncAll) {
+  RunOnRig([](Rig& r) { AddAndRead(r, true); }, "", 4);
+  EXPECT_THAT([] { RunOnRig([](Rig& r) { AddAndRead(r, false); }, "", 4); }, ThrowsMessage<Violation>(HasSubstr("[core-race]")));
+}
+
+TEST(Cores, OneThatSkipsSyncAllIsADeadlock) {
+  const auto all_but_one = [](Rig&) {
+    if (GetBlockIdx() != 1) SyncAll();
+  };
+  EXPECT_THAT([&] { RunOnRig(all_but_one, "", 3); }, ThrowsMessage<Violation>(HasSubstr("[deadlock]")));
+}
+
+TEST(Queues, TQueBindOrdersACopyInBeforeACopyOut) {
+  RunOnRig([](Rig& r) {
+    TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> queue;
+    r.pipe.InitBuffer(queue, 1, 32);
+    auto tensor = queue.AllocTensor<uint8_t>();
+    DataCopy(tensor, r.Global<uint8_t>()[32], 32);
+    queue.EnQue(tensor);
+    tensor = queue.DeQue<uint8_t>();
+    DataCopy(r.Global<uint8_t>(), tensor, 32);
+    queue.FreeTensor(tensor);
+    PipeBarrier<PIPE_ALL>();
+    EXPECT_EQ(r.Global<uint8_t>().GetValue(1), 33);
+  });
+}
+
+}  // namespace
+}  // namespace opconform::ops::model

@@ -1,0 +1,110 @@
+// The model as it judges a user's kernel: what is irregular is a warning, and an undefined lane fails only where it matters.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "ops/npu/tests/rig.h"
+
+namespace opconform::ops::model {
+namespace {
+
+using namespace AscendC;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+// The rules of the warnings, and then that of the failure with a "!". Global memory is an output of `used` bytes.
+std::vector<std::string> Lenient(const std::function<void(Rig&)>& kernel, uint64_t used = Rig::kGlobalBytes) {
+  std::vector<std::byte> bytes(Rig::kGlobalBytes);
+  std::vector<DeviceMemory::Content> contents(used);
+  DeviceMemory memory;
+  memory.Add({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), bytes.data(), nullptr, DeviceMemory::Role::kOutput,
+              "y", used, contents.data()});
+  Warnings warnings;
+  std::string failure;
+  const auto run = [&] {
+    Rig rig{bytes.data()};
+    kernel(rig);
+  };
+  try {
+    Launch("sample", 1, memory, Options::Parse("", false), run, &warnings);
+  } catch (const Violation& violation) {
+    failure = std::string("!") + violation.diagnostic().rule;
+  }
+  std::vector<std::string> rules;
+  rules.reserve(warnings.irregular.size() + 1);
+  for (const Diagnostic& warning : warnings.irregular) rules.emplace_back(warning.rule);
+  if (!failure.empty()) rules.push_back(failure);
+  return rules;
+}
+
+// Computes on 64 lanes of which 8 are defined, and stores some.
+std::function<void(Rig&)> StoringLanes(uint32_t count) {
+  return [=](Rig& r) {
+    const auto lanes = r.Fresh();
+    Duplicate(lanes, 1.0F, 8);
+    Exp(lanes, lanes, 64);
+    r.Sync<HardEvent::V_MTE3>();
+    DataCopy(r.Global(), lanes, count);
+  };
+}
+
+TEST(Lenient, UndefinedLanesFailOnlyInAnOutputElement) {
+  EXPECT_THAT(Lenient(StoringLanes(8)), IsEmpty());
+  EXPECT_THAT(Lenient(StoringLanes(16)), ElementsAre("!undefined-read"));
+  EXPECT_THAT(Lenient(StoringLanes(16), 32), ElementsAre("gm-padding"));
+  EXPECT_THROW(RunOnRig(StoringLanes(8)), Violation);
+}
+
+TEST(Lenient, AnUndefinedIndexFails) {
+  EXPECT_THAT(Lenient([](Rig& r) { Gather(r.Fresh(), r.Holding(), r.Fresh<uint32_t>(), 0, 8); }),
+              ElementsAre("!undefined-read"));
+}
+
+TEST(Lenient, AnUndefinedLaneSpreadsThroughAReduction) {
+  const auto summing = [](int32_t count) {
+    return [=](Rig& r) {
+      const auto lanes = r.Fresh();
+      const auto sum = r.Fresh();
+      Duplicate(lanes, 1.0F, 8);
+      ReduceSum(sum, lanes, r.Fresh(), count);
+      PipeBarrier<PIPE_ALL>();
+      DataCopyPad(r.Global(), sum, DataCopyExtParams(1, 4, 0, 0, 0));
+    };
+  };
+  EXPECT_THAT(Lenient(summing(8)), IsEmpty());
+  EXPECT_THAT(Lenient(summing(9)), ElementsAre("!undefined-read"));
+}
+
+TEST(Lenient, ADeadStoreIsAWarning) {
+  const auto store_twice = [](Rig& r) {
+    const auto lanes = r.Fresh();
+    Duplicate(lanes, 1.0F, 8);
+    Duplicate(lanes, 2.0F, 8);
+  };
+  EXPECT_THAT(Lenient(store_twice), ElementsAre("unread-result"));
+}
+
+TEST(Lenient, DataCopyPadMovesPartOfAnElement) {
+  const auto store_one_byte = [](Rig& r) {
+    DataCopyPad(r.Global<uint16_t>(), r.Holding<uint16_t>({0x1234}), DataCopyExtParams(1, 1, 0, 0, 0));
+    PipeBarrier<PIPE_ALL>();
+    EXPECT_EQ(r.Global<uint8_t>().GetValue(0), 0x34);
+  };
+  EXPECT_THAT(Lenient(store_one_byte), ElementsAre("argument"));
+}
+
+TEST(Lenient, ATensorMayBeEnqueuedAgain) {
+  const auto enqueue_twice = [](Rig& r) {
+    TQue<TPosition::VECIN, 1> queue;
+    r.pipe.InitBuffer(queue, 1, 256);
+    queue.EnQue(queue.AllocTensor<float>());
+    queue.EnQue(queue.DeQue<float>());
+    auto tensor = queue.DeQue<float>();
+    queue.FreeTensor(tensor);
+  };
+  EXPECT_THAT(Lenient(enqueue_twice), IsEmpty());
+}
+
+}  // namespace
+}  // namespace opconform::ops::model
