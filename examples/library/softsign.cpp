@@ -4,6 +4,7 @@
 #include <acl/acl.h>
 #include <aclnn/acl_meta.h>
 
+#include <cfenv>
 #include <cmath>
 #include <memory>
 #include <vector>
@@ -81,7 +82,12 @@ extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnnSoftsign(void* /*workspace*/, ui
   if (executor == nullptr) return kNullPointer;
   const std::unique_ptr<Executor> call(reinterpret_cast<Executor*>(executor));
   if (aclrtSynchronizeStream(stream) != ACL_SUCCESS) return kRuntimeError;
+  // The caller's thread may round in another direction, or flush subnormals.
+  std::fenv_t callers_mode;
+  std::fegetenv(&callers_mode);
+  std::fesetenv(FE_DFL_ENV);
   const auto& [self, out] = *call;
   for (int64_t i = 0, count = self.Count(); i < count; ++i) out.First()[i] = Softsign(self.At(i));
+  std::fesetenv(&callers_mode);
   return ACL_SUCCESS;
 }
