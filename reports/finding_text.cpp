@@ -32,7 +32,8 @@ std::string SeenText(const Finding& finding) {
 }  // namespace
 
 std::string Title(const FindingKey& key) {
-  return OneLine(fmt::format("{}{}{}: {} [{}]", key.op, key.dtype.empty() ? "" : " ", key.dtype, key.symptom, key.rule));
+  return OneLine(
+      fmt::format("{}{}{}: {} [{}]", key.op, key.dtype.empty() ? "" : " ", key.dtype, key.symptom, key.rule));
 }
 
 std::string_view Reliability(const Finding& finding) {
@@ -86,7 +87,8 @@ void SetReplayCommands(Results& results, const std::filesystem::path& folder) {
 
 // Merging shards may have given the finding another of its dtypes.
 std::vector<const Finding*> FindingsOf(const CaseResult& result, const Results& results) {
-  std::vector<const Finding*> findings = result.findings.empty() ? std::vector<const Finding*>() : FindingsByWeight(results);
+  std::vector<const Finding*> findings =
+      result.findings.empty() ? std::vector<const Finding*>() : FindingsByWeight(results);
   std::erase_if(findings, [&](const Finding* finding) {
     return std::ranges::none_of(result.findings, [&](FindingKey key) {
       const bool has_dtype = DTypesOf(*finding).contains(std::exchange(key.dtype, finding->key.dtype));

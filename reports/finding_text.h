@@ -13,7 +13,8 @@ namespace opconform::reports {
 // "celu FLOAT: wrong-value [accuracy.ulp]"
 std::string Title(const FindingKey& key);
 
-// Empty for a finding that its case alone brings back every time. Else "intermittent", "needs earlier calls" or "not retried".
+// Empty for a finding that its case alone brings back every time. Else "intermittent", "needs earlier calls" or "not
+// retried".
 std::string_view Reliability(const Finding& finding);
 // The key's title, and that.
 std::string Title(const Finding& finding);

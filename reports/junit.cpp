@@ -44,7 +44,8 @@ Test TestOf(std::string name, const std::vector<const Finding*>& findings, const
 Test CaseTest(const Entry& entry, const CaseResult& result) {
   Test test = TestOf(result.name, FindingsOf(result, entry.results), entry);
   test.seconds = result.seconds;
-  if (test.outcome.empty() && !result.reason.empty()) std::tie(test.outcome, test.message) = std::pair("skipped", result.reason);
+  if (test.outcome.empty() && !result.reason.empty())
+    std::tie(test.outcome, test.message) = std::pair("skipped", result.reason);
   return test;
 }
 

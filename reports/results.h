@@ -119,8 +119,8 @@ struct Finding {
   FindingKey key;
   Severity severity = Severity::kFailure;
   std::vector<std::string> dtypes;  // every input dtype in which it was seen; the key has that of the shrunk case
-  uint64_t occurrences = 0;  // cases
-  std::string call;  // what was called, one line for each step
+  uint64_t occurrences = 0;         // cases
+  std::string call;                 // what was called, one line for each step
   std::string expected;
   std::string actual;
   std::string reproduction;  // "confirmed", "needs earlier calls", "intermittent" or "not retried"

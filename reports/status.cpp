@@ -170,9 +170,11 @@ std::string WhyNoCase(const Results& results, const std::string& rule) {
     if (std::ranges::count(gap.rules, rule) > 0) return "Its cases were not run: " + gap.reason + ".";
   }
   const Run& run = results.run;
-  if (rule.starts_with("unsafe.") && !run.unsafe) return "Its calls can harm a device, so they are sent only with --unsafe.";
+  if (rule.starts_with("unsafe.") && !run.unsafe)
+    return "Its calls can harm a device, so they are sent only with --unsafe.";
   if (run.interrupted) return "The run was interrupted first.";
-  if (!Limitations(results).empty()) return "This run is partial, and none of its cases is of the kind that the rule is about.";
+  if (!Limitations(results).empty())
+    return "This run is partial, and none of its cases is of the kind that the rule is about.";
   return "The operators of this run, in their dtypes on this product, have no call of the kind that the rule is about.";
 }
 
@@ -209,7 +211,8 @@ std::vector<Gap> GapsByReason(const Results& results) {
     for (const Gap& gap : results.gaps) {
       if (gap.blocking != blocking) continue;
       const auto known = std::ranges::find(joined, gap.reason, &Gap::reason);
-      if (known == joined.end() || known->blocking != blocking || known->in_part != gap.in_part || known->op.empty() || gap.op.empty()) {
+      if (known == joined.end() || known->blocking != blocking || known->in_part != gap.in_part || known->op.empty() ||
+          gap.op.empty()) {
         joined.push_back(gap);
       } else {
         if (!(", " + known->op + ",").ends_with(", " + gap.op + ",")) known->op += ", " + gap.op;

@@ -80,8 +80,9 @@ std::string PartText(const FindingPart& part, size_t indent, bool brief) {
   size_t number = 0;
   for (std::string line; std::getline(lines, line); ++number) {
     if (brief && number == kBriefLines) return text + fmt::format("\n{:{}}...", "", indent + 10);
-    text += fmt::format("\n{:{}}{:<10}{}", "", indent, number == 0 ? part.label : "",
-                        brief && part.label != "replay" && line.size() > kBriefWidth ? OneLine(line, kBriefWidth) : Printable(line));
+    text += fmt::format(
+        "\n{:{}}{:<10}{}", "", indent, number == 0 ? part.label : "",
+        brief && part.label != "replay" && line.size() > kBriefWidth ? OneLine(line, kBriefWidth) : Printable(line));
   }
   return text;
 }
@@ -94,7 +95,8 @@ std::vector<std::string> FindingLines(const Results& results, bool color) {
     const std::string label = fmt::format("{:<9}", Label(*finding, results.run));
     std::string line = Paint(label, counts ? Status::kFail : Status::kNoted, color) + " " + Title(*finding);
     for (const FindingPart& part : PartsOf(*finding)) {
-      if (part.in_brief && (counts || (!finding->waiver && (part.label == "got" || part.label == "problem")))) line += PartText(part, 4, true);
+      if (part.in_brief && (counts || (!finding->waiver && (part.label == "got" || part.label == "problem"))))
+        line += PartText(part, 4, true);
     }
     lines.push_back(std::move(line));
   }
@@ -145,7 +147,8 @@ std::string Summary(const Results& results, bool color, bool with_findings) {
                                           target.product_assumed ? " (assumed)" : "", results.run.level,
                                           results.run.accuracy, results.run.seed);
   return OneLine(heading, kLongestLine) + "\n\n" + OperatorTable(results, color) + SpeedTable(results.measurements) +
-         (with_findings ? Section("Findings", FindingLines(results, color)) : "") + Section("Not run", GapLines(results, color)) +
+         (with_findings ? Section("Findings", FindingLines(results, color)) : "") +
+         Section("Not run", GapLines(results, color)) +
          Section("Waivers that match nothing", Lines(results.unused_waivers)) +
          Section("Notes", Lines(results.run.notes)) +
          Section("Before you rely on this verdict", Lines(Caveats(results))) + "\n" + VerdictLine(results, color);
@@ -165,7 +168,8 @@ std::string Summary(const Comparison& comparison, bool color) {
          Section("Fixed", Titles(comparison.fixed)) +
          Section("In the baseline, and not checked again", Titles(comparison.unchecked)) +
          Section("Accuracy moved", accuracy_changes) + SpeedChanges(comparison.speed) +
-         fmt::format("\n{} against the baseline, {}\n", Paint(Headline(comparison), StatusOf(comparison.verdict), color),
+         fmt::format("\n{} against the baseline, {}\n",
+                     Paint(Headline(comparison), StatusOf(comparison.verdict), color),
                      OneLine(NameWithHash(comparison.baseline_target)));
 }
 

@@ -142,7 +142,8 @@ class FuzzWorker {
   // A violation of a new kind is sent at once, with the calls before it. The rest are counted, and the worst kept.
   void Record(const Case& test_case, const Outcome& outcome, std::span<const uint8_t> input) {
     reports::Measurements measured = outcome.measurements;
-    if (Size(test_case) > 1 && std::ranges::any_of(outcome.violations, &Violation::MayBeMisplaced)) measured.accuracy.clear();
+    if (Size(test_case) > 1 && std::ranges::any_of(outcome.violations, &Violation::MayBeMisplaced))
+      measured.accuracy.clear();
     Merge(update_.measurements, measured);
     update_.kernel_runs += outcome.measurements.calls.empty() ? 0 : 1;
     AddGaps(update_.gaps, test_case, outcome);

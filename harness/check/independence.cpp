@@ -118,8 +118,10 @@ void NoiseRecord::TestLag(const Rule& rule, const NoiseRecord& source, int sourc
                        0.5,
                        {"Agreement", {source_step, lag, pairs, plane == NoiseBits::kLarge}},
                        [=] {
-                         return fmt::format("The samples are not independent: {:.1f}% of their {} agree with those {} places before{}, and 50% should",
-                                            100 * hits / trials, what, lag, Whose(source_step));
+                         return fmt::format(
+                             "The samples are not independent: {:.1f}% of their {} agree with those {} places "
+                             "before{}, and 50% should",
+                             100 * hits / trials, what, lag, Whose(source_step));
                        }});
   }
 }
@@ -141,7 +143,10 @@ void NoiseRecord::TestRuns(const Rule& rule, const NoiseRecord& source, int sour
                 1,
                 0.5,
                 {"RunAgreement", {source_step, match, start + first}},
-                [=] { return fmt::format("The noise repeats: that from sample {} on is that from sample {}{}", start + first, match, Whose(source_step)); }};
+                [=] {
+                  return fmt::format("The noise repeats: that from sample {} on is that from sample {}{}",
+                                     start + first, match, Whose(source_step));
+                }};
     }
   };
   search(0, head_);

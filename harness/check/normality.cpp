@@ -32,8 +32,8 @@ Chance ChanceBetween(double low, double high, const Rounding& rounding) {
 
 // "Too few extreme values: 262 beyond 3 std, about 402 expected"
 std::string CountSummary(const char* what, double hits, const std::string& where, double expected) {
-    return fmt::format("Too {} {}: {} {}, about {} expected", hits < expected ? "few" : "many", what,
-                       reports::Grouped(static_cast<uint64_t>(hits)), where, reports::Grouped(std::llround(expected)));
+  return fmt::format("Too {} {}: {} {}, about {} expected", hits < expected ? "few" : "many", what,
+                     reports::Grouped(static_cast<uint64_t>(hits)), where, reports::Grouped(std::llround(expected)));
 }
 
 // A count of all below a high edge is told as that of the few above it.
@@ -45,10 +45,12 @@ std::string IntervalSummary(double low, double high, bool is_cumulative, double 
                         fmt::format("above +{} std", high), samples - expected);
   }
   if (is_cumulative)
-    return CountSummary(high <= -kExtreme ? "extreme values" : "low values", hits, fmt::format("below {} std", high), expected);
+    return CountSummary(high <= -kExtreme ? "extreme values" : "low values", hits, fmt::format("below {} std", high),
+                        expected);
   const bool is_tail = high >= Normality::kFarthest;
   return CountSummary(low >= kExtreme || high <= -kExtreme ? "extreme values" : "values", hits,
-                      is_tail ? fmt::format("above +{} std", low) : fmt::format("between {} and {} std", low, high), expected);
+                      is_tail ? fmt::format("above +{} std", low) : fmt::format("between {} and {} std", low, high),
+                      expected);
 }
 
 }  // namespace
@@ -96,7 +98,10 @@ void Normality::TestSums(const Rule& rule, const Sums& sums, const char* scope, 
                      mean,
                      0,
                      {"Moment", {1, sums.first, sums.stride, sums.count}},
-                     [=] { return fmt::format("The mean is too {}: by {:.3g} std, over {}", mean < 0 ? "low" : "high", std::abs(mean), where); }});
+                     [=] {
+                       return fmt::format("The mean is too {}: by {:.3g} std, over {}", mean < 0 ? "low" : "high",
+                                          std::abs(mean), where);
+                     }});
 
   // Unbiased rounding adds its own square to the variance. A few samples may all be rounded one way, or to zero.
   const double noise = rounding.At(1);
@@ -110,7 +115,10 @@ void Normality::TestSums(const Rule& rule, const Sums& sums, const char* scope, 
                      variance,
                      1,
                      {"Moment", {2, sums.first, sums.stride, sums.count}},
-                     [=] { return fmt::format("The spread is too {}: {:.5g} times the std asked for, over {}", variance < 1 ? "narrow" : "wide", std::sqrt(variance), where); }});
+                     [=] {
+                       return fmt::format("The spread is too {}: {:.5g} times the std asked for, over {}",
+                                          variance < 1 ? "narrow" : "wide", std::sqrt(variance), where);
+                     }});
 }
 
 void Normality::TestMoments(const Rule& rule, const Rounding& rounding, TestBattery& battery) const {
@@ -140,7 +148,7 @@ void Normality::TestInterval(const Rule& rule, const char* name, int low_bin, in
                      hits,
                      n * Probability(low, high),
                      {"CountInSixteenths", {low_bin, high_bin}},
-[=] { return IntervalSummary(low, high, low_bin == -kMiddleBin, hits, n); }});
+                     [=] { return IntervalSummary(low, high, low_bin == -kMiddleBin, hits, n); }});
 }
 
 void Normality::TestFit(const Rule& rule, const Rounding& rounding, TestBattery& battery) const {
@@ -153,7 +161,7 @@ void Normality::TestFit(const Rule& rule, const Rounding& rounding, TestBattery&
                      zeros,
                      n * most / 2,
                      {"Zeros"},
- [=] { return CountSummary("values without noise", zeros, "equal to their mean", n * most / 2); }});
+                     [=] { return CountSummary("values without noise", zeros, "equal to their mean", n * most / 2); }});
   if (all_.count < kFewestToFit) return;
   constexpr int kStep = kBinsPerSigma / kIntervalsPerSigma;
   for (int bin = -kTailStart * kBinsPerSigma; bin < kTailStart * kBinsPerSigma; bin += kStep) {
@@ -178,7 +186,10 @@ void Normality::TestTails(const Rule& rule, const Rounding& rounding, TestBatter
                        hits,
                        n * (1 - Probability(-edge, edge)),
                        {"CountPastSixteenths", {bin}},
-[=] { return CountSummary("extreme values", hits, fmt::format("beyond {} std", edge), n * (1 - Probability(-edge, edge))); }});
+                       [=] {
+                         return CountSummary("extreme values", hits, fmt::format("beyond {} std", edge),
+                                             n * (1 - Probability(-edge, edge)));
+                       }});
   }
 }
 

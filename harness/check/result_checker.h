@@ -40,7 +40,8 @@ class ResultChecker {
   virtual Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const = 0;
 };
 
-inline std::vector<Bytes> ReadAll(const std::vector<ElementReader>& readers, const std::vector<const Tensor*>& tensors) {
+inline std::vector<Bytes> ReadAll(const std::vector<ElementReader>& readers,
+                                  const std::vector<const Tensor*>& tensors) {
   std::vector<Bytes> copies;
   for (size_t i = 0; i < readers.size(); ++i) {
     const auto elements = readers[i](0, Count(tensors[i]->shape));
@@ -53,7 +54,8 @@ inline std::vector<Bytes> ReadAll(const std::vector<ElementReader>& readers, con
 inline Bytes ReferenceOf(const Call& call, const std::vector<Bytes>& inputs) {
   std::vector<ElementReader> readers;
   readers.reserve(inputs.size());
-  for (const Bytes& elements : inputs) readers.push_back(ReaderOf(elements, Info(call.Input(readers.size())->dtype).Size()));
+  for (const Bytes& elements : inputs)
+    readers.push_back(ReaderOf(elements, Info(call.Input(readers.size())->dtype).Size()));
   return call.op->checker().Reference(call, readers);
 }
 

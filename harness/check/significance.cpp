@@ -38,11 +38,13 @@ void TestBattery::Conclude(Judgement& judgement) {
   const double allowed = 0.9 * std::abs(result.observed - result.expected);
   result.claim.low = result.expected - allowed;
   result.claim.high = result.expected + allowed;
-  judgement.Violate(*rule, symptoms::kImprobable,
-                    fmt::format("{} near {:.6g}, where z = (out - mean) / std", result.quantity, result.expected),
-                    fmt::format("{:.6g}, which has a probability of {}", result.observed,
-                                result.p_value > 0 ? fmt::format("{:.2g}", result.p_value) : "under 1e-300"),
-                    result.claim).summary = result.summary();
+  judgement
+      .Violate(*rule, symptoms::kImprobable,
+               fmt::format("{} near {:.6g}, where z = (out - mean) / std", result.quantity, result.expected),
+               fmt::format("{:.6g}, which has a probability of {}", result.observed,
+                           result.p_value > 0 ? fmt::format("{:.2g}", result.p_value) : "under 1e-300"),
+               result.claim)
+      .summary = result.summary();
 }
 
 }  // namespace opconform::harness

@@ -25,7 +25,7 @@ struct TestResult {
   double p_value;
   double observed;
   double expected;
-  Claim claim;  // the probe and its arguments; the bounds are filled in from the above
+  Claim claim;                           // the probe and its arguments; the bounds are filled in from the above
   std::function<std::string()> summary;  // of its failure, in plain words
 };
 

@@ -80,10 +80,11 @@ class ValueChecker {
       detail_->ulps.resize(count);
     }
     const auto* range = std::get_if<BitRange>(&result_.call.Input()->data);
-    const bool consecutive = detail_ == nullptr && range != nullptr && records_.types().size() == 1 && range->step == 1 &&
-                             range->first % oracle::kScreenRun == 0 && input_type_.dtype == DType::kFloat &&
-                             output_type_.dtype == DType::kFloat && IsDense(*result_.call.Input()) &&
-                             !result_.call.Input()->buffer && !result_.call.vendor_inputs;
+    const bool consecutive = detail_ == nullptr && range != nullptr && records_.types().size() == 1 &&
+                             range->step == 1 && range->first % oracle::kScreenRun == 0 &&
+                             input_type_.dtype == DType::kFloat && output_type_.dtype == DType::kFloat &&
+                             IsDense(*result_.call.Input()) && !result_.call.Input()->buffer &&
+                             !result_.call.vendor_inputs;
 
     for (first_ = 0; first_ < count; first_ += kWindow) {
       const int64_t size = std::min(kWindow, count - first_);

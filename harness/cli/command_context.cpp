@@ -132,11 +132,11 @@ reports::Results CommandContext::Judge(const std::function<void(reports::Results
   const auto show = [&](const Progress& progress) {
     if (!IsProgressDue(progress.activity)) return;
     ShowProgress(fmt::format("{:3.0f}%  {} of {}, {} failed  {}", 100 * progress.share_done,
-                                     reports::Grouped(progress.cases_done), reports::Counted(progress.cases, "case"),
-                                     reports::Grouped(progress.cases_failed), progress.activity));
+                             reports::Grouped(progress.cases_done), reports::Counted(progress.cases, "case"),
+                             reports::Grouped(progress.cases_failed), progress.activity));
   };
-  return completed(RunRequest(
-      options_.request, {show, [&](reports::Results results) { SavePartial(completed(std::move(results))); }}));
+  return completed(RunRequest(options_.request,
+                              {show, [&](reports::Results results) { SavePartial(completed(std::move(results))); }}));
 }
 
 // A resumed campaign already has a start, an id and a length.

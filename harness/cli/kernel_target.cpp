@@ -19,19 +19,23 @@ namespace fs = std::filesystem;
 std::string KindOf(const Parameter& parameter) {
   constexpr std::array kKinds = {"tensor", "out", "inout", "scalar", "array"};
   if (parameter.IsPointer()) return kKinds[static_cast<size_t>(parameter.kind)];
-  return LowerCase(Name(parameter.dtype)) + (Info(parameter.dtype).kind == NumberKind::kReal || parameter.dtype == DType::kBool ? "" : "_t");
+  return LowerCase(Name(parameter.dtype)) +
+         (Info(parameter.dtype).kind == NumberKind::kReal || parameter.dtype == DType::kBool ? "" : "_t");
 }
 
 // Returns the folder that holds the library and its description. With `as`, the library has that one's prototype.
 fs::path Build(const fs::path& folder, const Operator* as) {
   const fs::path script = Environment::OfThisProcess().library_dir / "opconform/kernel/build-operator";
-  if (!exists(script)) throw InputError(fmt::format("this build of opconform has no {}, which --kernel needs", script.string()));
+  if (!exists(script))
+    throw InputError(fmt::format("this build of opconform has no {}, which --kernel needs", script.string()));
   std::vector<std::string> words = {script, absolute(folder)};
   if (as != nullptr) {
     words.push_back(as->prototype().name());
-    for (const Parameter& parameter : as->prototype().parameters()) words.insert(words.end(), {KindOf(parameter), parameter.name});
+    for (const Parameter& parameter : as->prototype().parameters())
+      words.insert(words.end(), {KindOf(parameter), parameter.name});
   }
-  FILE* output = popen(Join(words, " ", reports::ShellQuoted).c_str(), "r");  // NOLINT(bugprone-command-processor): quoted
+  FILE* output =
+      popen(Join(words, " ", reports::ShellQuoted).c_str(), "r");  // NOLINT(bugprone-command-processor): quoted
   std::array<char, PATH_MAX> text{};
   const size_t size = output == nullptr ? 0 : std::fread(text.data(), 1, text.size(), output);
   if (output == nullptr || pclose(output) != 0 || size == 0)
@@ -54,11 +58,11 @@ const Operator* ReferenceOf(const RunOptions& options) {
 }
 
 std::vector<std::string> NotesOn(const Operator& op, const KernelScope& scope) {
-  std::vector<std::string> notes = {
-      "The kernel ran on a software model of the Atlas A2 vector core, not on hardware.",
-      op.signature().infers_outputs
-          ? "Values were not judged, since no formula was given: --op names one."
-          : "The vendor states no accuracy for Exp, Ln, Div, Sqrt or the library functions, so the errors are the model's."};
+  std::vector<std::string> notes = {"The kernel ran on a software model of the Atlas A2 vector core, not on hardware.",
+                                    op.signature().infers_outputs
+                                        ? "Values were not judged, since no formula was given: --op names one."
+                                        : "The vendor states no accuracy for Exp, Ln, Div, Sqrt or the library "
+                                          "functions, so the errors are the model's."};
   std::vector<DTypeRow> unlisted = scope.rows;
   std::erase_if(unlisted, [&](const DTypeRow& row) {
     if (!Contains(op.contract().InputDTypes(Product::kAtlasA2), row[0])) return false;
@@ -68,8 +72,9 @@ std::vector<std::string> NotesOn(const Operator& op, const KernelScope& scope) {
   });
   const auto text_of = [](const DTypeRow& row) { return Join(row, " ", [](DType dtype) { return Name(dtype); }); };
   if (!unlisted.empty()) {
-    notes.push_back(fmt::format("These rows of dtypes were not run, since {} does not have them; a run without --op has: {}",
-                                op.name(), Join(unlisted, "; ", text_of)));
+    notes.push_back(
+        fmt::format("These rows of dtypes were not run, since {} does not have them; a run without --op has: {}",
+                    op.name(), Join(unlisted, "; ", text_of)));
   }
   return notes;
 }
@@ -89,7 +94,8 @@ void UseKernel(RunOptions& options) {
     built = Build(folder, op);
     definition = DefinitionIn(built);
   }
-  const KernelScope scope{definition.rows, definition.signature.broadcasts || (op == nullptr && !options.case_files.empty())};
+  const KernelScope scope{definition.rows,
+                          definition.signature.broadcasts || (op == nullptr && !options.case_files.empty())};
   if (op == nullptr) {
     request.catalogue.Add(MakeDefined(definition), Origin::kSourceFolder);
     op = &request.catalogue.Named(definition.signature.name);

@@ -41,7 +41,8 @@ void AddSocFlag(CLI::App& command, Request& request) {
 }
 
 CLI::Option* AddKernelFlag(CLI::App& command, RunOptions& options) {
-  return AddOptional(command, "--kernel", options.kernel, "Build this Ascend C operator, and run it on a model of the core")
+  return AddOptional(command, "--kernel", options.kernel,
+                     "Build this Ascend C operator, and run it on a model of the core")
       ->type_name("DIR");
 }
 
@@ -190,15 +191,21 @@ int Main(int argc, char** argv) {
   AddRunFlags(run, options);
 
   CLI::App& replay = *app.add_subcommand("replay", "Run the cases of findings again");
-  replay.add_option("cases", options.case_files, "Files from a report's findings folder, or its folder for all that failed")
+  replay
+      .add_option("cases", options.case_files,
+                  "Files from a report's findings folder, or its folder for all that failed")
       ->required()
       ->type_name("PATH");
   AddJudgingFlags(replay, options);
   AddMemoryFlag(replay, options, "Skip cases that need more memory than this (default: what is free)");
   AddOptional(replay, "--out", options.out, "Also write a report there")->type_name("DIR");
-  AddOptional(replay, "--npy", options.npy, "Write the inputs and the expected and actual outputs there, for NumPy")->type_name("DIR");
-  replay.add_flag("--in-process", options.in_process, "Call the library from this process, for gdb, valgrind or a sanitizer")
-      ->excludes("--out")->excludes("--waivers");
+  AddOptional(replay, "--npy", options.npy, "Write the inputs and the expected and actual outputs there, for NumPy")
+      ->type_name("DIR");
+  replay
+      .add_flag("--in-process", options.in_process,
+                "Call the library from this process, for gdb, valgrind or a sanitizer")
+      ->excludes("--out")
+      ->excludes("--waivers");
 
   CLI::App& fuzz = *app.add_subcommand("fuzz", "Search a library for faults for a given time, and write a report");
   AddFuzzFlags(fuzz, options);
@@ -286,8 +293,10 @@ int main(int argc, char** argv) {
   try {
     return opconform::harness::Main(argc, argv);
   } catch (const std::exception& error) {
-    if (const auto* startup = dynamic_cast<const opconform::harness::StartupError*>(&error); startup != nullptr && !startup->log.empty())
-      std::fprintf(stderr, "%s%s", opconform::reports::Printable(startup->log).c_str(), startup->log.ends_with('\n') ? "" : "\n");
+    if (const auto* startup = dynamic_cast<const opconform::harness::StartupError*>(&error);
+        startup != nullptr && !startup->log.empty())
+      std::fprintf(stderr, "%s%s", opconform::reports::Printable(startup->log).c_str(),
+                   startup->log.ends_with('\n') ? "" : "\n");
     std::fprintf(stderr, "opconform: %s\n", opconform::reports::OneLine(error.what(), 1000).c_str());
     return opconform::harness::kCannotJudge;
   }

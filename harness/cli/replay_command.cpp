@@ -50,7 +50,9 @@ std::vector<StoredCase> ReadStored(RunOptions& options) {
           reports::TargetFlag(results.target.name, results.target.is_source);
     }
   }
-  if (stored.empty()) throw InputError(fmt::format("nothing failed in {}, so there is nothing to replay", options.case_files[0].string()));
+  if (stored.empty())
+    throw InputError(
+        fmt::format("nothing failed in {}, so there is nothing to replay", options.case_files[0].string()));
   return stored;
 }
 
@@ -58,8 +60,9 @@ std::vector<StoredCase> ReadStored(RunOptions& options) {
 void RequireTarget(const StoredCase& stored, const RunOptions& options) {
   const std::string& flag = stored.settings.target;
   if (options.target || options.kernel || flag.empty() || flag == reports::TargetFlag("host", false)) return;
-  throw InputError(fmt::format("no library is named, and {} was found with {}; add that, or --target host for the built-in one",
-                               stored.path, flag));
+  throw InputError(
+      fmt::format("no library is named, and {} was found with {}; add that, or --target host for the built-in one",
+                  stored.path, flag));
 }
 
 // Flags come before what the run that made the finding stored with it.
@@ -67,8 +70,10 @@ void ApplyStoredSettings(const std::vector<StoredCase>& stored, RunOptions& opti
   const ReplaySettings& settings = stored[0].settings;
   for (const StoredCase& other : stored) {
     const ReplaySettings& its = other.settings;
-    if (std::tie(its.accuracy, its.soc, its.pedantic, its.support) != std::tie(settings.accuracy, settings.soc, settings.pedantic, settings.support))
-      throw InputError(fmt::format("{} and {} were judged with different settings; replay them apart", stored[0].path, other.path));
+    if (std::tie(its.accuracy, its.soc, its.pedantic, its.support) !=
+        std::tie(settings.accuracy, settings.soc, settings.pedantic, settings.support))
+      throw InputError(
+          fmt::format("{} and {} were judged with different settings; replay them apart", stored[0].path, other.path));
   }
   Request& request = options.request;
   if (!settings.accuracy.empty() && options.accuracy.empty()) {
@@ -98,7 +103,8 @@ void WriteTensors(const std::string& stem, const Call& call, const StepDetail* d
   for (const size_t position : prototype.inputs()) {
     const Tensor* input = call.TensorAt(position);
     if (input == nullptr) continue;
-    inputs.push_back(detail != nullptr ? detail->inputs[inputs.size()] : Generate(input->data, Info(input->dtype), 0, Count(input->shape)));
+    inputs.push_back(detail != nullptr ? detail->inputs[inputs.size()]
+                                       : Generate(input->data, Info(input->dtype), 0, Count(input->shape)));
     WriteNpy(name_at(position) + ".npy", *input, inputs.back());
   }
   if (HasJudgedValues(call, product) && !call.op->signature().infers_outputs)
@@ -114,11 +120,16 @@ void WriteAllTensors(const std::vector<StoredCase>& stored, const Request& reque
   for (const StoredCase& file : stored) {
     std::vector<Case> cases = CasesIn(file, request.catalogue);
     for (Case& test_case : cases) {
-      if (Size(test_case) > kMostElements) throw InputError(fmt::format("--npy takes cases of up to 2^24 elements, and {} has more", file.path));
+      if (Size(test_case) > kMostElements)
+        throw InputError(fmt::format("--npy takes cases of up to 2^24 elements, and {} has more", file.path));
       test_case.wants_details = true;
-      const Outcome outcome = library.MaySend(test_case) ? library.StartWorker(0)->Run(test_case, library.LimitFor(test_case, library.timeout())) : Outcome();
+      const Outcome outcome =
+          library.MaySend(test_case)
+              ? library.StartWorker(0)->Run(test_case, library.LimitFor(test_case, library.timeout()))
+              : Outcome();
       const Case as_run = WithOutputShapes(test_case, outcome.inferred);
-      const std::string stem = (folder / fs::path(file.path).stem()).string() + (cases.size() > 1 ? fmt::format(".case{}", &test_case - cases.data() + 1) : "");
+      const std::string stem = (folder / fs::path(file.path).stem()).string() +
+                               (cases.size() > 1 ? fmt::format(".case{}", &test_case - cases.data() + 1) : "");
       for (int step = 0; step < std::ssize(as_run.steps); ++step) {
         const auto detail = std::ranges::find(outcome.details, step, &StepDetail::step);
         WriteTensors(stem + (as_run.steps.size() > 1 ? fmt::format(".step{}.", step + 1) : "."), as_run.steps[step],
@@ -132,33 +143,39 @@ void WriteAllTensors(const std::vector<StoredCase>& stored, const Request& reque
 int ReplayInProcess(const Request& request) {
   Activity activity;
   Device device(request.target.library, request.catalogue, request.devices[0], activity);
-  const Criteria criteria{.product = ProductOfSoc(request.soc_name.empty() ? device.SocName() : request.soc_name).value_or(Product::kAtlasA2),
-                          .standards = StandardsOf(request.accuracy, request.catalogue),
-                          .support = request.support,
-                          .hardware = request.target.hardware};
+  const Criteria criteria{
+      .product =
+          ProductOfSoc(request.soc_name.empty() ? device.SocName() : request.soc_name).value_or(Product::kAtlasA2),
+      .standards = StandardsOf(request.accuracy, request.catalogue),
+      .support = request.support,
+      .hardware = request.target.hardware};
   const Selection selection{.unsafe = request.unsafe, .hardware = request.target.hardware};
   const reports::Run run{.pedantic = request.pedantic};
   bool is_incomplete = false;
   for (const Case& test_case : *request.cases) {
     for (const Call& call : test_case.steps) {
-      if (device.library().Entry(call.prototype().plan_name()) == nullptr || device.library().Entry(call.prototype().name()) == nullptr)
+      if (device.library().Entry(call.prototype().plan_name()) == nullptr ||
+          device.library().Entry(call.prototype().name()) == nullptr)
         throw InputError("the library has no " + call.prototype().name());
     }
-    if (selection.Withholds(test_case, criteria.product)) throw InputError("the case can harm a real device, so it is sent only with --unsafe");
+    if (selection.Withholds(test_case, criteria.product))
+      throw InputError("the case can harm a real device, so it is sent only with --unsafe");
     const Outcome outcome = Execute(device, test_case, criteria);
     bool fails = false;
     for (const Violation& violation : outcome.violations) {
       const Call& call = test_case.steps[violation.step];
-      const reports::Finding finding{.key = {violation.rule, call.op->name(), Name(LeadingDType(call)), violation.symptom},
-                                     .severity = violation.severity,
-                                     .call = Describe(WithOutputShapes(test_case, outcome.inferred)),
-                                     .expected = violation.expected,
-                                     .actual = violation.actual,
-                                     .reproduction = "confirmed"};
+      const reports::Finding finding{
+          .key = {violation.rule, call.op->name(), Name(LeadingDType(call)), violation.symptom},
+          .severity = violation.severity,
+          .call = Describe(WithOutputShapes(test_case, outcome.inferred)),
+          .expected = violation.expected,
+          .actual = violation.actual,
+          .reproduction = "confirmed"};
       PrintSummary(reports::DescribeFinding(finding));
       fails |= reports::Counts(finding, run);
     }
-    for (const Omission& omission : outcome.omissions) PrintSummary("Not judged: " + reports::OneLine(omission.reason, 1000) + "\n");
+    for (const Omission& omission : outcome.omissions)
+      PrintSummary("Not judged: " + reports::OneLine(omission.reason, 1000) + "\n");
     is_incomplete |= !outcome.omissions.empty();
     if (fails) return static_cast<int>(reports::Verdict::kFails);
   }

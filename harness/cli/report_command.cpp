@@ -69,7 +69,8 @@ int RunReport(const ReportOptions& options, const Catalogue& catalogue) {
     reports::Entry& entry = entries.emplace_back(reports::Entry{std::move(results)});
     if (baseline) entry.comparison = reports::Compare(entry.results, *baseline, options.baseline.slowdown_percent);
   }
-  for (size_t i = 0; i < entries.size(); ++i) reports::SetReplayCommands(entries[i].results, options.out / reports::EntryFolder(entries, i));
+  for (size_t i = 0; i < entries.size(); ++i)
+    reports::SetReplayCommands(entries[i].results, options.out / reports::EntryFolder(entries, i));
   const OutputFolder folder(options.out, /*may_hold_campaign=*/IsInFolder(options.inputs[0], options.out));
   const fs::path page = reports::WriteReport(entries, options.out);
   IgnoreBrokenPipes();

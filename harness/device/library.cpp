@@ -102,7 +102,8 @@ void Library::BindRuntime(bool foreign_executors) {
   }
   if (missing.empty()) return;
   throw InputError(
-      fmt::format("the library lacks {}; if its runtime is in other files, add them to --target after commas, or link it with opconform::host to borrow ours",
+      fmt::format("the library lacks {}; if its runtime is in other files, add them to --target after commas, or link "
+                  "it with opconform::host to borrow ours",
                   Join(missing, ", ")));
 }
 

@@ -15,7 +15,9 @@ void TakeDiagnostics(Device& device, Judgement& judgement) {
     const Rule* known = rules::FindKernelRule(std::string("kernel.") + name);
     const Rule& rule = known != nullptr ? *known : rules::kValidCall;
     const bool is_fault = kind == OPCONFORM_FAULT;
-    judgement.Violate(rule, is_fault ? symptoms::kKernelFault : symptoms::kIrregular, std::string(rule.statement), message, {})
+    judgement
+        .Violate(rule, is_fault ? symptoms::kKernelFault : symptoms::kIrregular, std::string(rule.statement), message,
+                 {})
         .severity = is_fault ? reports::Severity::kFailure : reports::Severity::kWarning;
   }
 }

@@ -252,7 +252,8 @@ void Step::CheckValues(ResultComparer* comparer) {
   const CallResult result = memory_->Result();
   if (ReadsAnInvalidBool(result)) return;
   if (judgement_.wants_details()) {
-    judgement_.outcome().details.push_back({index_, ReadAll(result.inputs, InputsOf(call_)), ReadAll(result.outputs, OutputsOf(call_)),
+    judgement_.outcome().details.push_back({index_, ReadAll(result.inputs, InputsOf(call_)),
+                                            ReadAll(result.outputs, OutputsOf(call_)),
                                             std::vector<bool>(Count(call_.Output()->shape))});
   }
   // The library is judged against the oracle as ever. A golden vector tests the oracle, on this build and machine.

@@ -20,7 +20,8 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
   for (const Field& row : ItemsUpTo(entry.Get("rows"), kMaxRows)) {
     DTypeRow& dtypes = definition.rows.emplace_back();
     for (const Field& dtype : row.Items()) {
-      if (Info(dtypes.emplace_back(dtype.Dtype())).kind == NumberKind::kNotANumber) dtype.Expected("a dtype of numbers");
+      if (Info(dtypes.emplace_back(dtype.Dtype())).kind == NumberKind::kNotANumber)
+        dtype.Expected("a dtype of numbers");
     }
     if (std::ssize(dtypes) != std::ranges::count_if(definition.signature.parameters, &Parameter::IsTensor))
       row.Expected("a dtype for each tensor");

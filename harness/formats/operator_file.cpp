@@ -267,7 +267,8 @@ class EntryReader {
 
 void ReadOperatorList(const Field& list, Origin origin, Catalogue& catalogue) {
   for (const Field& entry : ItemsUpTo(list, kMaxOperators)) {
-    const std::shared_ptr<const Operator> op = entry.Find("rows") ? MakeDefined(ReadKernelDefinition(entry)) : EntryReader(entry).Read();
+    const std::shared_ptr<const Operator> op =
+        entry.Find("rows") ? MakeDefined(ReadKernelDefinition(entry)) : EntryReader(entry).Read();
     try {
       catalogue.Add(op, origin);
     } catch (const InputError& error) {

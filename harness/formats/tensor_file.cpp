@@ -62,7 +62,8 @@ Literal ReadTensorFile(const Field& name, const Tensor& tensor) {
   if (!HasTensorFile(name)) name.Fail("there is no file " + path);
   long double elements = 1;
   for (const int64_t extent : tensor.shape) elements *= std::abs(static_cast<long double>(extent));
-  if (elements > kMaxFileBytes) name.Fail(fmt::format("a file has at most {} MiB, too few for this shape", kMaxFileBytes >> 20));
+  if (elements > kMaxFileBytes)
+    name.Fail(fmt::format("a file has at most {} MiB, too few for this shape", kMaxFileBytes >> 20));
   if (elements == 0) return {};
 
   const DTypeInfo& type = Info(tensor.dtype);
@@ -83,18 +84,21 @@ Literal ReadTensorFile(const Field& name, const Tensor& tensor) {
   std::ranges::reverse(strides);
   Bytes rows(data.size());
   Cursor cursor(*layout.column_major, strides, 0);
-  for (size_t at = 0; at < rows.size(); at += type.Size()) std::memcpy(&rows[at], &data[cursor.Next() * type.Size()], type.Size());
+  for (size_t at = 0; at < rows.size(); at += type.Size())
+    std::memcpy(&rows[at], &data[cursor.Next() * type.Size()], type.Size());
   return LiteralOf(type, rows);
 }
 
 std::string NpyBytes(const Tensor& tensor, std::span<const std::byte> elements) {
   constexpr size_t kPrefix = 10;
   constexpr size_t kAlignment = 64;
-  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", NumPyType(Info(tensor.dtype)),
-                                   fmt::join(tensor.shape, ", "), tensor.shape.size() == 1 ? "," : "");
+  std::string header =
+      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", NumPyType(Info(tensor.dtype)),
+                  fmt::join(tensor.shape, ", "), tensor.shape.size() == 1 ? "," : "");
   header.append(kAlignment - 1 - (kPrefix + header.size()) % kAlignment, ' ') += '\n';
   const std::string prefix = {1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
-  return std::string(kNpyMagic) + prefix + header + std::string(reinterpret_cast<const char*>(elements.data()), elements.size());
+  return std::string(kNpyMagic) + prefix + header +
+         std::string(reinterpret_cast<const char*>(elements.data()), elements.size());
 }
 
 }  // namespace opconform::harness

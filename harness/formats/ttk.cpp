@@ -44,8 +44,10 @@ class Cells {
   // Also takes a bare path, which is no Python.
   std::optional<Field> FindPaths(std::string_view column) {
     const std::string text = Text(column);
-    if (text.empty() || Fold(text) == "none" || std::string_view("(['\"").find(text[0]) != std::string_view::npos) return Find(column);
-    return Field(nodes_.emplace_back(Node{.kind = Kind::kText, .line = row_.line, .text = text}), file_, std::string(column));
+    if (text.empty() || Fold(text) == "none" || std::string_view("(['\"").find(text[0]) != std::string_view::npos)
+      return Find(column);
+    return Field(nodes_.emplace_back(Node{.kind = Kind::kText, .line = row_.line, .text = text}), file_,
+                 std::string(column));
   }
 
   Field Get(std::string_view column) {
@@ -190,8 +192,10 @@ class RowReader {
       Tensor* input = call.Input(i);
       if (input == nullptr) continue;
       const std::optional<Field> file = files ? At(files->Items(), i) : std::nullopt;
-      if (file && !HasTensorFile(*file)) throw Unsupported{fmt::format("{} names a file that is not there", files_column)};
-      input->data = file ? ReadTensorFile(*file, *input) : ReadData(*input, prototype.parameters()[prototype.inputs()[i]].name, i);
+      if (file && !HasTensorFile(*file))
+        throw Unsupported{fmt::format("{} names a file that is not there", files_column)};
+      input->data = file ? ReadTensorFile(*file, *input)
+                         : ReadData(*input, prototype.parameters()[prototype.inputs()[i]].name, i);
     }
   }
 

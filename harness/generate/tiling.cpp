@@ -37,7 +37,8 @@ std::set<int64_t> FillingLengths(int64_t element_size, const Suite& suite) {
 void AddTilingCases(Suite& suite) {
   for (const Overload& overload : suite.overloads()) {
     const int64_t size = Info(overload.dtype).Size();
-    for (const int64_t length : FillingLengths(size, suite)) AddShape("a row that fills a core", overload, {1, length}, suite);
+    for (const int64_t length : FillingLengths(size, suite))
+      AddShape("a row that fills a core", overload, {1, length}, suite);
     for (const Shape& shape : {Shape{kCores + 1, 9}, {1031, 3}, {97, 257}, {3, 50, 67}, {2, 3, 17, 33}})
       AddShape("rows over the cores", overload, shape, suite);
     // Each core gets several tiles, and a tail that is no whole block.

@@ -23,9 +23,9 @@ struct Case {
   // Drives steps in any order, in place of their protocols.
   std::vector<Action> script;
   std::vector<Buffer> buffers;
-  bool new_process = false;  // its calls are the first that the library gets
-  int64_t search = 0;        // how many more elements to try, in search of a larger error than its steps show
-  std::string timed_as;      // if set, the loop of its one call is timed, and shown as this layout; never stored
+  bool new_process = false;    // its calls are the first that the library gets
+  int64_t search = 0;          // how many more elements to try, in search of a larger error than its steps show
+  std::string timed_as;        // if set, the loop of its one call is timed, and shown as this layout; never stored
   bool wants_details = false;  // its outcome is to have each step's tensors and verdicts; never stored
   bool operator==(const Case&) const = default;
 };

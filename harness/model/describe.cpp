@@ -108,7 +108,8 @@ std::string Describe(const Action& action) {
 }
 
 bool IsPoison(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index) {
-  return std::ranges::all_of(elements.subspan(index * type.Size(), type.Size()), [](std::byte byte) { return byte == kPoison; });
+  return std::ranges::all_of(elements.subspan(index * type.Size(), type.Size()),
+                             [](std::byte byte) { return byte == kPoison; });
 }
 
 std::string DescribeResult(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index) {

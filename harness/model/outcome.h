@@ -31,9 +31,9 @@ inline constexpr const char* kLeak = "leak";
 inline constexpr const char* kModeChanged = "mode-changed";
 inline constexpr const char* kKernelFault = "kernel-fault";
 inline constexpr const char* kIrregular = "irregular";
-inline constexpr std::array kAll = {kCrash,       kHang,       kDeviceError, kRefused,    kAccepted,
-                                    kWrongStatus, kNoExecutor, kStrayWrite,  kWrongValue, kGrossError,
-                                    kDiffers,     kImprobable, kLeak,        kModeChanged, kKernelFault, kIrregular};
+inline constexpr std::array kAll = {kCrash,      kHang,        kDeviceError, kRefused,    kAccepted, kWrongStatus,
+                                    kNoExecutor, kStrayWrite,  kWrongValue,  kGrossError, kDiffers,  kImprobable,
+                                    kLeak,       kModeChanged, kKernelFault, kIrregular};
 }  // namespace symptoms
 
 // What a reproducer checks: that probe(step, arguments...) lies between two bounds, or is NaN if they are.
@@ -60,7 +60,7 @@ struct Violation {
   double ulps = 0;
   std::vector<Literal> inputs;  // of each input, the element that gave the wrong value; for the shrinker
   int step = 0;
-  int action = 0;  // the one that showed it, by its place in the lowered case
+  int action = 0;       // the one that showed it, by its place in the lowered case
   std::string summary;  // in plain words, where the two texts above are not
   std::string stack;    // of a crash
 
@@ -84,8 +84,7 @@ struct Reply {
 
 // "aclnnErfc returned 161002 (ACLNN_ERR_PARAM_INVALID): its message"
 inline std::string Describe(const Reply& reply) {
-  return reply.function + " returned " + StatusText(reply.status) +
-         (reply.message.empty() ? "" : ": " + reply.message);
+  return reply.function + " returned " + StatusText(reply.status) + (reply.message.empty() ? "" : ": " + reply.message);
 }
 
 // An element with one of the largest errors in its call.
@@ -110,8 +109,8 @@ struct Outcome {
   std::vector<Violation> violations;
   std::vector<Omission> omissions;
   reports::Measurements measurements;
-  std::optional<Reply> refusal;  // of the last step that was planned, in either phase
-  std::vector<Peak> peaks;       // only if the case is a search
+  std::optional<Reply> refusal;       // of the last step that was planned, in either phase
+  std::vector<Peak> peaks;            // only if the case is a search
   std::vector<OutputShape> inferred;  // the case was run with these in place of its own
   std::vector<StepDetail> details;    // only if the case wants them
   bool out_of_memory = false;

@@ -85,11 +85,15 @@ std::string CrashRecord::Text() const {
   constexpr uintptr_t kFirstPage = 4096;
   std::string text;
   if (has_address)
-    text = fmt::format("the faulting address is {:#x}{}\n", address, address < kFirstPage ? ", so a pointer is null" : "");
+    text =
+        fmt::format("the faulting address is {:#x}{}\n", address, address < kFirstPage ? ", so a pointer is null" : "");
   for (size_t i = 0; i < std::min(depth, frames.size()); ++i) {
     const std::string function = TextIn(frames.at(i).function);
     const int line = frames.at(i).line;
-    text += fmt::format("#{} {} {} {}{}\n", i, function.empty() ? "??" : function.starts_with("_Z") ? boost::core::demangle(function.c_str()) : function,
+    text += fmt::format("#{} {} {} {}{}\n", i,
+                        function.empty()             ? "??"
+                        : function.starts_with("_Z") ? boost::core::demangle(function.c_str())
+                                                     : function,
                         line > 0 ? "at" : "in", TextIn(frames.at(i).file), line > 0 ? fmt::format(":{}", line) : "");
   }
   return text;

@@ -50,11 +50,13 @@ std::string MarksOf(const Call& call, const StepDetail& detail) {
   const DTypeInfo& type = Info(call.Output()->dtype);
   const Bytes& actual = detail.outputs[0];
   const int64_t count = std::ssize(detail.wrong);
-  const Bytes expected = count <= kMostCompared && type.kind != NumberKind::kBool ? ReferenceOf(call, detail.inputs) : Bytes();
+  const Bytes expected =
+      count <= kMostCompared && type.kind != NumberKind::kBool ? ReferenceOf(call, detail.inputs) : Bytes();
   const uint64_t nearness = !type.IsFloating() ? 0 : type.part_size == 2 ? 1 : 8;
   const auto is_result_of = [&](int64_t i, int64_t other) {
     for (int part = 0; part < type.Parts(); ++part) {
-      const auto [low, high] = std::minmax({LoadPart(type, actual, i * type.Parts() + part), LoadPart(type, expected, other * type.Parts() + part)});
+      const auto [low, high] = std::minmax(
+          {LoadPart(type, actual, i * type.Parts() + part), LoadPart(type, expected, other * type.Parts() + part)});
       if (high - low > nearness) return false;
     }
     return true;
@@ -80,8 +82,9 @@ void ExplainElements(const Call& call, const StepDetail& detail, reports::Explan
     kinds.push_back(reports::Grouped(unwritten) + " never written");
   if (const uint64_t misplaced = count(ElementPicture::kMisplaced); misplaced > 0)
     kinds.push_back(reports::Grouped(misplaced) + " holding another element's result");
-  explanation.summary = fmt::format("{} of {} {} wrong{}{}", reports::Grouped(wrong), reports::Counted(marks.size(), "element"),
-                                    wrong == 1 ? "is" : "are", kinds.empty() ? "" : ": ", Join(kinds, ", "));
+  explanation.summary =
+      fmt::format("{} of {} {} wrong{}{}", reports::Grouped(wrong), reports::Counted(marks.size(), "element"),
+                  wrong == 1 ? "is" : "are", kinds.empty() ? "" : ": ", Join(kinds, ", "));
 
   // A row of the picture is one of the tensor if that fits. A large tensor is shown from a row before its first fault.
   const Shape& shape = call.Output()->shape;
@@ -90,7 +93,8 @@ void ExplainElements(const Call& call, const StepDetail& detail, reports::Explan
   const auto first_wrong = static_cast<int64_t>(marks.find_first_not_of(ElementPicture::kRight));
   const int64_t first = std::max<int64_t>(std::min(first_wrong / columns - 1, rows - kPictureRows), 0) * columns;
   ElementPicture& picture = explanation.picture;
-  picture = {"the output " + Describe(shape), static_cast<uint64_t>(columns), marks.substr(first, kPictureRows * columns)};
+  picture = {"the output " + Describe(shape), static_cast<uint64_t>(columns),
+             marks.substr(first, kPictureRows * columns)};
   if (picture.marks.size() < marks.size())
     picture.caption += fmt::format(", elements {} to {}", first, first + std::ssize(picture.marks) - 1);
 }
@@ -121,19 +125,23 @@ class RangeFinder {
     const int64_t low = extend(std::make_reverse_iterator(std::next(all.find(failing_))), all.rend());
 
     const long double margin = std::max<long double>((static_cast<long double>(high) - low) / 4, 8);
-    const auto bounded = [&](long double place) { return static_cast<int64_t>(std::clamp<long double>(place, -largest_, largest_)); };
+    const auto bounded = [&](long double place) {
+      return static_cast<int64_t>(std::clamp<long double>(place, -largest_, largest_));
+    };
     int tried = 0;
     int failed = 0;
     for (const auto& [place, error] : Try(bounded(low - margin), bounded(high + margin), kPlottedPoints)) {
       explanation.errors.push_back(error);
       if (place >= low && place <= high) ++tried, failed += error.fails ? 1 : 0;
     }
-    const bool elsewhere = std::ranges::any_of(all, [&](const auto& point) { return point.second.fails && (point.first < low || point.first > high); });
+    const bool elsewhere = std::ranges::any_of(
+        all, [&](const auto& point) { return point.second.fails && (point.first < low || point.first > high); });
     explanation.limit_ulps = limit_ulps_;
     explanation.summary =
-        low == high ? fmt::format("Wrong for the input {}, and right for its neighbours", Decimal(type_, BitsAt(low)))
-                    : fmt::format("Wrong for inputs from {} to {}: {} of the {} tried there", Decimal(type_, BitsAt(low)),
-                                  Decimal(type_, BitsAt(high)), failed == tried ? "all" : std::to_string(failed), tried);
+        low == high
+            ? fmt::format("Wrong for the input {}, and right for its neighbours", Decimal(type_, BitsAt(low)))
+            : fmt::format("Wrong for inputs from {} to {}: {} of the {} tried there", Decimal(type_, BitsAt(low)),
+                          Decimal(type_, BitsAt(high)), failed == tried ? "all" : std::to_string(failed), tried);
     if (elsewhere) explanation.summary += ". Some inputs elsewhere are wrong too";
   }
 
@@ -150,7 +158,8 @@ class RangeFinder {
   // Evenly spaced places, and the one that is known to fail if it lies among them.
   Points Try(int64_t from, int64_t to, int count) {
     std::set<int64_t> places = {from, to};
-    for (int i = 1; i < count - 1; ++i) places.insert(static_cast<int64_t>(from + (static_cast<long double>(to) - from) * i / (count - 1)));
+    for (int i = 1; i < count - 1; ++i)
+      places.insert(static_cast<int64_t>(from + (static_cast<long double>(to) - from) * i / (count - 1)));
     if (failing_ >= *places.begin() && failing_ <= *places.rbegin()) places.insert(failing_);
     Literal inputs{{}};
     for (const int64_t place : places) inputs.parts.push_back(BitsAt(place));
@@ -202,7 +211,8 @@ reports::Explanation Explain(const ReducedFailure& failure, const LibraryUnderTe
   if (violation.symptom != symptoms::kWrongValue || Size(failure.test_case) > kMostExplained) return explanation;
   Rerunner rerunner(library, slot);
   if (Size(failure.test_case) == 1 && violation.ulps > 0 && Features(failure.test_case, violation.step).empty()) {
-    if (Info(call.Input()->dtype).kind == NumberKind::kReal) RangeFinder(call, violation, rerunner).Explain(explanation);
+    if (Info(call.Input()->dtype).kind == NumberKind::kReal)
+      RangeFinder(call, violation, rerunner).Explain(explanation);
   } else if (const std::optional<StepDetail> detail = rerunner.Run(failure.test_case, violation.step)) {
     ExplainElements(call, *detail, explanation);
   }

@@ -18,7 +18,7 @@ struct FailureGroup {
   std::string log;
   uint64_t occurrences = 1;
   std::map<std::string, double> worst_ulps;  // as in a finding
-  std::set<const Case*> cases;  // in a run, those that showed it
+  std::set<const Case*> cases;               // in a run, those that showed it
   // Of the cases whose values may be misplaced. It counts only if the failure turns out to be one of accuracy.
   reports::Measurements withheld;
 };

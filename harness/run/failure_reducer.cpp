@@ -169,7 +169,8 @@ bool FailureReducer::MaySend(const Case& candidate, const Case& current) const {
   const auto has_guess = [](const Case& test_case) {
     return std::ranges::any_of(test_case.steps, [](const Call& call) { return call.op->contract().IsGuess(call); });
   };
-  return library_.MaySend(candidate) && (has_guess(current) || !has_guess(candidate)) && WideSpanBytes(candidate) <= WideSpanBytes(current) &&
+  return library_.MaySend(candidate) && (has_guess(current) || !has_guess(candidate)) &&
+         WideSpanBytes(candidate) <= WideSpanBytes(current) &&
          Footprint(candidate) <= std::max(Footprint(current), library_.request().max_case_bytes) &&
          std::ranges::all_of(refusals(candidate), [&](const Rule* rule) { return Contains(known, rule); });
 }

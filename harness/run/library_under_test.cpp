@@ -70,7 +70,10 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
                                                            : (request.target.hardware ? kHardwareTimeout : kTimeout))),
       settings_{.library = request.target.library, .support = request.support, .hardware = request.target.hardware},
       operators_(OperatorsAskedFor(request)),
-      selection_{.dtypes = request.dtypes, .unsafe = request.unsafe, .hardware = request.target.hardware, .kernel = request.target.kernel},
+      selection_{.dtypes = request.dtypes,
+                 .unsafe = request.unsafe,
+                 .hardware = request.target.hardware,
+                 .kernel = request.target.kernel},
       notes_(request.target.notes) {
   const Standards standards = StandardsOf(request.accuracy, request.catalogue);
   settings_.standard = standards.names()[standards.chosen()];
@@ -217,7 +220,8 @@ void LibraryUnderTest::TryOut(const Operator& op, std::unique_ptr<Worker>& worke
   std::optional<Reply> refusal;
   for (const Overload& overload : OverloadsOf(op, product())) {
     const Case trial{"trial", {overload.Sample({2, 3}, 0)}};
-    if (!selection_.forms.contains({op.name(), overload.in_place}) || !selection_.SuitsKernel(trial) || interrupted) continue;
+    if (!selection_.forms.contains({op.name(), overload.in_place}) || !selection_.SuitsKernel(trial) || interrupted)
+      continue;
     if (Contains(Review(trial.steps[0], product(), request_.support), &rules::kUndeclared)) continue;
     if (!worker->alive()) worker = StartWorker(0);
     const auto start = Activity::Clock::now();
@@ -249,8 +253,8 @@ reports::Results LibraryUnderTest::BlankResults() const {
   for (const DType dtype : request_.dtypes) run.dtypes.push_back(Name(dtype));
   run.filters = request_.filters;
   run.rules = request_.rules;
-  run.narrowed = (!request_.operators.empty() && !request_.every_operator && !request_.target.kernel) || !run.dtypes.empty() ||
-                 !run.filters.empty() || !run.rules.empty();
+  run.narrowed = (!request_.operators.empty() && !request_.every_operator && !request_.target.kernel) ||
+                 !run.dtypes.empty() || !run.filters.empty() || !run.rules.empty();
   for (const auto& [op, support] : request_.support) run.declared[op] = Describe(support);
   run.pedantic = request_.pedantic;
   run.unsafe = request_.unsafe;

@@ -149,7 +149,8 @@ class Runner {
       for (const Batch& batch : *batches) {
         for (const auto& [result, test_case] : batch.listed) {
           // One that has failed since the groups were collected is left to the next save.
-          if (test_case == nullptr || by_case.contains(test_case)) results.cases.emplace_back(result).findings = by_case[test_case];
+          if (test_case == nullptr || by_case.contains(test_case))
+            results.cases.emplace_back(result).findings = by_case[test_case];
         }
       }
     }
@@ -190,7 +191,8 @@ class Runner {
     if (turn_++ % request_.shard_count != request_.shard - 1) return false;
     Outcome left_out;
     if (!library_.Concerns(test_case)) {
-      left_out.omissions = {{"they are no valid calls in the definition's dtypes, and the framework would answer them"}};
+      left_out.omissions = {
+          {"they are no valid calls in the definition's dtypes, and the framework would answer them"}};
     } else if (!library_.MaySend(test_case)) {
       left_out.omissions = {{"they can hang or corrupt a real device, so they are sent only with --unsafe"}};
     } else if (request_.rounds > 0 && test_case.timed_as.empty()) {
@@ -323,8 +325,8 @@ class Runner {
   }
 
   // `history` ends with the case that failed. The mutex must be held.
-  void AddFailure(Batch& batch, const Case& counted, std::span<const Case> history, const Violation& violation, const std::string& log,
-                  reports::Measurements& withheld) {
+  void AddFailure(Batch& batch, const Case& counted, std::span<const Case> history, const Violation& violation,
+                  const std::string& log, reports::Measurements& withheld) {
     const size_t groups = batch.groups.all().size();
     FailureGroup group = GroupOf(history, violation, log);
     group.cases = {&counted};
@@ -337,10 +339,12 @@ class Runner {
     const Case& test_case = history.back();
     reports::Measurements withheld = Withhold(outcome);
     const std::scoped_lock lock(mutex_);
-    if (ListsCases()) batch.listed.emplace_back(ResultOf(test_case, outcome, time), outcome.violations.empty() ? nullptr : &test_case);
+    if (ListsCases())
+      batch.listed.emplace_back(ResultOf(test_case, outcome, time), outcome.violations.empty() ? nullptr : &test_case);
     Merge(batch.measurements, outcome.measurements);
     AddGaps(batch.gaps, test_case, outcome);
-    for (const Violation& violation : outcome.violations) AddFailure(batch, test_case, history, violation, log, withheld);
+    for (const Violation& violation : outcome.violations)
+      AddFailure(batch, test_case, history, violation, log, withheld);
     const auto fails = [](const Violation& violation) { return violation.severity == reports::Severity::kFailure; };
     if (!outcome.violations.empty() && outcome.violations[0].symptom == symptoms::kHang)
       ++hangs_[test_case.steps[outcome.violations[0].step].op];

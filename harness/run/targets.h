@@ -19,7 +19,7 @@ struct Target {
   // The name of a built-in standard, or the text of an accuracy file.
   std::string default_accuracy = "opencl";
   bool hardware = false;
-  bool survives_misuse = false;  // it promises to refuse what the vendor leaves undefined
+  bool survives_misuse = false;       // it promises to refuse what the vendor leaves undefined
   std::optional<KernelScope> kernel;  // if it was built from a source folder
   std::vector<std::string> notes;
 };

@@ -133,8 +133,10 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
                    : reproduction == Reproduction::kIntermittent ? kIntermittentRuns
                                                                  : 1;
   const Request& request = library.request();
-  const ReplaySettings settings{request.accuracy, request.soc_name, request.pedantic, runs, request.support,
- reports::TargetFlag(request.target.name, request.target.kernel.has_value())};
+  const ReplaySettings settings{
+      request.accuracy, request.soc_name,
+      request.pedantic, runs,
+      request.support,  reports::TargetFlag(request.target.name, request.target.kernel.has_value())};
   reports::Finding finding{
       .key = key,
       .severity = violation.severity,
@@ -151,9 +153,11 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
       .explanation = explanation};
   if (explanation.summary.empty()) finding.explanation.summary = violation.summary;
   finding.explanation.stack = violation.stack;
-  if (finding.severity == reports::Severity::kFailure && MayBeOurMistake(test_case.steps[violation.step], violation, request)) {
+  if (finding.severity == reports::Severity::kFailure &&
+      MayBeOurMistake(test_case.steps[violation.step], violation, request)) {
     finding.severity = reports::Severity::kWarning;
-    finding.explanation.summary = "The arguments are a guess, so this only warns. If they are valid, it is a defect, and fails under --cases";
+    finding.explanation.summary =
+        "The arguments are a guess, so this only warns. If they are valid, it is a defect, and fails under --cases";
   }
   for (const auto& [kind, other] : draft.reduced) {
     finding.far_off |= kind.far_off || (key.symptom == symptoms::kWrongValue && other.violation.inputs.empty());
@@ -200,8 +204,10 @@ ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& l
   return best;
 }
 
-std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const FailureGroups& groups, const ReducedFailures& reduced,
-                                         const LibraryUnderTest& library, reports::Results& results) {
+std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const FailureGroups& groups,
+                                                                    const ReducedFailures& reduced,
+                                                                    const LibraryUnderTest& library,
+                                                                    reports::Results& results) {
   FindingDrafts drafts;
   for (const auto& [key, group] : groups.all()) {
     const ReducedFailure failure = reduced.contains(key) ? reduced.at(key) : Unreduced(group);
@@ -222,7 +228,8 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
   std::map<std::pair<std::string, std::string>, std::set<const Case*>> by_rule;
   for (const auto& [key, draft] : drafts) {
     results.findings.push_back(ToFinding(key, draft, library));
-    for (const Case* test_case : draft.cases) by_case[test_case].push_back(key), by_rule[{key.rule, key.op}].insert(test_case);
+    for (const Case* test_case : draft.cases)
+      by_case[test_case].push_back(key), by_rule[{key.rule, key.op}].insert(test_case);
   }
   // A case that crashed, or that shrank to another rule, was not counted under the rule that it broke.
   for (const auto& [key, cases] : by_rule) {

@@ -24,7 +24,9 @@ ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& l
 
 // Gives the results their findings, and returns those that each case showed. A group that was not reduced is reported
 // as it was found.
-std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const FailureGroups& groups, const ReducedFailures& reduced,
-                                         const LibraryUnderTest& library, reports::Results& results);
+std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const FailureGroups& groups,
+                                                                    const ReducedFailures& reduced,
+                                                                    const LibraryUnderTest& library,
+                                                                    reports::Results& results);
 
 }  // namespace opconform::harness

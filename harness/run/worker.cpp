@@ -143,8 +143,10 @@ Worker::Ending Worker::End(bool timed_out, Seconds limit) {
   for (int waits = 0; !timed_out && waits < 1000 && !HasExited(); ++waits) ReadOutput(), usleep(1000);
   const bool exited = HasExited();
   const int status = Kill();
-  if (timed_out && state_->crash.signal == 0) return {symptoms::kHang, fmt::format("it was still {} after {:.3g} s", where, limit.count())};
-  if (!exited && state_->crash.signal == 0) return {symptoms::kCrash, fmt::format("the worker's memory was corrupt {}", where)};
+  if (timed_out && state_->crash.signal == 0)
+    return {symptoms::kHang, fmt::format("it was still {} after {:.3g} s", where, limit.count())};
+  if (!exited && state_->crash.signal == 0)
+    return {symptoms::kCrash, fmt::format("the worker's memory was corrupt {}", where)};
   if (WIFEXITED(status))
     return {symptoms::kCrash, fmt::format("the process exited with status {} {}", WEXITSTATUS(status), where)};
   // The handler may have run out of time, or met a fault of its own.

@@ -8,7 +8,9 @@ namespace opconform::ops {
 // The question is NP-hard, so a contrived view can exhaust the search's budget of a few milliseconds.
 enum class Overlap { kNo, kYes, kUndecided };
 
-inline const char* Verb(Overlap overlap) { return overlap == Overlap::kYes ? "overlaps" : "is too intricate to tell from"; }
+inline const char* Verb(Overlap overlap) {
+  return overlap == Overlap::kYes ? "overlaps" : "is too intricate to tell from";
+}
 
 // The views are not empty.
 Overlap OverlapsItself(const View& view);

@@ -1,4 +1,5 @@
-// The toolkit's launchers return 0 even if the kernels' binary failed to register, so only a result proves that one ran.
+// The toolkit's launchers return 0 even if the kernels' binary failed to register, so only a result proves that one
+// ran.
 #pragma once
 
 #include "ops/npu/platform.h"

@@ -40,7 +40,8 @@ View StandardCell(const Accuracy& accuracy, const std::string& standard, const R
 View AccuracyRow(const Measured& measured, const Results& results, bool open, bool with_plots) {
   const Run& run = results.run;
   Views links;
-  for (const Finding* finding : Misses(measured.second, run) ? FindingsByWeight(results) : std::vector<const Finding*>()) {
+  for (const Finding* finding :
+       Misses(measured.second, run) ? FindingsByWeight(results) : std::vector<const Finding*>()) {
     if (IsOfAccuracy(finding->key) && finding->key.op == measured.first.op &&
         DTypesOf(*finding).contains(InputDType(measured.first)))
       links.push_back(FindingLink(*finding));

@@ -44,7 +44,9 @@ View PartOf(const FindingPart& part, const Finding& finding) {
   const bool is_prose = part.label == "problem" || part.label == "seen" || part.label == "waived";
   return Object({{"label", label},
                  {"text", Clipped(part.text)},
-                 {"style", part.label == "expected" ? "pass" : part.label == "got" ? "fail" : part.label},
+                 {"style", part.label == "expected" ? "pass"
+                           : part.label == "got"    ? "fail"
+                                                    : part.label},
                  {"is_prose", is_prose},
                  {"is_command", part.label == "replay"},
                  {"errors_plot", part.label == "problem" ? RangePlot(finding.explanation) : ""},
@@ -57,12 +59,15 @@ View FiguresLink(const Finding& finding, const Results& results) {
   if (finding.key.symptom == "improbable" && results.measurements.distributions.contains(cell))
     return Object({{"anchor", DistributionAnchor(cell)}, {"name", "Its Q-Q plot and tests"}});
   const auto* worst = IsOfAccuracy(finding.key) ? WorstAccuracy(results, cell.op, cell.dtype) : nullptr;
-  return worst == nullptr ? View(false) : Object({{"anchor", AccuracyAnchor(worst->first)}, {"name", "Errors over all inputs"}});
+  return worst == nullptr ? View(false)
+                          : Object({{"anchor", AccuracyAnchor(worst->first)}, {"name", "Errors over all inputs"}});
 }
 
 }  // namespace
 
-View FindingLink(const Finding& finding) { return Object({{"title", Title(finding)}, {"stem", FindingStem(finding.key)}}); }
+View FindingLink(const Finding& finding) {
+  return Object({{"title", Title(finding)}, {"stem", FindingStem(finding.key)}});
+}
 
 Views FindingCards(const Entry& entry, const std::string& folder, size_t listing_bytes) {
   const Results& results = entry.results;
@@ -102,12 +107,13 @@ View CasesOf(const Results& results) {
   Views rows;
   for (const auto& [weight, result] : worst_first) {
     if (rows.size() == kMaxListedCases) break;
-    rows.push_back(Object({{"name", result->name},
-                           {"op", result->op},
-                           {"badge", Badge(CaseStatus(results, *result))},
-                           {"time", result->was_run ? TimeText(static_cast<uint64_t>(std::clamp(result->seconds, 0.0, 1e9) * 1e9)) : ""},
-                           {"reason", result->reason},
-                           {"links", Each(FindingsOf(*result, results), [](const Finding* finding) { return FindingLink(*finding); })}}));
+    rows.push_back(Object(
+        {{"name", result->name},
+         {"op", result->op},
+         {"badge", Badge(CaseStatus(results, *result))},
+         {"time", result->was_run ? TimeText(static_cast<uint64_t>(std::clamp(result->seconds, 0.0, 1e9) * 1e9)) : ""},
+         {"reason", result->reason},
+         {"links", Each(FindingsOf(*result, results), [](const Finding* finding) { return FindingLink(*finding); })}}));
   }
   const size_t left_out = results.cases.size() - rows.size();
   return Object({{"rows", rows}, {"left_out", left_out > 0 ? Counted(left_out, "more case") : ""}});

@@ -8,8 +8,11 @@ namespace {
 
 const std::map<std::string_view, std::string_view> kLevels = {
     {"quick", "The smallest of three sets of built-in cases. It tries every rule, and takes seconds."},
-    {"standard", "The usual set of built-in cases: those of quick, dense sweeps of values, large shapes and a search for the worst error."},
-    {"exhaustive", "The largest set of built-in cases. It also tries every FLOAT input, and tensors of over 2^31 elements."},
+    {"standard",
+     "The usual set of built-in cases: those of quick, dense sweeps of values, large shapes and a search for the worst "
+     "error."},
+    {"exhaustive",
+     "The largest set of built-in cases. It also tries every FLOAT input, and tensors of over 2^31 elements."},
     {"fuzz", "A fuzzer made the cases, for a given time."},
     {"bench", "The cases are calls that were timed, and their results were checked too."},
     {"cases", "The cases came from the user's files."},
@@ -33,20 +36,29 @@ Views GlossaryOf(const Results& results) {
   };
   add("Case", "One call of an operator, or a few, with all their arguments.");
   add("Rule", "One statement that the calls must satisfy, most often from the operator's API page.");
-  add("Finding", "A rule that was broken. All cases that break it in one way make one finding, which shows the smallest.");
+  add("Finding",
+      "A rule that was broken. All cases that break it in one way make one finding, which shows the smallest.");
   add("Failure", "A finding that counts against the library. It is red.");
-  add("Amber", "A finding that does not count (a deviation, a warning or one that is waived), or something that was not fully judged.");
-  add("Deviation", "The library departs from an API page just as the vendor's own library does. It counts only with --pedantic.");
-  add("Warning", "Worth a look, but allowed: a gross error that the standard lets through, or a kernel that is irregular but may work.");
+  add("Amber",
+      "A finding that does not count (a deviation, a warning or one that is waived), or something that was not fully "
+      "judged.");
+  add("Deviation",
+      "The library departs from an API page just as the vendor's own library does. It counts only with --pedantic.");
+  add("Warning",
+      "Worth a look, but allowed: a gross error that the standard lets through, or a kernel that is irregular but may "
+      "work.");
   add("Waived", "The user has accepted the finding, with a reason.");
   add("Dot", "Nothing of that kind was run.");
-  add("ULP", "Unit in the last place: the distance between two neighbouring values of the output's dtype. An error of up to 0.5 ULP is "
-             "correct rounding, and inf means a wrong NaN or infinity.");
+  add("ULP",
+      "Unit in the last place: the distance between two neighbouring values of the output's dtype. An error of up to "
+      "0.5 ULP is "
+      "correct rounding, and inf means a wrong NaN or infinity.");
   for (const auto& [level, meaning] : kLevels) {
     if (results.run.level.find(level) != std::string::npos) add("Level " + std::string(level), meaning);
   }
   for (const std::string& standard : results.run.standards) {
-    const std::string meaning(kStandards.contains(standard) ? kStandards.at(standard) : "The limits in an accuracy file.");
+    const std::string meaning(kStandards.contains(standard) ? kStandards.at(standard)
+                                                            : "The limits in an accuracy file.");
     add("Standard " + standard, meaning + (standard == results.run.accuracy ? " It sets this run's verdict." : ""));
   }
   return terms;

@@ -33,8 +33,9 @@ View Mark(const View& badge, const std::string& href, const std::string& hint) {
 View Cell(const Results& results, const OperatorDtype& cell, const std::string& prefix) {
   if (CellStatus(results, cell) == Status::kNotRun) return CellOf({});
   const auto calls = results.measurements.calls.find(cell);
-  const std::string hint = fmt::format("{} {}: {}", cell.op, cell.dtype,
-                                       Counted(calls == results.measurements.calls.end() ? 0 : calls->second, "valid call"));
+  const std::string hint =
+      fmt::format("{} {}: {}", cell.op, cell.dtype,
+                  Counted(calls == results.measurements.calls.end() ? 0 : calls->second, "valid call"));
   const auto* worst = WorstAccuracy(results, cell.op, cell.dtype);
   std::vector<const Finding*> others = FindingsByWeight(results);
   std::erase_if(others, [&](const Finding* finding) {
@@ -44,7 +45,8 @@ View Cell(const Results& results, const OperatorDtype& cell, const std::string& 
   Views marks;
   if (worst != nullptr) {
     marks.push_back(Mark(Badge(AccuracyStatus(results, *worst), UlpText(worst->second.worst.ulps)),
-                         prefix + AccuracyAnchor(worst->first), hint + ", worst error " + WorstErrorText(worst->second)));
+                         prefix + AccuracyAnchor(worst->first),
+                         hint + ", worst error " + WorstErrorText(worst->second)));
   } else if (others.empty()) {
     const bool has_plot = results.measurements.distributions.contains(cell);
     marks.push_back(Mark(Badge(Status::kPass), has_plot ? prefix + DistributionAnchor(cell) : "", hint));
@@ -52,9 +54,10 @@ View Cell(const Results& results, const OperatorDtype& cell, const std::string& 
   if (!others.empty()) {
     const Finding& first = *others[0];
     const std::string& rule = first.key.rule;
-    marks.push_back(Mark(Badge(Counts(first, results.run) ? Status::kFail : Status::kNoted, rule.substr(0, rule.find('.'))),
-                         prefix + FindingStem(first.key),
-                         Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
+    marks.push_back(
+        Mark(Badge(Counts(first, results.run) ? Status::kFail : Status::kNoted, rule.substr(0, rule.find('.'))),
+             prefix + FindingStem(first.key),
+             Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
   }
   return CellOf(marks);
 }
@@ -106,7 +109,8 @@ Views Figures(const Results& results) {
   if (in_part > 0) figures.push_back(figure(in_part, "of them in part", "not-run", Status::kIncomplete));
   figures.push_back(figure(whole, "not run", "not-run", Status::kIncomplete));
   if (uncounted > 0)
-    figures.push_back(figure(uncounted, uncounted == 1 ? "uncounted gap" : "uncounted gaps", "not-run", Status::kIncomplete));
+    figures.push_back(
+        figure(uncounted, uncounted == 1 ? "uncounted gap" : "uncounted gaps", "not-run", Status::kIncomplete));
   figures.push_back(figure(rules, fmt::format("of {} rules run", results.rules.size()), "rules", Status::kNotRun));
   if (!results.measurements.timings.empty()) {
     const size_t cliffs = Cliffs(results.measurements).size();
@@ -126,9 +130,9 @@ Views SpeedRows(std::span<const Entry> entries) {
   for (size_t i = 0; i < entries.size(); ++i) {
     for (const auto& [op_dtype, change] : AgainstTheFirst(entries, i).groups) {
       const double ratio = change.ratio;
-      ratios.try_emplace(op_dtype, entries.size(), CellOf({})).first->second[i] = CellOf(
-          {Mark(Object({{"tone", "plain"}, {"word", RatioText(ratio)}}), AnchorPrefix(entries, i) + SpeedAnchor(op_dtype),
-                fmt::format("{} {}: {} times the cost", op_dtype.op, op_dtype.dtype, RatioText(ratio)))});
+      ratios.try_emplace(op_dtype, entries.size(), CellOf({})).first->second[i] = CellOf({Mark(
+          Object({{"tone", "plain"}, {"word", RatioText(ratio)}}), AnchorPrefix(entries, i) + SpeedAnchor(op_dtype),
+          fmt::format("{} {}: {} times the cost", op_dtype.op, op_dtype.dtype, RatioText(ratio)))});
     }
   }
   return Each(ratios, [](const auto& row) {

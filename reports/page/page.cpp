@@ -44,12 +44,11 @@ Views IdleRules(const Results& results) {
 
 View GapRow(const Gap& gap) {
   const View unrun = gap.in_part ? Badge(Status::kPartlyRun, "run in part") : Badge(Status::kNotRun, "left out");
-  return Object(
-      {{"badge", gap.blocking ? Badge(Status::kIncomplete, "not judged") : unrun},
-       {"op", gap.op},
-       {"reason", gap.reason},
-       {"cases", gap.cases > 0 ? Grouped(gap.cases) : ""},
-       {"example", gap.example}});
+  return Object({{"badge", gap.blocking ? Badge(Status::kIncomplete, "not judged") : unrun},
+                 {"op", gap.op},
+                 {"reason", gap.reason},
+                 {"cases", gap.cases > 0 ? Grouped(gap.cases) : ""},
+                 {"example", gap.example}});
 }
 
 View ChangesOf(const Comparison& comparison, const Results& results) {
@@ -70,8 +69,9 @@ View ChangesOf(const Comparison& comparison, const Results& results) {
   const SpeedComparison& speed = comparison.speed;
   return Object({
       {"badge", Badge(StatusOf(comparison.verdict), Headline(comparison))},
-      {"baseline", fmt::format("{}, started {}: level {}, seed {}, accuracy {}", NameWithHash(comparison.baseline_target),
-                               run.started, run.level, run.seed, run.accuracy)},
+      {"baseline",
+       fmt::format("{}, started {}: level {}, seed {}, accuracy {}", NameWithHash(comparison.baseline_target),
+                   run.started, run.level, run.seed, run.accuracy)},
       {"added", Each(comparison.added, link)},
       {"lost", Texts(comparison.lost)},
       {"slowdowns", Texts(speed.slowdowns)},

@@ -24,7 +24,8 @@ class Canvas {
   Canvas(int width, int height, std::string_view description)
       : width_(width - kLeft - kRight),
         height_(height - kTop - kBottom),
-        svg_(fmt::format(R"(<svg viewBox="0 0 {} {}"{} role="img" aria-label="{}">)", width, height, width > 500 ? R"( class="wide")" : "", description)) {}
+        svg_(fmt::format(R"(<svg viewBox="0 0 {} {}"{} role="img" aria-label="{}">)", width, height,
+                         width > 500 ? R"( class="wide")" : "", description)) {}
 
   std::string Point(double x, double y) const { return fmt::format("{:.1f} {:.1f}", X(x), Y(y)); }
   std::string Stem(double x, double y) const { return fmt::format("M{:.1f} {}V{:.0f}", X(x), kTop + height_, Y(y)); }
@@ -48,7 +49,8 @@ class Canvas {
   }
   // A narrow screen leaves every other one out.
   void Tick(double x, std::string_view label) {
-    svg_ += fmt::format(R"(<text{} x="{:.0f}" y="{:.0f}">{}</text>)", ticks_++ % 2 == 1 ? R"( class="minor")" : "", X(x), Y(0) + 18, label);
+    svg_ += fmt::format(R"(<text{} x="{:.0f}" y="{:.0f}">{}</text>)", ticks_++ % 2 == 1 ? R"( class="minor")" : "",
+                        X(x), Y(0) + 18, label);
   }
   // A column of the whole height, which shows the text when it is pointed at.
   void Hint(double x, double width, std::string_view text) {

@@ -90,7 +90,8 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
           if (variant < 2 || IsGuess(call)) suite.Add("each row", call);
         }
       }
-      for (size_t input = 0; definition_.signature.broadcasts && input < suite.op().prototype().inputs().size(); ++input) {
+      for (size_t input = 0; definition_.signature.broadcasts && input < suite.op().prototype().inputs().size();
+           ++input) {
         for (const Shape& smaller : {Shape{1}, {131}, {67, 1}}) {
           Call call = SampleIn(suite.op(), row, {67, 131}, 0);
           call.Input(input)->shape = smaller;

@@ -13,7 +13,7 @@ struct KernelDefinition {
   Signature signature;
   std::vector<DTypeRow> rows;
   std::map<std::string, std::vector<double>> defaults;  // by attribute; a number is a list of one
-  bool reads_shape = false;  // its tiling depends on more than the number of elements
+  bool reads_shape = false;                             // its tiling depends on more than the number of elements
 };
 
 std::shared_ptr<const Operator> MakeDefined(KernelDefinition definition);

@@ -53,14 +53,17 @@ std::vector<Row> RowsOf(const Definition& definition) {
       const ge::Format format = number < tensor.formats.size() ? tensor.formats[number] : ge::FORMAT_ND;
       std::vector<Row> longer;
       for (const Row& row : partial) {
-        for (const ge::DataType dtype : follows ? Row{row[followed]} : tensor.is_list ? tensor.dtypes : Row{tensor.dtypes[number]}) {
+        for (const ge::DataType dtype : follows          ? Row{row[followed]}
+                                        : tensor.is_list ? tensor.dtypes
+                                                         : Row{tensor.dtypes[number]}) {
           if (format == ge::FORMAT_ND && ge::GetSizeByDataType(dtype) > 0) longer.emplace_back(row).push_back(dtype);
         }
       }
       partial = std::move(longer);
       if (rows.size() + partial.size() > kMaxRows) Refuse("the definition has over {} rows of dtypes", kMaxRows);
     }
-    std::ranges::copy_if(partial, std::back_inserter(rows), [&](const Row& row) { return std::ranges::count(rows, row) == 0; });
+    std::ranges::copy_if(partial, std::back_inserter(rows),
+                         [&](const Row& row) { return std::ranges::count(rows, row) == 0; });
   }
   if (rows.empty()) Refuse("the model lacks formats other than ND, and {} has no row in that", definition.type);
   return rows;

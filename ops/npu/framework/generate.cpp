@@ -31,13 +31,14 @@ std::string UpperCase(std::string name) {
 std::string NameOf(ge::DataType dtype) { return ops::NameOf(static_cast<aclDataType>(dtype)); }
 
 void WriteApi(const Prototype& prototype, bool checks_shapes) {
-  const std::map<std::string, std::string> pointers = {
-      {"tensor", "const aclTensor*"}, {"out", "const aclTensor*"},     {"inout", "const aclTensor*"},
-      {"scalar", "const aclScalar*"}, {"array", "const aclIntArray*"}, {"text", "const char*"}};
+  const std::map<std::string, std::string> pointers = {{"tensor", "const aclTensor*"},  {"out", "const aclTensor*"},
+                                                       {"inout", "const aclTensor*"},   {"scalar", "const aclScalar*"},
+                                                       {"array", "const aclIntArray*"}, {"text", "const char*"}};
   std::string declarations;
   std::vector<std::string> values;
   for (const auto& [kind, name] : prototype.parameters) {
-    declarations += fmt::format("{} p{}, ", pointers.contains(kind) ? pointers.at(kind) : Identifier(kind), values.size());
+    declarations +=
+        fmt::format("{} p{}, ", pointers.contains(kind) ? pointers.at(kind) : Identifier(kind), values.size());
     const char* widened = pointers.contains(kind) ? "" : kind == "float" || kind == "double" ? "double" : "int64_t";
     values.push_back(fmt::format("Argument({}(p{}))", widened, values.size()));
   }
@@ -53,7 +54,8 @@ extern "C" ACL_FUNC_VISIBILITY aclnnStatus {0}(void* workspace, uint64_t size, a
   return LaunchCall(__func__, workspace, size, executor, stream);
 }}
 )",
-                                    Identifier(prototype.function), declarations, checks_shapes, fmt::join(arguments, ", "));
+                                    Identifier(prototype.function), declarations, checks_shapes,
+                                    fmt::join(arguments, ", "));
 }
 
 // The compiler reads the header, then the kernel's own source, then the source.
@@ -68,7 +70,8 @@ void WriteRow(const Definition& definition, size_t number, const std::map<uint64
   for (size_t place = 0; place < row.size() + 2; ++place) arguments.push_back(fmt::format("at[{}]", place));
   for (size_t place = 0; place < row.size(); ++place) {
     header.print("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} 2\n",
-                 UpperCase(Identifier(definition.TensorAt(place).name)), CTypeOf(row[place]), static_cast<int>(row[place]));
+                 UpperCase(Identifier(definition.TensorAt(place).name)), CTypeOf(row[place]),
+                 static_cast<int>(row[place]));
   }
 
   auto source = fmt::output_file(fmt::format("row_{}.cpp", number));
@@ -76,7 +79,8 @@ void WriteRow(const Definition& definition, size_t number, const std::map<uint64
 opconform::ops::framework::KernelEntry OpconformKernelFor(uint64_t key) {{
 )");
   const auto entry = [&](const std::string& suffix) {
-    return fmt::format("return [](uint8_t* const* at) {{ ::OPCONFORM_ENTRY{}({}); }};", suffix, fmt::join(arguments, ", "));
+    return fmt::format("return [](uint8_t* const* at) {{ ::OPCONFORM_ENTRY{}({}); }};", suffix,
+                       fmt::join(arguments, ", "));
   };
   if (instantiations == nullptr) return source.print("  {}\n}}\n", entry(""));
   for (const auto& [key, text] : *instantiations) source.print("  if (key == {}U) {}\n", key, entry("<" + text + ">"));
@@ -99,7 +103,8 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
     } else if (place >= inputs && kind != "text" && definition.attributes[place - inputs].has_default) {
       const AttributeDef& attribute = definition.attributes[place - inputs];
       if (!std::ranges::all_of(attribute.floats, [](float value) { return std::isfinite(value); })) continue;
-      defaults.push_back(fmt::format("\"{}\": [{}{}]", name, fmt::join(attribute.ints, ", "), fmt::join(attribute.floats, ", ")));
+      defaults.push_back(
+          fmt::format("\"{}\": [{}{}]", name, fmt::join(attribute.ints, ", "), fmt::join(attribute.floats, ", ")));
     }
   }
   std::vector<std::string> lines;
@@ -118,8 +123,8 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
 
 }  // namespace
 
-// With no arguments, it also writes the rows. Or they are a function that the library is to export in place of its own, and a kind and a name for each
-// parameter of that.
+// With no arguments, it also writes the rows. Or they are a function that the library is to export in place of its own,
+// and a kind and a name for each parameter of that.
 int Generate(int argc, char** argv, const TemplateParameters& declared,
              const std::vector<TemplateParameters>& selected) try {
   const Definition& definition = TheDefinition();

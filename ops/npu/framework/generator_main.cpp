@@ -1,4 +1,5 @@
-// Compiled with the header that declares the kernel's template parameters, if it has any, and linked with its host code.
+// Compiled with the header that declares the kernel's template parameters, if it has any, and linked with its host
+// code.
 #include "ops/npu/framework/api/entry_points.h"
 
 int main(int argc, char** argv) {

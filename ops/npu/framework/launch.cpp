@@ -66,14 +66,16 @@ std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, con
     }
   };
   try {
-    auto counts = model::Launch(tiling.context.type, tiling.context.cores, staging.memory(), options,
-                                [&] { kernel(staging.arguments()); }, &warnings);
+    auto counts = model::Launch(
+        tiling.context.type, tiling.context.cores, staging.memory(), options, [&] { kernel(staging.arguments()); },
+        &warnings);
     post_warnings();
     return counts;
   } catch (const model::Violation& violation) {
     post_warnings();
     const auto& earlier = warnings.undefined_scalar;
-    Fault(violation.diagnostic().rule, Describe(violation.diagnostic()) + (earlier ? "; before that, " + Describe(*earlier) : ""));
+    Fault(violation.diagnostic().rule,
+          Describe(violation.diagnostic()) + (earlier ? "; before that, " + Describe(*earlier) : ""));
   }
 }
 
@@ -95,7 +97,8 @@ uint8_t* CurrentWorkspace() { return current.workspace; }
 bool WantsTilingFields() { return std::exchange(current.wants_fields, false); }
 
 void AddTilingField(const char* name, const long double* values, size_t count) {
-  current.tiling += fmt::format(fmt::runtime(count == 1 ? ", {}={:.19g}" : ", {}=[{:.19g}]"), name, fmt::join(values, values + count, " "));
+  current.tiling += fmt::format(fmt::runtime(count == 1 ? ", {}={:.19g}" : ", {}=[{:.19g}]"), name,
+                                fmt::join(values, values + count, " "));
 }
 
 // So that a finding of a wrong value, or of a crash, has it too.
@@ -130,7 +133,8 @@ void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& vie
                                             unwritten.size(), views[place]->elements, name, unwritten[0]));
       }
       if (warnings.undefined_scalar && !std::ranges::equal(staging.BytesAt(place), again.BytesAt(place)))
-        Fault(model::rule::kUndefinedRead, fmt::format("{}, and {} depends on that", Describe(*warnings.undefined_scalar), name));
+        Fault(model::rule::kUndefinedRead,
+              fmt::format("{}, and {} depends on that", Describe(*warnings.undefined_scalar), name));
     }
   }
   for (size_t place = first_output; place < views.size(); ++place) staging.Unpack(place, *views[place]);

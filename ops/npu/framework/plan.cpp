@@ -39,7 +39,8 @@ std::optional<std::vector<long double>> NumbersOf(const Argument& argument, cons
   if (const auto* value = std::get_if<double>(&argument)) return Numbers{*value};
   if (const auto* value = std::get_if<int64_t>(&argument)) return Numbers{static_cast<long double>(*value)};
   if (const auto* scalar = std::get_if<const aclScalar*>(&argument); scalar != nullptr && *scalar != nullptr)
-    return VisitScalar(Describe(*scalar, name), name, [](auto value) { return Numbers{static_cast<long double>(value)}; });
+    return VisitScalar(Describe(*scalar, name), name,
+                       [](auto value) { return Numbers{static_cast<long double>(value)}; });
   if (const auto* array = std::get_if<const aclIntArray*>(&argument); array != nullptr && *array != nullptr) {
     const std::vector<int64_t> values = Describe(*array, name);
     return Numbers(values.begin(), values.end());
@@ -65,7 +66,8 @@ Tensors TensorsOf(const Definition& definition, const std::vector<Argument>& arg
   for (size_t place = 0; place < tensors.size(); ++place) {
     const TensorDef& def = definition.TensorAt(place);
     const bool is_input = place < definition.inputs.size();
-    const auto* handle = std::get_if<const aclTensor*>(&arguments[is_input ? place : place + definition.attributes.size()]);
+    const auto* handle =
+        std::get_if<const aclTensor*>(&arguments[is_input ? place : place + definition.attributes.size()]);
     if (handle == nullptr || (*handle == nullptr && is_input && def.option == ::ops::OPTIONAL)) continue;
     std::vector<aclDataType> dtypes;
     dtypes.reserve(definition.rows.size());
@@ -79,7 +81,8 @@ size_t RowOf(const Definition& definition, const Tensors& tensors) {
   const auto fits = [](const std::optional<Tensor>& tensor, ge::DataType dtype) {
     return !tensor || tensor->dtype() == static_cast<aclDataType>(dtype);
   };
-  const auto row = std::ranges::find_if(definition.rows, [&](const Row& r) { return std::ranges::equal(tensors, r, fits); });
+  const auto row =
+      std::ranges::find_if(definition.rows, [&](const Row& r) { return std::ranges::equal(tensors, r, fits); });
   if (row == definition.rows.end()) Refuse("no row of the definition has these dtypes together");
   return row - definition.rows.begin();
 }
@@ -134,13 +137,15 @@ void CheckShapes(const Definition& definition, const gert::NodeContext& given, b
     const gert::Shape& shape = inferred.outputs[i].shape;
     const std::vector<int64_t> dims = shape.IsScalar() ? std::vector<int64_t>{1} : shape.dims();
     if (dims == given.outputs[i].shape.dims()) continue;
-    const std::string difference = fmt::format("{} has shape {}, and the operator infers {}", definition.outputs[i].name,
-                                               ListText(given.outputs[i].shape.dims()), ListText(dims));
+    const std::string difference =
+        fmt::format("{} has shape {}, and the operator infers {}", definition.outputs[i].name,
+                    ListText(given.outputs[i].shape.dims()), ListText(dims));
     if (!refuses_others) {
       Post({OPCONFORM_WARNING, kInferredShape, difference});
       continue;
     }
-    if (dims.size() > kMaxRank || std::ranges::min(dims) < 0 || shape.GetShapeSize() < 0 || shape.GetShapeSize() > kMostInferredElements)
+    if (dims.size() > kMaxRank || std::ranges::min(dims) < 0 || shape.GetShapeSize() < 0 ||
+        shape.GetShapeSize() > kMostInferredElements)
       Decline("the operator infers a shape that is unknown, or has over 8 axes or 2^26 elements");
     Post({OPCONFORM_OUTPUT_SHAPE, "", difference, i, dims});
     Refuse("{}", difference);
@@ -149,7 +154,8 @@ void CheckShapes(const Definition& definition, const gert::NodeContext& given, b
 
 void Tile(const Definition& definition, gert::TilingContext& context) {
   if (!definition.Tile(context)) DeclineFor("tiling function");
-  if (std::ranges::max(context.workspaces) > kLargestWorkspace) Decline("the operator asks for over 1 GiB of workspace");
+  if (std::ranges::max(context.workspaces) > kLargestWorkspace)
+    Decline("the operator asks for over 1 GiB of workspace");
   context.attributes = {};
 }
 

@@ -40,7 +40,8 @@ bool Broadcasts(const Definition& definition) {
   if (definition.inputs.size() < 2 || std::ranges::any_of(definition.inputs, &TensorDef::by_value)) return false;
   const AttributeValues attributes(definition.attributes);
   gert::NodeContext node = NodeWith(definition, attributes, {1, 3}, {2, 1});
-  return HoldsInChildProcess([&] { return definition.InferShapes(node) && node.outputs[0].shape == gert::Shape{2, 3}; });
+  return HoldsInChildProcess(
+      [&] { return definition.InferShapes(node) && node.outputs[0].shape == gert::Shape{2, 3}; });
 }
 
 bool ReadsShape(const Definition& definition) {

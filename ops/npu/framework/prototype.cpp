@@ -71,7 +71,8 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
     for (int i = 0; i < std::ssize(prototype.parameters); ++i) {
       const Parameter& parameter = prototype.parameters[i];
       if (parameter.kind == "tensor") {
-        bind(i, 0, inputs, [&](size_t place) { return own_at(place).kind == "tensor" || own_at(place).kind == "inout"; });
+        bind(i, 0, inputs,
+             [&](size_t place) { return own_at(place).kind == "tensor" || own_at(place).kind == "inout"; });
       } else if (parameter.kind == "out") {
         bind(i, first_output, own.sources.size(), any);
       } else {
@@ -87,7 +88,8 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
     const bool may_lack = place < inputs ? definition.inputs[place].option == ::ops::OPTIONAL
                                          : place < first_output && definition.attributes[place - inputs].has_default;
     if (prototype.sources[place] < 0 && !may_lack)
-      Refuse("{} needs {}, and {} has no parameter left for it", definition.type, own_at(place).name, prototype.function);
+      Refuse("{} needs {}, and {} has no parameter left for it", definition.type, own_at(place).name,
+             prototype.function);
   }
   return prototype;
 }

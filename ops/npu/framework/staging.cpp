@@ -56,7 +56,8 @@ Staging::Staging(const Tiling& tiling, const std::vector<std::optional<View>>& v
   parts_.push_back({"the workspace", Role::kWorkspace, UsersWorkspace(context)});
   parts_.push_back({"the tiling data", Role::kInput, context.tiling.bytes.size()});
   size_t total = kSpacing;
-  for (Part& part : parts_) part.offset = std::exchange(total, RoundUp(total + Padded(part.bytes), kAlignment) + kSpacing);
+  for (Part& part : parts_)
+    part.offset = std::exchange(total, RoundUp(total + Padded(part.bytes), kAlignment) + kSpacing);
   block_ = std::make_unique_for_overwrite<std::byte[]>(total + kAlignment);
   std::byte* base = block_.get() + (kAlignment - reinterpret_cast<uintptr_t>(block_.get()) % kAlignment);
 
@@ -68,11 +69,13 @@ Staging::Staging(const Tiling& tiling, const std::vector<std::optional<View>>& v
     std::byte* bytes = overwritten ? Address(*overwritten) : base + part.offset;
     arguments_.push_back(is_absent ? nullptr : reinterpret_cast<uint8_t*>(bytes));
     const bool zeroed = is_output && definition.TensorAt(place).starts_at_zero;
-    if (part.role != Role::kInput) part.contents.assign(part.bytes, zeroed || overwritten ? Content::kDefined : Content::kUnwritten);
+    if (part.role != Role::kInput)
+      part.contents.assign(part.bytes, zeroed || overwritten ? Content::kDefined : Content::kUnwritten);
     if (!overwritten) std::fill_n(bytes, Padded(part.bytes), garbage);
     if (zeroed) std::fill_n(bytes, part.bytes, std::byte{0});
     if (place < inputs && views[place]) {
-      ForEachStretch(*views[place], [&](const std::byte* from, int64_t at, int64_t length) { std::memcpy(bytes + at, from, length); });
+      ForEachStretch(*views[place],
+                     [&](const std::byte* from, int64_t at, int64_t length) { std::memcpy(bytes + at, from, length); });
     } else if (part.role == Role::kInput) {
       std::copy_n((place < inputs ? context.inputs[place].values : context.tiling.bytes).begin(), part.bytes, bytes);
     }
@@ -91,7 +94,8 @@ bool Staging::LooksUnwritten(size_t place, size_t byte) const {
 }
 
 void Staging::Unpack(size_t place, const View& view) const {
-  ForEachStretch(view, [&](std::byte* to, int64_t at, int64_t length) { std::memcpy(to, Address(place) + at, length); });
+  ForEachStretch(view,
+                 [&](std::byte* to, int64_t at, int64_t length) { std::memcpy(to, Address(place) + at, length); });
 }
 
 }  // namespace opconform::ops::framework

@@ -44,9 +44,10 @@ bool Suits(const TemplateParameter& declared, uint64_t value, const Row& row) {
 
 std::string CTypeOf(ge::DataType dtype) {
   const std::map<ge::DataType, std::string> names = {
-      {ge::DT_FLOAT, "float"},     {ge::DT_FLOAT16, "half"},    {ge::DT_BF16, "bfloat16_t"}, {ge::DT_DOUBLE, "double"},
-      {ge::DT_BOOL, "bool"},       {ge::DT_INT8, "int8_t"},     {ge::DT_INT16, "int16_t"},   {ge::DT_INT32, "int32_t"},
-      {ge::DT_INT64, "int64_t"},   {ge::DT_UINT8, "uint8_t"},   {ge::DT_UINT16, "uint16_t"}, {ge::DT_UINT32, "uint32_t"},
+      {ge::DT_FLOAT, "float"},     {ge::DT_FLOAT16, "half"},      {ge::DT_BF16, "bfloat16_t"},
+      {ge::DT_DOUBLE, "double"},   {ge::DT_BOOL, "bool"},         {ge::DT_INT8, "int8_t"},
+      {ge::DT_INT16, "int16_t"},   {ge::DT_INT32, "int32_t"},     {ge::DT_INT64, "int64_t"},
+      {ge::DT_UINT8, "uint8_t"},   {ge::DT_UINT16, "uint16_t"},   {ge::DT_UINT32, "uint32_t"},
       {ge::DT_UINT64, "uint64_t"}, {ge::DT_COMPLEX32, "int32_t"}, {ge::DT_COMPLEX64, "int64_t"}};
   return names.contains(dtype) ? names.at(dtype) : "void";
 }

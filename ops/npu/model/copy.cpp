@@ -96,9 +96,8 @@ void Copy(const Local& dst, const Global& src, const Bursts& asked, const Paddin
   Undefined undefined(from.undefined.empty() ? 0 : bursts.count * pitch);
   for (int64_t i = 0; i < bursts.count && !undefined.empty(); ++i)
     std::copy_n(&from.undefined[i * bursts.length], bursts.length, &undefined[i * pitch + data_begin]);
-  ForEachBurst(bursts.count, slot, pitch, [&](int64_t at, int64_t bytes) {
-    core.Write(Advanced(dst, at), bytes, Slice(undefined, at, bytes));
-  });
+  ForEachBurst(bursts.count, slot, pitch,
+               [&](int64_t at, int64_t bytes) { core.Write(Advanced(dst, at), bytes, Slice(undefined, at, bytes)); });
   std::byte* to = core.Locate(dst, 0);
   MoveBursts(to + data_begin, pitch, from.data, source_pitch, bursts);
 

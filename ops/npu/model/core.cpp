@@ -148,7 +148,8 @@ Operand Core::Read(const Local& tensor, int64_t bytes, int64_t alignment) {
   return operand;
 }
 
-// The core reads a repeat before it writes it, so an overlap does no harm unless a write reaches a later repeat's source.
+// The core reads a repeat before it writes it, so an overlap does no harm unless a write reaches a later repeat's
+// source.
 void Core::CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed,
                         Operand& read) {
   if (dst.buffer != src.buffer || dst.begin + dst_bytes <= src.begin || src.begin + bytes <= dst.begin) return;

@@ -68,7 +68,7 @@ struct Operand {
 // How far a destination may overlap a source.
 enum class Overlap : uint8_t {
   kNone,
-  kExact,    // It may be the very same bytes.
+  kExact,     // It may be the very same bytes.
   kLaneWise,  // The vendor allows none, but each lane is read before a later one is written.
   kAny,
 };
@@ -112,7 +112,8 @@ class Core {
   Operand Scan(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
   void Use(const Local& tensor, const Undefined& undefined, int64_t first, int64_t bytes) const;
   Operand Read(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
-  void CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed, Operand& read);
+  void CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed,
+                    Operand& read);
   Operand ReadFor(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed);
   std::byte* Write(const Local& tensor, int64_t bytes, const Undefined& undefined = {},
                    int64_t alignment = kBlockBytes);

@@ -127,8 +127,9 @@ std::vector<Counts> Launch(std::string_view name, int64_t cores, const DeviceMem
   // A device runs further blocks as cores come free.
   constexpr int64_t kMostBlocks = 65535;
   if (cores < 1 || cores > (options.strict ? options.cores : kMostBlocks)) {
-    throw Violation(name, {rule::kResources, fmt::format("it asks for {} cores of {}", cores, options.cores),
-                           cores - 1, {"launch"}});
+    throw Violation(
+        name,
+        {rule::kResources, fmt::format("it asks for {} cores of {}", cores, options.cores), cores - 1, {"launch"}});
   }
   Warnings ignored;
   Chip chip{name, memory, options, cores, warnings != nullptr ? *warnings : ignored, Scheduler(cores)};

@@ -1,8 +1,8 @@
 #include "ops/npu/model/global_history.h"
 
 #include <algorithm>
-#include <span>
 #include <set>
+#include <span>
 
 namespace opconform::ops::model {
 namespace {
@@ -46,9 +46,9 @@ std::optional<GlobalHistory::Conflict> ConflictOf(const Access& first, const Acc
   const bool harmless = first.writes && second.writes && !second.changes && (!cached || IsScalar(second));
   if (harmless && !wants_harmless) return std::nullopt;
 
-  std::string detail = fmt::format("it {} {}, which {} on core {} {}", second.writes ? "writes" : "reads",
-                                   first.allocation->Describe(address), first.site.call, first.core,
-                                   first.writes ? "writes" : "reads");
+  std::string detail =
+      fmt::format("it {} {}, which {} on core {} {}", second.writes ? "writes" : "reads",
+                  first.allocation->Describe(address), first.site.call, first.core, first.writes ? "writes" : "reads");
   if (first.site.file != nullptr) detail += fmt::format(" in line {}", first.site.line);
   if (harmless) {
     detail += " with the same values";

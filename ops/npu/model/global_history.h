@@ -26,7 +26,7 @@ class GlobalHistory {
     uint64_t bursts;
     bool writes = false;
     bool atomic = false;
-    bool changes = false;         // It replaces an earlier value with another.
+    bool changes = false;       // It replaces an earlier value with another.
     size_t cleaned = SIZE_MAX;  // For a scalar store, the log's length when its cache line was written back.
   };
 

@@ -137,7 +137,8 @@ void WaitForCores(int64_t cores, const Global* flags) {
   Core& core = Core::Issue("SyncAll", PIPE_MTE2);
   if (cores > core.chip().cores) Fail(rule::kDeadlock, "it waits for {} cores of {}", cores, core.chip().cores);
   if (cores <= 0) cores = core.chip().cores;
-  if (cores > core.options().cores) Fail(rule::kDeadlock, "it waits for {} blocks on {} cores", cores, core.options().cores);
+  if (cores > core.options().cores)
+    Fail(rule::kDeadlock, "it waits for {} blocks on {} cores", cores, core.options().cores);
   const int64_t bytes = cores * kBlockBytes;
   if (flags != nullptr && !core.chip().memory.Find(flags->begin, bytes))
     FailOutside(core.chip().memory, flags->begin, bytes, "polls");

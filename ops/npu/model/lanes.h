@@ -27,7 +27,9 @@ inline Operands ReadSources(Core& core, const Local& dst, int64_t dst_bytes, con
 }
 
 // The second source of a piece.
-inline Source SourceIn(const Local& operand, Source whole) { return {whole.tensor != nullptr ? &operand : nullptr, whole.scalar}; }
+inline Source SourceIn(const Local& operand, Source whole) {
+  return {whole.tensor != nullptr ? &operand : nullptr, whole.scalar};
+}
 
 // Calls body(i, a[i], b[i]).
 template <typename T, typename Body>

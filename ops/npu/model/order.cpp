@@ -163,7 +163,8 @@ void BufferHistory::Write(int64_t begin, int64_t end, const Moment& now) {
     for (const pipe_t reader : {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3}) {
       RequireOrder(now, "writes", reader, run.read[reader], "reading");
     }
-    if (run.unread) Irregular(rule::kUnreadResult, "it overwrites a result of {} that nothing has read", NameOf(run.writer));
+    if (run.unread)
+      Irregular(rule::kUnreadResult, "it overwrites a result of {} that nothing has read", NameOf(run.writer));
   }
   runs_[first] = {.end = end, .defined = true, .unread = true, .writer = now.pipe, .written = now.tick};
   runs_.erase(runs_.begin() + static_cast<ptrdiff_t>(first + 1), runs_.begin() + static_cast<ptrdiff_t>(last));

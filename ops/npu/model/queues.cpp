@@ -44,7 +44,9 @@ void Core::ClosePipe() noexcept {
 void Core::ReleaseBuffers() {
   for (Buffer& buffer : buffers_) {
     if (pools_[buffer.pool].depth > 0 && buffer.state != State::kFree) {
-      chip_.Warn({rule::kLeak, fmt::format("a tensor of queue {} is never freed", buffer.pool), index_,
+      chip_.Warn({rule::kLeak,
+                  fmt::format("a tensor of queue {} is never freed", buffer.pool),
+                  index_,
                   {site_.call, buffer.taken.file, buffer.taken.line}});
     }
     Await(buffer);
@@ -72,7 +74,8 @@ int32_t Core::NewPool(Route route, int32_t depth, int32_t buffers, int64_t bytes
   const auto pool = static_cast<int32_t>(pools_.size());
   pools_.push_back({route, depth, static_cast<int32_t>(buffers_.size()), buffers});
   for (int32_t i = 0; i < buffers; ++i, ub_used_ += bytes) {
-    buffers_.push_back({pool, ub_used_, bytes, BufferHistory(bytes), depth > 0 ? State::kFree : State::kHeld, ++leases_});
+    buffers_.push_back(
+        {pool, ub_used_, bytes, BufferHistory(bytes), depth > 0 ? State::kFree : State::kHeld, ++leases_});
     if (depth == 0) MarkUndefined(buffers_.back(), 0, bytes, nullptr);
   }
   return pool;
@@ -160,7 +163,8 @@ Local Core::Dequeue(int32_t pool) {
 
 void Core::Free(int32_t pool, const Local& tensor) {
   Buffer& buffer = MemberOf(pool, tensor);
-  if (buffer.state == State::kFree || buffer.lease != tensor.lease) Irregular(rule::kDoubleFree, "the tensor was freed");
+  if (buffer.state == State::kFree || buffer.lease != tensor.lease)
+    Irregular(rule::kDoubleFree, "the tensor was freed");
   if (buffer.state == State::kEnqueued) Irregular(rule::kQueueState, "the tensor is still in the queue");
   if (pools_[buffer.pool].depth == 0) return;
   buffer.state = State::kFree;

@@ -56,7 +56,8 @@ void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t b
   if (base % size != 0) Fail(rule::kArgument, "the base {} is not aligned to an element", base);
   if (count == 0) return;
 
-  const Operand indices = core.ReadFor(dst, count * size, offsets, count * 4, size == 4 ? Overlap::kExact : Overlap::kLaneWise);
+  const Operand indices =
+      core.ReadFor(dst, count * size, offsets, count * 4, size == 4 ? Overlap::kExact : Overlap::kLaneWise);
   if (!indices.undefined.empty()) Fail(rule::kUndefinedRead, "an offset comes from memory that nothing has written");
   const auto* table = reinterpret_cast<const uint32_t*>(indices.data);
   uint32_t any_bits = 0;

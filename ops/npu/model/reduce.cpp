@@ -42,7 +42,8 @@ void StoreResult(Core& core, const Local& dst, const Partial& result, ReduceOrde
   const bool index_first = order == ReduceOrder::ORDER_INDEX_VALUE || order == ReduceOrder::ORDER_ONLY_INDEX;
   const std::array fields = {index_first ? index : value, index_first ? value : index};
   const int64_t bytes = (order <= ReduceOrder::ORDER_INDEX_VALUE ? 2 : 1) * dst.lane_bytes;
-  std::memcpy(core.Write(dst, bytes, Undefined(result.undefined ? bytes : 0, 0xff), dst.lane_bytes), fields.data(), bytes);
+  std::memcpy(core.Write(dst, bytes, Undefined(result.undefined ? bytes : 0, 0xff), dst.lane_bytes), fields.data(),
+              bytes);
 }
 
 template <typename T>
@@ -51,7 +52,8 @@ void ReduceLanes(const char* call, Op op, Span span, const Local& dst, const Loc
   const int64_t lanes_in_group = (span == Span::kBlock ? kBlockBytes : kRepeatBytes) / src.lane_bytes;
   std::map<int64_t, std::vector<Partial>> groups;
   ForEachPiece(call, extent, src.lane_bytes, {nullptr, &src}, [&](const Piece& piece) {
-    const Operand from = Core::IssueVector(call, piece.count, sizeof(T)).Read(piece.operands[1], piece.count * sizeof(T));
+    const Operand from =
+        Core::IssueVector(call, piece.count, sizeof(T)).Read(piece.operands[1], piece.count * sizeof(T));
     std::vector<Partial>* group = nullptr;
     for (int64_t i = 0, lane = piece.first; i < piece.count; ++i, ++lane) {
       if (group == nullptr || lane % lanes_in_group == 0) group = &groups[lane / lanes_in_group];
@@ -82,7 +84,8 @@ void ReduceLanes(const char* call, Op op, Span span, const Local& dst, const Loc
 void Reduce(const char* call, Op op, Span span, const Local& dst, const Local& src, const Local* scratch,
             const Extent& extent, ReduceOrder order) {
   Core::Enter(call);
-  ForLaneType<float, half>(src, [&]<typename T>(T) { ReduceLanes<T>(call, op, span, dst, src, scratch, extent, order); });
+  ForLaneType<float, half>(src,
+                           [&]<typename T>(T) { ReduceLanes<T>(call, op, span, dst, src, scratch, extent, order); });
 }
 
 }  // namespace opconform::ops::model

@@ -81,7 +81,11 @@ Undefined SpoiledBy(Op op, const Local& dst, const Operands& operands) {
   Undefined bits = Either(a.undefined, b.undefined);
   if (op == Op::kCopy || op == Op::kNot) return bits;
   if (op == Op::kShl || op == Op::kShr) {
-    const Operands shadow{{reinterpret_cast<const std::byte*>(a.undefined.data())}, {}, scalar, count, lane_bytes,
+    const Operands shadow{{reinterpret_cast<const std::byte*>(a.undefined.data())},
+                          {},
+                          scalar,
+                          count,
+                          lane_bytes,
                           reinterpret_cast<std::byte*>(bits.data())};
     ForLaneType<uint32_t, int32_t, uint16_t, int16_t>(dst, [&]<typename T>(T) { MapShift<T>(op, shadow); });
     return bits;
@@ -125,7 +129,8 @@ void MapLanes(const char* call, Op op, const Local& dst, const Local& a, Source 
       std::memmove(operands.dst, operands.a.data, bytes);
       return;
     default:
-      return ForLaneType<float, half>(dst, [&]<typename T>(T) { MapReal<T>(op, operands, core.options().perturb_ulp); });
+      return ForLaneType<float, half>(dst,
+                                      [&]<typename T>(T) { MapReal<T>(op, operands, core.options().perturb_ulp); });
   }
 }
 

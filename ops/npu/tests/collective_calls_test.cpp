@@ -76,7 +76,8 @@ void AddAndRead(Rig& r, bool waits) {
 
 TEST(Cores, SeeEachOthersAtomicsOnlyAfterSyncAll) {
   RunOnRig([](Rig& r) { AddAndRead(r, true); }, "", 4);
-  EXPECT_THAT([] { RunOnRig([](Rig& r) { AddAndRead(r, false); }, "", 4); }, ThrowsMessage<Violation>(HasSubstr("[core-race]")));
+  EXPECT_THAT([] { RunOnRig([](Rig& r) { AddAndRead(r, false); }, "", 4); },
+              ThrowsMessage<Violation>(HasSubstr("[core-race]")));
 }
 
 TEST(Cores, OneThatSkipsSyncAllIsADeadlock) {

@@ -1,4 +1,5 @@
-// The model as it judges a user's kernel: what is irregular is a warning, and an undefined lane fails only where it matters.
+// The model as it judges a user's kernel: what is irregular is a warning, and an undefined lane fails only where it
+// matters.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -18,8 +19,8 @@ std::vector<std::string> Lenient(const std::function<void(Rig&)>& kernel, uint64
   std::vector<std::byte> bytes(Rig::kGlobalBytes);
   std::vector<DeviceMemory::Content> contents(used);
   DeviceMemory memory;
-  memory.Add({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), bytes.data(), nullptr, DeviceMemory::Role::kOutput,
-              "y", used, contents.data()});
+  memory.Add({reinterpret_cast<uint64_t>(bytes.data()), bytes.size(), bytes.data(), nullptr,
+              DeviceMemory::Role::kOutput, "y", used, contents.data()});
   Warnings warnings;
   std::string failure;
   const auto run = [&] {

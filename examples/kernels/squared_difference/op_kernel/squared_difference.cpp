@@ -35,7 +35,8 @@ class SquaredDifference {
  private:
   using InputQueue = TQue<TPosition::VECIN, 1>;
 
-  __aicore__ static LocalTensor<T> Load(InputQueue& queue, const GlobalTensor<T>& from, const DataCopyExtParams& bytes) {
+  __aicore__ static LocalTensor<T> Load(InputQueue& queue, const GlobalTensor<T>& from,
+                                        const DataCopyExtParams& bytes) {
     LocalTensor<T> tensor = queue.template AllocTensor<T>();
     DataCopyPad(tensor, from, bytes, DataCopyPadExtParams<T>{});
     queue.EnQue(tensor);

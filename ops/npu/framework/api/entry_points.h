@@ -12,10 +12,12 @@
 namespace opconform::ops::framework {
 
 // Writes an operator's sources and its description. This is the `main` of a program that links its host code.
-int Generate(int argc, char** argv, const TemplateParameters& declared, const std::vector<TemplateParameters>& selected);
+int Generate(int argc, char** argv, const TemplateParameters& declared,
+             const std::vector<TemplateParameters>& selected);
 
 // std::monostate leaves an optional input out, and gives an attribute its default.
-using Argument = std::variant<std::monostate, const aclTensor*, const aclScalar*, const aclIntArray*, const char*, double, int64_t>;
+using Argument =
+    std::variant<std::monostate, const aclTensor*, const aclScalar*, const aclIntArray*, const char*, double, int64_t>;
 
 // `arguments` are the definition's inputs, attributes and outputs, in that order. With `checks_shapes`, an output must
 // have the shape that the operator infers.

@@ -10,7 +10,8 @@
 #pragma GCC visibility push(default)
 namespace opconform::ops::framework {
 // The first error of a call becomes the reason for its refusal.
-void LogError(const char* format, ...);  // NOLINT(modernize-avoid-variadic-functions): the vendor's formats are printf's
+void LogError(const char* format,
+              ...);  // NOLINT(modernize-avoid-variadic-functions): the vendor's formats are printf's
 }  // namespace opconform::ops::framework
 #pragma GCC visibility pop
 

@@ -71,7 +71,9 @@ struct OpAttrDef {
   OpAttrDef& Bool(bool value) { return ListInt({value ? 1 : 0}).Bool(); }
   OpAttrDef& String(const char* value) { return text = value, has_default = true, String(); }
   OpAttrDef& ListInt(std::vector<int64_t> values) { return ints = std::move(values), has_default = true, ListInt(); }
-  OpAttrDef& ListFloat(std::vector<float> values) { return floats = std::move(values), has_default = true, ListFloat(); }
+  OpAttrDef& ListFloat(std::vector<float> values) {
+    return floats = std::move(values), has_default = true, ListFloat();
+  }
   OPCONFORM_IGNORED(OpAttrDef, Comment, const char*)
   OPCONFORM_IGNORED(OpAttrDef, Version, uint32_t)
 
@@ -151,6 +153,7 @@ bool AddDefinition(::ops::OpDef (*make)());
 #pragma GCC visibility pop
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a class
-#define OP_ADD(type, ...) \
-  static const bool opconform_added_##type = opconform::ops::framework::AddDefinition([]() -> ::ops::OpDef { return type(#type); })
+#define OP_ADD(type, ...)                    \
+  static const bool opconform_added_##type = \
+      opconform::ops::framework::AddDefinition([]() -> ::ops::OpDef { return type(#type); })
 // NOLINTEND(bugprone-macro-parentheses)

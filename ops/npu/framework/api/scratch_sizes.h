@@ -7,10 +7,10 @@ namespace AscendC {
 
 inline constexpr uint32_t kModelScratchBytes = 256;
 
-#define OPCONFORM_SCRATCH(Name)                                                                            \
+#define OPCONFORM_SCRATCH(Name)                                                                               \
   inline void Get##Name##MaxMinTmpSize(const ge::Shape& /*shape*/, uint32_t /*size*/, bool /*reuses_source*/, \
-                                       uint32_t& most, uint32_t& least) {                                  \
-    most = least = kModelScratchBytes;                                                                     \
+                                       uint32_t& most, uint32_t& least) {                                     \
+    most = least = kModelScratchBytes;                                                                        \
   }
 OPCONFORM_SCRATCH(Acos)
 OPCONFORM_SCRATCH(Acosh)
@@ -39,8 +39,8 @@ OPCONFORM_SCRATCH(Trunc)
 #undef OPCONFORM_SCRATCH
 
 inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, const ge::Shape& /*from*/,
-                                      const ge::Shape& /*to*/, uint32_t /*size*/, bool /*reuses_source*/, uint32_t& most,
-                                      uint32_t& least) {
+                                      const ge::Shape& /*to*/, uint32_t /*size*/, bool /*reuses_source*/,
+                                      uint32_t& most, uint32_t& least) {
   most = least = kModelScratchBytes;
 }
 

@@ -47,7 +47,8 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) {
 template <typename Axis>
 ge::graphStatus ReduceDims(const gert::Shape& shape, const Axis* axes, int32_t count, bool keeps, gert::Shape& result) {
   const auto rank = static_cast<int64_t>(shape.GetDimNum());
-  if (std::any_of(axes, axes + count, [&](int64_t axis) { return axis < -rank || axis >= rank; })) return ge::GRAPH_FAILED;
+  if (std::any_of(axes, axes + count, [&](int64_t axis) { return axis < -rank || axis >= rank; }))
+    return ge::GRAPH_FAILED;
   result = {};
   for (int64_t axis = 0; axis < rank; ++axis) {
     const bool reduced = std::any_of(axes, axes + count, [&](int64_t given) { return (given + rank) % rank == axis; });
@@ -60,7 +61,8 @@ ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* shape, const Axis* axe
   return ReduceDims(*shape, axes, count, true, *result);
 }
 template <typename Axis>
-ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const Axis* axes, int32_t count, gert::Shape* result) {
+ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const Axis* axes, int32_t count,
+                                          gert::Shape* result) {
   return ReduceDims(*shape, axes, count, false, *result);
 }
 

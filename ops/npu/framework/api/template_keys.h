@@ -49,8 +49,8 @@ inline std::vector<TemplateParameters> selected_parameters;
 
 inline constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 
-#define OPCONFORM_PARAMETER(name, kind, bits, ...)                                  \
-  opconform::ops::framework::TemplateParameter {                                    \
+#define OPCONFORM_PARAMETER(name, kind, bits, ...)                                         \
+  opconform::ops::framework::TemplateParameter {                                           \
     #name, opconform::ops::framework::TemplateParameter::Kind::kind, bits, { __VA_ARGS__ } \
   }
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) OPCONFORM_PARAMETER(name, kNumber, 8, __VA_ARGS__)
@@ -69,11 +69,11 @@ inline constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) OPCONFORM_PARAMETER(, kNone, 0, )
 
 #define ASCENDC_TPL_ARGS_DECL(op_type, ...) \
-  static const auto opconform_declared = opconform::ops::framework::declared_parameters = { __VA_ARGS__ }
+  static const auto opconform_declared = opconform::ops::framework::declared_parameters = {__VA_ARGS__}
 #define ASCENDC_TPL_ARGS_SEL(...) \
   opconform::ops::framework::TemplateParameters { __VA_ARGS__ }
 #define ASCENDC_TPL_SEL(...) \
-  static const auto opconform_selected = opconform::ops::framework::selected_parameters = { __VA_ARGS__ }
+  static const auto opconform_selected = opconform::ops::framework::selected_parameters = {__VA_ARGS__}
 #define GET_TPL_TILING_KEY(...) opconform::ops::framework::TilingKeyOf(opconform_declared, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 

@@ -14,7 +14,8 @@ __aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t c
 }
 
 template <template <typename> class Dst, template <typename> class Src, typename T>
-__aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& blocks, model::Here = model::Mark()) {
+__aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& blocks,
+                                model::Here = model::Mark()) {
   constexpr int64_t kBlock = 32;
   model::Copy(
       dst.range(), src.range(),
@@ -23,7 +24,8 @@ __aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const Data
 
 template <typename T>
 __aicore__ inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                                   const DataCopyExtParams& bursts, const DataCopyPadExtParams<T>& pad, model::Here = model::Mark()) {
+                                   const DataCopyExtParams& bursts, const DataCopyPadExtParams<T>& pad,
+                                   model::Here = model::Mark()) {
   model::Copy(dst.range(), src.range(),
               {bursts.blockCount, bursts.blockLen, bursts.srcStride, int64_t{bursts.dstStride} * 32, false},
               {pad.isPad, pad.leftPadding, pad.rightPadding, model::BitsOf(pad.paddingValue)});
@@ -41,13 +43,15 @@ __aicore__ inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor
                                    const DataCopyPadParams& pad, model::Here here = model::Mark()) {
   DataCopyPad(
       dst, src, DataCopyExtParams(bursts.blockCount, bursts.blockLen, bursts.srcStride, bursts.dstStride, 0),
-      DataCopyPadExtParams<T>(pad.isPad, pad.leftPadding, pad.rightPadding, model::FromBits<T>(pad.paddingValue)), here);
+      DataCopyPadExtParams<T>(pad.isPad, pad.leftPadding, pad.rightPadding, model::FromBits<T>(pad.paddingValue)),
+      here);
 }
 
 template <typename T>
-__aicore__ inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
-                                   const DataCopyParams& bursts, model::Here here = model::Mark()) {
-  DataCopyPad(dst, src, DataCopyExtParams(bursts.blockCount, bursts.blockLen, bursts.srcStride, bursts.dstStride, 0), here);
+__aicore__ inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& bursts,
+                                   model::Here here = model::Mark()) {
+  DataCopyPad(dst, src, DataCopyExtParams(bursts.blockCount, bursts.blockLen, bursts.srcStride, bursts.dstStride, 0),
+              here);
 }
 
 template <typename T>

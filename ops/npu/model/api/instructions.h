@@ -10,32 +10,33 @@ namespace AscendC {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations and calls
 #define OPCONFORM_LIST(...) __VA_ARGS__
 // `call` uses the operands and `extent`.
-#define OPCONFORM_FORMS(types, Name, operands, Params, call)                                                      \
-  template <OPCONFORM_LIST types, bool kSetsMask = true>                                                          \
-  __aicore__ inline void Name(OPCONFORM_LIST operands, int32_t count, model::Here = model::Mark()) {              \
-    const model::Extent extent(count);                                                                            \
-    call;                                                                                                         \
-  }                                                                                                               \
-  template <OPCONFORM_LIST types, bool kSetsMask = true>                                                          \
-  __aicore__ inline void Name(OPCONFORM_LIST operands, const model::Mask& lanes, uint8_t repeats,                 \
-                              const Params& strides, model::Here = model::Mark()) {                               \
-    const model::Extent extent(kSetsMask, lanes, repeats, strides);                                               \
-    call;                                                                                                         \
+#define OPCONFORM_FORMS(types, Name, operands, Params, call)                                         \
+  template <OPCONFORM_LIST types, bool kSetsMask = true>                                             \
+  __aicore__ inline void Name(OPCONFORM_LIST operands, int32_t count, model::Here = model::Mark()) { \
+    const model::Extent extent(count);                                                               \
+    call;                                                                                            \
+  }                                                                                                  \
+  template <OPCONFORM_LIST types, bool kSetsMask = true>                                             \
+  __aicore__ inline void Name(OPCONFORM_LIST operands, const model::Mask& lanes, uint8_t repeats,    \
+                              const Params& strides, model::Here = model::Mark()) {                  \
+    const model::Extent extent(kSetsMask, lanes, repeats, strides);                                  \
+    call;                                                                                            \
   }
-#define OPCONFORM_UNARY(Name, op)                                                                                 \
-  OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a), UnaryRepeatParams,    \
+#define OPCONFORM_UNARY(Name, op)                                                                              \
+  OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a), UnaryRepeatParams, \
                   model::Map(#Name, model::Op::op, dst.range(), a.range(), {}, extent))
-#define OPCONFORM_BINARY(Name, op)                                                                                \
+#define OPCONFORM_BINARY(Name, op)                                                                                   \
   OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b), \
                   BinaryRepeatParams, model::Map(#Name, model::Op::op, dst.range(), a.range(), {&b.range()}, extent))
 #define OPCONFORM_WITH_SCALAR(Name, op)                                                                           \
   OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a, model::ScalarOf<T> b), \
                   UnaryRepeatParams,                                                                              \
                   model::Map(#Name, model::Op::op, dst.range(), a.range(), {nullptr, model::BitsOf(b)}, extent))
-#define OPCONFORM_COMPARE_SCALAR(Name)                                                                            \
-  OPCONFORM_FORMS((typename T, typename U), Name,                                                                 \
-                  (const LocalTensor<U>& mask, const LocalTensor<T>& a, model::ScalarOf<T> b, CMPMODE mode),      \
-                  UnaryRepeatParams, model::Test(#Name, mask.range(), a.range(), {nullptr, model::BitsOf(b)}, mode, extent))
+#define OPCONFORM_COMPARE_SCALAR(Name)                                                                       \
+  OPCONFORM_FORMS((typename T, typename U), Name,                                                            \
+                  (const LocalTensor<U>& mask, const LocalTensor<T>& a, model::ScalarOf<T> b, CMPMODE mode), \
+                  UnaryRepeatParams,                                                                         \
+                  model::Test(#Name, mask.range(), a.range(), {nullptr, model::BitsOf(b)}, mode, extent))
 // NOLINTEND(bugprone-macro-parentheses)
 
 OPCONFORM_UNARY(Abs, kAbs)

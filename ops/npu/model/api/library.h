@@ -10,25 +10,25 @@ namespace AscendC {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
 #define OPCONFORM_LIST(...) __VA_ARGS__
 // With and without a scratch tensor, and with and without a count.
-#define OPCONFORM_FORMS(Name, operands, sources, whole)                                                              \
-  template <typename T, bool kReusesSource = false>                                                                  \
+#define OPCONFORM_FORMS(Name, operands, sources, whole)                                                                \
+  template <typename T, bool kReusesSource = false>                                                                    \
   __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, const LocalTensor<uint8_t>& scratch, \
-                              uint32_t count, model::Here = model::Mark()) {                                         \
-    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, &scratch.range(), count);                            \
-  }                                                                                                                  \
-  template <typename T, bool kReusesSource = false>                                                                  \
+                              uint32_t count, model::Here = model::Mark()) {                                           \
+    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, &scratch.range(), count);                              \
+  }                                                                                                                    \
+  template <typename T, bool kReusesSource = false>                                                                    \
   __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, const LocalTensor<uint8_t>& scratch, \
-                              model::Here = model::Mark()) {                                                         \
-    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, &scratch.range(), whole.GetSize());                  \
-  }                                                                                                                  \
-  template <typename T, bool kReusesSource = false>                                                                  \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, uint32_t count,                    \
-                              model::Here = model::Mark()) {                                                         \
-    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, nullptr, count);                                     \
-  }                                                                                                                  \
-  template <typename T, bool kReusesSource = false>                                                                  \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, model::Here = model::Mark()) {     \
-    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, nullptr, whole.GetSize());                           \
+                              model::Here = model::Mark()) {                                                           \
+    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, &scratch.range(), whole.GetSize());                    \
+  }                                                                                                                    \
+  template <typename T, bool kReusesSource = false>                                                                    \
+  __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, uint32_t count,                      \
+                              model::Here = model::Mark()) {                                                           \
+    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, nullptr, count);                                       \
+  }                                                                                                                    \
+  template <typename T, bool kReusesSource = false>                                                                    \
+  __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, model::Here = model::Mark()) {       \
+    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, nullptr, whole.GetSize());                             \
   }
 #define OPCONFORM_UNARY(Name) OPCONFORM_FORMS(Name, (const LocalTensor<T>& a), ({&a.range()}, {}), a)
 #define OPCONFORM_BINARY(Name) \

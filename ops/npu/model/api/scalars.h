@@ -55,9 +55,7 @@ constexpr int32_t CeilDivision(int32_t value, int32_t unit) { return unit == 0 ?
 constexpr uint32_t Ceil(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit; }
 constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return Ceil(value, unit) * unit; }
 
-__aicore__ inline float ToFloat(const bfloat16_t& value) {
-  return model::FromBits<float>(uint64_t{value.bits} << 16);
-}
+__aicore__ inline float ToFloat(const bfloat16_t& value) { return model::FromBits<float>(uint64_t{value.bits} << 16); }
 __aicore__ inline bfloat16_t ToBfloat16(float value) { return model::FromBits<bfloat16_t>(model::Bfloat16Bits(value)); }
 template <typename T>
 __aicore__ inline uint64_t GetScalarBitcodeValue(T value) {

@@ -19,8 +19,7 @@
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define GM_ADDR __gm__ uint8_t*
-#define KERNEL_TASK_TYPE_DEFAULT(type) \
-  static_assert((type) <= KERNEL_TYPE_MIX_AIV_1_0, "the model lacks the cube unit")
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert((type) <= KERNEL_TYPE_MIX_AIV_1_0, "the model lacks the cube unit")
 #define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
@@ -99,7 +98,14 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
   BinaryRepeatParams() = default;
-  __aicore__ BinaryRepeatParams(uint8_t dst_block, uint8_t a_block, uint8_t b_block, uint8_t dst_repeat, uint8_t a_repeat, uint8_t b_repeat) : dstBlkStride(dst_block), src0BlkStride(a_block), src1BlkStride(b_block), dstRepStride(dst_repeat), src0RepStride(a_repeat), src1RepStride(b_repeat) {}
+  __aicore__ BinaryRepeatParams(uint8_t dst_block, uint8_t a_block, uint8_t b_block, uint8_t dst_repeat,
+                                uint8_t a_repeat, uint8_t b_repeat)
+      : dstBlkStride(dst_block),
+        src0BlkStride(a_block),
+        src1BlkStride(b_block),
+        dstRepStride(dst_repeat),
+        src0RepStride(a_repeat),
+        src1RepStride(b_repeat) {}
 
   uint8_t dstBlkStride = 1;
   uint8_t src0BlkStride = 1;
