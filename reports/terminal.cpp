@@ -103,9 +103,10 @@ std::vector<std::string> FindingLines(const Results& results, bool color) {
   return lines;
 }
 
-std::vector<std::string> GapLines(const Results& results, bool color) {
+std::vector<std::string> GapLines(const Results& results, bool in_part, bool color) {
   std::vector<std::string> lines;
   for (const Gap& gap : GapsByReason(results)) {
+    if (gap.in_part != in_part) continue;
     const std::string count = gap.cases > 0 ? Counted(gap.cases, "case") : "";
     const std::string what = count + (count.empty() || gap.op.empty() ? "" : " of ") + gap.op;
     const std::string line = (what.empty() ? "" : OneLine(what) + ":\n    ") + OneLine(gap.reason, kLongestLine);
@@ -148,7 +149,8 @@ std::string Summary(const Results& results, bool color, bool with_findings) {
                                           results.run.accuracy, results.run.seed);
   return OneLine(heading, kLongestLine) + "\n\n" + OperatorTable(results, color) + SpeedTable(results.measurements) +
          (with_findings ? Section("Findings", FindingLines(results, color)) : "") +
-         Section("Not run", GapLines(results, color)) +
+         Section("Not run", GapLines(results, false, color)) +
+         Section("Run only in part", GapLines(results, true, color)) +
          Section("Waivers that match nothing", Lines(results.unused_waivers)) +
          Section("Notes", Lines(results.run.notes)) +
          Section("Before you rely on this verdict", Lines(Caveats(results))) + "\n" + VerdictLine(results, color);

@@ -41,8 +41,56 @@
     await settle();
     expect(finding.open && finding.checkVisibility(), 'a link reveals a finding that was filtered out');
 
+    history.back();
+    await settle();
+    expect(shown() === 0 && library.querySelector('output').value === '0 of 3 shown', 'Back restores the filters');
+    for (const name of ['op', 'label', 'words']) filter(name, '');
+
+    // Returns what the link opened.
+    const follow = async (link) => {
+      link.click();
+      await settle();
+      const target = document.querySelector(':target');
+      const top = target.getBoundingClientRect().top;
+      expect(target.id === link.hash.slice(1) && top >= -1 && top < innerHeight, `${link.hash} comes into view`);
+      return target;
+    };
+    const ruleLink = all('.rules .item a').find((link) => link.hash === '#' + finding.id);
+    filter('op', 'celu');
+    ruleLink.scrollIntoView({block: 'center'});
+    const place = scrollY;
+    expect((await follow(ruleLink)).open && shown() === 3, 'a rule leads to its finding');
+    history.back();
+    await settle();
+    expect(Math.abs(scrollY - place) < 2 && shown() === 2, 'Back returns to the place, and to its list');
+    filter('op', '');
+
+    for (const link of all('.versus td a, .grid td a', document)) {
+      const target = await follow(link);
+      const row = link.closest('tr');
+      const op = row.cells[0].textContent.split(/\W/)[0];
+      const article = link.closest('article') ?? all('article', document)[link.closest('td').cellIndex - 1];
+      expect(article.contains(target) && target.id.includes(op), `${link.hash} is of its row and library`);
+      if (/^[\d.]+$/.test(link.textContent)) {
+        expect(target.querySelector('b').textContent === link.textContent, `${link.hash} shows the cell's number`);
+      }
+      history.back();
+      await settle();
+    }
+
+    library.querySelector('.rules').scrollIntoView();
+    expect(library.querySelector('.bar').getBoundingClientRect().top === 0, 'the name of the library stays in view');
+    const search = library.querySelector('[id$="rules"] input');
+    search.value = 'null tensor';
+    search.dispatchEvent(new Event('input', {bubbles: true}));
+    expect(all('.rules .item').filter((rule) => rule.checkVisibility()).length === 1, 'rules can be searched');
+
+    finding.open = true;
+    expect(finding.querySelector('summary').textContent.includes('intermittent'), 'a title says that it comes and goes');
+    finding.querySelector('dd.listing .copy').click();
+    expect(getSelection().toString().startsWith('opconform replay '), 'the replay command can be copied');
     finding.querySelector('.source summary').click();
-    finding.querySelector('.copy').click();
+    finding.querySelector('.source .copy').click();
     expect(getSelection().toString().startsWith('int main() {}  // </pre>'), 'the reproducer can be copied');
 
     const row = library.querySelector('tbody[id$="error-erfc-int32-float"]');

@@ -38,7 +38,8 @@ inline Finding ExampleFinding(const std::string& rule, const std::string& op, co
           .log = text,
           .case_json = "{}\n",
           .reproducer = "int main() {}  // " + text + "\n",
-          .related = {"related " + text}};
+          .related = {"related " + text},
+          .replay = "opconform replay " + text};
 }
 
 inline Results PassingResults() {
@@ -121,6 +122,11 @@ inline Results FailingResults() {
   results.measurements.accuracy[{"celu", "FLOAT"}] = ExampleAccuracy(77.25);
   results.findings = {ExampleFinding("accuracy.ulp", "celu", "too far off"),
                       ExampleFinding("args.null", "erfc", kHostile), ExampleFinding("args.null", "celu", "accepted")};
+  results.findings[0].explanation = {.summary = "Wrong for inputs from 3 to 4",
+                                     .errors = {{2.5, 0.5, false}, {3, 40, true}, {4, 77.25, true}, {4.5, 0.5, false}},
+                                     .limit_ulps = 1};
+  results.findings[1].explanation = {.summary = kHostile, .picture = {kHostile, 2, ".x_>"}, .stack = kHostile};
+  results.findings[1].reproduction = "intermittent";
   results.findings[2].waiver = kHostile;
   results.gaps = {{"erfc", kHostile, 2, kHostile}};
   results.campaigns = {{.runs = 900, .kernel_runs = 700, .corpus = 40, .coverage = {{1, 10, 5, 3}, {90, 900, 60, 7}}}};

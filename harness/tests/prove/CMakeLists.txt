@@ -24,8 +24,13 @@ opconform_add_gtest(harness_proof_tests SOURCES described_test.cpp proof_test.cp
 opconform_add_gtest(harness_command_tests SOURCES command_test.cpp LIBRARIES opconform_trial)
 
 opconform_add_gtest(harness_verdict_tests
-                    SOURCES bench_test.cpp false_accusation_test.cpp false_pass_test.cpp nothing_lost_test.cpp
+                    SOURCES bench_test.cpp explanation_test.cpp false_accusation_test.cpp false_pass_test.cpp
+                            nothing_lost_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
+if(NOT OPCONFORM_SANITIZE)
+  opconform_add_gtest(harness_kernel_tests SOURCES kernel_test.cpp LIBRARIES opconform_trial LABEL slow)
+  add_dependencies(harness_kernel_tests opconform_framework)
+endif()
 opconform_add_gtest(harness_thread_tests SOURCES threads_test.cpp LIBRARIES opconform_trial LABEL threads)
 add_dependencies(harness_thread_tests opconform_host opconform_npu_sim)
 
