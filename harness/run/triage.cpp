@@ -225,16 +225,9 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
 
   results.findings.clear();
   std::map<const Case*, std::vector<reports::FindingKey>> by_case;
-  std::map<std::pair<std::string, std::string>, std::set<const Case*>> by_rule;
   for (const auto& [key, draft] : drafts) {
     results.findings.push_back(ToFinding(key, draft, library));
-    for (const Case* test_case : draft.cases)
-      by_case[test_case].push_back(key), by_rule[{key.rule, key.op}].insert(test_case);
-  }
-  // A case that crashed, or that shrank to another rule, was not counted under the rule that it broke.
-  for (const auto& [key, cases] : by_rule) {
-    uint64_t& counted = results.measurements.rule_cases[key.first][key.second];
-    counted = std::max<uint64_t>(counted, cases.size());
+    for (const Case* test_case : draft.cases) by_case[test_case].push_back(key);
   }
   return by_case;
 }

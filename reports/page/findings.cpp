@@ -17,12 +17,15 @@ namespace {
 // Beyond these the page links to the files in findings/, and so stays small enough to mail.
 constexpr size_t kMaxListingBytes = 16'000;
 constexpr size_t kMaxTextBytes = 10'000;
+constexpr size_t kShortTextBytes = 3'000;  // once the page's budget is spent
 constexpr size_t kMaxListedCases = 3'000;
 
-std::string Clipped(const std::string& text) {
-  if (text.size() <= kMaxTextBytes) return text;
-  return fmt::format("{}\n[{} left out; see results.json]\n{}", text.substr(0, kMaxTextBytes / 2),
-                     Counted(text.size() - kMaxTextBytes, "byte"), text.substr(text.size() - kMaxTextBytes / 2));
+std::string Clipped(const std::string& text, size_t& budget) {
+  const size_t kept = std::min(text.size(), std::clamp(budget, kShortTextBytes, kMaxTextBytes));
+  budget -= std::min(budget, kept);
+  if (kept == text.size()) return text;
+  return fmt::format("{}\n[{} left out; see results.json]\n{}", text.substr(0, kept - kept / 4),
+                     Counted(text.size() - kept, "byte"), text.substr(text.size() - kept / 4));
 }
 
 std::string_view Listing(const std::string& text, size_t& budget) {
@@ -38,12 +41,12 @@ View PictureOf(const ElementPicture& picture) {
   return Object({{"plot", ElementsPlot(picture)}, {"caption", picture.caption}, {"key", Each(KeyTo(picture), entry)}});
 }
 
-View PartOf(const FindingPart& part, const Finding& finding) {
+View PartOf(const FindingPart& part, const Finding& finding, size_t& budget) {
   std::string label(part.label);
   label[0] = static_cast<char>(std::toupper(label[0]));
   const bool is_prose = part.label == "problem" || part.label == "seen" || part.label == "waived";
   return Object({{"label", label},
-                 {"text", Clipped(part.text)},
+                 {"text", Clipped(part.text, budget)},
                  {"style", part.label == "expected" ? "pass"
                            : part.label == "got"    ? "fail"
                                                     : part.label},
@@ -89,7 +92,8 @@ Views FindingCards(const Entry& entry, const std::string& folder, size_t listing
         {"rule", finding->key.rule},
         {"rule_anchor", RuleAnchor(finding->key.rule)},
         {"statement", rule == results.rules.end() ? "" : rule->statement},
-        {"parts", Each(PartsOf(*finding), [&](const FindingPart& part) { return PartOf(part, *finding); })},
+        {"parts",
+         Each(PartsOf(*finding), [&](const FindingPart& part) { return PartOf(part, *finding, listing_bytes); })},
         {"figures_link", FiguresLink(*finding, results)},
         {"reproducer", Listing(finding->reproducer, listing_bytes)},
         {"case", Listing(finding->case_json, listing_bytes)},

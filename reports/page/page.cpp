@@ -16,6 +16,13 @@ namespace {
 
 constexpr size_t kListingBudgetBytes = 600'000;
 
+// A case that was refused, crashed or shrank to another rule is not among those measured under the rule that it broke.
+uint64_t CasesUnder(const Results& results, const std::string& rule) {
+  uint64_t failing = 0;
+  for (const Finding& finding : results.findings) failing += finding.key.rule == rule ? finding.occurrences : 0;
+  return std::max(RuleCases(results, rule), failing);
+}
+
 View RuleRow(const Results& results, const Rule& rule) {
   Views links;
   for (const Finding* finding : FindingsByWeight(results)) {
@@ -27,7 +34,7 @@ View RuleRow(const Results& results, const Rule& rule) {
                  {"kind", rule.kind},
                  {"statement", rule.statement},
                  {"source", rule.source},
-                 {"cases", Grouped(RuleCases(results, rule.id))},
+                 {"cases", Grouped(CasesUnder(results, rule.id))},
                  {"links", links},
                  {"why", status == Status::kNotRun ? WhyNoCase(results, rule.id) : ""},
                  {"badge", Badge(status)}});

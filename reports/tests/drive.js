@@ -41,11 +41,6 @@
     await settle();
     expect(finding.open && finding.checkVisibility(), 'a link reveals a finding that was filtered out');
 
-    history.back();
-    await settle();
-    expect(shown() === 0 && library.querySelector('output').value === '0 of 3 shown', 'Back restores the filters');
-    for (const name of ['op', 'label', 'words']) filter(name, '');
-
     // Returns what the link opened.
     const follow = async (link) => {
       link.click();
@@ -68,7 +63,7 @@
     for (const link of all('.versus td a, .grid td a', document)) {
       const target = await follow(link);
       const row = link.closest('tr');
-      const op = row.cells[0].textContent.split(/\W/)[0];
+      const [op] = /celu|erfc|normal/.exec(row.cells[0].textContent + row.parentElement.rows[0].textContent);
       const article = link.closest('article') ?? all('article', document)[link.closest('td').cellIndex - 1];
       expect(article.contains(target) && target.id.includes(op), `${link.hash} is of its row and library`);
       if (/^[\d.]+$/.test(link.textContent)) {

@@ -45,12 +45,13 @@ TEST_F(Explained, IgnoredStridesAreCountedAndDrawnAndLeftOutOfAccuracy) {
 }
 
 TEST_F(Explained, AnElementThatWasNeverWrittenIsCalledSo) {
-  EXPECT_THAT(Find("celu-rank-0-unwritten", "--op celu --dtype FLOAT").actual, Not(HasSubstr("nan")));
+  EXPECT_THAT(Find("celu-rank-0-unwritten", "--op celu --dtype FLOAT16").actual, Not(HasSubstr("nan")));
   ExpectEveryFormSays("never written");
 }
 
 TEST_F(Explained, AnInaccuracyHasItsRangeOfInputs) {
-  const reports::Explanation explanation = Find("erfc-argument-clamped", "--op erfc --dtype FLOAT").explanation;
+  Find("erfc-argument-clamped", "--op erfc --dtype FLOAT");
+  const reports::Explanation explanation = trial_.Results().findings.back().explanation;
   ExpectEveryFormSays("Wrong for inputs from 9.0");
   EXPECT_EQ(explanation.limit_ulps, 16);
   for (const reports::ErrorAt& error : explanation.errors) EXPECT_EQ(error.fails, error.ulps > 16) << error.input;
@@ -68,16 +69,21 @@ TEST_F(Explained, AFaultThatComesAndGoesSaysSo) {
   ExpectEveryFormSays("intermittent");
 }
 
-TEST_F(Explained, ACrashHasItsAddressAndStackAndKillsAReplayInProcess) {
+TEST_F(Explained, ACrashHasItsStackAndKillsAReplayInProcess) {
   const reports::Finding finding = Find("celu-null-alpha-crashes", "--op celu --dtype FLOAT");
-  EXPECT_THAT(finding.explanation.stack, AllOf(HasSubstr("address 0x"), HasSubstr("libopconform_specimen.so")));
+  EXPECT_THAT(finding.explanation.stack, ContainsRegex("PlanCelu.*libopconform_specimen.so"));
   const Arguments replay = {"replay", FileOf(finding), "--target", SPECIMEN, "--in-process"};
   EXPECT_EQ(Run(replay, "celu-null-alpha-crashes"), 128 + SIGSEGV);
   EXPECT_EQ(Run(replay), 0) << output_;
 }
 
+TEST_F(Explained, AStrayAccessHasItsAddress) {
+  EXPECT_THAT(Find("log2-loads-whole-last-vector", "--op log2 --dtype FLOAT").explanation.stack,
+              ContainsRegex("address is 0x[0-9a-f]+\n#0 .*Compute"));
+}
+
 TEST_F(Explained, ReplayTakesAFolderOrFilesAndNeverGuessesTheLibrary) {
-  const std::string file = FileOf(Find("celu-is-elu", "--op celu --dtype FLOAT"));
+  const std::string file = FileOf(Find("celu-is-elu", "--op celu --dtype BF16"));
   EXPECT_EQ(Run({"replay", file}), 2);
   EXPECT_THAT(output_, AllOf(HasSubstr("no library is named"), HasSubstr(SPECIMEN)));
   EXPECT_EQ(Run({"replay", file, "--target", "host"}), 0) << output_;
@@ -115,12 +121,13 @@ TEST_F(Explained, TensorsGoOutAsNpyAndComeBackAsNpyOrRaw) {
 }
 
 TEST_F(Explained, ImportedCasesAppearByNameWithTheirResults) {
-  Write("x.bin", std::string("\0\0\x80\xbf", 4));
+  Write("x.bin", "\x80\xbf");
   Write("cases.csv", R"csv(testcase_name,api_name,tensor_view_shapes,tensor_dtypes,attributes,manual_tensor_binaries
-alpha_one,aclnnCelu,"((1,), (1,))","('float32',)",{'alpha': 1.0},x.bin
-alpha_two,aclnnCelu,"((1,), (1,))","('float32',)",{'alpha': 2.0},"('x.bin',)"
+alpha_one,aclnnCelu,"((1,), (1,))","('bfloat16',)",{'alpha': 1.0},x.bin
+alpha_two,aclnnCelu,"((1,), (1,))","('bfloat16',)",{'alpha': 2.0},"('x.bin',)"
 )csv");
-  EXPECT_THAT(Find("celu-is-elu", "--cases cases.csv").call, HasSubstr("{-1}"));
+  ASSERT_EQ(Run({"run", "--target", SPECIMEN, "--cases", "cases.csv", "--out", "report"}, "celu-is-elu"), 1) << output_;
+  EXPECT_THAT(output_, HasSubstr("self = BF16 [1] {-1}"));
   using reports::CaseResult;
   const auto is = [](const char* name, size_t findings) {
     return AllOf(Field(&CaseResult::name, HasSubstr(name)), Field(&CaseResult::findings, testing::SizeIs(findings)),

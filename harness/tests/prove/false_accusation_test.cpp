@@ -34,8 +34,8 @@ class FalseAccusationTest : public CommandFixture {
 TEST_F(FalseAccusationTest, ADeviceWithoutRoomCannotBeJudged) {
   EXPECT_EQ(JudgeErfc("small-device"), 2) << output_;
   EXPECT_THAT(trial_.Results().findings, IsEmpty());
-  EXPECT_THAT(output_, HasSubstr("out of memory (aclnnErfc returned 207001)"));
-  EXPECT_THAT(output_, HasSubstr("out of memory (aclrtCreateStream returned 207001)"));
+  EXPECT_THAT(output_, HasSubstr("out of memory (aclnnErfc returned 207001 (ACL_ERROR_RT_MEMORY_ALLOCATION))"));
+  EXPECT_THAT(output_, HasSubstr("out of memory (aclrtCreateStream returned 207001 "));
 }
 
 TEST_F(FalseAccusationTest, OnlyTheOlderChipsMaySaturate) {
@@ -56,10 +56,10 @@ TEST_F(FalseAccusationTest, AToolkitWithoutKernelsIsSaidToBeSoAtOnce) {
   EXPECT_EQ(Shell(Toolkit(), "no-kernels"), 2);
   EXPECT_EQ(trial_.Results().measurements.cases, 0);
   EXPECT_THAT(output_, HasSubstr("the kernel package for its chip is not installed"));
-  EXPECT_THAT(output_, HasSubstr("aclnnErfcGetWorkspaceSize returned 561103: no kernel binary was found"));
   EXPECT_THAT(
       output_,
-      HasSubstr("as it may on the Atlas A2 (aclnnNormalTensorFloatGetWorkspaceSize returned 561103: no kernel"));
+      HasSubstr("aclnnErfcGetWorkspaceSize returned 561103 (ACLNN_ERR_INNER_NULLPTR): no kernel binary was found"));
+  EXPECT_THAT(output_, HasSubstr("as it may on the Atlas A2 (aclnnNormalTensorFloatGetWorkspaceSize returned 561103 "));
 }
 
 TEST_F(FalseAccusationTest, HardwareIsSparedACallThatIsKnownToCorruptIt) {

@@ -116,11 +116,11 @@ TEST_F(FalsePassTest, ARulePassesOnlyForCasesThatRan) {
   EXPECT_EQ(status("protocol.lifecycle"), "partly run");
   EXPECT_EQ(status("protocol.streams"), "pass");
   EXPECT_THAT(Read("report/junit.xml"),
-              HasSubstr("\"protocol.repeatable\" time=\"0\">\n      <skipped message=\"not run"));
+              HasSubstr("\"protocol.repeatable\" time=\"0.000000\">\n      <skipped message=\"not run"));
   ASSERT_EQ(JudgeErfc("plain-port"), 0);
   EXPECT_EQ(status("protocol.lifecycle"), "partly run");
   EXPECT_THAT(Read("report/junit.xml"),
-              HasSubstr("\"protocol.lifecycle\" time=\"0\">\n      <skipped message=\"partly run"));
+              HasSubstr("\"protocol.lifecycle\" time=\"0.000000\">\n      <skipped message=\"partly run"));
   EXPECT_THAT(Read("report/index.html"), HasSubstr("partly run<"));
 }
 

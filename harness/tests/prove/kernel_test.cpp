@@ -73,8 +73,8 @@ TEST_F(KernelSource, AFindingNamesTheLineAndReplaysUntilItIsFixed) {
   Replace(kKernel, "pipe.InitBuffer(out_queue, 2, kTile", "pipe.InitBuffer(out_queue, 12, kTile");
   ASSERT_EQ(Judge(), 1) << output_;
   const reports::Finding finding = FindingUnder("kernel.resources");
-  EXPECT_THAT(finding.actual,
-              AllOf(HasSubstr("op_kernel/leaky_relu_custom.cpp:16"), HasSubstr("core 0"), HasSubstr("perCore = 1")));
+  EXPECT_THAT(finding.actual, AllOf(HasSubstr("op_kernel/leaky_relu_custom.cpp:16"), HasSubstr("core 0"),
+                                    HasSubstr("perCore=1, slope=0.01")));
   EXPECT_THAT(finding.replay, HasSubstr("--kernel 'my op'"));
   EXPECT_EQ(Run({"replay", "report"}), 2);
   EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 1) << output_;
@@ -125,8 +125,7 @@ constexpr Mistake kMistakes[] = {
      "kernel.undefined-read"},
     {"whole_last_tile_copied", kKernel, "DataCopyPad(in, input[first], bytes, DataCopyPadExtParams<float>{})",
      "DataCopy(in, input[first], kTile)", "kernel.gm-bounds"},
-    {"cores_overlap", kKernel, "(GetBlockIdx() + 1) * data.perCore", "(GetBlockIdx() + 2) * data.perCore",
-     "kernel.core-race"},
+    {"cores_overlap", kKernel, "output[first]", "output[first / 2]", "kernel.core-race"},
     {"queue_left_out", kKernel, "in_queue.EnQue(in);\n\n    in = in_queue.DeQue<float>();", "", "kernel.missing-sync"},
     {"buffer_for_half_a_tile", kKernel, "in_queue, 2, kTile * sizeof(float)", "in_queue, 1, kTile * sizeof(half)",
      "kernel.ub-bounds"},

@@ -25,8 +25,7 @@ TEST_F(NothingLostTest, ACampaignsFolderIsNoPlaceForAnotherReport) {
   ASSERT_EQ(Shell(fuzz, "celu-is-elu"), 1);
   ASSERT_EQ(JudgeErfc(""), 0);
   const std::string stored = Read("campaign/results.json");
-  for (const char* command :
-       {"run --level quick", "replay $(ls campaign/findings/*.json | head -1)", "report report"}) {
+  for (const char* command : {"run --level quick", "replay --target host campaign/findings/*.json", "report report"}) {
     EXPECT_EQ(Shell(R"("$0" )" + std::string(command) + " --out campaign"), 2);
     EXPECT_THAT(output_, HasSubstr("holds a fuzz campaign"));
   }
@@ -115,7 +114,7 @@ TEST_F(NothingLostTest, ALongLogKeepsItsStartAndItsEnd) {
   WriteCases("cases.json", {ErfcOf("BOOL")});
   ASSERT_EQ(Shell(R"("$0" run --target "$1" --cases cases.json --out report)", "logs-and-dies"), 1);
   const std::string log = trial_.Results().findings.at(0).log;
-  EXPECT_THAT(log, testing::AllOf(testing::StartsWith("first words"), HasSubstr("104,854,623 bytes left out"),
+  EXPECT_THAT(log, testing::AllOf(testing::StartsWith("first words"), HasSubstr("104,848,623 bytes left out"),
                                   testing::EndsWith("last words\n")));
 }
 

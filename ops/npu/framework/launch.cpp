@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <mutex>
 
@@ -97,8 +98,11 @@ uint8_t* CurrentWorkspace() { return current.workspace; }
 bool WantsTilingFields() { return std::exchange(current.wants_fields, false); }
 
 void AddTilingField(const char* name, const long double* values, size_t count) {
-  current.tiling += fmt::format(fmt::runtime(count == 1 ? ", {}={:.19g}" : ", {}=[{:.19g}]"), name,
-                                fmt::join(values, values + count, " "));
+  std::vector<std::string> texts(count);
+  std::ranges::transform(values, values + count, texts.begin(), [](long double value) {
+    return value == std::trunc(value) ? fmt::format("{:.19g}", value) : fmt::format("{:.7g}", value);
+  });
+  current.tiling += fmt::format(fmt::runtime(count == 1 ? ", {}={}" : ", {}=[{}]"), name, fmt::join(texts, " "));
 }
 
 // So that a finding of a wrong value, or of a crash, has it too.
