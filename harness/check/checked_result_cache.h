@@ -35,6 +35,8 @@ class CheckedResultCache {
   bool IsOfUse() const { return !slots_.empty(); }
 
  private:
+  int64_t TakeRuns(int64_t index, std::span<const std::byte> input, std::span<const std::byte> output);
+  void SpreadRuns();
   void TallyRepeats(Result& slot);
 
   int record_size_;
@@ -42,6 +44,12 @@ class CheckedResultCache {
   Tally tally_;
   bool by_position_ = false;  // or else by the input's bits
   std::vector<Result> slots_;
+
+  // By position, the slots' bytes also lie side by side, so that a whole run is compared at once.
+  Bytes inputs_;
+  Bytes outputs_;
+  int64_t empty_slots_ = 0;
+  std::vector<int64_t> run_edges_;  // by slot: the runs that start there less those that have ended; empty if none
 };
 
 }  // namespace opconform::harness

@@ -41,8 +41,9 @@ void Fill(const Recipe& recipe, const DTypeInfo& type, uint64_t i, std::span<std
 template <typename Bits>
 void Fill(const Literal& literal, const DTypeInfo& /*type*/, uint64_t first, std::span<std::byte> parts) {
   const size_t period = literal.parts.size();
-  for (size_t i = 0; i < std::min(period, parts.size() / sizeof(Bits)); ++i)
-    std::memcpy(&parts[i * sizeof(Bits)], &literal.parts[(first + i) % period], sizeof(Bits));
+  const size_t count = std::min(period, parts.size() / sizeof(Bits));
+  for (size_t i = 0, next = count > 0 ? first % period : 0; i < count; ++i, next = next + 1 < period ? next + 1 : 0)
+    std::memcpy(&parts[i * sizeof(Bits)], &literal.parts[next], sizeof(Bits));
   RepeatStart(parts, period * sizeof(Bits));
 }
 

@@ -39,7 +39,7 @@ class WideCeluFunction {
     const Vec<double> x = hn::Max(unbounded, Splat(floor_));
     const Vec<double> rounded = Fma(x, Splat(scale_), Splat(kRounder<double>));
     const Vec<double> f = Fma(x, Splat(scale_), Splat(kRounder<double>) - rounded);
-    const Vec<double> s = SixteenthPowerOfTwo<double>(rounded) * Splat(alpha_);
+    const Vec<double> s = SixteenthPowerOfTwo<double>(rounded).value * Splat(alpha_);
     return Fma(s * f, Horner(f, CeluConstants::kPolynomial), s - Splat(alpha_));
   }
 
@@ -80,7 +80,7 @@ class CeluFunction {
     const Vec<float> r = r_high + r_low;
     const Vec<float> rest = Fma(r * r, Horner(r, polynomial_), r_low);
 
-    const Vec<float> s = SixteenthPowerOfTwo<float>(rounded);
+    const Vec<float> s = SixteenthPowerOfTwo<float>(rounded).value;
     const Vec<float> base = s * alpha - alpha;
     const Vec<float> base_error = Fma(s, alpha, Splat(-alpha_) - base);
     return hn::IfThenElse(x < Splat(0.0F), base + Fma(s, r_high, Fma(s, rest, base_error)), x);

@@ -45,10 +45,12 @@ HWY_INLINE Vec<double> AngleOverLn2(Vec<double> a, Vec<double> b, Vec<double> qu
   const Words<double> piece = As<int64_t>(rounded);
   const Vec<double> h = NegFma(rounded - Splat(kRounder<double>), Splat(C::kStep), t);  // exact
 
-  const Vec<double> slope = Lookup(C::kSlope, piece);
-  const Vec<double> rest =
-      Fma(h, PiecewiseHorner(h, C::kPolynomial, piece), Fma(t_error, slope, Lookup(C::kValueLow, piece)));
-  const Vec<double> base = Fma(quarters, Splat(C::kQuarterHigh), sign * Lookup(C::kValueHigh, piece));  // exact
+  enum Column { kValueHigh, kValueLow, kSlope, kPolynomial };
+  static constexpr Table kTable(C::kValueHigh, C::kValueLow, C::kSlope, C::kPolynomial);
+  const Row row(kTable, piece);
+  const Vec<double> slope = row[kSlope];
+  const Vec<double> rest = Fma(h, row.Horner(h, kPolynomial), Fma(t_error, slope, row[kValueLow]));
+  const Vec<double> base = Fma(quarters, Splat(C::kQuarterHigh), sign * row[kValueHigh]);  // exact
   const Vec<double> high = Fma(sign * h, slope, base);
   const Vec<double> high_error = Fma(sign * h, slope, base - high);
   return high + Fma(sign, rest, Fma(quarters, Splat(C::kQuarterLow), high_error));

@@ -17,10 +17,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
 
-template <typename T>
-struct ErfcFunction {
+// For numbers in the first kPieces pieces.
+template <typename T, size_t kPieces>
+struct ErfcOfPieces {
   using C = ErfcConstants<T>;
   using E = ExpConstants<T>;
+  enum Column { kValueHigh, kValueLow, kSlope, kPolynomial };
+  static constexpr Table kTable{C::kValueHigh, C::kValueLow, C::kSlope, C::kPolynomial};
+  // Where the result may be subnormal, all is scaled up so that only the last step can underflow.
+  static constexpr int kBias = kPieces > 8 ? 64 : 0;
+  static constexpr T kFactor = kBias > 0 ? 0x1p64 : 1;
 
   // L(a) = log(erfc(a)) + a^2. The high part is a multiple of E::kGrid.
   static HWY_INLINE Sum<T> SmoothPart(Vec<T> a) {
@@ -30,30 +36,49 @@ struct ErfcFunction {
     const Words<T> piece = hn::ShiftRight<kShift>(bits);
     const Vec<T> t = a - (As<T>(hn::ShiftLeft<kShift>(piece)) - Splat<T>(2));
 
-    const Vec<T> curve = PiecewiseHorner(t, C::kPolynomial, piece);
-    const Vec<T> slope = Lookup(C::kSlope, piece);
+    const Row<T, std::size(kTable.columns), kPieces> row(kTable, piece);
+    const Vec<T> curve = row.Horner(t, kPolynomial);
+    const Vec<T> slope = row[kSlope];
     const Vec<T> to_grid = Splat(kRounder<T> * E::kGrid);
     const Vec<T> drop = NegFma(slope, t, to_grid) - to_grid;
-    return {Lookup(C::kValueHigh, piece) - drop, Fma(curve, t, Fma(slope, t, drop) + Lookup(C::kValueLow, piece))};
+    return {row[kValueHigh] - drop, Fma(curve, t, Fma(slope, t, drop) + row[kValueLow])};
   }
 
   HWY_INLINE Vec<T> operator()(Vec<T> x) const {
-    const Vec<T> a = hn::IfThenElse(hn::Abs(x) < Splat(C::kLimit), hn::Abs(x), Splat(C::kLimit));
+    const Vec<T> a = hn::Abs(x);
     const auto [high, low] = SmoothPart(a);
 
     // The exponent is n * log(2) / 16 + r.
     const Vec<T> rounded = Fma(NegFma(a, a, high) + low, Splat(16 * std::numbers::log2e_v<T>), Splat(kRounder<T>));
     const Vec<T> n = rounded - Splat(kRounder<T>);
     const Vec<T> r = NegFma(a, a, NegFma(n, Splat(E::kStepHigh), high)) + NegFma(n, Splat(E::kStepLow), low);
-    const Vec<T> growth = r + Fma(r * r, Horner(r, E::kPolynomial), Lookup(E::kPowerError, As<Word<T>>(rounded)));
+    const Power<T> power = SixteenthPowerOfTwo<T, kBias>(rounded);
+    const Vec<T> growth = r + Fma(r * r, Horner(r, E::kPolynomial), power.error);
 
-    // base + scale * (1 + growth), all times 2^64 so that only the last step can underflow.
-    const auto negative = x < Splat<T>(0);
-    const Vec<T> power = SixteenthPowerOfTwo<T, 64>(rounded);
-    const Vec<T> scale = hn::IfThenElse(negative, hn::Neg(power), power);
-    const Vec<T> base = hn::IfThenElseZero(negative, Splat<T>(0x1p65));
+    // base + scale * (1 + growth)
+    const Vec<T> scale = hn::CopySignToAbs(power.value, x);
+    const Vec<T> base = Splat(kFactor) - hn::CopySignToAbs(Splat(kFactor), x);
     const Vec<T> sum = base + scale;
-    const Vec<T> y = (sum + Fma(scale, growth, (base - sum) + scale)) * Splat<T>(0x1p-64);
+    const Vec<T> y = sum + Fma(scale, growth, (base - sum) + scale);
+    return kBias == 0 ? y : y * Splat<T>(1 / kFactor);
+  }
+};
+
+template <typename T>
+struct ErfcFunction {
+#if HWY_TARGET == HWY_AVX2
+  // The ninth piece starts at 5.5, less what a + 2 may round up by.
+  struct Shortcut : ErfcOfPieces<T, 8> {
+    static HWY_INLINE bool Covers(const T* x) {
+      using Bits = hwy::MakeUnsigned<T>;
+      return AllWithin<kLanes<T>>(x, Bits{0}, std::bit_cast<Bits>(T{5.49}), hwy::LimitsMax<Bits>() >> 1);
+    }
+  };
+#endif
+
+  HWY_INLINE Vec<T> operator()(Vec<T> x) const {
+    const Vec<T> limit = Splat(ErfcConstants<T>::kLimit);
+    const Vec<T> y = ErfcOfPieces<T, 16>()(hn::IfThenElse(hn::Abs(x) < limit, x, hn::CopySignToAbs(limit, x)));
     return hn::IfThenElse(hn::IsNaN(x), x + x, y);
   }
 };

@@ -15,6 +15,7 @@
 
 #include "ops/host/simd/coefficients.h"
 #include "ops/host/simd/half-inl.h"
+#include "ops/host/simd/table-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
@@ -23,9 +24,10 @@ template <typename T>
 HWY_INLINE Vec<T> Log2OfParts(Vec<T> k, Vec<T> z) {
   using C = Log2Constants<T>;
   const Words<T> piece = As<Word<T>>(hn::ShiftRight<kMantissaBits<T> - 4>(As<hwy::MakeUnsigned<T>>(z)));
-  const Vec<T> r = Fma(z, Lookup(C::kInverse, piece), Splat<T>(-1));
-  const Vec<T> rest = Fma(r, Horner(r, C::kPolynomial), Lookup(C::kLogLow, piece));
-  return (k + Lookup(C::kLogHigh, piece)) + Fma(r, Splat(C::kSlope), rest);
+  const Row row(kLog2Table<C>, piece);
+  const Vec<T> r = Fma(z, row[kInverse], Splat<T>(-1));
+  const Vec<T> rest = Fma(r, Horner(r, C::kPolynomial), row[kLogLow]);
+  return (k + row[kLogHigh]) + Fma(r, Splat(C::kSlope), rest);
 }
 
 #if HWY_TARGET == HWY_AVX3
@@ -58,19 +60,6 @@ HWY_INLINE Vec<T> Log2OfNormal(Vec<T> x, Vec<T> excess) {
   const Vec<T> exponent = As<T>(hn::ShiftRight<kMantissaBits<T>>(As<hwy::MakeUnsigned<T>>(x)));
   const Vec<T> offset = Splat<T>(kWhole + std::numeric_limits<T>::max_exponent - 1) + excess;
   return Log2OfParts<T>(hn::Or(exponent, Splat(kWhole)) - offset, Significand<T>(x));
-}
-
-// Whether a step's worth of numbers, read as unsigned bits, all lie in [first, last].
-template <size_t kWidth, typename Bits>
-HWY_INLINE bool AllWithin(const void* numbers, Bits first, Bits last) {
-  const hn::CappedTag<Bits, kChains * kWidth> d;
-  auto farthest = hn::Zero(d);
-#pragma GCC unroll 4
-  for (size_t i = 0; i < kChains * kWidth; i += hn::MaxLanes(d)) {
-    farthest = hn::Max(
-        farthest, hn::Sub(LoadBytes(d, static_cast<const std::byte*>(numbers) + i * sizeof(Bits)), hn::Set(d, first)));
-  }
-  return hn::AllFalse(d, hn::Gt(farthest, hn::Set(d, static_cast<Bits>(last - first))));
 }
 
 template <typename T>

@@ -13,7 +13,7 @@
 #include <bit>
 
 #include "ops/host/simd/coefficients.h"
-#include "ops/host/simd/vector-inl.h"
+#include "ops/host/simd/table-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
@@ -28,13 +28,14 @@ HWY_INLINE Sum<T> PreciseLog2(Vec<T> x) {
   const Words<T> above = hn::Sub(As<Word<T>>(x), Splat(kFirstZ));
   const Words<T> index = hn::ShiftRight<kBits - 4>(above);  // 16 * k + the centre's number
   const Vec<T> z = As<T>(hn::Add(hn::And(above, Splat((Word<T>{1} << kBits) - 1)), Splat(kFirstZ)));
-  const Vec<T> r = Fma(z, Lookup(C::kInverse, index), Splat<T>(-1));
+  const Row row(kLog2Table<C>, index);
+  const Vec<T> r = Fma(z, row[kInverse], Splat<T>(-1));
 
   // k - log2(inverse), to a precision at which this is exact
-  const Vec<T> base = Fma(hn::ConvertTo(hn::ScalableTag<T>(), index), Splat<T>(0.0625), Lookup(C::kLogHigh, index));
+  const Vec<T> base = Fma(hn::ConvertTo(hn::ScalableTag<T>(), index), Splat<T>(0.0625), row[kLogHigh]);
   const Vec<T> high = Fma(r, Splat(C::kSlope), base);
   const Vec<T> high_error = Fma(r, Splat(C::kSlope), base - high);
-  return {high, Fma(r, Horner(r, C::kPolynomial), Lookup(C::kLogLow, index) + high_error)};
+  return {high, Fma(r, Horner(r, C::kPolynomial), row[kLogLow] + high_error)};
 }
 
 }  // namespace opconform::ops::host::HWY_NAMESPACE

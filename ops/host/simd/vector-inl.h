@@ -12,7 +12,6 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
@@ -93,42 +92,6 @@ HWY_INLINE Vec<T> Horner(Vec<T> x, const T (&coefficients)[kSize]) {
   return sum;
 }
 
-// Loading lane by lane beats the gather instructions, and several lookups can share the work of extracting the indices.
-template <typename T, size_t... kLane>
-HWY_INLINE Vec<T> LoadLanes(const T* table, Words<T> index, std::index_sequence<kLane...> /*lanes*/) {
-  Word<T> indices[sizeof...(kLane)];
-  hn::StoreU(hn::And(index, Splat<Word<T>>(15)), hn::ScalableTag<Word<T>>(), indices);
-  return Vec<T>{decltype(Vec<T>::raw){table[indices[kLane]]...}};
-}
-
-// table[index % 16], for an aligned table. Sixteen entries are few enough to be shuffled out of registers.
-template <typename T>
-HWY_INLINE Vec<T> Lookup(const T* table, Words<T> index) {
-#if HWY_TARGET == HWY_AVX3
-  if constexpr (sizeof(T) == 4) {
-    return {_mm512_permutexvar_ps(index.raw, _mm512_load_ps(table))};
-  } else {
-    return {_mm512_permutex2var_pd(_mm512_load_pd(table), index.raw, _mm512_load_pd(table + 8))};
-  }
-#elif HWY_TARGET == HWY_AVX2
-  if constexpr (sizeof(T) == 4) {
-    return {_mm256_blendv_ps(_mm256_permutevar8x32_ps(_mm256_load_ps(table), index.raw),
-                             _mm256_permutevar8x32_ps(_mm256_load_ps(table + 8), index.raw),
-                             As<T>(hn::ShiftLeft<28>(index)).raw)};
-  }
-#endif
-  return LoadLanes(table, index, std::make_index_sequence<kLanes<T>>());
-}
-
-// Each coefficient is a table, with an entry for each piece.
-template <typename T, size_t kSize>
-HWY_INLINE Vec<T> PiecewiseHorner(Vec<T> x, const T (&coefficients)[kSize][16], Words<T> piece) {
-  Vec<T> sum = Lookup(coefficients[kSize - 1], piece);
-#pragma GCC unroll 16
-  for (size_t i = 2; i <= kSize; ++i) sum = Fma(sum, x, Lookup(coefficients[kSize - i], piece));
-  return sum;
-}
-
 // Four vectors at a time: each is a long chain of dependent instructions, and the compiler interleaves the chains.
 inline constexpr size_t kChains = 4;
 
@@ -139,6 +102,19 @@ HWY_INLINE void MapStep(const In* in, Out* out, const Function& function) {
   for (size_t i = 0; i < kChains; ++i) results[i] = function(hn::LoadU(hn::CappedTag<In, kWidth>(), in + i * kWidth));
 #pragma GCC unroll 4
   for (size_t i = 0; i < kChains; ++i) hn::StoreU(results[i], hn::CappedTag<Out, kWidth>(), out + i * kWidth);
+}
+
+// Whether a step's worth of numbers, read as unsigned bits, all lie in [first, last] once `mask` is applied.
+template <size_t kWidth, typename Bits>
+HWY_INLINE bool AllWithin(const void* numbers, Bits first, Bits last, Bits mask = hwy::LimitsMax<Bits>()) {
+  const hn::CappedTag<Bits, kChains * kWidth> d;
+  auto farthest = hn::Zero(d);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kChains * kWidth; i += hn::MaxLanes(d)) {
+    const auto bits = LoadBytes(d, static_cast<const std::byte*>(numbers) + i * sizeof(Bits));
+    farthest = hn::Max(farthest, hn::Sub(hn::And(bits, hn::Set(d, mask)), hn::Set(d, first)));
+  }
+  return hn::AllFalse(d, hn::Gt(farthest, hn::Set(d, static_cast<Bits>(last - first))));
 }
 
 // A function may name a Shortcut: a quicker one that gives the same bits for the inputs that it Covers.
