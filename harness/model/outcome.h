@@ -65,7 +65,7 @@ struct Violation {
   std::string stack;    // of a crash
 
   // It says nothing of the library's accuracy, unless the shrinker finds that one element is enough.
-  bool MayBeMisplaced() const { return symptom == symptoms::kWrongValue && cause_unknown && far_off; }
+  bool MayBeMisplaced() const { return symptom == symptoms::kWrongValue && cause_unknown; }
 };
 
 // A part of a case that could not be judged.

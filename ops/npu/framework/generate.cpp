@@ -129,7 +129,7 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
              const std::vector<TemplateParameters>& selected) try {
   const Definition& definition = TheDefinition();
   Identifier(definition.type);
-  if (std::ranges::all_of(definition.inputs, &TensorDef::by_value))
+  if (std::ranges::all_of(definition.inputs, [](const TensorDef& input) { return input.by_value || input.is_scalar; }))
     Refuse("the model lacks operators with no input tensor, and {} is one", definition.type);
   std::vector<Parameter> parameters;
   for (int i = 2; i + 1 < argc; i += 2) parameters.push_back({argv[i], argv[i + 1]});

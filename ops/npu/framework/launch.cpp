@@ -133,8 +133,8 @@ void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& vie
       const std::string& name = TheDefinition().TensorAt(place).name;
       const std::vector<int64_t> unwritten = UnwrittenElements(staging, again, place, SizeOf(views[place]->dtype));
       if (!unwritten.empty()) {
-        Fault(kUnwrittenOutput, fmt::format("{} of the {} elements of {} are never written, from element {} on",
-                                            unwritten.size(), views[place]->elements, name, unwritten[0]));
+        Fault(kUnwrittenOutput, fmt::format("element {} of {} is never written (in all, {} of {})", unwritten[0], name,
+                                            unwritten.size(), views[place]->elements));
       }
       if (warnings.undefined_scalar && !std::ranges::equal(staging.BytesAt(place), again.BytesAt(place)))
         Fault(model::rule::kUndefinedRead,
