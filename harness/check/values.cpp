@@ -188,7 +188,10 @@ class ValueChecker {
       const bool passes = checkers_[standard].Add(measured, 1);
       if (standard != standards_.chosen()) continue;
       if (!passes) {
-        if (detail_ != nullptr) detail_->wrong[first_ + i] = true;
+        if (detail_ != nullptr) {
+          detail_->wrong[first_ + i] = true;
+          detail_->ulps[first_ + i] = ulps;  // a flush has not excused it
+        }
         KeepIfWorse(failures_[kind][IsFarOff(measured) ? 1 : 0], measured, i);
       } else if (checkers_[standard].limit().kind != Limit::Kind::kUlp && measured.flushed_ulps > gross_ulps_) {
         KeepIfWorse(gross_, measured, i);
