@@ -113,7 +113,7 @@ bool IsPoison(const DTypeInfo& type, std::span<const std::byte> elements, int64_
 }
 
 std::string DescribeResult(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index) {
-  const std::string value = DescribeElement(type, elements, index);
+  std::string value = DescribeElement(type, elements, index);
   if (!IsPoison(type, elements, index)) return value;
   return type.kind == NumberKind::kInteger ? value + ", or never written" : "never written";
 }

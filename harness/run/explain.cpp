@@ -116,7 +116,7 @@ class RangeFinder {
     if (std::abs(failing_) > largest_) return;
     const Points all = Try(-largest_, largest_, 4096);
     if (!all.contains(failing_) || !all.at(failing_).fails) return;
-    const auto extend = [&](auto from, auto end) {
+    const auto extend = [&](auto from, const auto& end) {
       auto last = from;
       for (; from != end && std::distance(last, from) <= kLongestGap; ++from) last = from->second.fails ? from : last;
       return Refine(last->first, std::next(last) == end ? last->first : std::next(last)->first);
@@ -185,7 +185,7 @@ class RangeFinder {
     constexpr int kMostRounds = 5;
     for (int round = 0; round < kMostRounds && std::abs(outside - inside) > 1; ++round) {
       const Points points = Try(inside, outside, 2048);
-      const auto move_in = [&](auto from, auto end) {
+      const auto move_in = [&](auto from, const auto& end) {
         for (; from != end && !from->second.fails; ++from) outside = from->first;
         if (from != end) inside = from->first;
       };

@@ -17,7 +17,7 @@ namespace opconform::ops::framework {
 namespace {
 
 // Names go into source text and into JSON.
-const std::string& Identifier(const std::string& name) {
+std::string Identifier(std::string name) {
   if (name.empty() || !std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }))
     Refuse("the name \"{}\" must be of letters, digits and underscores", name);
   return name;
@@ -66,8 +66,8 @@ void WriteRow(const Definition& definition, size_t number, const std::map<uint64
 #define OPCONFORM_DEFINE(name, value) header.print("#define DT_{} {}\n", #name, value);
   OPCONFORM_DTYPES(OPCONFORM_DEFINE)
 #undef OPCONFORM_DEFINE
-  std::vector<std::string> arguments;
-  for (size_t place = 0; place < row.size() + 2; ++place) arguments.push_back(fmt::format("at[{}]", place));
+  std::vector<std::string> arguments(row.size() + 2);
+  for (size_t place = 0; place < arguments.size(); ++place) arguments[place] = fmt::format("at[{}]", place);
   for (size_t place = 0; place < row.size(); ++place) {
     header.print("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} 2\n",
                  UpperCase(Identifier(definition.TensorAt(place).name)), CTypeOf(row[place]),

@@ -79,7 +79,8 @@ std::map<uint64_t, std::string> Instantiations(const TemplateParameters& declare
           if (!Suits(parameter, value, row)) continue;
           const std::string argument =
               parameter.kind == kType ? CTypeOf(static_cast<ge::DataType>(value)) : std::to_string(value);
-          longer.emplace_back(values, text + (text.empty() ? "" : ", ") + argument).first.push_back(value);
+          longer.emplace_back(values, fmt::format("{}{}{}", text, text.empty() ? "" : ", ", argument))
+              .first.push_back(value);
         }
       }
       choices = std::move(longer);

@@ -41,7 +41,7 @@ void StoreResult(Core& core, const Local& dst, const Partial& result, ReduceOrde
   const auto index = static_cast<BitsFor<T>>(result.index);
   const bool index_first = order == ReduceOrder::ORDER_INDEX_VALUE || order == ReduceOrder::ORDER_ONLY_INDEX;
   const std::array fields = {index_first ? index : value, index_first ? value : index};
-  const int64_t bytes = (order <= ReduceOrder::ORDER_INDEX_VALUE ? 2 : 1) * dst.lane_bytes;
+  const int64_t bytes = (order <= ReduceOrder::ORDER_INDEX_VALUE ? 2 : 1) * int64_t{dst.lane_bytes};
   std::memcpy(core.Write(dst, bytes, Undefined(result.undefined ? bytes : 0, 0xff), dst.lane_bytes), fields.data(),
               bytes);
 }
@@ -64,7 +64,7 @@ void ReduceLanes(const char* call, Op op, Span span, const Local& dst, const Loc
   if (groups.empty()) return;
 
   Core& core = Core::Current();
-  const int64_t result_bytes = (order <= ReduceOrder::ORDER_INDEX_VALUE ? 2 : 1) * dst.lane_bytes;
+  const int64_t result_bytes = (order <= ReduceOrder::ORDER_INDEX_VALUE ? 2 : 1) * int64_t{dst.lane_bytes};
   const int64_t stride = extent.strides[0].repeat;
   std::optional<Partial> total;
   for (auto& [number, lanes] : groups) {

@@ -114,6 +114,7 @@ struct CompileTimeTensorDesc : StorageFormat {
 };
 
 struct Tensor : CompileTimeTensorDesc, StorageShape {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the toolkit's name
   const StorageShape& GetShape() const { return *this; }
   int64_t GetShapeSize() const { return shape.GetShapeSize(); }
   size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), dtype); }
@@ -137,6 +138,7 @@ struct ContinuousVector {
 
 template <typename T>
 struct TypedContinuousVector : ContinuousVector {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the toolkit's name
   const T* GetData() const { return static_cast<const T*>(data); }
 };
 

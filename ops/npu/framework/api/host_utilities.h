@@ -71,7 +71,7 @@ inline bool IsRegbaseSocVersion(const gert::NodeContext* /*context*/ = nullptr) 
 
 inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
   static const gert::Shape kOneElement = {1};
-  return shape.IsScalar() ? kOneElement : shape;
+  return shape.IsScalar() ? kOneElement : shape;  // NOLINT(bugprone-return-const-ref-from-parameter): as the toolkit's
 }
 inline bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape{ge::UNKNOWN_DIM_NUM}; }
 inline void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
