@@ -59,6 +59,9 @@ class Function {
   // Whether any operation on the way gives a value larger than that.
   bool HasStepAbove(const Argument& argument, double size) const;
 
+  // Whether a product or quotient of three or more variable factors exceeds that on the way, in any order.
+  bool HasPartialProductAbove(const Argument& argument, double size) const;
+
   // A hash of the signs of all values on the way. It changes at zeros, poles, and the edges of domains and conditions.
   uint64_t SignPattern(const Argument& argument) const;
 

@@ -90,6 +90,11 @@ Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argumen
       formula.parts[0].HasStepAbove(argument, oracle::MaxFinite(type_.format)))
     return {};
 
+  // No page says which two of three factors come first. The 16-bit types are expected to be multiplied in FLOAT.
+  if (std::isinf(y.real) && std::isfinite(oracle::Round(output_.format, reading.parts[0].truth)) &&
+      formula.parts[0].HasPartialProductAbove(argument, std::max<double>(oracle::MaxFinite(type_.format), FLT_MAX)))
+    return {};
+
   for (const oracle::Function& part : formula.parts)
     size = std::max(size, part.LargestRoundedTerm(argument, type_.format));
   if (const auto& scale = computation_.formulas.error_scale; scale && type_.Parts() == 1) {

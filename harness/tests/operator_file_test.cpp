@@ -129,6 +129,14 @@ TEST(Description, ZeroTimesAnOverflowMayBeNan) {
   EXPECT_FALSE(PassesAs("x * exp(y)", 0, 1000, 1));
 }
 
+TEST(Description, ThreeFactorsMayOverflowInAnyOrder) {
+  EXPECT_TRUE(PassesAs("x * y * x", 0x1p100, 0x1p-100, HUGE_VAL));
+  EXPECT_TRUE(PassesAs("x / y * y", 0x1p100, 0x1p-100, HUGE_VAL));
+  EXPECT_FALSE(PassesAs("x * y * x", 0x1p60, 0x1p-100, HUGE_VAL));
+  EXPECT_FALSE(PassesAs("x * y * x", 0x1p100, 0x1p-100, 1));
+  EXPECT_FALSE(PassesAs("0.25 * x * y", 0x1p64, 0x1p65, HUGE_VAL));
+}
+
 TEST(Description, AQuietNanDoesNotExcuseANanResult) {
   EXPECT_TRUE(PassesAs("pow(x, y)", std::nan(""), 0, 1));
   EXPECT_FALSE(PassesAs("pow(x, y)", std::nan(""), 0, std::nan("")));

@@ -1,5 +1,8 @@
 #include "oracle/function.h"
 
+#include <algorithm>
+#include <functional>
+
 #include "oracle/formula/evaluator.h"
 
 namespace opconform::oracle {
@@ -33,6 +36,21 @@ long double RoundedTerm(const Program& program, int number, Format format, Wide&
   return known[number] = std::fmax(largest, 0.0L);
 }
 
+// Appends the sizes of the node's variable factors, inverted for divisors.
+void AddFactors(const Program& program, int number, bool divides, Wide& evaluator, std::vector<long double>& factors) {
+  // Shared subexpressions could otherwise make the list exponentially long.
+  constexpr size_t kMostFactors = 16;
+  const Node& node = program.nodes[number];
+  if (node.is_constant || factors.size() == kMostFactors) return;
+  if (node.op == Op::kMultiply || node.op == Op::kDivide) {
+    AddFactors(program, node.operands[0], divides, evaluator, factors);
+    AddFactors(program, node.operands[1], divides != (node.op == Op::kDivide), evaluator, factors);
+  } else {
+    const long double size = std::abs(ball::Middle(evaluator.Result(number)));
+    factors.push_back(divides ? 1 / size : size);
+  }
+}
+
 }  // namespace
 
 Estimate<double> Function::InDouble(const Argument& argument) const {
@@ -55,6 +73,19 @@ bool Function::HasStepAbove(const Argument& argument, double size) const {
   Wide evaluator(*program_, argument);
   for (int node = 0; node < root_; ++node) {
     if (program_->nodes[node].depth > 0 && std::abs(ball::Middle(evaluator.Result(node))) > size) return true;
+  }
+  return false;
+}
+
+bool Function::HasPartialProductAbove(const Argument& argument, double size) const {
+  Wide evaluator(*program_, argument);
+  for (int node = 0; node <= root_; ++node) {
+    const Op op = program_->nodes[node].op;
+    std::vector<long double> factors;
+    if (op == Op::kMultiply || op == Op::kDivide) AddFactors(*program_, node, false, evaluator, factors);
+    if (factors.size() < 3 || !std::ranges::all_of(factors, [](long double f) { return std::isfinite(f); })) continue;
+    std::ranges::sort(factors, std::greater());
+    if (factors[0] * factors[1] > size) return true;
   }
   return false;
 }

@@ -103,6 +103,14 @@ TEST_F(KernelSource, ACallThatTheModelLacksIsNamedAndIsNoFinding) {
                              Not(HasSubstr("Does not conform"))));
 }
 
+TEST_F(KernelSource, IsBuiltInOneOfTheToolkitsTwoModes) {
+  Replace(kKernel, "constexpr int64_t kTile",
+          "#if HIGH_PERFORMANCE != 1\n#error other mode\n#endif\nconst int64_t kTile");
+  EXPECT_EQ(Judge(), 0) << output_;
+  EXPECT_EQ(Shell(R"(CXXFLAGS=-DHIGH_PRECISION "$0" run --kernel 'my op')"), 2);
+  EXPECT_THAT(output_, HasSubstr("#error other mode"));
+}
+
 TEST_F(KernelSource, AFolderWithoutAKernelIsRefused) {
   fs::remove_all(trial_.dir() / "my op/op_kernel");
   EXPECT_EQ(Judge(), 2);

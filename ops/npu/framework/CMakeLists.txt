@@ -32,7 +32,7 @@ opconform_forward_headers(${api}/host.h
   register/op_def.h register/op_def_registry.h register/op_impl_registry.h register/tilingdata_base.h securec.h
   graph/types.h graph/utils/type_utils.h platform/platform_ascendc.h platform/platform_info.h
   tiling/platform/platform_ascendc.h tiling/tiling_api.h op_host/tiling_base_util.h op_host/tiling_util.h
-  lib/math/sin_tiling.h lib/math/cos_tiling.h op_host/tiling_templates_registry.h log/log.h op_common/log/log.h)
+  tiling/broadcast/broadcast_tiling.h lib/math/sin_tiling.h lib/math/cos_tiling.h op_host/tiling_templates_registry.h log/log.h op_common/log/log.h)
 foreach(name IN ITEMS infer_shape_context infer_datatype_context tiling_context tiling_parse_context shape storage_shape
                       infer_shape_range_context tensor continuous_vector)
   opconform_forward_headers(${api}/host.h exe_graph/runtime/${name}.h runtime/${name}.h)

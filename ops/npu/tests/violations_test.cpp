@@ -247,6 +247,20 @@ TEST(Violations, AFlagOrdersOnlyWhatCameBeforeItsSet) {
   EXPECT_THAT(Verdict(kernel), HasSubstr(rule::kMissingSync));
 }
 
+TEST(Violations, TQueSyncOrdersOnlyItsOwnTwoPipes) {
+  const auto verdict = [](auto sync) {
+    return Verdict([&](Rig& r) {
+      const auto t = r.Fresh();
+      DataCopy<float>(t, r.Global(), 8);
+      sync.SetFlag(0);
+      sync.WaitFlag(0);
+      DataCopy<float>(r.Global()[8], t, 8);
+    });
+  };
+  EXPECT_THAT(verdict(TQueSync<PIPE_MTE2, PIPE_MTE3>()), testing::Not(HasSubstr("[")));
+  EXPECT_THAT(verdict(TQueSync<PIPE_V, PIPE_MTE3>()), HasSubstr(rule::kMissingSync));
+}
+
 TEST(Violations, AnInputQueueDoesNotOrderACopyOut) {
   const auto kernel = [](Rig& r) {
     InQueue queue;

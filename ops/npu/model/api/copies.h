@@ -8,12 +8,12 @@
 namespace AscendC {
 
 // Dst and Src are LocalTensor or GlobalTensor, and not both the latter.
-template <template <typename> class Dst, template <typename> class Src, typename T>
+template <typename T, template <typename> class Dst, template <typename> class Src>
 __aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, model::Here = model::Mark()) {
   model::Copy(dst.range(), src.range(), {1, static_cast<int64_t>(count * sizeof(T)), 0, 0, true});
 }
 
-template <template <typename> class Dst, template <typename> class Src, typename T>
+template <typename T, template <typename> class Dst, template <typename> class Src>
 __aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& blocks,
                                 model::Here = model::Mark()) {
   constexpr int64_t kBlock = 32;

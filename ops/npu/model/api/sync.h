@@ -5,6 +5,12 @@
 
 #include "ops/npu/model/api/tensors.h"
 
+namespace opconform::ops::model {
+__aicore__ constexpr AscendC::HardEvent FlagBetween(pipe_t from, pipe_t to) {
+  return static_cast<AscendC::HardEvent>(4 * from + to);
+}
+}  // namespace opconform::ops::model
+
 namespace AscendC {
 
 __aicore__ inline int64_t GetBlockIdx() { return model::CoreIndex(); }
@@ -26,6 +32,13 @@ template <HardEvent kEvent>
 __aicore__ inline void WaitFlag(int32_t id, model::Here = model::Mark()) {
   model::Wait(kEvent, id);
 }
+
+template <pipe_t kFrom, pipe_t kTo>
+struct TQueSync {
+  static constexpr HardEvent kEvent = model::FlagBetween(kFrom, kTo);
+  __aicore__ void SetFlag(int32_t id, model::Here = model::Mark()) { model::Set(kEvent, id); }
+  __aicore__ void WaitFlag(int32_t id, model::Here = model::Mark()) { model::Wait(kEvent, id); }
+};
 
 template <bool kVectorOnly = true>
 __aicore__ inline void SyncAll(model::Here = model::Mark()) {
@@ -49,8 +62,8 @@ __aicore__ inline void pipe_barrier(pipe_t pipe, AscendC::model::Here = AscendC:
   AscendC::model::Barrier(pipe);
 }
 __aicore__ inline void set_flag(pipe_t from, pipe_t to, event_t id, AscendC::model::Here = AscendC::model::Mark()) {
-  AscendC::model::Set(static_cast<AscendC::HardEvent>(4 * from + to), id);
+  AscendC::model::Set(AscendC::model::FlagBetween(from, to), id);
 }
 __aicore__ inline void wait_flag(pipe_t from, pipe_t to, event_t id, AscendC::model::Here = AscendC::model::Mark()) {
-  AscendC::model::Wait(static_cast<AscendC::HardEvent>(4 * from + to), id);
+  AscendC::model::Wait(AscendC::model::FlagBetween(from, to), id);
 }
