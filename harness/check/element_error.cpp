@@ -91,7 +91,8 @@ Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argumen
     return {};
 
   // No page says which two of three factors come first. The 16-bit types are expected to be multiplied in FLOAT.
-  if (std::isinf(y.real) && std::isfinite(oracle::Round(output_.format, reading.parts[0].truth)) &&
+  const bool is_infinite = std::isinf(oracle::Round(output_.format, reading.parts[0].truth));
+  if ((is_infinite ? std::isnan(y.real) : std::isinf(y.real)) &&
       formula.parts[0].HasPartialProductAbove(argument, std::max<double>(oracle::MaxFinite(type_.format), FLT_MAX)))
     return {};
 

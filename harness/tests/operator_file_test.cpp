@@ -132,6 +132,7 @@ TEST(Description, ZeroTimesAnOverflowMayBeNan) {
 TEST(Description, ThreeFactorsMayOverflowInAnyOrder) {
   EXPECT_TRUE(PassesAs("x * y * x", 0x1p100, 0x1p-100, HUGE_VAL));
   EXPECT_TRUE(PassesAs("x / y * y", 0x1p100, 0x1p-100, HUGE_VAL));
+  EXPECT_TRUE(PassesAs("x * y * x - inf", 0x1p100, 0x1p-100, std::nan("")));
   EXPECT_FALSE(PassesAs("x * y * x", 0x1p60, 0x1p-100, HUGE_VAL));
   EXPECT_FALSE(PassesAs("x * y * x", 0x1p100, 0x1p-100, 1));
   EXPECT_FALSE(PassesAs("0.25 * x * y", 0x1p64, 0x1p65, HUGE_VAL));

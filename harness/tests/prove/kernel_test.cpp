@@ -111,6 +111,23 @@ TEST_F(KernelSource, IsBuiltInOneOfTheToolkitsTwoModes) {
   EXPECT_THAT(output_, HasSubstr("#error other mode"));
 }
 
+TEST_F(KernelSource, TheFileThatCMakeNamesForTheChipIsBuilt) {
+  Write("my op/op_kernel/a2.cpp", Read(kKernel));
+  Replace(kKernel, "constexpr int64_t kTile", "#error for another chip\nconst int64_t kTile");
+  Write("my op/CMakeLists.txt", "add_kernel_sources(\r\n  KERNEL_SRC a2.cpp\r\n  COMPUTE_UNITS ascend910b\r\n)\r\n");
+  EXPECT_EQ(Judge(), 0) << output_;
+}
+
+TEST_F(KernelSource, MustBroadcastIfItInfersSoAndItsApiDoesNot) {
+  Use("squared_difference");
+  Write("my op/op_host/squared_difference_infershape.cpp", R"(#include "infershape_broadcast_util.h"
+    IMPL_OP_INFERSHAPE(SquaredDifference).InferShape(Ops::Base::InferShape4Broadcast);)");
+  EXPECT_EQ(Judge(), 1) << output_;
+  fs::create_directory(trial_.dir() / "my op/op_api");
+  Write("my op/op_api/aclnn_squared_difference.cpp", "x = l0op::BroadcastTo(x, shape, executor);");
+  EXPECT_EQ(Judge(), 0) << output_;
+}
+
 TEST_F(KernelSource, AFolderWithoutAKernelIsRefused) {
   fs::remove_all(trial_.dir() / "my op/op_kernel");
   EXPECT_EQ(Judge(), 2);

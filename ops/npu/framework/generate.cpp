@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <cstdlib>
 #include <span>
 
 #include "ops/api/tensor.h"
@@ -110,6 +111,9 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
   std::vector<std::string> lines;
   lines.reserve(rows.size());
   for (const auto& row : rows) lines.push_back(fmt::format("[{}]", fmt::join(row, ", ")));
+  const char* api_broadcasts = std::getenv("OPCONFORM_API_BROADCASTS");
+  const bool broadcasts = Broadcasts(definition);
+  const bool gets_one_shape = broadcasts && api_broadcasts != nullptr && *api_broadcasts != '\0';
   fmt::output_file("operator.json")
       .print(R"({{"format": "opconform-operators", "version": 1, "operators": [
   {{"name": "{}", "api": "{}", "prototype": [{}],
@@ -118,7 +122,7 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
 ]}}
 )",
              SnakeCase(definition.type), prototype.function, fmt::join(parameters, ", "), fmt::join(defaults, ", "),
-             Broadcasts(definition), ReadsShape(definition), fmt::join(lines, ", "));
+             broadcasts && !gets_one_shape, !gets_one_shape && ReadsShape(definition), fmt::join(lines, ", "));
 }
 
 }  // namespace
