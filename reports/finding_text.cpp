@@ -77,9 +77,13 @@ std::string TargetFlag(const std::string& name, bool is_source) {
 }
 
 void SetReplayCommands(Results& results, const std::filesystem::path& folder) {
+  const auto switches = results.target.environment.find(kModelSwitches);
+  const std::string prefix = switches == results.target.environment.end()
+                                 ? ""
+                                 : fmt::format("{}={} ", kModelSwitches, ShellQuoted(switches->second));
   for (Finding& finding : results.findings) {
     const std::filesystem::path file = folder / "findings" / (FindingStem(finding.key) + ".json");
-    finding.replay = fmt::format("opconform replay {} {}{}", ShellQuoted(file.string()),
+    finding.replay = fmt::format("{}opconform replay {} {}{}", prefix, ShellQuoted(file.string()),
                                  TargetFlag(results.target.name, results.target.is_source),
                                  finding.key.rule.starts_with("unsafe.") || results.run.unsafe ? " --unsafe" : "");
   }

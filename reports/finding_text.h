@@ -10,6 +10,9 @@
 
 namespace opconform::reports {
 
+// The environment variable that changes what the model of the core accepts, and that a replay must therefore repeat.
+inline constexpr const char* kModelSwitches = "OPCONFORM_NPU_MODEL";
+
 // "celu FLOAT: wrong-value [accuracy.ulp]"
 std::string Title(const FindingKey& key);
 

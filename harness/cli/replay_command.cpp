@@ -1,6 +1,7 @@
 // `opconform replay`: the cases of findings again, in workers or in this process.
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <fstream>
 
 #include "harness/check/result_checker.h"
@@ -15,6 +16,7 @@
 #include "harness/model/describe.h"
 #include "harness/model/review.h"
 #include "harness/run/library_under_test.h"
+#include "reports/finding_text.h"
 #include "reports/output.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
@@ -44,6 +46,8 @@ std::vector<StoredCase> ReadStored(RunOptions& options) {
       continue;
     }
     const reports::Results results = ReadResults(path / "results.json");
+    if (const auto& environment = results.target.environment; environment.contains(reports::kModelSwitches))
+      setenv(reports::kModelSwitches, environment.at(reports::kModelSwitches).c_str(), /*replace=*/0);
     for (const reports::Finding& finding : results.findings) {
       if (!reports::Counts(finding, results.run)) continue;
       add(path / "findings" / (reports::FindingStem(finding.key) + ".json"), finding.case_json).target =
@@ -87,6 +91,15 @@ void ApplyStoredSettings(const std::vector<StoredCase>& stored, RunOptions& opti
 
 std::vector<Case> CasesIn(const StoredCase& stored, const Catalogue& catalogue) {
   return ReadCases(JsonDocument(stored.bytes, stored.path).root(), catalogue);
+}
+
+// None if the cases may be of the operator that a source folder defines, which is known only once that is built.
+std::vector<std::string> KnownOperatorIn(const StoredCase& stored, const Catalogue& catalogue) try {
+  const std::vector<Case> cases = CasesIn(stored, catalogue);
+  if (cases.empty()) return {};
+  return {cases[0].steps[0].op->name()};
+} catch (const InputError&) {
+  return {};
 }
 
 void WriteNpy(const fs::path& path, const Tensor& tensor, std::span<const std::byte> elements) {
@@ -190,7 +203,7 @@ int ReplayCommand(RunOptions options) {
   Request& request = options.request;
   const std::vector<StoredCase> stored = ReadStored(options);
   for (const StoredCase& file : stored) RequireTarget(file, options);
-  if (options.kernel) options.operators = {CasesIn(stored[0], request.catalogue).at(0).steps[0].op->name()};
+  if (options.kernel) options.operators = KnownOperatorIn(stored[0], request.catalogue);
   CompleteRequest(options);
   ApplyStoredSettings(stored, options);
   std::vector<Case>& all = request.cases.emplace();

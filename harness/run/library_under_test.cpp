@@ -14,6 +14,7 @@
 #include "harness/model/rules.h"
 #include "harness/run/case_list.h"
 #include "harness/run/machine.h"
+#include "reports/finding_text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -40,8 +41,8 @@ std::map<std::string, std::string> AscendSettings() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const size_t equals = text.find('=');
-    const bool matters =
-        text.starts_with("ASCEND_") || text.starts_with("DISABLE_L2_CACHE=") || text.starts_with("ACLNN_CACHE_LIMIT=");
+    const bool matters = text.starts_with("ASCEND_") || text.starts_with("DISABLE_L2_CACHE=") ||
+                         text.starts_with("ACLNN_CACHE_LIMIT=") || text.substr(0, equals) == reports::kModelSwitches;
     if (matters && equals != std::string_view::npos) settings.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
   return settings;

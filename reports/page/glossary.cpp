@@ -7,7 +7,9 @@ namespace opconform::reports {
 namespace {
 
 const std::map<std::string_view, std::string_view> kLevels = {
-    {"quick", "The smallest of three sets of built-in cases. It tries every rule, and takes seconds."},
+    {"quick",
+     "The smallest of three sets of built-in cases. It tries every rule that applies to the operators, and takes "
+     "seconds."},
     {"standard",
      "The usual set of built-in cases: those of quick, dense sweeps of values, large shapes and a search for the worst "
      "error."},
@@ -38,6 +40,7 @@ Views GlossaryOf(const Results& results) {
   add("Rule", "One statement that the calls must satisfy, most often from the operator's API page.");
   add("Finding",
       "A rule that was broken. All cases that break it in one way make one finding, which shows the smallest.");
+  add("Shrunk", "Cut down for as long as it still fails, so that whatever is left in the call matters.");
   add("Failure", "A finding that counts against the library. It is red.");
   add("Amber",
       "A finding that does not count (a deviation, a warning or one that is waived), or something that was not fully "
@@ -49,6 +52,12 @@ Views GlossaryOf(const Results& results) {
       "work.");
   add("Waived", "The user has accepted the finding, with a reason.");
   add("Dot", "Nothing of that kind was run.");
+  add("Phase, executor",
+      "Phase 1 checks a call and returns its plan, the executor. Phase 2 launches that. A library may let the caller "
+      "make an executor repeatable, to launch it again, but it need not.");
+  add("View, storage, buffer",
+      "A tensor is a view: a shape, strides and an offset into a piece of memory, its storage. Tensors in one numbered "
+      "buffer share their storage.");
   add("ULP",
       "Unit in the last place: the distance between two neighbouring values of the output's dtype. An error of up to "
       "0.5 ULP is "

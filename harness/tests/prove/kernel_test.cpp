@@ -83,6 +83,25 @@ TEST_F(KernelSource, AFindingNamesTheLineAndReplaysUntilItIsFixed) {
   EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 0) << output_;
 }
 
+TEST_F(KernelSource, AReplayKeepsTheModelsSwitches) {
+  Replace(kKernel, "in_queue.FreeTensor(in);", "Abs(out, out, count);\nin_queue.FreeTensor(in);");
+  ASSERT_EQ(Judge(), 0) << output_;
+  ASSERT_EQ(Shell(R"(OPCONFORM_NPU_MODEL=no-auto-sync "$0" run --kernel 'my op' --level quick --out report)"), 1);
+  EXPECT_THAT(FindingUnder("kernel.missing-sync").replay, testing::StartsWith("OPCONFORM_NPU_MODEL=no-auto-sync "));
+  EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 1) << output_;
+}
+
+TEST_F(KernelSource, ACaseFileInTheDefinitionsNamesRunsAndReplays) {
+  Replace(kHost, "(count + kCores - 1) / kCores", "count / kCores");
+  for (const auto& [count, status] : {std::pair("8", 0), std::pair("9", 1)}) {
+    WriteCases("cases.json", {R"({"operator": "leaky_relu_custom", "negative_slope": 0.5,
+                                  "x": {"dtype": "FLOAT", "shape": [)" +
+                              std::string(count) + "]}}"});
+    EXPECT_EQ(Run({"run", "--kernel", "my op", "--cases", "cases.json"}), status) << output_;
+    EXPECT_EQ(Run({"replay", "cases.json", "--kernel", "my op"}), status) << output_;
+  }
+}
+
 TEST_F(KernelSource, AWriteIntoThePaddingIsAWarning) {
   Replace(kHost, "(count + kCores - 1) / kCores", "(count + 8 * kCores - 1) / (8 * kCores) * 8");
   Replace(kKernel, "DataCopyPad(output[first], out, bytes)", "DataCopy(output[first], out, (count + 7) / 8 * 8)");
