@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <fpu_control.h>
 
+#include <array>
 #include <cfenv>
 #include <vector>
 
@@ -47,8 +48,18 @@ FloatControl FloatControl::Current() {
 }
 
 FloatControl FloatControl::Of(FloatMode mode) {
-  constexpr FloatControl kBits[] = {{}, kFlushing, kUpward, kDownward, kUpward | kDownward};
-  return kDefault | kBits[static_cast<int>(mode)];
+  // Each is read back, since a processor drops the bits that it lacks, such as the one that flushes FLOAT16.
+  static const auto kControls = [] {
+    const FloatControl callers = Current();
+    std::array<FloatControl, 5> controls = {{{}, kFlushing, kUpward, kDownward, kUpward | kDownward}};
+    for (FloatControl& control : controls) {
+      (kDefault | control).Install();
+      control = Current();
+    }
+    callers.Install();
+    return controls;
+  }();
+  return kControls[static_cast<size_t>(mode)];
 }
 
 void FloatControl::Install() const {
