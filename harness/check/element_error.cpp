@@ -91,8 +91,8 @@ Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argumen
     return {};
 
   // No page says which two of three factors come first. The 16-bit types are expected to be multiplied in FLOAT.
-  const bool is_infinite = std::isinf(oracle::Round(output_.format, reading.parts[0].truth));
-  if ((is_infinite ? std::isnan(y.real) : std::isinf(y.real)) &&
+  if (!std::isfinite(y.real) &&
+      std::isnan(y.real) == std::isinf(oracle::Round(output_.format, reading.parts[0].truth)) &&
       formula.parts[0].HasPartialProductAbove(argument, std::max<double>(oracle::MaxFinite(type_.format), FLT_MAX)))
     return {};
 

@@ -143,14 +143,14 @@ Worker::Ending Worker::End(bool timed_out, Seconds limit) {
   for (int waits = 0; !timed_out && waits < 1000 && !HasExited(); ++waits) ReadOutput(), usleep(1000);
   const bool exited = HasExited();
   const int status = Kill();
-  if (timed_out && state_->crash.signal == 0)
+  // The handler may have run out of time, or met a fault of its own, so the signal that it recorded comes first.
+  const int recorded = state_->crash.signal;
+  if (timed_out && recorded == 0)
     return {symptoms::kHang, fmt::format("it was still {} after {:.3g} s", where, limit.count())};
-  if (!exited && state_->crash.signal == 0)
-    return {symptoms::kCrash, fmt::format("the worker's memory was corrupt {}", where)};
+  if (!exited && recorded == 0) return {symptoms::kCrash, fmt::format("the worker's memory was corrupt {}", where)};
   if (WIFEXITED(status))
     return {symptoms::kCrash, fmt::format("the process exited with status {} {}", WEXITSTATUS(status), where)};
-  // The handler may have run out of time, or met a fault of its own.
-  const int signal = state_->crash.signal != 0 ? state_->crash.signal : WTERMSIG(status);
+  const int signal = recorded != 0 ? recorded : WTERMSIG(status);
   return {symptoms::kCrash,
           fmt::format("the process died of signal {} ({}) {}", signal,
                       sigdescr_np(signal) == nullptr ? "real-time" : sigdescr_np(signal), where),

@@ -15,7 +15,7 @@
 
 #include "ops/host/simd/coefficients.h"
 #include "ops/host/simd/half-inl.h"
-#include "ops/host/simd/table-inl.h"
+#include "ops/host/simd/log2_table-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {

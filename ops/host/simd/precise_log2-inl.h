@@ -13,7 +13,7 @@
 #include <bit>
 
 #include "ops/host/simd/coefficients.h"
-#include "ops/host/simd/table-inl.h"
+#include "ops/host/simd/log2_table-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {

@@ -106,10 +106,6 @@ class Row {
   Words<T> index_;
 };
 
-enum Log2Column { kInverse, kLogHigh, kLogLow };
-template <typename C>
-constexpr Table kLog2Table(C::kInverse, C::kLogHigh, C::kLogLow);
-
 }  // namespace opconform::ops::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
