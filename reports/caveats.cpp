@@ -31,9 +31,7 @@ std::string GraveSymptom(const Finding& finding) {
 }  // namespace
 
 std::string CasesNotRun(const Results& results) {
-  uint64_t whole = 0;
-  uint64_t in_part = 0;
-  for (const Gap& gap : results.gaps) (gap.in_part ? in_part : whole) += gap.cases;
+  const auto [whole, in_part] = CountGapCases(results);
   std::vector<std::string> counts;
   if (whole > 0) counts.push_back(Counted(whole, "case") + " not run");
   if (in_part > 0) counts.push_back(Counted(in_part, "case") + " run only in part");

@@ -54,9 +54,8 @@ std::vector<AccuracyChange> AccuracyChanges(const Results& results, const Result
     const double after = accuracy.worst.ulps;
     const auto [low, high] = std::minmax(before, after);
     if (low < 0 || high <= std::max(low * kNoticeableRatio, low + kNoticeableUlps)) continue;
-    const auto failures = accuracy.failures.find(results.run.accuracy);
-    const bool fails = failures != accuracy.failures.end() && failures->second > 0 &&
-                       CellStatus(results, {op_dtype.op, InputDType(op_dtype)}) == Status::kFail;
+    const bool fails =
+        Misses(accuracy, results.run) && CellStatus(results, {op_dtype.op, InputDType(op_dtype)}) == Status::kFail;
     accuracy_changes.push_back({op_dtype, before, after, fails && after > before * kRegressionRatio});
   }
   return accuracy_changes;

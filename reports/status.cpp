@@ -165,6 +165,12 @@ Status CaseStatus(const Results& results, const CaseResult& result) {
   return !result.was_run ? Status::kNotRun : result.reason.empty() ? Status::kPass : Status::kPartlyRun;
 }
 
+GapCases CountGapCases(const Results& results) {
+  GapCases cases;
+  for (const Gap& gap : results.gaps) (gap.in_part ? cases.in_part : cases.whole) += gap.cases;
+  return cases;
+}
+
 std::string WhyNoCase(const Results& results, const std::string& rule) {
   for (const Gap& gap : results.gaps) {
     if (std::ranges::count(gap.rules, rule) > 0) return "Its cases were not run: " + gap.reason + ".";

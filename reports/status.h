@@ -66,6 +66,12 @@ Status RuleStatus(const Results& results, const std::string& rule, const std::st
 
 Status CaseStatus(const Results& results, const CaseResult& result);
 
+struct GapCases {
+  uint64_t whole = 0;    // not run at all
+  uint64_t in_part = 0;  // these also count as run
+};
+GapCases CountGapCases(const Results& results);
+
 // For a rule that had no case.
 std::string WhyNoCase(const Results& results, const std::string& rule);
 

@@ -97,9 +97,7 @@ Views Figures(const Results& results) {
       results.rules, [&](const Rule& rule) { return RuleStatus(results, rule.id) != Status::kNotRun; }));
   const std::vector<Gap> gaps = GapsByReason(results);
   const auto uncounted = static_cast<uint64_t>(std::ranges::count(gaps, uint64_t{0}, &Gap::cases));
-  uint64_t whole = 0;
-  uint64_t in_part = 0;
-  for (const Gap& gap : results.gaps) (gap.in_part ? in_part : whole) += gap.cases;
+  const auto [whole, in_part] = CountGapCases(results);
   Views figures = {
       figure(failures, failures == 1 ? "failure" : "failures", "findings", Status::kFail),
       figure(others, others == 1 ? "other finding" : "other findings", "findings", Status::kNoted),
