@@ -34,3 +34,9 @@ if(OPCONFORM_SANITIZE)
   add_compile_options(-fsanitize=${OPCONFORM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${OPCONFORM_SANITIZE})
 endif()
+
+# Makes `#pragma omp simd` count in these files. Under a sanitizer a loop stays scalar, which Clang would warn of.
+function(opconform_vectorize)
+  set_source_files_properties(${ARGN} PROPERTIES
+    COMPILE_OPTIONS "-fopenmp-simd;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
+endfunction()

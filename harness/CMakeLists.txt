@@ -43,8 +43,8 @@ opconform_embed(opconform_harness_formats shipped_operators.h opconform::harness
 opconform_embed(opconform_harness_formats reproducer_template.h opconform::harness::reproducer formats/reproducer.mustache)
 opconform_embed(opconform_harness_run npu_accuracy.h opconform::harness::npu_accuracy ../ops/npu/accuracy.json)
 
-# Lets GCC fill a range of bit patterns in vector lanes.
-set_source_files_properties(model/data.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+opconform_vectorize(model/data.cpp model/dtype.cpp check/independence.cpp check/normality.cpp
+                    operators/random/checker.cpp)
 # CLI11 takes three times as long to compile with optimisation, and parses one command line.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

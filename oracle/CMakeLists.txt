@@ -3,8 +3,7 @@ find_package(Boost 1.81 REQUIRED)
 add_library(opconform_oracle STATIC distributions.cpp error.cpp screen.cpp
             formula/bessel.cpp formula/builder.cpp formula/function.cpp formula/multiprecision.cpp formula/parser.cpp)
 target_link_libraries(opconform_oracle PRIVATE Boost::headers)
-# Lets the screening loop sum its errors in vector lanes. Under a sanitizer it cannot, which Clang would warn of.
-set_source_files_properties(screen.cpp PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
+opconform_vectorize(screen.cpp)
 
 if(OPCONFORM_BUILD_TESTS)
   find_library(MPC_LIBRARY mpc REQUIRED)

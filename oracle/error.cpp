@@ -25,11 +25,13 @@ double RoundedOutward(double anchor, Real rest) {
   return std::bit_cast<double>(std::bit_cast<uint64_t>(std::abs(sum)) + (short_of_it ? 1 : 0));
 }
 
-double Unit(const Formats& formats, double value) {
+inline double Unit(const Formats& formats, double value) {
   value = std::max(std::abs(value), formats.least_size);
   const double unit = Ulp(formats.output, value);
   return formats.input == formats.output ? unit : std::max(unit, Ulp(formats.input, value));
 }
+
+bool DoubleMayDo(const Formats& formats) { return LessPrecise(formats.input, formats.output) != kDouble; }
 
 // Whether the estimate is close enough to settle the error. `widest` is the margin, in ULP, that will do.
 template <typename Real>
@@ -56,20 +58,25 @@ bool Measure(const Estimate<Real>& estimate, double actual, const Formats& forma
   }
   if (!std::isfinite(sum)) return false;
 
-  const double unit = Unit(formats, RoundedOutward(estimate.anchor, estimate.rest));
-  Real whole = (result - estimate.anchor) / unit;
-  Real rest = estimate.rest / unit;
-  if (whole < rest) whole = -whole, rest = -rest;
+  // The exact steps are needed only near a power of two or a limit. Their branches are hard to predict.
+  const double doubt = static_cast<double>(estimate.margin) + std::abs(error.truth) * 0x1p-50;
+  const double least_unit = Unit(formats, std::max(std::abs(error.truth) - doubt, 0.0));
+  const bool has_one_unit = std::isfinite(doubt) && least_unit == Unit(formats, std::abs(error.truth) + doubt);
+  const double unit = has_one_unit ? least_unit : Unit(formats, RoundedOutward(estimate.anchor, estimate.rest));
+  const Real whole = (result - estimate.anchor) / unit;
+  const Real rest = estimate.rest / unit;
   const Real margin = estimate.margin / unit;
-  error.ulps = static_cast<double>(whole - rest);
+  error.ulps = std::abs(static_cast<double>(whole - rest));
 
-  bool settled = margin <= std::max<Real>(widest, (whole - rest) * 0x1p-40);
-  if (error.ulps > 0.25) {
+  bool settled = margin <= widest || margin <= std::abs(whole - rest) * 0x1p-40;
+  if (!has_one_unit && error.ulps > 0.25) {
     settled &= Unit(formats, RoundedOutward(estimate.anchor, estimate.rest - estimate.margin)) ==
                Unit(formats, RoundedOutward(estimate.anchor, estimate.rest + estimate.margin));
   }
+  const double reach = static_cast<double>(margin) + std::abs(static_cast<double>(whole)) * 0x1p-50;
   for (const double limit : limits) {
-    const Real excess = (whole - limit) - rest;
+    if (std::abs(error.ulps - limit) > 2 * reach + limit * 0x1p-50) continue;
+    const Real excess = whole < rest ? (-whole - limit) + rest : (whole - limit) - rest;
     settled &= std::abs(excess) >= margin;
     if (error.ulps == limit && excess != 0) error.ulps = std::nextafter(limit, excess > 0 ? kInfinity : 0);
   }
@@ -100,6 +107,7 @@ bool ReadWhole(const Estimate<Real>& estimate, std::optional<long double>& value
 
 // Between FLOAT16 and BF16 neither format holds the other, so the second rounding adds to the first.
 void AllowForRoundingTwice(Error& error, double actual, const Formats& formats) {
+  if (formats.input.width != formats.output.width || formats.input == formats.output || error.ulps <= 0.5) return;
   const double unit = Ulp(formats.input, error.truth);
   for (const double side : {-unit / 2, unit / 2}) {
     const double on_the_way = Round(formats.input, error.truth + side);
@@ -118,17 +126,36 @@ Error MeasureError(const Function& function, const Argument& argument, double ac
   const auto settles = [&](const auto& estimate) {
     return Measure(estimate, actual, formats, limits, in_full ? kMarginInFull : kWidestMargin, error);
   };
-  const bool double_may_do = LessPrecise(formats.input, formats.output) != kDouble;
   const bool cheaply =
-      !in_full && ((double_may_do && settles(function.InDouble(argument))) || settles(function.InLongDouble(argument)));
+      !in_full && ((DoubleMayDo(formats) && settles(function.InDouble(argument))) || settles(function.InLongDouble(argument)));
   if (!cheaply && !settles(function.In50Digits(argument))) {
     const Estimate<long double> last = function.In750Digits(argument);
     if (!settles(last)) GiveBenefitOfDoubt(last, formats, error);
   }
-  if (formats.input.width == formats.output.width && formats.input != formats.output && error.ulps > 0.5) {
-    AllowForRoundingTwice(error, actual, formats);
-  }
+  AllowForRoundingTwice(error, actual, formats);
   return error;
+}
+
+void MeasureErrors(const Function& function, std::span<const Argument> arguments, std::span<const double> actual,
+                   const Formats& formats, std::span<const double> limits, std::span<Error> errors) {
+  const auto measure = [&](const auto& estimates) {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (Measure(estimates[i], actual[i], formats, limits, kWidestMargin, errors[i])) {
+        AllowForRoundingTwice(errors[i], actual[i], formats);
+      } else {
+        errors[i] = MeasureError(function, arguments[i], actual[i], formats, limits);
+      }
+    }
+  };
+  if (DoubleMayDo(formats)) {
+    std::array<Estimate<double>, kBatch> estimates;
+    function.InDouble(arguments, estimates);
+    measure(estimates);
+  } else {
+    std::array<Estimate<long double>, kBatch> estimates;
+    function.InLongDouble(arguments, estimates);
+    measure(estimates);
+  }
 }
 
 uint64_t CorrectlyRounded(const Function& function, const Argument& argument, Format format) {

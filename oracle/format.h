@@ -88,6 +88,9 @@ inline double Ulp(Format format, double value) {
   return detail::PowerOfTwo(std::max(exponent, format.MinExponent()) - (format.precision - 1));
 }
 
+// The exponent of a normal double.
+inline int Binade(double value) { return detail::ExponentOf(detail::MagnitudeBits(value)); }
+
 inline double MinNormal(Format format) { return detail::PowerOfTwo(format.MinExponent()); }
 inline double MaxFinite(Format format) { return Decode(format, format.InfinityBits() - 1); }
 inline bool IsSubnormal(Format format, double value) {

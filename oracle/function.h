@@ -11,6 +11,8 @@
 namespace opconform::oracle {
 
 inline constexpr size_t kMaxInputs = 3;
+// The most arguments that are evaluated together.
+inline constexpr size_t kBatch = 64;
 
 // Any element of a tensor, exactly: its real part is real + low, since a double cannot hold every 64-bit integer.
 struct Number {
@@ -48,6 +50,9 @@ class Function {
   // A value beyond DOUBLE's range may be given as infinite.
   Estimate<double> InDouble(const Argument& argument) const;
   Estimate<long double> InLongDouble(const Argument& argument) const;
+  // The same at 1 to kBatch arguments, which is several times as fast for each.
+  void InDouble(std::span<const Argument> arguments, std::span<Estimate<double>> estimates) const;
+  void InLongDouble(std::span<const Argument> arguments, std::span<Estimate<long double>> estimates) const;
   // In these two the anchor is the nearest double, so that the sum keeps at least 117 bits.
   Estimate<long double> In50Digits(const Argument& argument) const;
   Estimate<long double> In750Digits(const Argument& argument) const;

@@ -6,40 +6,31 @@
 #include <cmath>
 
 #include "oracle/format.h"
-
-#if defined(__x86_64__) && !defined(__clang__)
-#define OPCONFORM_WIDEST_VECTORS [[gnu::target_clones("avx512f", "avx2", "default")]]
-#else
-#define OPCONFORM_WIDEST_VECTORS
-#endif
+#include "oracle/vectors.h"
 
 namespace opconform::oracle {
 namespace {
 
 constexpr int kNodes = 5;
-constexpr int kNodeGap = kScreenRun / (kNodes - 1);
+// In ULP. Runs share a quartic only where that costs next to no accuracy.
 constexpr double kWidestMargin = 0x1p-10;
+constexpr double kWidestMarginTogether = 0x1p-16;
+constexpr size_t kRunsTogether = 16;
 
 using Nodes = std::array<double, kNodes>;
-using Results = std::span<const float, kScreenRun>;
-
-// Where each result lies, in units of the gap between nodes.
-constexpr auto kPositions = [] {
-  std::array<double, kScreenRun> positions{};
-  for (int i = 0; i < kScreenRun; ++i) positions[i] = static_cast<double>(i) / kNodeGap;
-  return positions;
-}();
+using Results = std::span<const float>;
+using Screenings = std::span<std::optional<Screening>>;
 
 template <typename Predicate>
 bool AllBits(Results results, Predicate holds) {
   uint32_t misses = 0;
 #pragma omp simd reduction(| : misses)
-  for (int i = 0; i < kScreenRun; ++i) misses |= holds(std::bit_cast<int32_t>(results[i])) ? 0 : 1;
+  for (size_t i = 0; i < results.size(); ++i) misses |= holds(std::bit_cast<int32_t>(results[i])) ? 0 : 1;
   return misses == 0;
 }
 
 // Whether the function has one value throughout that leaves nothing to measure, and every result is that value.
-bool IsRightConstantRun(const Estimate<double>& range, Results results) {
+bool IsRightAndConstant(const Estimate<double>& range, Results results) {
   const double middle = range.rest == 0 ? range.anchor : range.anchor + range.rest;
   if (std::isnan(middle))
     return AllBits(results, [](int32_t bits) { return (bits & INT32_MAX) > int32_t{kFloat.InfinityBits()}; });
@@ -48,108 +39,111 @@ bool IsRightConstantRun(const Estimate<double>& range, Results results) {
   return is_constant && AllBits(results, [value](int32_t bits) { return bits == value; });
 }
 
-OPCONFORM_WIDEST_VECTORS Screening Compare(Nodes differences, double per_unit, Results results) {
+// Through five evenly spaced values, in powers of the position.
+Nodes Quartic(Nodes differences) {
   for (int order = 1; order < kNodes; ++order) {
     for (int i = kNodes - 1; i >= order; --i) differences[i] -= differences[i - 1];
   }
-  // Newton's forward formula, in powers of the position.
+  // Newton's forward formula.
   const auto [start, d1, d2, d3, d4] = differences;
-  const double c0 = start;
-  const double c1 = d1 - d2 / 2 + d3 / 3 - d4 / 4;
-  const double c2 = d2 / 2 - d3 / 2 + d4 * 11 / 24;
-  const double c3 = d3 / 6 - d4 / 4;
-  const double c4 = d4 / 24;
+  return {start, d1 - d2 / 2 + d3 / 3 - d4 / 4, d2 / 2 - d3 / 2 + d4 * 11 / 24, d3 / 6 - d4 / 4, d4 / 24};
+}
 
+// Result number i lies at `position` + i * `pace`. Gives nothing if a result has another sign than the quartic.
+OPCONFORM_WIDEST_VECTORS std::optional<Screening> Compare(const Nodes& quartic, double position, double pace,
+                                                          double per_unit, const float* results) {
+  const auto [c0, c1, c2, c3, c4] = quartic;
   std::array<float, kScreenRun> errors;
 #pragma omp simd
   for (int i = 0; i < kScreenRun; ++i) {
-    const double t = kPositions[i];
+    const double t = position + i * pace;
     const double change = (((c4 * t + c3) * t + c2) * t + c1) * t;
     errors[i] = static_cast<float>((results[i] - c0 - change) * per_unit);
   }
-  float worst = 0;
+  const int32_t sign = c0 < 0 ? INT32_MIN : 0;
+  int32_t wrong_sign = 0;
+  // Sizes are compared by their bits, which also puts NaN above all.
+  int32_t worst_bits = 0;
   float sum = 0;
   int above_half = 0;
-#pragma omp simd reduction(max : worst) reduction(+ : sum, above_half)
+#pragma omp simd reduction(max : worst_bits) reduction(+ : sum, above_half) reduction(| : wrong_sign)
   for (int i = 0; i < kScreenRun; ++i) {
     const float error = std::abs(errors[i]);
-    worst = error > worst ? error : worst;
+    const auto bits = std::bit_cast<int32_t>(error);
+    worst_bits = bits > worst_bits ? bits : worst_bits;
     sum += error;
     above_half += error > 0.5F ? 1 : 0;
+    wrong_sign |= std::bit_cast<int32_t>(results[i]) ^ sign;
   }
-  // A cubic would be off by at most 1/24 of the fourth difference, and the quartic is off by far less.
-  return {worst, sum, std::abs(d4) * per_unit + worst * 0x1p-23, above_half};
+  const auto worst = std::bit_cast<float>(worst_bits);
+  if (wrong_sign < 0 || !std::isfinite(sum)) return std::nullopt;
+  return Screening{worst, sum, worst * 0x1p-23, above_half};
 }
 
-std::optional<Screening> ByInterpolation(const Function& function, std::span<const Number> attributes,
-                                         uint32_t first_input, Results results) {
-  const double first = std::bit_cast<float>(first_input);
-  const double step = std::bit_cast<float>(first_input + 1) - first;
-  if (std::isinf(first) || first == 0) return std::nullopt;
+// Screens all the runs against one quartic, if its margin is no wider than that. Says whether it did.
+bool ScreenTogether(const Sweep& sweep, Results results, double widest_margin, Screenings screenings) {
+  const uint64_t last_bits = sweep.first + uint64_t{sweep.step} * (results.size() - 1);
+  const double first = std::bit_cast<float>(sweep.first);
+  // Only within a binade are the inputs evenly spaced.
+  if ((sweep.first ^ last_bits) >> (kFloat.precision - 1) != 0 || std::isinf(first) || first == 0) return false;
+  const double step = std::bit_cast<float>(sweep.first + sweep.step) - first;
+  const double length = std::isnan(first) ? 0 : step * static_cast<double>(results.size());
 
-  // Five values cannot show what happens between them, so the run is first evaluated as a whole.
-  const double reach = std::isnan(first) ? 0 : step * kScreenRun / 2;
-  const Estimate<double> range = function.InDouble({{Number{first + reach}}, attributes, std::abs(reach)});
-  if (!std::isfinite(range.margin)) return std::nullopt;
-  if (IsRightConstantRun(range, results)) return Screening{};
+  // Five values cannot show what happens between them, so the stretch is also evaluated as a whole.
+  std::array<Argument, kNodes + 1> arguments;
+  for (int node = 0; node < kNodes; ++node)
+    arguments[node] = {{Number{first + length * node / (kNodes - 1)}}, sweep.attributes};
+  arguments[kNodes] = {{Number{first + length / 2}}, sweep.attributes, std::abs(length / 2)};
+  std::array<Estimate<double>, kNodes + 1> estimates;
+  sweep.function.InDouble(arguments, estimates);
+  const Estimate<double>& range = estimates[kNodes];
+  if (!std::isfinite(range.margin)) return false;
+  if (IsRightAndConstant(range, results)) return std::ranges::fill(screenings, Screening{}), true;
   const double size = std::abs(range.anchor + range.rest);
   const bool is_smooth = size < 0x1p128 && range.margin <= std::max(size / 16, 0x1p-200);
-  if (!is_smooth) return std::nullopt;
+  if (!is_smooth) return false;
 
   Nodes values;
   double node_margin = 0;
   for (int node = 0; node < kNodes; ++node) {
-    const auto estimate = function.InDouble({{Number{first + step * node * kNodeGap}}, attributes});
-    values[node] = estimate.anchor + estimate.rest;
-    node_margin = std::max(node_margin, estimate.margin + std::abs(values[node]) * 0x1p-52);
+    values[node] = estimates[node].anchor + estimates[node].rest;
+    node_margin = std::max(node_margin, estimates[node].margin + std::abs(values[node]) * 0x1p-52);
   }
   const auto [low, high] = std::ranges::minmax(values);
   const double unit = Ulp(kFloat, low);
-  const bool negative = high < 0;
-  if (unit != Ulp(kFloat, high) || (!negative && low <= 0)) return std::nullopt;
-  if (!AllBits(results, [negative](int32_t bits) { return (bits < 0) == negative; })) return std::nullopt;
+  if (unit != Ulp(kFloat, high) || (low <= 0 && high >= 0)) return false;
+  const Nodes quartic = Quartic(values);
+  // A cubic would be off by at most 1/24 of the fourth difference, and the quartic is off by far less. Interpolation on
+  // five even nodes magnifies their errors by at most 2.21; the rest covers its own roundings.
+  const double margin = (24 * std::abs(quartic[4]) + 8 * node_margin) / unit;
+  if (!(margin <= widest_margin)) return false;
 
-  Screening screening = Compare(values, 1 / unit, results);
-  // Interpolation on five even nodes magnifies their errors by at most 2.21; the rest covers its own roundings.
-  screening.margin += 8 * node_margin / unit;
-  if (!std::isfinite(screening.sum) || screening.margin > kWidestMargin) return std::nullopt;
-  return screening;
-}
-
-std::optional<Screening> OneByOne(const Function& function, std::span<const Number> attributes, uint32_t first_input,
-                                  Results results) {
-  Screening screening;
-  Argument argument{{}, attributes};
-  for (int i = 0; i < kScreenRun; ++i) {
-    argument.inputs[0].real = std::bit_cast<float>(first_input + i);
-    const auto [anchor, rest, margin] = function.InDouble(argument);
-    if (rest == 0 && margin == 0 && Encode(kFloat, results[i]) == Encode(kFloat, anchor) &&
-        (results[i] == anchor || std::isnan(anchor)))
-      continue;
-    const double truth = anchor + rest;
-    const double doubt = margin + std::abs(truth) * 0x1p-52;
-    const double unit = Ulp(kFloat, truth - doubt);
-    const double error = std::abs(results[i] - truth) / unit;
-    // A standard may ask more of a result that is known exactly.
-    const bool is_close =
-        error < (rest == 0 && margin == 0 ? 0.5 : 1) && std::signbit(results[i]) == std::signbit(truth);
-    const bool is_settled =
-        doubt < unit * kWidestMargin && doubt < std::abs(truth) && unit == Ulp(kFloat, truth + doubt);
-    if (!is_close || !is_settled) return std::nullopt;
-    screening.worst = std::max(screening.worst, error);
-    screening.sum += error;
-    screening.margin = std::max(screening.margin, doubt / unit);
-    screening.above_half += error > 0.5 ? 1 : 0;
+  const double pace = (kNodes - 1) / static_cast<double>(results.size());
+  for (size_t run = 0; run < screenings.size(); ++run) {
+    const size_t begin = run * kScreenRun;
+    screenings[run] = Compare(quartic, static_cast<double>(begin) * pace, pace, 1 / unit, &results[begin]);
+    if (screenings[run]) screenings[run]->margin += margin;
   }
-  return screening;
+  return true;
 }
 
 }  // namespace
 
-std::optional<Screening> Screen(const Function& function, std::span<const Number> attributes, uint32_t first_input,
-                                Results results) {
-  const std::optional<Screening> screening = ByInterpolation(function, attributes, first_input, results);
-  return screening ? screening : OneByOne(function, attributes, first_input, results);
+void Screen(const Sweep& sweep, Results results, Screenings screenings) {
+  const auto screen = [&](size_t first_run, size_t runs, double widest_margin) {
+    Sweep part = sweep;
+    part.first += static_cast<uint32_t>(first_run * kScreenRun) * sweep.step;
+    return first_run + runs <= screenings.size() &&
+           ScreenTogether(part, results.subspan(first_run * kScreenRun, runs * kScreenRun), widest_margin,
+                          screenings.subspan(first_run, runs));
+  };
+  for (size_t run = 0; run < screenings.size(); ++run) {
+    if (run % kRunsTogether == 0 && screen(run, kRunsTogether, kWidestMarginTogether)) {
+      run += kRunsTogether - 1;
+    } else if (!screen(run, 1, kWidestMargin)) {
+      screenings[run] = std::nullopt;
+    }
+  }
 }
 
 }  // namespace opconform::oracle

@@ -1,4 +1,4 @@
-// A fast first look at the results for consecutive FLOAT inputs, which makes sweeps of all 2^32 cheap.
+// A fast first look at the results for evenly spaced FLOAT inputs, which makes dense sweeps cheap.
 #pragma once
 
 #include <cstdint>
@@ -19,11 +19,17 @@ struct Screening {
   int above_half = 0;
 };
 
-// Measures `results` for the inputs whose bits start at `first_input`, a multiple of kScreenRun, against a quartic
-// through five of the function's values. Where that cannot be trusted (the function is not smooth, bends too fast or
-// changes binade) it takes each value in double. Gives nothing if double cannot tell, or if a result has the wrong sign
-// or is wrongly NaN or infinite, and may give nothing if one is off by a whole ULP.
-std::optional<Screening> Screen(const Function& function, std::span<const Number> attributes, uint32_t first_input,
-                                std::span<const float, kScreenRun> results);
+// A function at the inputs whose bits are first, first + step, and so on.
+struct Sweep {
+  const Function& function;
+  std::span<const Number> attributes;
+  uint32_t first;
+  uint32_t step;
+};
+
+// Measures each run of kScreenRun results against a quartic through five of the function's values. Gives nothing for a
+// run where that cannot be trusted (the function is not smooth, bends too fast or changes binade), or where a result
+// has the wrong sign or is wrongly NaN or infinite.
+void Screen(const Sweep& sweep, std::span<const float> results, std::span<std::optional<Screening>> screenings);
 
 }  // namespace opconform::oracle

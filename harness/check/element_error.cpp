@@ -51,6 +51,11 @@ double ElementMeter::Unit(double value) const {
   return std::max(oracle::Ulp(type_.format, value), oracle::Ulp(output_.format, value));
 }
 
+bool ElementMeter::IsByNorm(const oracle::Formula& formula) const {
+  return !computation_.formulas.annex_g && formula.kind_on_integers != oracle::ValueKind::kBool &&
+         (type_.Parts() == 2 || formula.parts.size() == 2);
+}
+
 Reading ElementMeter::InUnitOf(double size, const oracle::Formula& formula, const oracle::Argument& argument,
                                const Number& y) const {
   const auto error_of = [&](size_t part, double actual) {
@@ -78,7 +83,7 @@ Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argumen
     if (!output_.IsFloating()) return {{error, {.exact = true}}};
   }
 
-  const bool by_norm = !computation_.formulas.annex_g && !is_bool && (type_.Parts() == 2 || formula.parts.size() == 2);
+  const bool by_norm = IsByNorm(formula);
   if (by_norm && !std::ranges::all_of(argument.inputs, IsFinite)) return {};
   double size = by_norm ? std::fmin(std::fmax(std::abs(y.real), std::abs(y.imaginary)), max_finite_) : 0;
   const Reading reading = InUnitOf(size, formula, argument, y);
@@ -112,6 +117,31 @@ Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argumen
 Reading ElementMeter::Measure(const Inputs& x, const Number& y) const {
   const Reading reading = AsGiven(x, y);
   return saturates_ && reading.Ulps() > 0.5 ? Kinder(reading, AsSaturated(x, y)) : reading;
+}
+
+// Most elements are correctly rounded by the plainest reading, which is quicker to find for all at once.
+void ElementMeter::Measure(std::span<Measured> elements) const {
+  const bool is_plain = type_.IsFloating() && output_.IsFloating() && !IsByNorm(formula_) && !in_full_;
+  if (is_plain) {
+    thread_local std::array<oracle::Argument, oracle::kBatch> arguments;
+    thread_local std::array<oracle::Error, oracle::kBatch> errors;
+    std::array<double, oracle::kBatch> actual;
+    for (size_t i = 0; i < elements.size(); ++i) {
+      arguments[i].inputs = elements[i].x;
+      arguments[i].attributes = computation_.attributes[0];
+      elements[i].reading = {};
+    }
+    for (int part = 0; part < std::ssize(formula_.parts); ++part) {
+      for (size_t i = 0; i < elements.size(); ++i) actual[i] = elements[i].Actual(part);
+      oracle::MeasureErrors(formula_.parts[part], std::span(arguments).first(elements.size()), actual,
+                            {type_.format, output_.format}, limits_, errors);
+      for (size_t i = 0; i < elements.size(); ++i) elements[i].reading.parts[part] = errors[i];
+    }
+  }
+  for (Measured& element : elements) {
+    if (!is_plain || element.reading.Ulps() > 0.5 || (formula_.parts.size() == 1 && element.y.imaginary != 0))
+      element.reading = Measure(element.x, element.y);
+  }
 }
 
 // The chip may have saturated an input as it read it, and the result in any format that it passed through.

@@ -1,6 +1,7 @@
 // The error of one element, under the kindest reading that the pages allow.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <span>
@@ -46,6 +47,18 @@ struct Reading {
   double Ulps() const { return parts[WorstPart()].ulps; }
 };
 
+// An element, with what has been found out about it.
+struct Measured {
+  oracle::Inputs x;
+  oracle::Number y;
+  Reading reading;
+  double flushed_ulps = 0;
+  bool wrong_zero = false;
+
+  double Actual(int part) const { return part == 0 ? y.real : y.imaginary; }
+  double BestUlps() const { return std::min(flushed_ulps, reading.Ulps()); }
+};
+
 class ElementMeter {
  public:
   // `limits` are the errors, in ULP, at which some verdict changes. `saturates` is true of the product.
@@ -57,6 +70,8 @@ class ElementMeter {
 
   // The error of an integer result is its distance from the right one.
   Reading Measure(const oracle::Inputs& x, const oracle::Number& y) const;
+  // Fills in the readings of 1 to oracle::kBatch elements.
+  void Measure(std::span<Measured> elements) const;
 
   // The error if a subnormal input may be read as zero, and zero may stand for a subnormal result.
   double UlpsIfFlushed(const oracle::Inputs& x, const oracle::Number& y, const Reading& plain) const;
@@ -69,6 +84,7 @@ class ElementMeter {
   double Unit(double value) const;
 
  private:
+  bool IsByNorm(const oracle::Formula& formula) const;
   bool IsSubnormalInput(size_t input, double part) const;
   Reading AsGiven(const oracle::Inputs& x, const oracle::Number& y) const;
   Reading AsSaturated(const oracle::Inputs& x, const oracle::Number& y) const;

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <optional>
 #include <set>
-#include <unordered_map>
 
 #include "harness/model/tensor.h"
+#include "oracle/vectors.h"
 
 namespace opconform::harness {
 namespace {
@@ -31,32 +32,94 @@ std::set<int64_t> LagsFor(const Shape& shape, int64_t size) {
   return lags;
 }
 
+// The 64 bits that start `shift` places into two words.
+uint64_t Shifted(const uint64_t* words, int64_t shift) { return words[0] >> shift | words[1] << 1 << (kWord - 1 - shift); }
+
 // Every 64th run of 64 magnitudes, so that any repeat of 127 samples or more contains one.
 class RunIndex {
  public:
-  explicit RunIndex(const NoiseBits& bits) : bits_(bits), filter_(std::bit_ceil<size_t>(bits.size() + 1)) {
+  struct Match {
+    int64_t in_other;
+    int64_t here;
+  };
+
+  explicit RunIndex(const NoiseBits& bits)
+      : bits_(bits), filter_(std::bit_ceil<size_t>(bits.size() / 16 + 1)), starts_(filter_.size(), -1) {
     for (int64_t first = 0; first + kWord <= bits.size(); first += kWord) {
       const uint64_t key = bits.Word(NoiseBits::kLarge, first);
-      filter_[key & (filter_.size() - 1)] = true;
-      starts_.emplace(key, first);
+      filter_[key & (filter_.size() - 1)] |= uint64_t{1} << (key >> 58);
+      if (int64_t& start = starts_[SlotOf(key)]; start < 0) start = first;
     }
   }
 
-  // Where the run of `other` at `first` occurs, apart from at `except`; or -1.
-  int64_t Find(const NoiseBits& other, int64_t first, int64_t except) const {
-    const uint64_t key = other.Word(NoiseBits::kLarge, first);
-    if (!filter_[key & (filter_.size() - 1)]) return -1;
-    const auto found = starts_.find(key);
-    const bool same = found != starts_.end() && found->second != except &&
-                      bits_.Word(NoiseBits::kMiddling, found->second) == other.Word(NoiseBits::kMiddling, first);
-    return same ? found->second : -1;
+  // The first run of `other` that occurs here. If `other` is a part of these very samples, `start` says where it
+  // starts, and no run matches itself.
+  std::optional<Match> Find(const NoiseBits& other, std::optional<int64_t> start) const {
+    for (int64_t word = 0; word < other.size() / kWord; ++word) {
+      for (uint64_t shifts = LikelyShifts(&other.Words(NoiseBits::kLarge)[word]); shifts != 0; shifts &= shifts - 1) {
+        const int64_t first = word * kWord + std::countr_zero(shifts);
+        if (first + kWord > other.size()) break;
+        const int64_t here = starts_[SlotOf(other.Word(NoiseBits::kLarge, first))];
+        if (here >= 0 && start != here - first &&
+            bits_.Word(NoiseBits::kMiddling, here) == other.Word(NoiseBits::kMiddling, first))
+          return Match{first, here};
+      }
+    }
+    return std::nullopt;
   }
 
  private:
+  // A bit for each shift of two words that passes the filter, which one in 256 does by chance.
+  uint64_t LikelyShifts(const uint64_t* words) const {
+    const size_t mask = filter_.size() - 1;
+    uint64_t shifts = 0;
+#pragma GCC unroll 64
+    for (int shift = kWord - 1; shift >= 0; --shift) {
+      const uint64_t key = Shifted(words, shift);
+      shifts = 2 * shifts + (filter_[key & mask] >> (key >> 58)) % 2;
+    }
+    return shifts;
+  }
+
+  // The slot that holds the key, or would. At most a quarter are taken.
+  size_t SlotOf(uint64_t key) const {
+    size_t slot = SplitMix(key, 0) & (starts_.size() - 1);
+    while (starts_[slot] >= 0 && bits_.Word(NoiseBits::kLarge, starts_[slot]) != key)
+      slot = (slot + 1) & (starts_.size() - 1);
+    return slot;
+  }
+
   const NoiseBits& bits_;
-  std::vector<bool> filter_;
-  std::unordered_map<uint64_t, int64_t> starts_;
+  std::vector<uint64_t> filter_;
+  std::vector<int64_t> starts_;  // of the first run with each key; -1 in an empty slot
 };
+
+// The bits of up to 64 samples, by plane.
+OPCONFORM_WIDEST_VECTORS std::array<uint64_t, 3> WordsOf(std::span<const double> z) {
+  uint64_t signs = 0;
+  uint64_t large = 0;
+  uint64_t middling = 0;
+#pragma omp simd reduction(| : signs, large, middling)
+  for (uint64_t i = 0; i < z.size(); ++i) {
+    // Magnitudes are in the order of their bits.
+    const auto bits = std::bit_cast<uint64_t>(z[i] + 0.0);
+    const auto above = [&](double edge) { return (std::bit_cast<uint64_t>(edge) - (bits & INT64_MAX)) >> 63; };
+    signs |= bits >> 63 << i;
+    large |= above(kMedian) << i;
+    middling |= (above(kLowerQuartile) ^ above(kUpperQuartile)) << i;
+  }
+  return {signs, large, middling};
+}
+
+// How many of a's first bits agree with those `lag` places later in b.
+OPCONFORM_WIDEST_VECTORS int64_t Agreements(const NoiseBits& a, const NoiseBits& b, NoiseBits::Plane plane, int64_t lag,
+                                            int64_t pairs) {
+  const uint64_t* first = a.Words(plane).data();
+  const uint64_t* second = &b.Words(plane)[lag / kWord];
+  int64_t agreements = 0;
+  for (int64_t i = 0; i < pairs / kWord; ++i) agreements += std::popcount(~(first[i] ^ Shifted(second + i, lag % kWord)));
+  return agreements;
+}
 
 std::string Whose(int source_step) { return source_step < 0 ? "" : fmt::format(" in step {}", source_step + 1); }
 
@@ -66,14 +129,7 @@ void NoiseBits::Append(std::span<const double> z) {
   for (auto& plane : planes_) plane.resize((size_ + z.size()) / kWord + 2);
   while (!z.empty()) {
     const int64_t count = std::min(kWord - size_ % kWord, std::ssize(z));
-    std::array<uint64_t, 3> words{};
-    for (int64_t i = count; i-- > 0;) {
-      const double magnitude = std::abs(z[i]);
-      const auto push = [&](Plane plane, bool bit) { words[plane] = 2 * words[plane] + static_cast<uint64_t>(bit); };
-      push(kSign, z[i] < 0);
-      push(kLarge, magnitude > kMedian);
-      push(kMiddling, (magnitude > kLowerQuartile) != (magnitude > kUpperQuartile));
-    }
+    const std::array<uint64_t, 3> words = WordsOf(z.first(count));
     for (const Plane plane : {kSign, kLarge, kMiddling}) planes_[plane][size_ / kWord] |= words[plane] << size_ % kWord;
     size_ += count;
     z = z.subspan(count);
@@ -81,9 +137,7 @@ void NoiseBits::Append(std::span<const double> z) {
 }
 
 uint64_t NoiseBits::Word(Plane plane, int64_t first) const {
-  const uint64_t* words = &planes_[plane][first / kWord];
-  const int64_t shift = first % kWord;
-  return words[0] >> shift | words[1] << 1 << (kWord - 1 - shift);
+  return Shifted(&planes_[plane][first / kWord], first % kWord);
 }
 
 void NoiseRecord::Add(std::span<const double> z) {
@@ -103,12 +157,8 @@ void NoiseRecord::TestLag(const Rule& rule, const NoiseRecord& source, int sourc
   const double unfairness = 0.8 * rounding.At(kMedian);
   const double bias = 2 * unfairness * unfairness;
   for (const NoiseBits::Plane plane : {NoiseBits::kSign, NoiseBits::kLarge}) {
-    int64_t agreements = 0;
-    for (int64_t first = 0; first < pairs; first += kWord) {
-      agreements += std::popcount(~(source.head_.Word(plane, first) ^ head_.Word(plane, first + lag)));
-    }
     const char* what = plane == NoiseBits::kSign ? "signs" : "magnitudes";
-    const auto hits = static_cast<double>(agreements);
+    const auto hits = static_cast<double>(Agreements(source.head_, head_, plane, lag, pairs));
     const auto trials = static_cast<double>(pairs);
     battery.Add(rule, {fmt::format("correlation of {}{}", what, source_step < 0 ? "" : " between calls"),
                        fmt::format("the share of {} {} that agree with those {} places before{}", pairs, what, lag,
@@ -132,22 +182,23 @@ void NoiseRecord::TestRuns(const Rule& rule, const NoiseRecord& source, int sour
   TestResult result{
       source_step < 0 ? "repeated runs" : "runs shared between calls", "the count of repeated runs", 1, 0, 0, {}};
   const auto search = [&](int64_t start, const NoiseBits& bits) {
-    for (int64_t first = 0; first + kWord <= bits.size() && result.p_value == 1; ++first) {
-      const int64_t match = index.Find(bits, first, source_step < 0 ? start + first : -1);
-      if (match < 0) continue;
-      // Each of at most 2^37 comparisons matches with a chance of about 2^-128; 2^-64 leaves room for unfair bits.
-      result = {result.name,
-                fmt::format("the share of 64 magnitudes from number {} that agree with those from number {}{}",
-                            start + first, match, Whose(source_step)),
-                0x1p-64,
-                1,
-                0.5,
-                {"RunAgreement", {source_step, match, start + first}},
-                [=] {
-                  return fmt::format("The noise repeats: that from sample {} on is that from sample {}{}",
-                                     start + first, match, Whose(source_step));
-                }};
-    }
+    if (result.p_value < 1) return;
+    const auto match = index.Find(bits, source_step < 0 ? std::optional(start) : std::nullopt);
+    if (!match) return;
+    const int64_t later = start + match->in_other;
+    const int64_t earlier = match->here;
+    // Each of at most 2^37 comparisons matches with a chance of about 2^-128; 2^-64 leaves room for unfair bits.
+    result = {result.name,
+              fmt::format("the share of 64 magnitudes from number {} that agree with those from number {}{}", later,
+                          earlier, Whose(source_step)),
+              0x1p-64,
+              1,
+              0.5,
+              {"RunAgreement", {source_step, earlier, later}},
+              [=] {
+                return fmt::format("The noise repeats: that from sample {} on is that from sample {}{}", later, earlier,
+                                   Whose(source_step));
+              }};
   };
   search(0, head_);
   for (const auto& [start, bits] : later_) search(start, bits);

@@ -22,6 +22,8 @@ class NoiseBits {
   int64_t size() const { return size_; }
   // The bits of the 64 samples from number `first` on.
   uint64_t Word(Plane plane, int64_t first) const;
+  // All of them, and at least one word more.
+  std::span<const uint64_t> Words(Plane plane) const { return planes_[plane]; }
 
  private:
   std::array<std::vector<uint64_t>, 3> planes_;

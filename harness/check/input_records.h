@@ -37,12 +37,11 @@ class InputRecords {
   // The records of the next elements of the output. They stay valid until the next call.
   std::span<const std::byte> Next(int64_t count);
 
-  oracle::Inputs Load(std::span<const std::byte> records, int64_t index) const {
-    oracle::Inputs inputs;
+  // Leaves alone the inputs that the operator lacks.
+  void Load(std::span<const std::byte> records, int64_t index, oracle::Inputs& inputs) const {
     records = records.subspan(index * size_);
     for (size_t i = 0; i < types_.size(); records = records.subspan(types_[i++]->Size()))
       inputs[i] = LoadNumber(*types_[i], records, 0);
-    return inputs;
   }
 
   bool HasSignallingNan(std::span<const std::byte> record) const;

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "oracle/distributions.h"
+#include "oracle/vectors.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -53,17 +54,40 @@ std::string IntervalSummary(double low, double high, bool is_cumulative, double 
                       expected);
 }
 
+// By lane: the sums of z and of its square, and the count of zeros. Also counts each z in its bin.
+template <size_t kLanes>
+OPCONFORM_WIDEST_VECTORS auto SumAndCount(std::span<const double> z, std::span<uint64_t> bins)
+    -> std::array<std::array<double, kLanes>, 3> {
+  std::array<double, kLanes> sums{};
+  std::array<double, kLanes> squares{};
+  std::array<double, kLanes> zeros{};
+  std::array<int32_t, 16 * kLanes> chosen;
+  const auto middle = static_cast<double>(bins.size()) / 2;
+  for (; !z.empty(); z = z.subspan(std::min(z.size(), chosen.size()))) {
+    const size_t count = std::min(z.size(), chosen.size());
+    for (size_t first = 0; first < count; first += kLanes) {
+      const double* row = &z[first];
+      const size_t lanes = std::min(kLanes, count - first);
+#pragma omp simd
+      for (size_t lane = 0; lane < lanes; ++lane) {
+        sums[lane] += row[lane];
+        squares[lane] += row[lane] * row[lane];
+        zeros[lane] += row[lane] == 0 ? 1 : 0;
+        const double bin = row[lane] * reports::Distribution::kBinsPerSigma + middle;
+        const double not_below = bin > 0 ? bin : 0;
+        chosen[first + lane] = static_cast<int32_t>(not_below < 2 * middle - 1 ? not_below : 2 * middle - 1);
+      }
+    }
+    for (size_t i = 0; i < count; ++i) ++bins[chosen[i]];
+  }
+  return {sums, squares, zeros};
+}
+
 }  // namespace
 
 void Normality::Add(std::span<const double> z) {
-  std::array<double, kLanes> sums{};
-  std::array<double, kLanes> squares{};
-  for (size_t i = 0; i < z.size(); ++i) {
-    sums[i % kLanes] += z[i];
-    squares[i % kLanes] += z[i] * z[i];
-    zeros_ += z[i] == 0 ? 1 : 0;
-    ++bins_[static_cast<size_t>(std::clamp(z[i] * kBinsPerSigma + kMiddleBin, 0.0, 2.0 * kMiddleBin - 1))];
-  }
+  const auto [sums, squares, zeros] = SumAndCount<kLanes>(z, bins_);
+  zeros_ += static_cast<int64_t>(std::reduce(zeros.begin(), zeros.end()));
   Sums window{.first = all_.count, .count = std::ssize(z)};
   for (int lane = 0; lane < kLanes; ++lane) {
     const int64_t count = lanes_[lane].count + (window.count + kLanes - 1 - lane) / kLanes;

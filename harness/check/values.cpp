@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 #include "harness/check/checked_result_cache.h"
@@ -80,8 +79,7 @@ class ValueChecker {
       detail_->ulps.resize(count);
     }
     const auto* range = std::get_if<BitRange>(&result_.call.Input()->data);
-    const bool consecutive = detail_ == nullptr && range != nullptr && records_.types().size() == 1 &&
-                             range->step == 1 && range->first % oracle::kScreenRun == 0 &&
+    const bool is_screened = detail_ == nullptr && range != nullptr && records_.types().size() == 1 &&
                              input_type_.dtype == DType::kFloat && output_type_.dtype == DType::kFloat &&
                              IsDense(*result_.call.Input()) && !result_.call.Input()->buffer &&
                              !result_.call.vendor_inputs;
@@ -90,12 +88,12 @@ class ValueChecker {
       const int64_t size = std::min(kWindow, count - first_);
       input_ = records_.Next(size);
       output_ = result_.outputs[0](first_, size);
-      if (consecutive) ScreenWindow(size / oracle::kScreenRun);
-      for (int64_t begin = 0; begin < size; begin += oracle::kScreenRun) {
-        const int64_t end = std::min(begin + oracle::kScreenRun, size);
-        if (consecutive && end - begin == oracle::kScreenRun && PassesScreen(begin)) continue;
-        for (int64_t i = SkipCached(begin, end); i < end; i = SkipCached(i + 1, end)) CheckElement(i);
+      const int64_t runs = is_screened ? size / oracle::kScreenRun : 0;
+      if (runs > 0) ScreenWindow(runs, static_cast<uint32_t>(range->step));
+      for (int64_t run = 0; run < runs; ++run) {
+        if (!PassesScreen(run)) CheckElements(run * oracle::kScreenRun, (run + 1) * oracle::kScreenRun);
       }
+      CheckElements(runs * oracle::kScreenRun, size);
     }
     cache_.TallyAll();
     if (worst_) Conclude();
@@ -113,7 +111,7 @@ class ValueChecker {
   // Repeats only add to the counts: the first of their kind has had its chance to be shown.
   void CountRepeats(const CheckedResultCache::Result& result) {
     if (result.rounding_error) return CountError(*result.rounding_error, result.repeats);
-    const Measured measured = Measure(meter_, result.input, result.output, 0);
+    const Measured measured = MeasureOne(meter_, result.input, result.output);
     if (!measured.reading.IsJudged()) return;
     CountMeasured(measured, result.repeats);
     for (LimitChecker& checker : checkers_) checker.Add(measured, result.repeats);
@@ -121,16 +119,14 @@ class ValueChecker {
 
   // All of a window is screened first. Where the error grows with the input, each run is the worst so far, but only the
   // last needs a closer look.
-  void ScreenWindow(int64_t runs) {
-    screenings_.clear();
+  void ScreenWindow(int64_t runs, uint32_t step) {
+    screenings_.resize(runs);
+    oracle::Screen({meter_.formula().parts[0], computation_.attributes[0],
+                    static_cast<uint32_t>(LoadPart(input_type_, input_, 0)), step},
+                   {reinterpret_cast<const float*>(output_.data()), output_.size() / sizeof(float)}, screenings_);
     const bool is_measured_plainly = !meter_.formula().may_cancel && !computation_.formulas.error_scale &&
                                      computation_.formulas.alternatives.empty();
-    for (int64_t begin = 0; begin < runs * oracle::kScreenRun; begin += oracle::kScreenRun) {
-      std::array<float, oracle::kScreenRun> results;
-      std::memcpy(results.data(), &output_[begin * sizeof(float)], sizeof results);
-      const auto first_input = static_cast<uint32_t>(LoadPart(input_type_, input_, begin));
-      const auto& screening = screenings_.emplace_back(
-          oracle::Screen(meter_.formula().parts[0], computation_.attributes[0], first_input, results));
+    for (const std::optional<oracle::Screening>& screening : screenings_) {
       // A larger error may yet be explained by a flush, and any by cancellation or another formula.
       if (screening && screening->worst + screening->margin < tightest_ && is_measured_plainly)
         worst_at_least_ = std::max(worst_at_least_, screening->worst - screening->margin);
@@ -138,8 +134,8 @@ class ValueChecker {
   }
 
   // Counts a whole run at once, if no element of it can fail a standard or be the worst.
-  bool PassesScreen(int64_t begin) {
-    const auto& screening = screenings_[begin / oracle::kScreenRun];
+  bool PassesScreen(int64_t run) {
+    const auto& screening = screenings_[run];
     if (!screening || !worst_) return false;
     const double bound = screening->worst + screening->margin;
     if (bound >= std::min(tightest_, std::max(worst_->measured.BestUlps(), worst_at_least_))) return false;
@@ -147,25 +143,49 @@ class ValueChecker {
     accuracy_.ulp_sum += screening->sum;
     accuracy_.histogram[0] += oracle::kScreenRun - screening->above_half;
     accuracy_.histogram[1] += screening->above_half;
-    Plot(LoadValue(input_type_, input_, begin).real(), screening->worst);
+    Plot(LoadValue(input_type_, input_, run * oracle::kScreenRun).real(), screening->worst);
     return true;
   }
 
-  Measured Measure(const ElementMeter& meter, std::span<const std::byte> input, std::span<const std::byte> output,
-                   int64_t i) const {
-    Measured measured(records_.Load(input, i), LoadNumber(output_type_, output, i), meter);
-    // C leaves signalling NaNs undefined, and IEEE 754 has them give NaN even in pow(x, 0).
-    if (std::isnan(measured.y.real) && measured.reading.Ulps() > 0 &&
-        records_.HasSignallingNan(input.subspan(i * records_.size())))
-      measured.reading = {};
-    const double ulps = measured.reading.Ulps();
-    measured.flushed_ulps = ulps >= tightest_ ? meter.UlpsIfFlushed(measured.x, measured.y, measured.reading) : ulps;
-    measured.wrong_zero = HasWrongZero(measured);
+  // Of the elements with these numbers in `input` and `output`.
+  void Measure(const ElementMeter& meter, std::span<const std::byte> input, std::span<const std::byte> output,
+               std::span<const int64_t> indices, std::span<Measured> elements) const {
+    for (size_t k = 0; k < indices.size(); ++k) {
+      records_.Load(input, indices[k], elements[k].x);
+      elements[k].y = LoadNumber(output_type_, output, indices[k]);
+    }
+    meter.Measure(elements.first(indices.size()));
+    for (size_t k = 0; k < indices.size(); ++k) {
+      Measured& measured = elements[k];
+      // C leaves signalling NaNs undefined, and IEEE 754 has them give NaN even in pow(x, 0).
+      if (measured.reading.Ulps() > 0 && std::isnan(measured.y.real) &&
+          records_.HasSignallingNan(input.subspan(indices[k] * records_.size())))
+        measured.reading = {};
+      const double ulps = measured.reading.Ulps();
+      measured.flushed_ulps = ulps >= tightest_ ? meter.UlpsIfFlushed(measured.x, measured.y, measured.reading) : ulps;
+      measured.wrong_zero = HasWrongZero(measured);
+    }
+  }
+
+  Measured MeasureOne(const ElementMeter& meter, std::span<const std::byte> input,
+                      std::span<const std::byte> output) const {
+    Measured measured;
+    Measure(meter, input, output, std::array<int64_t, 1>{0}, {&measured, 1});
     return measured;
   }
 
-  void CheckElement(int64_t i) {
-    const Measured measured = Measure(meter_, input_, output_, i);
+  void CheckElements(int64_t begin, int64_t end) {
+    std::array<int64_t, oracle::kBatch> indices;
+    for (begin = SkipCached(begin, end); begin < end; begin = SkipCached(begin, end)) {
+      size_t count = 0;
+      for (; begin < end && count < indices.size(); begin = SkipCached(begin + 1, end)) indices[count++] = begin;
+      batch_.resize(std::max(batch_.size(), count));
+      Measure(meter_, input_, output_, std::span(indices).first(count), batch_);
+      for (size_t k = 0; k < count; ++k) CheckElement(indices[k], batch_[k]);
+    }
+  }
+
+  void CheckElement(int64_t i, const Measured& measured) {
     const double ulps = measured.reading.Ulps();
     const bool correctly_rounded = ulps <= 0.5 && !measured.wrong_zero && measured.reading.IsJudged();
     if (cache_.IsOfUse()) {
@@ -249,7 +269,7 @@ class ValueChecker {
 
   void Plot(double x, double ulps) {
     if (!std::isfinite(x)) return;
-    const int key = x == 0 ? 0 : std::clamp(std::ilogb(x), -kExtremeBinade, kExtremeBinade) + kExtremeBinade + 1;
+    const int key = x == 0 ? 0 : std::clamp(oracle::Binade(x), -kExtremeBinade, kExtremeBinade) + kExtremeBinade + 1;
     double& worst = worst_by_binade_[kZeroKey + (x < 0 ? -key : key)];
     worst = std::max(worst, ulps);
   }
@@ -276,7 +296,7 @@ class ValueChecker {
   void MeasureWorstInFull() {
     const auto known = judgement_.criteria().known_ulps.find(OperatorDtypeOf(result_.call));
     if (known != judgement_.criteria().known_ulps.end() && worst_->measured.BestUlps() <= known->second) return;
-    worst_->measured = Measure(meter_.InFullPrecision(), worst_->input, worst_->output, 0);
+    worst_->measured = MeasureOne(meter_.InFullPrecision(), worst_->input, worst_->output);
     for (double& ulps : worst_by_binade_) ulps = std::min(ulps, worst_->measured.BestUlps());
   }
 
@@ -389,6 +409,7 @@ class ValueChecker {
   int64_t first_ = 0;
   std::span<const std::byte> input_;
   std::span<const std::byte> output_;
+  std::vector<Measured> batch_;
 
   std::vector<std::optional<oracle::Screening>> screenings_;  // by run, in this window
   double worst_at_least_ = kUnremarkableUlps;

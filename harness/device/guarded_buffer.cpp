@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "harness/device/view_walk.h"
 #include "harness/model/text.h"
 
 namespace opconform::harness {
@@ -24,22 +25,15 @@ std::span<std::byte> Room(Scratch which, int64_t size) {
   return std::span(rooms.at(static_cast<size_t>(which))).first(size);
 }
 
-// Calls visit(stored, viewed, size) for each element of a view, with its first byte in the storage and in a dense copy.
-template <typename Visit>
-void WalkView(const Tensor& tensor, Visit visit) {
-  const int64_t count = Count(tensor.shape);
-  if (count == 0) return;
-  Shape rows = tensor.shape.empty() ? Shape{1} : tensor.shape;
-  Shape strides = tensor.shape.empty() ? Shape{1} : StridesOf(tensor);
-  const int64_t width = std::exchange(rows.back(), 1);
-  const int64_t step = strides.back();
-  Cursor cursor(std::move(rows), std::move(strides), tensor.offset);
-  WithElementSize(Info(tensor.dtype), [&](auto size) {
-    for (int64_t first = 0; first < count; first += width) {
-      const int64_t start = cursor.Next();
-      for (int64_t i = 0; i < width; ++i) visit((start + i * step) * size, (first + i) * size, size);
-    }
-  });
+// `fill(first, window)` gives the elements from that one on.
+ElementReader WindowReader(const Tensor& view, auto fill) {
+  return [fill, size = Info(view.dtype).Size(), room = std::shared_ptr<std::byte[]>(), capacity = int64_t{0}](
+             int64_t first, int64_t count) mutable -> std::span<const std::byte> {
+    if (count > capacity) room = std::make_unique_for_overwrite<std::byte[]>((capacity = count) * size);
+    const std::span window(room.get(), count * size);
+    fill(first, window);
+    return window;
+  };
 }
 
 void NoteChanges(std::span<const std::byte> before, std::span<const std::byte> now, int64_t begin,
@@ -64,9 +58,9 @@ GuardedBuffer::GuardedBuffer(Device& device, Allocation allocation, DeviceMemory
   Reset(zeroed);
 }
 
-template <typename Image, typename Use>
-void GuardedBuffer::ForEachRange(Image& image, Use use) const {
-  std::span rest(image);
+template <typename Use>
+void GuardedBuffer::ForEachRange(const Image& image, Use use) const {
+  std::span rest(image.get(), allocation_.UsedBytes());
   for (const auto [begin, end] : allocation_.used) {
     use(begin, rest.first(end - begin));
     rest = rest.subspan(end - begin);
@@ -80,12 +74,13 @@ int64_t GuardedBuffer::InImage(int64_t byte) const {
 }
 
 template <typename Visit>
-void GuardedBuffer::ForEachElement(const Tensor& view, Visit visit) const {
+void GuardedBuffer::ForEachElement(const Tensor& view, int64_t first, int64_t count, Visit visit) const {
   const int64_t begin = allocation_.storage_begin;
   if (allocation_.IsSparse()) {
-    WalkView(view, [&](int64_t stored, int64_t viewed, auto size) { visit(InImage(begin + stored), viewed, size); });
+    WalkView(view, first, count,
+             [&](int64_t stored, int64_t viewed, auto size) { visit(InImage(begin + stored), viewed, size); });
   } else {
-    WalkView(view, [=](int64_t stored, int64_t viewed, auto size) { visit(begin + stored, viewed, size); });
+    WalkView(view, first, count, [=](int64_t stored, int64_t viewed, auto size) { visit(begin + stored, viewed, size); });
   }
 }
 
@@ -128,15 +123,19 @@ void GuardedBuffer::Prepare(bool zeroed) {
       cached_ = Generate(view->data, Info(view->dtype), 0, Count(view->shape));
     return;
   }
-  image_.resize(allocation_.UsedBytes());
-  MakeFiller(0, image_);
+  image_ = NewImage();
+  MakeFiller(0, std::span(image_.get(), allocation_.UsedBytes()));
   for (const BufferView& view : allocation_.views) {
-    Bytes elements(BytesOf(*view.tensor));
-    MakeElements(view, 0, elements);
-    ForEachElement(*view.tensor,
-                   [to = image_.data(), from = elements.data()](int64_t stored, int64_t viewed, auto size) {
-                     std::memcpy(to + stored, from + viewed, size);
-                   });
+    const int64_t count = Count(view.tensor->shape);
+    const int64_t size = Info(view.tensor->dtype).Size();
+    for (int64_t first = 0; first < count; first += kPiece / size) {
+      const std::span elements = Room(Scratch::kExpected, std::min(kPiece, (count - first) * size));
+      MakeElements(view, first, elements);
+      ForEachElement(*view.tensor, first, std::ssize(elements) / size,
+                     [to = image_.get(), from = elements.data()](int64_t stored, int64_t viewed, auto bytes) {
+                       std::memcpy(to + stored, from + viewed, bytes);
+                     });
+    }
   }
 }
 
@@ -202,55 +201,53 @@ std::optional<StrayWrite> GuardedBuffer::FindStrayWrite() {
     });
     return stray;
   }
-  Bytes now = Download();
+  const Image now = Download();
   const int64_t slack = InImage(allocation_.storage_end);
-  std::copy(image_.begin() + slack, image_.begin() + InImage(allocation_.slack_end), now.begin() + slack);
+  std::copy(image_.get() + slack, image_.get() + InImage(allocation_.slack_end), now.get() + slack);
   for (const Tensor* view : written_) CopyView(*view, image_, now);
   ForEachRange(now, [&](int64_t begin, std::span<const std::byte> bytes) {
-    NoteChanges(std::span(image_).subspan(InImage(begin), bytes.size()), bytes, begin - allocation_.storage_begin,
-                stray);
+    NoteChanges({image_.get() + InImage(begin), bytes.size()}, bytes, begin - allocation_.storage_begin, stray);
   });
   return stray;
 }
 
-Bytes GuardedBuffer::Download() const {
-  Bytes now(image_.size());
+GuardedBuffer::Image GuardedBuffer::NewImage() const {
+  return std::make_unique_for_overwrite<std::byte[]>(allocation_.UsedBytes());
+}
+
+GuardedBuffer::Image GuardedBuffer::Download() const {
+  Image now = NewImage();
   ForEachRange(now, [&](int64_t begin, std::span<std::byte> bytes) { memory_.Read(begin, bytes); });
   return now;
 }
 
-void GuardedBuffer::CopyView(const Tensor& view, const Bytes& from, Bytes& to) const {
-  ForEachElement(view, [target = to.data(), source = from.data()](int64_t stored, int64_t /*viewed*/, auto size) {
-    std::memcpy(target + stored, source + stored, size);
-  });
+void GuardedBuffer::CopyView(const Tensor& view, const Image& from, const Image& to) const {
+  ForEachElement(view, 0, Count(view.shape),
+                 [target = to.get(), source = from.get()](int64_t stored, int64_t /*viewed*/, auto size) {
+                   std::memcpy(target + stored, source + stored, size);
+                 });
 }
 
-Bytes GuardedBuffer::Gather(const Tensor& view, const Bytes& image) const {
-  Bytes elements(BytesOf(view));
-  ForEachElement(view, [to = elements.data(), from = image.data()](int64_t stored, int64_t viewed, auto size) {
-    std::memcpy(to + viewed, from + stored, size);
+ElementReader GuardedBuffer::ReaderIn(Image image, const Tensor& view) const {
+  return WindowReader(view, [this, &view, image = std::move(image)](int64_t first, std::span<std::byte> window) {
+    ForEachElement(view, first, std::ssize(window) / Info(view.dtype).Size(),
+                   [to = window.data(), from = image.get()](int64_t stored, int64_t viewed, auto size) {
+                     std::memcpy(to + viewed, from + stored, size);
+                   });
   });
-  return elements;
 }
 
 ElementReader GuardedBuffer::Original(const Tensor& view) {
-  const int size = Info(view.dtype).Size();
-  if (!streamed_) return ReaderOf(Gather(view, image_), size);
-  return [this, size, window = Bytes()](int64_t first, int64_t count) mutable -> std::span<const std::byte> {
-    window.resize(count * size);
-    MakeElements(allocation_.views[0], first, window);
-    return window;
-  };
+  if (!streamed_) return ReaderIn(image_, view);
+  return WindowReader(
+      view, [this](int64_t first, std::span<std::byte> window) { MakeElements(allocation_.views[0], first, window); });
 }
 
 ElementReader GuardedBuffer::Current(const Tensor& view) {
-  const int size = Info(view.dtype).Size();
-  if (!streamed_) return ReaderOf(Gather(view, Download()), size);
-  return [this, size, window = Bytes()](int64_t first, int64_t count) mutable -> std::span<const std::byte> {
-    window.resize(count * size);
+  if (!streamed_) return ReaderIn(Download(), view);
+  return WindowReader(view, [this, size = Info(view.dtype).Size()](int64_t first, std::span<std::byte> window) {
     memory_.Read(ViewBegin() + first * size, window);
-    return window;
-  };
+  });
 }
 
 }  // namespace opconform::harness

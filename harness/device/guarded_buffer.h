@@ -40,11 +40,15 @@ class GuardedBuffer {
   // Looks for changes outside the views that are being written.
   std::optional<StrayWrite> FindStrayWrite();
 
-  // The view's elements as they were before the writes in progress, and as they are now.
+  // The view's elements as they were before the writes in progress, and as they are now. The view must outlive
+  // its reader.
   ElementReader Original(const Tensor& view);
   ElementReader Current(const Tensor& view);
 
  private:
+  // A copy of the ranges in use, one after another.
+  using Image = std::shared_ptr<std::byte[]>;
+
   // Of a streamed buffer's one view.
   int64_t ViewBegin() const;
   int64_t ViewEnd() const;
@@ -56,17 +60,17 @@ class GuardedBuffer {
   template <typename Use>
   void ForEachPiece(bool with_view, Use use);
   // Calls `use(begin, bytes)` with each range that is in use, and its part of an image.
-  template <typename Image, typename Use>
-  void ForEachRange(Image& image, Use use) const;
+  template <typename Use>
+  void ForEachRange(const Image& image, Use use) const;
   // Where a byte of the allocation lies in an image.
   int64_t InImage(int64_t byte) const;
-  // Calls `visit(stored, viewed, size)` for each element of a view, with its first byte in an image and in a dense
-  // copy.
+  // WalkView, with positions in an image.
   template <typename Visit>
-  void ForEachElement(const Tensor& view, Visit visit) const;
-  Bytes Download() const;
-  Bytes Gather(const Tensor& view, const Bytes& image) const;
-  void CopyView(const Tensor& view, const Bytes& from, Bytes& to) const;
+  void ForEachElement(const Tensor& view, int64_t first, int64_t count, Visit visit) const;
+  Image NewImage() const;
+  Image Download() const;
+  void CopyView(const Tensor& view, const Image& from, const Image& to) const;
+  ElementReader ReaderIn(Image image, const Tensor& view) const;
 
   Device& device_;
   Allocation allocation_;
@@ -79,7 +83,7 @@ class GuardedBuffer {
   std::optional<DeviceMemory> staging_;
   std::vector<const Tensor*> written_;
   Bytes cached_;  // the input, if it is streamed but slow to make again
-  Bytes image_;   // of the ranges in use, one after another, unless streamed
+  Image image_;   // unless streamed
 };
 
 }  // namespace opconform::harness

@@ -11,31 +11,44 @@ double UnitInterval(uint64_t seed, uint64_t index) {
   return static_cast<double>(SplitMix(seed, index) >> 11) * 0x1p-53;
 }
 
-uint64_t Draw(const DTypeInfo& type, double value) {
-  if (type.IsFloating()) return oracle::Encode(type.format, value);
-  return PartBits(type, type.kind == NumberKind::kBool ? std::round(value) : value);
-}
-
-uint64_t Part(const RandomBits& random, const DTypeInfo& /*type*/, uint64_t i) { return SplitMix(random.seed, i); }
-
-uint64_t Part(const Uniform& uniform, const DTypeInfo& type, uint64_t i) {
+double Draw(const Uniform& uniform, uint64_t i) {
   const double u = UnitInterval(uniform.seed, i);
   // This form cannot overflow, however far apart the bounds are.
-  return Draw(type, uniform.low * (1 - u) + uniform.high * u);
+  return uniform.low * (1 - u) + uniform.high * u;
 }
 
-uint64_t Part(const Bell& bell, const DTypeInfo& type, uint64_t i) {
+double Draw(const Bell& bell, uint64_t i) {
   double z = -6;
   for (uint64_t k = 0; k < 12; ++k) z += UnitInterval(bell.seed, 12 * i + k);
-  return Draw(type, bell.mean + bell.std * z);
+  return bell.mean + bell.std * z;
 }
 
-template <typename Bits, typename Recipe>
-void Fill(const Recipe& recipe, const DTypeInfo& type, uint64_t i, std::span<std::byte> parts) {
+template <typename Bits>
+void FillWith(uint64_t i, std::span<std::byte> parts, auto part) {
   for (size_t at = 0; at < parts.size(); at += sizeof(Bits)) {
-    const auto bits = static_cast<Bits>(Part(recipe, type, i++));
+    const auto bits = static_cast<Bits>(part(i++));
     std::memcpy(&parts[at], &bits, sizeof bits);
   }
+}
+
+template <typename Bits>
+void Fill(const RandomBits& random, const DTypeInfo& /*type*/, uint64_t first, std::span<std::byte> parts) {
+  FillWith<Bits>(first, parts, [seed = random.seed](uint64_t i) { return SplitMix(seed, i); });
+}
+
+// Each format has a loop of its own, with its constants folded in.
+template <typename Bits, typename Distribution>
+[[gnu::flatten]] void Fill(const Distribution& given, const DTypeInfo& type, uint64_t first, std::span<std::byte> parts) {
+  const auto fill = [&](auto bits_of) {
+    FillWith<Bits>(first, parts, [distribution = given, bits_of](uint64_t i) { return bits_of(Draw(distribution, i)); });
+  };
+  if (!type.IsFloating())
+    return fill([&](double value) { return PartBits(type, type.kind == NumberKind::kBool ? std::round(value) : value); });
+  if (type.format == oracle::kBfloat16) return fill([](double value) { return Encode(oracle::kBfloat16, value); });
+  static constexpr oracle::Format kFormat = sizeof(Bits) == 8   ? oracle::kDouble
+                                            : sizeof(Bits) == 4 ? oracle::kFloat
+                                                                : oracle::kHalf;
+  fill([](double value) { return Encode(kFormat, value); });
 }
 
 template <typename Bits>
@@ -52,8 +65,12 @@ template <typename Bits>
 void Fill(const BitRange& range, const DTypeInfo& /*type*/, uint64_t first, std::span<std::byte> parts) {
   auto bits = static_cast<Bits>(range.first + first * range.step);
   const auto step = static_cast<Bits>(range.step);
-  for (size_t i = 0; i < parts.size() / sizeof bits; ++i, bits += step)
-    std::memcpy(&parts[i * sizeof bits], &bits, sizeof bits);
+#pragma omp simd linear(bits : step)
+  for (size_t i = 0; i < parts.size() / sizeof bits; ++i) {
+    const Bits part = bits;
+    std::memcpy(&parts[i * sizeof part], &part, sizeof part);
+    bits += step;
+  }
 }
 
 }  // namespace

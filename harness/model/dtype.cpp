@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <cstdlib>
 #include <cstring>
 
@@ -53,6 +54,23 @@ uint64_t SaturatedInteger(const DTypeInfo& type, double value) {
   if (rounded >= 0) return static_cast<uint64_t>(rounded);
   if (!type.is_signed) return 0;
   return -rounded > static_cast<double>(largest) ? largest + 1 : -static_cast<uint64_t>(-rounded) & all;
+}
+
+// By their bits.
+const std::vector<float>& AllHalves() {
+  static const std::vector<float> all = [] {
+    std::vector<float> values(1 << 16);
+    for (size_t bits = 0; bits < values.size(); ++bits) values[bits] = static_cast<float>(Decode(oracle::kHalf, bits));
+    return values;
+  }();
+  return all;
+}
+
+template <typename Part>
+void Widen(std::span<const std::byte> elements, std::span<double> values, auto value_of) {
+  const auto* parts = reinterpret_cast<const Part*>(elements.data());
+#pragma omp simd
+  for (size_t i = 0; i < values.size(); ++i) values[i] = value_of(parts[i]);
 }
 
 }  // namespace
@@ -110,15 +128,18 @@ void StorePart(const DTypeInfo& type, std::span<std::byte> elements, int64_t par
   std::memcpy(elements.data() + part * type.part_size, &bits, type.part_size);
 }
 
-[[gnu::flatten]] void LoadValues(const DTypeInfo& type, std::span<const std::byte> elements, std::span<double> values) {
-  // Each call below becomes a loop of its own, with the format folded in.
-  const auto load = [&](const DTypeInfo known) {
-    for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = PartValue(known, LoadPart(known, elements, i));
-  };
-  if (type.dtype == DType::kFloat) return load(kDTypes[0]);
-  if (type.dtype == DType::kFloat16) return load(kDTypes[1]);
-  if (type.dtype == DType::kBf16) return load(kDTypes[2]);
-  load(type);
+void LoadValues(const DTypeInfo& type, std::span<const std::byte> elements, std::span<double> values) {
+  if (!type.IsFloating()) {
+    for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = PartValue(type, LoadPart(type, elements, i));
+  } else if (type.format == oracle::kDouble) {
+    Widen<double>(elements, values, std::identity());
+  } else if (type.format == oracle::kFloat) {
+    Widen<float>(elements, values, std::identity());
+  } else if (type.format == oracle::kBfloat16) {
+    Widen<uint16_t>(elements, values, [](uint32_t bits) { return std::bit_cast<float>(bits << 16); });
+  } else {
+    Widen<uint16_t>(elements, values, [all = AllHalves().data()](uint16_t bits) { return all[bits]; });
+  }
 }
 
 std::string HexPart(const DTypeInfo& type, uint64_t bits) { return fmt::format("0x{:0{}x}", bits, 2 * type.part_size); }

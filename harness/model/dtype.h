@@ -81,7 +81,7 @@ std::optional<DType> Promoted(DType a, DType b);
 
 // Calls `use` with a zero of the unsigned type as wide as a part, so that a loop over parts is compiled for each width.
 template <typename Use>
-auto WithPartType(const DTypeInfo& type, Use use) {
+[[gnu::always_inline]] inline auto WithPartType(const DTypeInfo& type, Use use) {
   if (type.part_size == 1) return use(uint8_t{});
   if (type.part_size == 2) return use(uint16_t{});
   return type.part_size == 4 ? use(uint32_t{}) : use(uint64_t{});

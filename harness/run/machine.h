@@ -7,7 +7,7 @@
 namespace opconform::harness {
 
 int UsableCores();
-// In bytes; 0 if it is unknown.
+// In bytes, and no more than a container or a batch job allows; 0 if it is unknown.
 int64_t AvailableMemory();
 // "AMD EPYC 9654, 2 cores"
 std::string DescribeMachine();

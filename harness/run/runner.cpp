@@ -15,6 +15,7 @@
 #include "harness/run/case_list.h"
 #include "harness/run/library_under_test.h"
 #include "harness/run/machine.h"
+#include "harness/run/memory_budget.h"
 #include "harness/run/triage.h"
 #include "reports/merge.h"
 
@@ -43,12 +44,17 @@ int64_t WorkOf(const Case& test_case) {
   return kWorkOfAnyCase + Size(test_case) + kWorkOfALoopedCall * looped + test_case.search;
 }
 
+int64_t BytesNeeded(const Case& test_case) { return Footprint(test_case) + WideSpanBytes(test_case); }
+
+int64_t UsableMemory() { return AvailableMemory() / 8 * 7; }
+
 // Cases that run in one fresh worker, in order. Batches do not depend on the number of jobs, so neither does what a
 // library has seen before each case.
 struct Batch {
   std::vector<Case> cases;
   std::deque<Case> rounds;  // of searches, where they failed
   int64_t work = 0;
+  int64_t bytes = 0;  // that its largest case needs, if it is oversized
   int lost_workers = 0;
   int leaks = 0;
   reports::Measurements measurements;
@@ -116,12 +122,24 @@ class Runner {
     SaveUntilDone(std::async(std::launch::async, [&] {
       library_.InParallel(batches_.size() - first,
                           [&](size_t index, int slot) { RunBatch(batches_[first + index], slot); });
-      for (size_t i = first_oversized; i < oversized_.size(); ++i) RunBatch(oversized_[i], 0);
+      RunOversized(first_oversized);
     }));
     // Only a failure still refers to its cases.
     for (Batch& batch : batches_) {
       if (batch.groups.all().empty()) batch.cases = std::vector<Case>();
     }
+  }
+
+  // The largest first, and as many at once as the host has memory for. A device's memory is not known.
+  void RunOversized(size_t first) {
+    std::vector<Batch*> batches;
+    for (size_t i = first; i < oversized_.size(); ++i) batches.push_back(&oversized_[i]);
+    std::ranges::stable_sort(batches, std::greater(), &Batch::bytes);
+    MemoryBudget budget(request_.target.hardware ? 0 : UsableMemory());
+    library_.InParallel(batches.size(), [&](size_t index, int slot) {
+      const MemoryBudget::Share share(budget, batches[index]->bytes);
+      RunBatch(*batches[index], slot);
+    });
   }
 
   // The results so far, and the failures that are still to be made into findings.
@@ -219,6 +237,7 @@ class Runner {
       ++progress_.cases;
       work_ += WorkOf(test_case);
       queue.back().work += WorkOf(test_case);
+      if (alone) queue.back().bytes = std::max(queue.back().bytes, BytesNeeded(test_case));
       queue.back().cases.push_back(std::move(test_case));
     }
   }
@@ -239,7 +258,7 @@ class Runner {
       return Omission{"the library crashed too often before them", true};
     if (batch.leaks >= kMostLeaksInABatch && CallCount(test_case) > std::ssize(test_case.steps))
       return Omission{"the library leaked too often before them", true};
-    if (IsOversized(test_case) && Footprint(test_case) + WideSpanBytes(test_case) > AvailableMemory() / 8 * 7)
+    if (IsOversized(test_case) && BytesNeeded(test_case) > UsableMemory())
       return Omission{"this machine has too little free memory"};
     const std::scoped_lock lock(mutex_);
     if (std::ranges::any_of(test_case.steps,
@@ -365,7 +384,7 @@ class Runner {
   LibraryUnderTest library_;
   const RunHooks& hooks_;
   std::deque<Batch> batches_;
-  std::deque<Batch> oversized_;  // by the cap, or by a wide span; run one at a time
+  std::deque<Batch> oversized_;  // by the cap, or by a wide span
   reports::Results blank_ = library_.BlankResults();
   int64_t turn_ = 0;
   int64_t work_ = 0;  // of this group of operators

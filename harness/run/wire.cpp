@@ -43,9 +43,9 @@ bool Transfer(void* data, size_t size, Mover move) {
 
 }  // namespace
 
-PackedCase PackedCase::Of(Case test_case) {
-  PackedCase packed{std::move(test_case)};
-  for (const Call& call : packed.test_case.steps) packed.operators.push_back(call.op->name());
+PackedCase::Reference PackedCase::Of(const Case& test_case) {
+  Reference packed{test_case, {}};
+  for (const Call& call : test_case.steps) packed.second.push_back(call.op->name());
   return packed;
 }
 
@@ -85,7 +85,7 @@ std::optional<Message> Receive(int socket) {
 template void Send(int, const WorkerSettings&);
 template void Send(int, const StartupReply&);
 template void Send(int, const ShutdownReply&);
-template void Send(int, const PackedCase&);
+template void Send(int, const PackedCase::Reference&);
 template void Send(int, const Outcome&);
 template void Send(int, const FuzzConfig&);
 template void Send(int, const FuzzUpdate&);

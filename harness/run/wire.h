@@ -49,7 +49,9 @@ struct PackedCase {
   Case test_case;
   std::vector<std::string> operators;  // of each step
 
-  static PackedCase Of(Case test_case);
+  // It is received as a PackedCase, and spares a copy.
+  using Reference = std::pair<const Case&, std::vector<std::string>>;
+  static Reference Of(const Case& test_case);
   Case Unpack(const Catalogue& catalogue) &&;
 };
 

@@ -37,10 +37,9 @@ int Builder::Add(Node node) {
   node.is_constant = node.op < Op::kRealPart || node.op > Op::kAttribute;
   for (const int number : node.operands) {
     if (number < 0) continue;
-    Node& operand = program_->nodes[number];
+    const Node& operand = program_->nodes[number];
     node.is_constant &= operand.is_constant;
     node.depth = std::max(node.depth, operand.depth + 1);
-    if (++operand.uses == 2 && operand.depth > 0) operand.slot = program_->slots++;
   }
   program_->nodes.push_back(node);
   const int number = static_cast<int>(size()) - 1;

@@ -260,6 +260,13 @@ Ball<Real> Logarithm(const Ball<Real>& x, bool base_two) {
   if (!sign) return Unknown<Real>();
   if (!(*sign > 0) || IsSpecial(x)) return Exactly<Real>(std::log(*sign));
   int k = 0;
+  if constexpr (std::is_floating_point_v<Real>) {
+    if (base_two && IsDouble(x)) {
+      const double half = frexp(x.anchor, &k);
+      const int doubled = half < std::numbers::sqrt2 / 2 ? 1 : 0;
+      return half == 0.5 ? Exactly<Real>(k - 1) : Near<Real>(k - doubled, std::log2(Real(half * (1 + doubled))));
+    }
+  }
   Real fraction = frexp(Middle(x), &k);
   if (fraction < std::numbers::sqrt2 / 2) fraction *= 2, --k;
   Ball<Real> u{0, fraction - 1};

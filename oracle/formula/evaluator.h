@@ -1,60 +1,133 @@
-// Evaluates a program at one argument in one type. Only the branch that a condition chooses is evaluated.
+// Evaluates a program in one type, at a batch of arguments: each node at all of them, before the next node. Only the
+// branch that a condition chooses is evaluated.
 #pragma once
 
-#include "oracle/formula/scaled.h"
+#include <bit>
+#include <new>
+
+#include "oracle/formula/operations.h"
 
 namespace opconform::oracle::ball {
 
+// A thread may use only one of each type at a time.
 template <typename Real>
 class Evaluator {
  public:
-  // Adds the sign of each value to `sign_pattern`, unless that is null.
-  Evaluator(const Program& program, const Argument& argument, uint64_t* sign_pattern = nullptr)
-      : program_(program), argument_(argument), sign_pattern_(sign_pattern) {
-    if (program.slots == 0) return;
-    thread_local std::vector<std::optional<Value>> slots;
-    slots.assign(program.slots, std::nullopt);
-    slots_ = slots;
+  // Takes 1 to kBatch arguments. Adds the sign of each value to `sign_pattern`, unless that is null.
+  Evaluator(const Program& program, std::span<const Argument> arguments, uint64_t* sign_pattern = nullptr)
+      : program_(program), arguments_(arguments), sign_pattern_(sign_pattern) {
+    thread_local std::vector<Value> values;
+    thread_local std::vector<Lanes> known;
+    values.resize(std::max(values.size(), program.nodes.size() * arguments.size()));
+    known.assign(program.nodes.size(), 0);
+    values_ = values;
+    known_ = known;
   }
 
-  Ball<Real> Result(int root) {
-    const Value value = Evaluate(root);
-    if (crossed_an_edge_ && argument_.radius > 0) return Unknown<Real>();
+  Evaluator(const Program& program, const Argument& argument, uint64_t* sign_pattern = nullptr)
+      : Evaluator(program, {&argument, 1}, sign_pattern) {}
+
+  void Results(int root, std::span<Ball<Real>> results) {
+    const Value* values = Evaluate(root, ~Lanes{0} >> (kBatch - arguments_.size()));
+    for (size_t i = 0; i < arguments_.size(); ++i) results[i] = Unpacked(values[i], i);
+  }
+
+  // These two are of the first argument. A condition in doubt gives nothing.
+  Ball<Real> Result(int root) { return Unpacked(*Evaluate(root, 1), 0); }
+  std::optional<bool> Holds(int condition) { return IsTrue(*Evaluate(condition, 1)); }
+
+ private:
+  using Value = Scaled<Real>;
+  using Lanes = uint64_t;  // a bit for each argument
+  static_assert(std::numeric_limits<Lanes>::digits == kBatch);
+
+  static void ForEach(Lanes lanes, auto visit) {
+    for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
+  }
+
+  static std::optional<bool> IsTrue(const Value& condition) {
+    const std::optional<double> sign = Representative(condition.factor);
+    return sign ? std::optional(*sign != 0) : std::nullopt;
+  }
+
+  Ball<Real> Unpacked(const Value& value, size_t lane) const {
+    if ((crossed_an_edge_ >> lane) % 2 == 1 && arguments_[lane].radius > 0) return Unknown<Real>();
     if (value.IsPlain()) return value.factor;
     return IsHuge(value) ? Exactly<Real>(Middle(value.factor) < 0 ? -kInfinity : kInfinity) : Unscaled(value);
   }
 
-  // Nothing if the condition is in doubt.
-  std::optional<bool> Holds(int condition) {
-    const std::optional<double> sign = Representative(Evaluate(condition).factor);
-    return sign ? std::optional(*sign != 0) : std::nullopt;
+  // The node's values, by lane. Those in `lanes` are valid.
+  const Value* Evaluate(int number, Lanes lanes) {
+    Value* const values = &values_[number * arguments_.size()];
+    lanes &= ~known_[number];
+    if (lanes == 0) return values;
+    known_[number] |= lanes;
+    const Node& node = program_.nodes[number];
+    const bool is_folded = std::is_floating_point_v<Real> && node.folded;
+    if (is_folded || node.depth == 0) {
+      Load(node, lanes, values);
+      return values;
+    }
+    Compute(node, lanes, values);
+    if (sign_pattern_ != nullptr) ForEach(lanes, [&](int i) { Record(values[i].factor); });
+    return values;
   }
 
- private:
-  using Value = Scaled<Real>;
+  // Makes each value in its place, since copying one that was just written stalls the processor.
+  void Fill(Lanes lanes, Value* values, auto value_at) {
+    static_assert(std::is_trivially_destructible_v<Value>);
+    ForEach(lanes, [&](int i) {
+      new (&values[i]) Value(value_at(i));
+      if (operations_.TakeDoubt()) crossed_an_edge_ |= Lanes{1} << i;
+    });
+  }
 
-  static Value Of(const Number& number) { return {{number.real, number.low}}; }
+  void Load(const Node& node, Lanes lanes, Value* values) {
+    if (node.is_constant) return Fill(lanes, values, [value = Value{Constant(node)}](int) { return value; });
+    const auto index = static_cast<size_t>(node.value);
+    Fill(lanes, values, [&](int i) -> Value {
+      const Argument& argument = arguments_[i];
+      if (node.op == Op::kAttribute) return {{argument.attributes[index].real, argument.attributes[index].low}};
+      const Number& input = argument.inputs[index];
+      if (node.op == Op::kImaginaryPart) return {Exactly<Real>(input.imaginary)};
+      return {{input.real, input.low, index == 0 ? argument.radius : 0}};
+    });
+  }
 
-  Value Evaluate(int number) {
-    const Node& node = program_.nodes[number];
-    if (node.op == Op::kConstant) return {Exactly<Real>(node.value)};
-    if (node.op == Op::kRealPart) {
-      const Number& input = argument_.inputs[static_cast<size_t>(node.value)];
-      return {{input.real, input.low, node.value == 0 ? argument_.radius : 0}};
-    }
-    if (node.op == Op::kImaginaryPart) return Of({argument_.inputs[static_cast<size_t>(node.value)].imaginary});
-    if (node.op == Op::kAttribute) return Of(argument_.attributes[static_cast<size_t>(node.value)]);
+  static Ball<Real> Constant(const Node& node) {
+    if (node.op == Op::kConstant) return Exactly<Real>(node.value);
     if constexpr (std::is_floating_point_v<Real>) {
       if (node.folded) {
         const auto rest = static_cast<Real>(node.folded->rest);
-        return {{node.folded->anchor, rest, static_cast<Real>(node.folded->margin) + abs(rest) * Epsilon<Real>()}};
+        return {node.folded->anchor, rest, static_cast<Real>(node.folded->margin) + abs(rest) * Epsilon<Real>()};
       }
     }
-    if (node.slot >= 0 && slots_[node.slot]) return *slots_[node.slot];
-    Value value = Compute(node);
-    if (node.slot >= 0) slots_[node.slot] = value;
-    if (sign_pattern_ != nullptr) Record(value.factor);
-    return value;
+    const Real& pi = boost::math::constants::pi<Real>();
+    return {0, pi, pi * Epsilon<Real>()};
+  }
+
+  void Compute(const Node& node, Lanes lanes, Value* values) {
+    if (node.op == Op::kSelect) return Select(node, lanes, values);
+    const Value* x = Evaluate(node.operands[0], lanes);
+    if (node.operands[1] < 0) return Fill(lanes, values, [&](int i) { return operations_.Unary(node.op, x[i]); });
+    const Value* y = Evaluate(node.operands[1], lanes);
+    Fill(lanes, values, [&](int i) { return operations_.Binary(node.op, x[i], y[i]); });
+  }
+
+  void Select(const Node& node, Lanes lanes, Value* values) {
+    const Value* conditions = Evaluate(node.operands[0], lanes);
+    Lanes holds = 0;
+    Lanes doubtful = 0;
+    ForEach(lanes, [&](int i) {
+      const std::optional<bool> condition = IsTrue(conditions[i]);
+      holds |= Lanes{condition.value_or(false)} << i;
+      doubtful |= Lanes{!condition} << i;
+    });
+    const Value* x = Evaluate(node.operands[1], holds | doubtful);
+    const Value* y = Evaluate(node.operands[2], lanes & ~holds);
+    Fill(holds, values, [&](int i) { return x[i]; });
+    Fill(lanes & ~holds & ~doubtful, values, [&](int i) { return y[i]; });
+    Fill(doubtful, values, [&](int i) { return operations_.Either(Unscaled(x[i]), Unscaled(y[i])); });
   }
 
   void Record(const Ball<Real>& value) {
@@ -63,112 +136,13 @@ class Evaluator {
     *sign_pattern_ = *sign_pattern_ * 0x100000001b3 + kind;
   }
 
-  Value Compute(const Node& node) {
-    const auto [a, b, c] = node.operands;
-    if (node.op == Op::kPi) {
-      const Real& pi = boost::math::constants::pi<Real>();
-      return {{0, pi, pi * Epsilon<Real>()}};
-    }
-    if (node.op != Op::kSelect) return b < 0 ? Unary(node.op, Evaluate(a)) : Binary(node.op, Evaluate(a), Evaluate(b));
-    if (const std::optional<bool> holds = Holds(a)) return Evaluate(*holds ? b : c);
-    return Either(Unscaled(Evaluate(b)), Unscaled(Evaluate(c)));
-  }
-
-  Value Either(const Ball<Real>& x, const Ball<Real>& y) {
-    crossed_an_edge_ = true;
-    return {Hull(x, y)};
-  }
-
-  Value Truth(std::optional<bool> holds) {
-    return holds ? Value{Exactly<Real>(*holds ? 1 : 0)} : Either(Exactly<Real>(0), Exactly<Real>(1));
-  }
-
-  [[gnu::noinline]] Value Unary(Op op, const Value& x) {
-    switch (op) {
-      case Op::kNegate:
-        return Negate(x);
-      case Op::kIsNan:
-      case Op::kIsInf:
-        if (IsUnknown(x.factor)) return Truth(std::nullopt);
-        return Truth(op == Op::kIsNan ? std::isnan(x.factor.anchor) : std::isinf(x.factor.anchor));
-      case Op::kSignBit: {
-        const std::optional<double> sign = Representative(x.factor);
-        return Truth(sign ? std::optional(std::signbit(*sign)) : std::nullopt);
-      }
-      case Op::kFloor:
-        return Floor(Unscaled(x));
-      case Op::kSqrt:
-        return Sqrt(x);
-      case Op::kLog:
-      case Op::kLog2:
-        return Logarithm(x, op == Op::kLog2);
-      default:
-        return Apply(op, x);
-    }
-  }
-
-  [[gnu::noinline]] Value Binary(Op op, const Value& x, const Value& y) {
-    switch (op) {
-      case Op::kAdd:
-        return Add(x, y);
-      case Op::kMultiply:
-        return Multiply(x, y);
-      case Op::kDivide:
-        return Divide(x, y);
-      case Op::kPow:
-        return Power(x, Unscaled(y));
-      case Op::kFmod:
-        return Fmod(Unscaled(x), Unscaled(y));
-      default:
-        return Compare(op, x, y);
-    }
-  }
-
-  Value Compare(Op op, const Value& x, const Value& y) {
-    const auto compare = [&](double a, double b) { return op == Op::kLess ? a < b : a == b; };
-    if (x.IsPlain() && y.IsPlain() && IsDouble(x.factor) && IsDouble(y.factor))
-      return Truth(compare(x.factor.anchor, y.factor.anchor));
-    const std::optional<double> difference = Representative(Add(x, Negate(y)).factor);
-    return Truth(difference ? std::optional(compare(*difference, 0)) : std::nullopt);
-  }
-
-  Value Floor(const Ball<Real>& x) {
-    if (IsUnknown(x)) return {x};
-    if (IsDouble(x)) return {Exactly<Real>(std::floor(x.anchor))};
-    const double whole = std::trunc(x.anchor);
-    const Ball<Real> fraction{x.anchor - whole, x.rest, x.margin};
-    const auto plus_floor_of = [&](const Real& end) {
-      return Add(Exactly<Real>(whole), Normalized<Real>({0, floor(end)}));
-    };
-    const Real low = Middle(fraction) - Radius(fraction);
-    const Real high = Middle(fraction) + Radius(fraction);
-    // The upper end is excluded, unless the value is exact.
-    const bool one_step = floor(low) == floor(high) || (high > low && high == floor(low) + 1);
-    return one_step ? Value{plus_floor_of(low)} : Either(plus_floor_of(low), plus_floor_of(high));
-  }
-
-  // A long double holds every double and every 64-bit integer, and its remainder is exact.
-  Value Fmod(const Ball<Real>& x, const Ball<Real>& y) {
-    const auto exactly = [](const Ball<Real>& z) {
-      const long double sum = z.rest == 0 ? z.anchor : z.anchor + static_cast<long double>(z.rest);
-      return z.margin == 0 && (z.rest == 0 || Real(sum - z.anchor) == z.rest) ? std::optional(sum) : std::nullopt;
-    };
-    if (exactly(x) && exactly(y)) {
-      const long double remainder = std::fmod(*exactly(x), *exactly(y));
-      const auto anchor = static_cast<double>(remainder);
-      return {{anchor, std::isfinite(anchor) ? Real(remainder - anchor) : Real(0)}};
-    }
-    if (std::isinf(y.anchor)) return {x};
-    const Ball<Real> quotient = Divide(x, y);
-    const Ball<Real> whole = Middle(quotient) < 0 ? Negate(Floor(Negate(quotient)).factor) : Floor(quotient).factor;
-    return {Subtract(x, Multiply(whole, y))};
-  }
-
   const Program& program_;
-  const Argument& argument_;
+  std::span<const Argument> arguments_;
   uint64_t* sign_pattern_;
-  std::span<std::optional<Value>> slots_;
-  bool crossed_an_edge_ = false;
+  std::span<Value> values_;  // by node, then by lane
+  std::span<Lanes> known_;   // by node
+  Operations<Real> operations_;
+  Lanes crossed_an_edge_ = 0;
 };
 
 }  // namespace opconform::oracle::ball

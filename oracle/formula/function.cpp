@@ -61,6 +61,14 @@ Estimate<long double> Function::InLongDouble(const Argument& argument) const {
   return Wide(*program_, argument).Result(root_);
 }
 
+void Function::InDouble(std::span<const Argument> arguments, std::span<Estimate<double>> estimates) const {
+  ball::Evaluator<double>(*program_, arguments).Results(root_, estimates);
+}
+
+void Function::InLongDouble(std::span<const Argument> arguments, std::span<Estimate<long double>> estimates) const {
+  Wide(*program_, arguments).Results(root_, estimates);
+}
+
 double Function::LargestRoundedTerm(const Argument& argument, Format format) const {
   const Op op = program_->nodes[root_].op;
   if (op != Op::kDivide && (op < Op::kSelect || op > Op::kMultiply)) return 0;

@@ -72,13 +72,10 @@ struct Node {
   bool is_constant = false;
   std::optional<Estimate<long double>> folded;  // of a constant that is not exact
   int depth = 0;
-  int uses = 0;
-  int slot = -1;  // where its value is kept, if several nodes use it
 };
 
 struct Program {
   std::vector<Node> nodes;  // each after its operands
-  int slots = 0;
 };
 
 }  // namespace opconform::oracle

@@ -112,47 +112,105 @@ TEST(ErrorTest, SurvivesCancellationOnTheUnitCircle) {
   EXPECT_LE(Ulps(real_part, z, right, {kDouble, kDouble}), 0.5);
 }
 
-TEST(ScreenTest, AgreesWithThePlainMeasureWithinItsMargin) {
-  std::mt19937 random(1);
-  for (const char* text : {"log2(x)", "erfc(x)", "x < 0 ? expm1(x) : x", "x < 0 ? -2.5 * expm1(x / -2.5) : x", "exp(x)",
-                           "max(x, 0)", "x * (1 + erf(x / sqrt(2))) / 2", "sin(x)", "floor(x)", "lgamma(x)"}) {
-    SCOPED_TRACE(text);
-    const Function function = Parsed(text);
-    int screened = 0;
-    constexpr int kRuns = 600;
-    for (int run = 0; run < kRuns; ++run) {
-      // Every other run lies between 2^-8 and 2^8, where the functions bend most.
-      const uint32_t bits = run % 2 == 0 ? random() : (random() & 0x87ffffff) + 0x3b800000;
-      const uint32_t first = bits / kScreenRun * kScreenRun;
-      std::array<float, kScreenRun> results{};
-      double worst = 0;
-      for (int i = 0; i < kScreenRun; ++i) {
-        const Argument argument{{std::bit_cast<float>(first + i)}};
-        const auto estimate = function.InDouble(argument);
-        results[i] = static_cast<float>(estimate.anchor + estimate.rest);
-        worst = std::max(worst, Ulps(function, argument, results[i]));
-      }
-      const auto screening = Screen(function, {}, first, results);
-      if (!screening) continue;
-      ++screened;
-      ASSERT_NEAR(screening->worst, worst, screening->margin + 1e-8) << std::hex << first;
+constexpr const char* kSweptFormulas[] = {"log2(x)",
+                                          "erfc(x)",
+                                          "x < 0 ? expm1(x) : x",
+                                          "x < 0 ? -2.5 * expm1(x / -2.5) : x",
+                                          "exp(x)",
+                                          "max(x, 0)",
+                                          "x * (1 + erf(x / sqrt(2))) / 2",
+                                          "sin(x)",
+                                          "floor(x)",
+                                          "lgamma(x)"};
 
-      float& victim = results[random() % kScreenRun];
-      victim = std::isfinite(victim) ? std::bit_cast<float>(std::bit_cast<uint32_t>(victim) + 2) : 0;
-      const auto spoiled = Screen(function, {}, first, results);
-      ASSERT_TRUE(!spoiled || spoiled->worst > 1.4) << std::hex << first;
+// Every other one lies between 2^-8 and 2^8, where the functions bend most.
+uint32_t AnyFloatBits(std::mt19937& random) {
+  return random() % 2 == 0 ? random() : (random() & 0x87ffffff) + 0x3b800000;
+}
+
+float NearestFloat(const Function& function, const Argument& argument) {
+  const auto estimate = function.InDouble(argument);
+  return static_cast<float>(estimate.rest == 0 ? estimate.anchor : estimate.anchor + estimate.rest);
+}
+
+TEST(ErrorTest, ABatchIsMeasuredAsEachOfItsResultsIs) {
+  std::mt19937 random(1);
+  for (const char* text : kSweptFormulas) {
+    const Function function = Parsed(text);
+    for (size_t size = 1; size <= kBatch; ++size) {
+      const Formats formats = size % 2 == 0 ? Formats{kFloat, kFloat} : Formats{kDouble, kDouble};
+      std::vector<Argument> arguments;
+      std::vector<double> actual;
+      while (arguments.size() < size)
+        actual.push_back(NearestFloat(function, arguments.emplace_back(Inputs{std::bit_cast<float>(AnyFloatBits(random))})));
+      std::vector<Error> errors(size);
+      MeasureErrors(function, arguments, actual, formats, kLimits, errors);
+      for (size_t i = 0; i < size; ++i) {
+        const Error alone = MeasureError(function, arguments[i], actual[i], formats, kLimits);
+        ASSERT_EQ(errors[i].ulps, alone.ulps) << text << " at " << arguments[i].inputs[0].real;
+        ASSERT_EQ(errors[i].exact, alone.exact);
+      }
     }
-    EXPECT_GT(screened, kRuns * 9 / 10);
   }
 }
 
+TEST(ScreenTest, AgreesWithThePlainMeasureWithinItsMargin) {
+  std::mt19937 random(1);
+  for (const char* text : kSweptFormulas) {
+    SCOPED_TRACE(text);
+    const Function function = Parsed(text);
+    constexpr int kSweeps = 60;
+    constexpr int kRuns = 17;
+    int screened = 0;
+    for (int i = 0; i < kSweeps; ++i) {
+      const Sweep sweep{function, {}, AnyFloatBits(random), std::array{1U, 1U, 255U, 1023U}[i % 4]};
+      std::vector<float> results(size_t{kRuns} * kScreenRun);
+      std::array<double, kRuns> worst{};
+      for (uint32_t k = 0; k < results.size(); ++k) {
+        const Argument argument{{std::bit_cast<float>(sweep.first + k * sweep.step)}};
+        results[k] = NearestFloat(function, argument);
+        worst[k / kScreenRun] = std::max(worst[k / kScreenRun], Ulps(function, argument, results[k]));
+      }
+      std::array<std::optional<Screening>, kRuns> screenings;
+      Screen(sweep, results, screenings);
+      for (int run = 0; run < kRuns; ++run) {
+        if (!screenings[run]) continue;
+        ++screened;
+        ASSERT_NEAR(screenings[run]->worst, worst[run], screenings[run]->margin + 1e-8) << std::hex << sweep.first;
+      }
+
+      const size_t victim = random() % results.size();
+      float& result = results[victim];
+      result = std::isfinite(result) ? std::bit_cast<float>(std::bit_cast<uint32_t>(result) + 2) : 0;
+      Screen(sweep, results, screenings);
+      const std::optional<Screening>& spoiled = screenings[victim / kScreenRun];
+      ASSERT_TRUE(!spoiled || spoiled->worst > 1.4) << std::hex << sweep.first;
+    }
+    EXPECT_GT(screened, kSweeps * kRuns / 2);
+  }
+}
+
+// Whether the first run of 16 is screened, if every result is the same.
+bool IsScreened(const char* text, float first, uint32_t step, float result) {
+  std::array<std::optional<Screening>, 16> screenings;
+  Screen({Parsed(text), {}, std::bit_cast<uint32_t>(first), step},
+         std::vector<float>(screenings.size() * kScreenRun, result), screenings);
+  return screenings[0].has_value();
+}
+
 TEST(ScreenTest, SeesWhatHappensBetweenItsNodes) {
-  std::array<float, kScreenRun> ones;
-  ones.fill(1.5);
-  const auto first = std::bit_cast<uint32_t>(0x1p23F);
-  EXPECT_TRUE(Screen(Parsed("1.5"), {}, first, ones));
+  EXPECT_TRUE(IsScreened("1.5", 0x1p23F, 1, 1.5));
   for (const char* text : {"x == 8388615 ? 9 : 1.5", "1.5 + sin(pi * x / 64)", "1.5 + exp(-(x - 8388640)^2)"})
-    EXPECT_FALSE(Screen(Parsed(text), {}, first, ones)) << text;
+    EXPECT_FALSE(IsScreened(text, 0x1p23F, 1, 1.5)) << text;
+}
+
+TEST(ScreenTest, LeavesUnevenInputsAndWrongSignsAlone) {
+  EXPECT_TRUE(IsScreened("1.5", 1, 255, 1.5));
+  EXPECT_FALSE(IsScreened("1.5", 1.999F, 255, 1.5));
+  EXPECT_FALSE(IsScreened("1.5", 1.5F, -1U, 1.5));
+  EXPECT_TRUE(IsScreened("erfc(x)", 64, 1, 0.0F));
+  EXPECT_FALSE(IsScreened("erfc(x)", 64, 1, -0.0F));
+  EXPECT_FALSE(IsScreened("erfc(x)", 64, 1, std::nanf("")));
 }
 
 TEST(DistributionsTest, TailsIncludeTheObservedCount) {

@@ -24,7 +24,8 @@ class ElementwiseChecker : public ResultChecker {
     const auto elements = records.Next(count);
     Bytes output(count * to.Size());
     for (int64_t i = 0; i < count; ++i) {
-      const oracle::Argument argument{records.Load(elements, i), computation.attributes[0]};
+      oracle::Argument argument{.attributes = computation.attributes[0]};
+      records.Load(elements, i, argument.inputs);
       for (int part = 0; part < std::ssize(parts); ++part) {
         const uint64_t bits =
             oracle::CorrectlyRounded(parts[part], argument, to.IsFloating() ? to.format : oracle::kDouble);

@@ -46,9 +46,19 @@ class RowComparer {
     const auto input = result_.inputs[0](low, high - low);
     const auto output = result_.outputs[0](first, rows * (end - begin));
     StepDetail* detail = judgement_.detail();
+    constexpr int64_t kShortestStretch = 8;
+    const int64_t copy_begin = std::max(begin, left_);
+    const int64_t copied = std::min(end, left_ + width_) - copy_begin;
     int64_t i = 0;
     for (int64_t row = first_row; row < first_row + rows; ++row) {
       for (int64_t column = begin; column < end; ++column, ++i) {
+        // Between the paddings, a long stretch is first compared whole.
+        if (column == copy_begin && copied >= kShortestStretch &&
+            std::memcmp(&input[(row * width_ + column - left_ - low) * kSize], &output[i * kSize], copied * kSize) == 0) {
+          column += copied - 1;
+          i += copied - 1;
+          continue;
+        }
         const int64_t source = row * width_ + SourceColumn(column, left_, width_);
         if (std::memcmp(&input[(source - low) * kSize], &output[i * kSize], kSize) == 0) continue;
         if (detail != nullptr) detail->wrong[first + i] = true;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "harness/check/independence.h"
@@ -9,6 +10,7 @@
 #include "harness/model/describe.h"
 #include "harness/model/tensor.h"
 #include "harness/operators/random/normal.h"
+#include "oracle/vectors.h"
 
 namespace opconform::harness::normal {
 namespace {
@@ -19,6 +21,27 @@ constexpr double kGeneratorError = 0x1p-17;
 constexpr double kCoarsestRounding = 0x1p-4;
 constexpr int64_t kLargestShownStream = 4096;
 constexpr double kVendorSignificance = 0.01;
+
+// Does nothing unless every sample is nearer its mean than `distance`.
+OPCONFORM_WIDEST_VECTORS bool StandardiseIfAllWithin(double distance, double per_std, std::span<const double> means,
+                                                     std::span<double> samples, double& largest_mean) {
+  // Sizes are compared by their bits, which also puts NaN above all.
+  const auto size_of = [](double value) { return std::bit_cast<int64_t>(value) & INT64_MAX; };
+  int64_t farthest = 0;
+  int64_t largest = size_of(largest_mean);
+#pragma omp simd reduction(max : farthest, largest)
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const int64_t deviation = size_of(samples[i] - means[i]);
+    const int64_t mean = size_of(means[i]);
+    farthest = deviation > farthest ? deviation : farthest;
+    largest = mean > largest ? mean : largest;
+  }
+  if (!(std::bit_cast<double>(farthest) < distance)) return false;
+  largest_mean = std::bit_cast<double>(largest);
+#pragma omp simd
+  for (size_t i = 0; i < samples.size(); ++i) samples[i] = (samples[i] - means[i]) * per_std;
+  return true;
+}
 
 // Reads a result as z = (out - mean) / std, a window at a time, checking each sample on the way.
 class Standardiser {
@@ -55,31 +78,9 @@ class Standardiser {
     if (size == 0) return {};
     ReadMeans(size);
     Decode(out_type_, result_.outputs[0](first_, size), z_);
-    const double per_std = 1 / std_;
-    double largest_mean = largest_mean_;
-    // No mean is allowed less than this, which spares nearly every sample the exact bound.
-    const double surely_allowed = Normality::kFarthest * std_;
-    for (int64_t i = 0; i < size; ++i) {
-      const double mean = means_[i];
-      const double deviation = z_[i] - mean;
-      largest_mean = std::max(largest_mean, std::abs(mean));
-      if (std::abs(deviation) < surely_allowed) [[likely]] {
-        z_[i] = deviation * per_std;
-        continue;
-      }
-      const double allowed = Allowed(mean);
-      if (!std::isfinite(deviation) || std::abs(deviation) > allowed) {
-        all_finite_ = false;
-        if (!IsExcused(mean, z_[i], allowed)) {
-          if (!outlier_) outlier_ = {first_ + i, mean, z_[i], allowed};
-          if (detail_ == nullptr) return {};
-          detail_->wrong[first_ + i] = true;
-        }
-      }
-
-      z_[i] = std::isfinite(deviation) && std_ > 0 ? deviation * per_std : 0;
-    }
-    largest_mean_ = largest_mean;
+    // No mean is allowed less than this, which spares nearly every window the exact bound.
+    if (!StandardiseIfAllWithin(Normality::kFarthest * std_, 1 / std_, means_, z_, largest_mean_) && !CheckEach())
+      return {};
     first_ += size;
     return z_;
   }
@@ -105,6 +106,26 @@ class Standardiser {
   static void Decode(const DTypeInfo& type, std::span<const std::byte> bytes, std::vector<double>& values) {
     values.resize(bytes.size() / type.Size());
     LoadValues(type, bytes, values);
+  }
+
+  // Says whether to go on.
+  bool CheckEach() {
+    for (int64_t i = 0; i < std::ssize(z_); ++i) {
+      const double mean = means_[i];
+      const double deviation = z_[i] - mean;
+      largest_mean_ = std::max(largest_mean_, std::abs(mean));
+      const double allowed = Allowed(mean);
+      if (!std::isfinite(deviation) || std::abs(deviation) > allowed) {
+        all_finite_ = false;
+        if (!IsExcused(mean, z_[i], allowed)) {
+          if (!outlier_) outlier_ = {first_ + i, mean, z_[i], allowed};
+          if (detail_ == nullptr) return false;
+          detail_->wrong[first_ + i] = true;
+        }
+      }
+      z_[i] = std::isfinite(deviation) && std_ > 0 ? deviation * (1 / std_) : 0;
+    }
+    return true;
   }
 
   void ReadMeans(int64_t size) {

@@ -16,14 +16,13 @@ HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
 
 // For any alpha. An error in x / alpha is magnified by up to 200, and the quotient can underflow where the result does
-// not. Double lanes cure both: x / alpha = (n + f) * log(2) / 16, and with s = 2^(n / 16),
-// expm1 = (s - 1) + s * (2^(f / 16) - 1).
+// not. Double lanes cure both: x / alpha = (n + f) * log(2), and with s = 2^n, expm1 = (s - 1) + s * (2^f - 1).
 class WideCeluFunction {
  public:
   // Celu tends to the identity as alpha grows, and has got there long before 1e100.
   explicit WideCeluFunction(float alpha)
       : alpha_(std::clamp<double>(alpha, -1e100, 1e100)),
-        scale_(16 * std::numbers::log2e / alpha_),
+        scale_(std::numbers::log2e / alpha_),
         floor_(-256 * std::abs(alpha_)) {}
 
   using Floats = hn::Rebind<float, hn::ScalableTag<double>>;
@@ -39,7 +38,8 @@ class WideCeluFunction {
     const Vec<double> x = hn::Max(unbounded, Splat(floor_));
     const Vec<double> rounded = Fma(x, Splat(scale_), Splat(kRounder<double>));
     const Vec<double> f = Fma(x, Splat(scale_), Splat(kRounder<double>) - rounded);
-    const Vec<double> s = SixteenthPowerOfTwo<double>(rounded).value * Splat(alpha_);
+    const Vec<double> s = 
+        As<double>(hn::Add(As<int64_t>(Splat(alpha_)), hn::ShiftLeft<kMantissaBits<double>>(As<int64_t>(rounded))));
     return Fma(s * f, Horner(f, CeluConstants::kPolynomial), s - Splat(alpha_));
   }
 

@@ -503,9 +503,10 @@ struct AngleConstants {
 
 struct CeluConstants {
   using T = double;
-  // (2^(f / 16) - 1) / f; the fit is within 2^-36.
-  alignas(64) static constexpr T kPolynomial[] = {0x1.62e42fee4615cp-5, 0x1.ebfbdff5a6448p-11, 0x1.c6b3488221787p-17,
-                                                  0x1.3b2c9b8a84111p-23};
+  // (2^f - 1) / f; the fit is within 2^-32.
+  alignas(64) static constexpr T kPolynomial[] = {0x1.62e42fef95ec2p-1, 0x1.ebfbe045f90b7p-3,  0x1.c6b08dc5e3826p-5,
+                                                  0x1.3b2a1b6d1af3cp-7, 0x1.5d874c7a00023p-10, 0x1.44400328f43acp-13,
+                                                  0x1.00dc4e534fb2dp-16};
 };
 
 }  // namespace opconform::ops::host
