@@ -55,6 +55,13 @@ endfunction()
 opconform_add_ops_library(opconform_host
   SOURCES host/backend.cpp runtime/cpu_memory.cpp LIBRARIES opconform_ops_host_kernels)
 
+# GCC copies a plan with `rep movs`, which takes as long to start as a small kernel takes to run.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  foreach(target IN ITEMS ops_api ops_host_kernels host)
+    target_compile_options(opconform_${target} PRIVATE -mstringop-strategy=libcall)
+  endforeach()
+endif()
+
 add_subdirectory(npu)
 add_subdirectory(torch)
 if(OPCONFORM_BUILD_TESTS)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -24,12 +25,17 @@ inline constexpr DTypeInfo kDTypes[] = {
     {ACL_UINT64, "UINT64", 8},
 };
 
+// By the dtype's number.
+inline constexpr auto kSizes = [] {
+  std::array<uint8_t, ACL_COMPLEX32 + 1> sizes{};
+  for (const DTypeInfo& info : kDTypes) sizes[info.dtype] = info.size;
+  return sizes;
+}();
+
 // 0 for a dtype that is not in the table.
 constexpr int64_t SizeOf(aclDataType dtype) {
-  for (const DTypeInfo& info : kDTypes) {
-    if (info.dtype == dtype) return info.size;
-  }
-  return 0;
+  const auto number = static_cast<size_t>(dtype);
+  return number < kSizes.size() ? kSizes[number] : 0;
 }
 
 inline std::string NameOf(aclDataType dtype) {

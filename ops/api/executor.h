@@ -44,7 +44,7 @@ struct Call {
 };
 
 // Checks the call for overlap and hands out an executor for it.
-void Prepare(Call call, uint64_t& workspace_size, aclOpExecutor*& executor);
+void Prepare(Call&& call, uint64_t& workspace_size, aclOpExecutor*& executor);
 
 std::string_view OperatorName(const Operation& operation);
 

@@ -19,14 +19,15 @@ class DefaultFloatMode {
 
 #ifdef __x86_64__
   // fegetenv and fesetenv take longer than a small kernel, and the mode is nearly always right already.
-  DefaultFloatMode() : saved_(Current()) { Install({_MM_MASK_MASK, _FPU_DEFAULT}); }
-  ~DefaultFloatMode() { Install(saved_); }
+  DefaultFloatMode() : saved_(Current()) { Change(saved_, kDefault); }
+  ~DefaultFloatMode() { Change(kDefault, saved_); }
 
  private:
   struct Mode {
     unsigned sse;
     fpu_control_t x87;  // for long double
   };
+  static constexpr Mode kDefault{_MM_MASK_MASK, _FPU_DEFAULT};
 
   static Mode Current() {
     Mode mode{.sse = _mm_getcsr() & ~_MM_EXCEPT_MASK};
@@ -34,9 +35,8 @@ class DefaultFloatMode {
     return mode;
   }
 
-  static void Install(Mode mode) {
+  static void Change(Mode current, Mode mode) {
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    const Mode current = Current();
     if (current.sse != mode.sse) _mm_setcsr(mode.sse);
     if (current.x87 != mode.x87) {
       __asm__ volatile("fnclex");  // a pending x87 exception would fire as soon as it was unmasked

@@ -1,79 +1,100 @@
 #pragma once
 
-#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "ops/api/error.h"
+#include "ops/api/immortal.h"
+#include "ops/api/spin_lock.h"
 
 namespace opconform::ops {
 
-// The one T of the process. It is never destroyed, so that calls from static destructors and other threads stay safe.
-template <typename T>
-T& Immortal() {
-  static T* const instance = new T;
-  return *instance;
-}
-
-// Never repeats. The series starts from this library's address, so that another copy of the library has other numbers.
-inline uintptr_t NextHandleNumber() {
-  static std::atomic<uintptr_t> issued = 0;
-  const uintptr_t start = std::bit_cast<uintptr_t>(&issued) * 0x9E3779B97F4A7C15;
-  return (start + 16 * issued.fetch_add(1, std::memory_order_relaxed)) | uintptr_t{1} << 63;
-}
-
-// The live objects of one kind. A handle is a serial number and not an address, so that a stale or foreign one is
-// always recognised, and gets an Error with kStatus.
+// The live objects of one kind. A handle is no address, but a slot's number and a count of that slot's uses. So a stale
+// one is always recognised, and gets an Error with kStatus.
 template <typename Handle, typename Object, int kStatus>
 class HandleTable {
  public:
   Handle Add(std::shared_ptr<Object> object) {
-    const auto handle = std::bit_cast<Handle>(NextHandleNumber());
-    const std::lock_guard lock(mutex_);
-    objects_.emplace(handle, std::move(object));
-    return handle;
+    const std::lock_guard lock(lock_);
+    if (free_.empty()) Grow();
+    Slot& slot = slots_[free_.back()];
+    free_.pop_back();
+    slot.object = std::move(object);
+    return std::bit_cast<Handle>(slot.handle);
   }
 
-  // Null if the handle is not live.
-  std::shared_ptr<Object> Find(const void* handle) const {
-    const std::lock_guard lock(mutex_);
-    const auto found = objects_.find(handle);
-    return found == objects_.end() ? nullptr : found->second;
+  // One member of the object, or nothing if the handle is not live.
+  template <typename Member, typename Owner>
+  std::optional<Member> Find(const void* handle, Member Owner::* member) const {
+    const std::lock_guard lock(lock_);
+    return IsLive(handle) ? std::optional(*slots_[NumberOf(handle)].object.*member) : std::nullopt;
   }
 
   std::shared_ptr<Object> Get(const void* handle, const char* name) const {
-    std::shared_ptr<Object> object = Find(handle);
-    if (!object) throw NotLive(handle, name);
-    return object;
+    const std::lock_guard lock(lock_);
+    return slots_[LiveNumberOf(handle, name)].object;
+  }
+
+  Object Copy(const void* handle, const char* name) const {
+    const std::lock_guard lock(lock_);
+    return *slots_[LiveNumberOf(handle, name)].object;
   }
 
   std::shared_ptr<Object> Remove(const void* handle, const char* name) {
-    const std::lock_guard lock(mutex_);
-    const auto node = objects_.extract(handle);
-    if (node.empty()) throw NotLive(handle, name);
-    return std::move(node.mapped());
+    const std::lock_guard lock(lock_);
+    Slot& slot = slots_[LiveNumberOf(handle, name)];
+    free_.push_back(NumberOf(handle));
+    slot.handle = (slot.handle + kSlots) | kTopBit;
+    return std::move(slot.object);
   }
 
   std::vector<std::shared_ptr<Object>> All() const {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     std::vector<std::shared_ptr<Object>> all;
-    all.reserve(objects_.size());
-    for (const auto& [handle, object] : objects_) all.push_back(object);
+    for (const Slot& slot : slots_) {
+      if (slot.object) all.push_back(slot.object);
+    }
     return all;
   }
 
  private:
-  static Error NotLive(const void* handle, const char* name) {
-    return Error(kStatus, "{} is {}, which is spent, destroyed or was not made by this library", name, handle);
+  // That leaves 37 bits for a slot's uses.
+  static constexpr uintptr_t kSlots = 1 << 26;
+  static constexpr uintptr_t kTopBit = uintptr_t{1} << 63;
+
+  struct Slot {
+    uintptr_t handle;
+    std::shared_ptr<Object> object;
+  };
+
+  static size_t NumberOf(const void* handle) { return std::bit_cast<uintptr_t>(handle) % kSlots; }
+
+  // The count starts from this table's address, so that other kinds and other copies of the library have other handles.
+  void Grow() {
+    if (slots_.size() == kSlots) throw std::bad_alloc();
+    const uintptr_t start = std::bit_cast<uintptr_t>(this) * 0x9E3779B97F4A7C15 / kSlots * kSlots;
+    slots_.push_back({(start + slots_.size()) | kTopBit, nullptr});
+    free_.push_back(slots_.size() - 1);
   }
 
-  mutable std::mutex mutex_;
-  std::unordered_map<const void*, std::shared_ptr<Object>> objects_;
+  bool IsLive(const void* handle) const {
+    const size_t number = NumberOf(handle);
+    return number < slots_.size() && slots_[number].handle == std::bit_cast<uintptr_t>(handle) && slots_[number].object;
+  }
+
+  size_t LiveNumberOf(const void* handle, const char* name) const {
+    if (IsLive(handle)) return NumberOf(handle);
+    throw Error(kStatus, "{} is {}, which is spent, destroyed or was not made by this library", name, handle);
+  }
+
+  mutable SpinLock lock_;
+  std::vector<Slot> slots_;
+  std::vector<size_t> free_;
 };
 
 }  // namespace opconform::ops

@@ -26,7 +26,7 @@ void RequirePointers(std::initializer_list<std::pair<const char*, const void*>> 
   for (const auto& [name, pointer] : arguments) NotNull(pointer, name, ACLNN_ERR_PARAM_NULLPTR);
 }
 
-Call Elementwise(Operation operation, Tensor self, Tensor out) {
+Call Elementwise(const Operation& operation, Tensor&& self, Tensor&& out) {
   if (IsComplex(self.dtype()) && !IsComplex(out.dtype())) {
     Refuse("out has dtype {}; it must be complex, as self is {}", NameOf(out.dtype()), NameOf(self.dtype()));
   }

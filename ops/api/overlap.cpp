@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <numeric>
 
 namespace opconform::ops {
@@ -69,9 +70,23 @@ class Sums {
   int64_t visited_ = 0;
 };
 
+// No byte of the view lies this far from its first element.
+inline int64_t Reach(const View& view) {
+  int64_t elements = 1;
+  for (int axis = 0; axis < view.rank; ++axis) elements += std::abs(view.strides[axis]) * (view.shape[axis] - 1);
+  return elements * SizeOf(view.dtype);
+}
+
 }  // namespace
 
 Overlap OverlapsItself(const View& view) {
+  // Nearly always, each axis steps past all that the later ones reach.
+  int64_t reach = 0;
+  int nested = view.rank;
+  for (; nested > 0 && (view.shape[nested - 1] == 1 || view.strides[nested - 1] > reach); --nested)
+    reach += view.strides[nested - 1] * (view.shape[nested - 1] - 1);
+  if (nested == 0) return Overlap::kNo;
+
   // Two distinct indices first differ on some axis, and by symmetry that difference is positive.
   for (int axis = 0; axis < view.rank; ++axis) {
     if (view.shape[axis] == 1) continue;
@@ -87,8 +102,7 @@ Overlap OverlapsItself(const View& view) {
 
 Overlap Overlaps(const View& a, const View& b) {
   const auto distance = static_cast<int64_t>(std::bit_cast<uintptr_t>(b.data) - std::bit_cast<uintptr_t>(a.data));
-  constexpr int64_t kBeyondAnyView = int64_t{1} << 60;
-  if (distance > kBeyondAnyView || distance < -kBeyondAnyView) return Overlap::kNo;
+  if (const int64_t reach = Reach(a) + Reach(b); distance >= reach || distance <= -reach) return Overlap::kNo;
   Sums differences;
   for (int axis = 0; axis < a.rank; ++axis) differences.Add(a.strides[axis] * SizeOf(a.dtype), 0, a.shape[axis] - 1);
   for (int axis = 0; axis < b.rank; ++axis) differences.Add(-b.strides[axis] * SizeOf(b.dtype), 0, b.shape[axis] - 1);

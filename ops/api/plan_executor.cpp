@@ -22,7 +22,7 @@ Plan Locate(const Call& call) {
 
 class PlanExecutor : public Executor {
  public:
-  PlanExecutor(Call call, uint64_t size) : Executor(OperatorName(call.operation), size), call_(std::move(call)) {}
+  PlanExecutor(Call&& call, uint64_t size) : Executor(OperatorName(call.operation), size), call_(std::move(call)) {}
 
   bool Uses(const aclTensor* tensor) const override {
     return tensor == call_.input.handle() || tensor == call_.output.handle();
@@ -44,7 +44,7 @@ class PlanExecutor : public Executor {
 
 std::string_view OperatorName(const Operation& operation) { return kOperatorNames[operation.index()]; }
 
-void Prepare(Call call, uint64_t& workspace_size, aclOpExecutor*& executor) {
+void Prepare(Call&& call, uint64_t& workspace_size, aclOpExecutor*& executor) {
   const Plan plan = Locate(call);
   uint64_t size = 0;
   if (plan.output.elements > 0) {

@@ -16,19 +16,18 @@ void CheckDType(const char* name, aclDataType dtype, std::span<const aclDataType
   Refuse("{} has dtype {}; it must be one of {}", name, NameOf(dtype), names);
 }
 
-int64_t CountElements(const char* name, const char* what, std::span<const int64_t> shape, aclDataType dtype) {
-  if (std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; })) {
-    Refuse("{} has {} {}; no extent may be negative", name, what, ListText(shape));
-  }
-  if (std::ranges::find(shape, 0) != shape.end()) return 0;
+inline int64_t CountElements(const char* name, const char* what, std::span<const int64_t> shape, aclDataType dtype) {
   int64_t count = 1;
-  int64_t bytes = SizeOf(dtype);
+  int64_t least = 1;
+  bool overflows = false;
   for (const int64_t extent : shape) {
-    if (__builtin_mul_overflow(bytes, extent, &bytes) || bytes > kMaxBytes) {
-      Refuse("{} has {} {}, whose size overflows", name, what, ListText(shape));
-    }
-    count *= extent;
+    least = std::min(least, extent);
+    overflows |= __builtin_mul_overflow(count, extent, &count);
   }
+  if (least < 0) Refuse("{} has {} {}; no extent may be negative", name, what, ListText(shape));
+  if (least == 0) return 0;
+  if (overflows || count > kMaxBytes || count * SizeOf(dtype) > kMaxBytes)
+    Refuse("{} has {} {}, whose size overflows", name, what, ListText(shape));
   return count;
 }
 
@@ -64,7 +63,10 @@ Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDat
   view_.dtype = tensor.dtype;
   view_.rank = static_cast<int>(tensor.shape.size());
   view_.elements = CountElements(name, "shape", tensor.shape, tensor.dtype);
-  std::ranges::copy(tensor.shape, view_.shape.begin());
+  for (int axis = 0; axis < view_.rank; ++axis) {
+    view_.shape[axis] = tensor.shape[axis];
+    view_.strides[axis] = tensor.shape[axis] > 1 && view_.elements > 0 ? tensor.strides[axis] : 0;
+  }
   if (view_.elements == 0) return;
 
   const int64_t stored = CountElements(name, "storage shape", tensor.storage_shape, tensor.dtype);
@@ -72,19 +74,16 @@ Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDat
     Refuse("{} has shape {}, strides {} and offset {}, which reach outside its storage of {} elements", name,
            ListText(tensor.shape), ListText(tensor.strides), tensor.offset, stored);
   }
-  for (int axis = 0; axis < view_.rank; ++axis) view_.strides[axis] = view_.shape[axis] > 1 ? tensor.strides[axis] : 0;
 }
 
-View Tensor::Locate() const {
-  View view = view_;
+std::byte* Tensor::Address() const {
   void* const storage = descriptor_->storage();
-  if (storage == nullptr || view.elements == 0) return view;
-  const int64_t alignment = SizeOf(view.dtype) / (IsComplex(view.dtype) ? 2 : 1);
+  if (storage == nullptr || view_.elements == 0) return nullptr;
+  const int64_t alignment = IsComplex(dtype()) ? SizeOf(dtype()) / 2 : SizeOf(dtype());
   if ((std::bit_cast<uintptr_t>(storage) & (alignment - 1)) != 0) {
-    Refuse("{} has address {}; {} must be aligned to {} bytes", name_, storage, NameOf(view.dtype), alignment);
+    Refuse("{} has address {}; {} must be aligned to {} bytes", name_, storage, NameOf(dtype()), alignment);
   }
-  view.data = static_cast<std::byte*>(storage) + descriptor_->offset * SizeOf(view.dtype);
-  return view;
+  return static_cast<std::byte*>(storage) + descriptor_->offset * SizeOf(dtype());
 }
 
 void Tensor::BroadcastTo(const Tensor& target) {

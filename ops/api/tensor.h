@@ -27,8 +27,9 @@ class Tensor {
   int rank() const { return view_.rank; }
   std::span<const int64_t> shape() const { return {view_.shape.data(), static_cast<size_t>(view_.rank)}; }
 
-  // The view at the tensor's present address, if it has one.
-  View Locate() const;
+  // Where its first element is now; null if it has no address or no elements.
+  std::byte* Address() const;
+  View Locate() const { return {view_.dtype, view_.rank, view_.shape, view_.strides, view_.elements, Address()}; }
 
   // Repeats the tensor along new and size-1 axes until it has the shape of `target`.
   void BroadcastTo(const Tensor& target);

@@ -2,7 +2,7 @@
 #include "acl/acl.h"
 #include "ops/api/error.h"
 #include "ops/api/float_mode.h"
-#include "ops/api/handle_table.h"
+#include "ops/api/immortal.h"
 #include "ops/npu/model_platform.h"
 #include "ops/npu/platform.h"
 #include "ops/runtime/device.h"

@@ -10,9 +10,8 @@
 namespace opconform::ops {
 namespace {
 
-struct OwnTensor {
-  TensorDescriptor layout;
-  std::atomic<void*> storage;
+struct OwnTensor : TensorDescriptor {
+  std::atomic<void*> address;
 };
 
 auto& Tensors() { return Immortal<HandleTable<aclTensor*, OwnTensor, ACLNN_ERR_PARAM_INVALID>>(); }
@@ -51,7 +50,7 @@ aclnnStatus GetValues(const char* function, const aclTensor* tensor, std::vector
     Required(values, "the pointer for the values");
     Required(count, "the pointer for their number");
     const auto found = Find(tensor);
-    const std::vector<int64_t>& source = found->layout.*field;
+    const std::vector<int64_t>& source = *found.*field;
     *values = new int64_t[source.size()];
     *count = source.size();
     std::ranges::copy(source, *values);
@@ -64,20 +63,19 @@ aclnnStatus Rebind(const char* function, aclOpExecutor* executor, aclTensor* ten
     if (!ExecutorUses(RequiredExecutor(executor), NotNull(tensor, "tensor", ACLNN_ERR_INNER_NULLPTR))) {
       Refuse("tensor is {}, which the executor was not made with", static_cast<void*>(tensor));
     }
-    Find(tensor)->storage = address;
+    Find(tensor)->address = address;
   });
 }
 
 }  // namespace
 
 std::shared_ptr<const TensorDescriptor> Describe(const aclTensor* tensor, const char* name) {
-  const auto found = Tensors().Get(tensor, name);
-  return {found, &found->layout};
+  return Tensors().Get(tensor, name);
 }
 
-ScalarDescriptor Describe(const aclScalar* scalar, const char* name) { return *Scalars().Get(scalar, name); }
+ScalarDescriptor Describe(const aclScalar* scalar, const char* name) { return Scalars().Copy(scalar, name); }
 
-std::vector<int64_t> Describe(const aclIntArray* array, const char* name) { return *Arrays().Get(array, name); }
+std::vector<int64_t> Describe(const aclIntArray* array, const char* name) { return Arrays().Copy(array, name); }
 
 }  // namespace opconform::ops
 
@@ -91,15 +89,14 @@ aclTensor* aclCreateTensor(const int64_t* view_dims, uint64_t rank, aclDataType 
   aclTensor* handle = nullptr;
   Guarded(__func__, [&] {
     auto tensor = std::make_shared<OwnTensor>();
-    TensorDescriptor& layout = tensor->layout;
-    layout.dtype = dtype;
-    layout.format = format;
-    layout.shape = CopyValues(view_dims, rank, "viewDims");
-    layout.strides = strides != nullptr ? CopyValues(strides, rank, "stride") : RowMajorStrides(layout.shape);
-    layout.offset = offset;
-    layout.storage_shape = CopyValues(storage_dims, storage_rank, "storageDims");
-    layout.storage = [&address = tensor->storage] { return address.load(); };
-    tensor->storage = data;
+    tensor->dtype = dtype;
+    tensor->format = format;
+    tensor->shape = CopyValues(view_dims, rank, "viewDims");
+    tensor->strides = strides != nullptr ? CopyValues(strides, rank, "stride") : RowMajorStrides(tensor->shape);
+    tensor->offset = offset;
+    tensor->storage_shape = CopyValues(storage_dims, storage_rank, "storageDims");
+    tensor->storage = [&address = tensor->address] { return address.load(); };
+    tensor->address = data;
     handle = Tensors().Add(std::move(tensor));
   });
   return handle;
@@ -149,15 +146,15 @@ aclnnStatus aclGetViewStrides(const aclTensor* tensor, int64_t** strides, uint64
 }
 
 aclnnStatus aclGetViewOffset(const aclTensor* tensor, int64_t* offset) {
-  return Guarded(__func__, [&] { *Required(offset, "offset") = Find(tensor)->layout.offset; });
+  return Guarded(__func__, [&] { *Required(offset, "offset") = Find(tensor)->offset; });
 }
 
 aclnnStatus aclGetFormat(const aclTensor* tensor, aclFormat* format) {
-  return Guarded(__func__, [&] { *Required(format, "format") = Find(tensor)->layout.format; });
+  return Guarded(__func__, [&] { *Required(format, "format") = Find(tensor)->format; });
 }
 
 aclnnStatus aclGetDataType(const aclTensor* tensor, aclDataType* dtype) {
-  return Guarded(__func__, [&] { *Required(dtype, "dataType") = Find(tensor)->layout.dtype; });
+  return Guarded(__func__, [&] { *Required(dtype, "dataType") = Find(tensor)->dtype; });
 }
 
 aclnnStatus aclGetIntArraySize(const aclIntArray* array, uint64_t* size) {
@@ -165,11 +162,11 @@ aclnnStatus aclGetIntArraySize(const aclIntArray* array, uint64_t* size) {
 }
 
 aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** address) {
-  return Guarded(__func__, [&] { *Required(address, "addr") = Find(tensor)->storage; });
+  return Guarded(__func__, [&] { *Required(address, "addr") = Find(tensor)->address; });
 }
 
 aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* address) {
-  return Guarded(__func__, [&] { Find(tensor)->storage = address; });
+  return Guarded(__func__, [&] { Find(tensor)->address = address; });
 }
 
 aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {

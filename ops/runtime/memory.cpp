@@ -2,12 +2,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 
 #include "acl/acl.h"
-#include "ops/api/handle_table.h"
+#include "ops/api/error.h"
+#include "ops/api/immortal.h"
 #include "ops/runtime/device.h"
 #include "ops/runtime/runtime.h"
 #include "ops/runtime/stream.h"

@@ -23,7 +23,8 @@ using Clock = std::chrono::steady_clock;
 constexpr int64_t kLargeWork = 1 << 20;
 
 struct Context {
-  aclrtStream default_stream;
+  aclrtStream default_handle;
+  std::shared_ptr<Stream> default_stream;
 };
 
 // A point in a stream. The time is written in stream order, and may be read once the ticket has been waited for.
@@ -79,7 +80,7 @@ void CheckDevice(int32_t device) {
 
 // A thread that has chosen no context shares the primary one.
 aclrtContext CurrentContext() {
-  if (chosen_context != nullptr && Contexts().Find(chosen_context)) return chosen_context;
+  if (chosen_context != nullptr && Contexts().Find(chosen_context, &Context::default_handle)) return chosen_context;
   if (aclrtContext primary = Immortal<PrimaryContext>().handle) return primary;
   throw Error(ACL_ERROR_RT_CONTEXT_NULL, "there is no current context; call aclrtSetDevice first");
 }
@@ -105,11 +106,12 @@ aclrtContext CreateContext() {
   static std::once_flag once;
   std::call_once(once, RegisterForkHandlers);
   device::Open();
-  return Contexts().Add(std::make_shared<Context>(Context{Streams().Add(std::make_shared<Stream>())}));
+  const auto stream = std::make_shared<Stream>();
+  return Contexts().Add(std::make_shared<Context>(Context{Streams().Add(stream), stream}));
 }
 
 void DestroyContext(aclrtContext context) {
-  Streams().Remove(Contexts().Remove(context, "context")->default_stream, "the default stream")->Close();
+  Streams().Remove(Contexts().Remove(context, "context")->default_handle, "the default stream")->Close();
 }
 
 std::optional<Mark> LatestMark(aclrtEvent event, const char* name) {
@@ -126,11 +128,9 @@ Clock::time_point TimeOf(aclrtEvent event, const char* name) {
 void Synchronize(aclrtStream handle, int32_t timeout) {
   if (timeout < -1) throw Error(ACL_ERROR_RT_PARAM_INVALID, "timeout is {}; it must be at least -1", timeout);
   const auto stream = FindStream(handle);
-  if (timeout == -1) {
-    stream->Drain();
-  } else if (!stream->DrainWithin(std::chrono::milliseconds(timeout))) {
+  if (timeout == -1) return stream->DrainAndThrowFault();
+  if (!stream->DrainWithin(std::chrono::milliseconds(timeout)))
     throw Error(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "stream is still busy after {} ms", timeout);
-  }
   stream->ThrowFault();
 }
 
@@ -139,8 +139,9 @@ void Synchronize(aclrtStream handle, int32_t timeout) {
 void RequireContext() { CurrentContext(); }
 
 std::shared_ptr<Stream> FindStream(aclrtStream handle) {
-  return Streams().Get(handle != nullptr ? handle : Contexts().Get(CurrentContext(), "context")->default_stream,
-                       "stream");
+  if (handle != nullptr) return Streams().Get(handle, "stream");
+  auto chosen = Contexts().Find(chosen_context, &Context::default_stream);
+  return chosen ? *std::move(chosen) : Contexts().Get(CurrentContext(), "context")->default_stream;
 }
 
 void DrainAllStreams() {

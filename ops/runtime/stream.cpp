@@ -42,6 +42,12 @@ void Stream::ThrowFault() {
   if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
 }
 
+void Stream::DrainAndThrowFault() {
+  Lock lock(mutex_);
+  WaitFor(queued_, lock);
+  if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
+}
+
 void Stream::Close() {
   Lock lock(mutex_);
   closed_ = true;

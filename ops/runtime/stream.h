@@ -35,6 +35,7 @@ class Stream {
 
   // Rethrows the first exception from any work since the last call.
   void ThrowFault();
+  void DrainAndThrowFault();
 
   // Drains the stream and ends its thread; it then takes no more work. Must precede destruction.
   void Close();

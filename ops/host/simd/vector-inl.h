@@ -133,10 +133,10 @@ HWY_NOINLINE void MapSteps(const In* in, Out* out, size_t count, Function functi
 
 // out[i] = function(in[i]), on vectors of kWidth. The tail is padded to a whole step, so it needs no code of its own.
 template <size_t kWidth, typename In, typename Out, typename Function>
-HWY_INLINE void Map(const In* in, Out* out, size_t count, Function function) {
+HWY_INLINE void Map(const In* in, Out* out, size_t count, const Function& function) {
   constexpr size_t kStep = kChains * kWidth;
   const size_t whole = count / kStep * kStep;
-  MapSteps<kWidth>(in, out, whole, function);
+  if (whole > 0) MapSteps<kWidth>(in, out, whole, function);
   if (whole == count) return;
   In tail_in[kStep] = {};
   Out tail_out[kStep];

@@ -5,7 +5,7 @@
 #include <cstdarg>
 #include <map>
 
-#include "ops/api/handle_table.h"
+#include "ops/api/immortal.h"
 #include "ops/api/tensor.h"
 #include "ops/npu/framework/api/host_utilities.h"
 #include "ops/npu/model_platform.h"

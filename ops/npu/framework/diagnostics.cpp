@@ -3,7 +3,7 @@
 #include <deque>
 #include <mutex>
 
-#include "ops/api/handle_table.h"
+#include "ops/api/immortal.h"
 
 namespace opconform::ops::framework {
 namespace {
