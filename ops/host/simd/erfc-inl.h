@@ -37,7 +37,8 @@ struct ErfcOfPieces {
     const Vec<T> t = a - (As<T>(hn::ShiftLeft<kShift>(piece)) - Splat<T>(2));
 
     const Row<T, std::size(kTable.columns), kPieces> row(kTable, piece);
-    const Vec<T> curve = row.Horner(t, kPolynomial);
+    const Vec<T> curve =
+        sizeof(T) == 4 ? row.Horner(t, kPolynomial) : Fma(row.HornerInFours(t, kPolynomial + 1), t, row[kPolynomial]);
     const Vec<T> slope = row[kSlope];
     const Vec<T> to_grid = Splat(kRounder<T> * E::kGrid);
     const Vec<T> drop = NegFma(slope, t, to_grid) - to_grid;

@@ -7,6 +7,7 @@
 #define OPCONFORM_OPS_HOST_SIMD_TABLE_INL_H
 #endif
 
+#include <array>
 #include <bit>
 #include <type_traits>
 #include <utility>
@@ -79,12 +80,9 @@ class Row {
 #if HWY_TARGET == HWY_AVX2
     if constexpr (sizeof(T) == 8) {
       // Two neighbouring columns make the same loads, which the compiler merges.
-      const Words<T> offsets =
-          hn::ShiftLeft<std::countr_zero(sizeof table_.rows[0])>(hn::And(index_, Splat<Word<T>>(15)));
-      const auto* first = reinterpret_cast<const std::byte*>(&table_.rows[0][column / 2 * 2]);
-      const auto pair = [&](int lane) { return reinterpret_cast<const double*>(first + offsets.raw[lane]); };
-      const __m256d even = _mm256_loadu2_m128d(pair(2), pair(0));
-      const __m256d odd = _mm256_loadu2_m128d(pair(3), pair(1));
+      const size_t pair = column / 2 * 2;
+      const __m256d even = _mm256_loadu2_m128d(Entry(2, pair), Entry(0, pair));
+      const __m256d odd = _mm256_loadu2_m128d(Entry(3, pair), Entry(1, pair));
       return {column % 2 == 0 ? _mm256_unpacklo_pd(even, odd) : _mm256_unpackhi_pd(even, odd)};
     } else if constexpr (kRows <= 8) {
       return {_mm256_permutevar8x32_ps(_mm256_load_ps(table_.columns[column]), index_.raw)};
@@ -101,7 +99,53 @@ class Row {
     return sum;
   }
 
+  // The same as four polynomials in x^4, for a multiple of four columns. That is a shorter chain, and lets AVX2 take
+  // four doubles from a row at once.
+  HWY_INLINE Vec<T> HornerInFours(Vec<T> x, size_t first) const {
+    const Vec<T> square = x * x;
+    const auto [p0, p1, p2, p3] = FourSums(square * square, first);
+    return Fma(Fma(p3, x, p2), square, Fma(p1, x, p0));
+  }
+
  private:
+  HWY_INLINE std::array<Vec<T>, 4> FourSums(Vec<T> y, size_t first) const {
+    const auto horner = [&](Vec<T> at, auto coefficient) HWY_ATTR {
+      Vec<T> sum = coefficient(kColumns - 4);
+#pragma GCC unroll 4
+      for (size_t column = kColumns - 4; column > first; column -= 4) sum = Fma(sum, at, coefficient(column - 4));
+      return sum;
+    };
+#if HWY_TARGET == HWY_AVX2
+    if constexpr (sizeof(T) == 8) {
+      const auto of_lane = [&](int lane, __m256d at) HWY_ATTR {
+        return horner({at}, [&](size_t column) HWY_ATTR { return Vec<T>{_mm256_load_pd(Entry(lane, column))}; }).raw;
+      };
+      const __m256d a = of_lane(0, _mm256_permute4x64_pd(y.raw, 0x00));
+      const __m256d b = of_lane(1, _mm256_permute4x64_pd(y.raw, 0x55));
+      const __m256d c = of_lane(2, _mm256_permute4x64_pd(y.raw, 0xAA));
+      const __m256d d = of_lane(3, _mm256_permute4x64_pd(y.raw, 0xFF));
+      const __m256d ac[] = {_mm256_permute2f128_pd(a, c, 0x20), _mm256_permute2f128_pd(a, c, 0x31)};
+      const __m256d bd[] = {_mm256_permute2f128_pd(b, d, 0x20), _mm256_permute2f128_pd(b, d, 0x31)};
+      return {{{_mm256_unpacklo_pd(ac[0], bd[0])},
+               {_mm256_unpackhi_pd(ac[0], bd[0])},
+               {_mm256_unpacklo_pd(ac[1], bd[1])},
+               {_mm256_unpackhi_pd(ac[1], bd[1])}}};
+    }
+#endif
+    const auto sum = [&](size_t i) HWY_ATTR {
+      return horner(y, [&](size_t column) HWY_ATTR { return (*this)[column + i]; });
+    };
+    return {sum(0), sum(1), sum(2), sum(3)};
+  }
+
+#if HWY_TARGET == HWY_AVX2
+  HWY_INLINE const T* Entry(int lane, size_t column) const {
+    const Words<T> offsets =
+        hn::ShiftLeft<std::countr_zero(sizeof table_.rows[0])>(hn::And(index_, Splat<Word<T>>(15)));
+    return reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(&table_.rows[0][column]) + offsets.raw[lane]);
+  }
+#endif
+
   const Table<T, kColumns>& table_;
   Words<T> index_;
 };
