@@ -2,6 +2,7 @@
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -215,6 +216,12 @@ void RunRange(const Job& job, const Walk& walk, int64_t first, int64_t last) {
   }
 }
 
+// One of oneTBB's threads may hold a lock when the process forks, and the child would wait for it for ever.
+bool MayUseThreads() {
+  static const pid_t owner = getpid();
+  return getpid() == owner && tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) > 1;
+}
+
 void RunWalk(const Job& job, const Walk& walk) {
   ParallelFor(walk.Elements(), [&](int64_t first, int64_t last) { RunRange(job, walk, first, last); });
 }
@@ -226,8 +233,7 @@ void ParallelFor(int64_t count, const std::function<void(int64_t, int64_t)>& bod
     const DefaultFloatMode mode;
     body(first, last);
   };
-  using Control = tbb::global_control;
-  if (count < 2 * kGrain || Control::active_value(Control::max_allowed_parallelism) == 1) return run(0, count);
+  if (count < 2 * kGrain || !MayUseThreads()) return run(0, count);
   // The last grain takes the remainder too, which is not worth a task.
   const int64_t grains = count / kGrain;
   tbb::parallel_for(tbb::blocked_range<int64_t>(0, grains), [&](const auto& range) {

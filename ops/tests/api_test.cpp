@@ -242,6 +242,14 @@ TEST_F(Api, HandlesSurviveMisuse) {
   EXPECT_EQ(size_, 0);
   EXPECT_EQ(aclDestroyIntArray(array), ACLNN_SUCCESS);
   EXPECT_ERROR(aclDestroyIntArray(array), ACLNN_ERR_PARAM_INVALID, "destroyed");
+
+  // Neither its successor nor a handle of another kind is taken for it.
+  aclIntArray* const successor = aclCreateIntArray(nullptr, 0);
+  EXPECT_ERROR(aclDestroyIntArray(array), ACLNN_ERR_PARAM_INVALID, "destroyed");
+  float value = 1;
+  const std::shared_ptr<aclScalar> scalar(aclCreateScalar(&value, ACL_FLOAT), aclDestroyScalar);
+  EXPECT_ERROR(aclDestroyIntArray(reinterpret_cast<aclIntArray*>(scalar.get())), ACLNN_ERR_PARAM_INVALID, "not made");
+  EXPECT_EQ(aclDestroyIntArray(successor), ACLNN_SUCCESS);
 }
 
 TEST_F(Api, MemoryIsAlignedAndItsMisuseIsAnError) {
@@ -283,7 +291,9 @@ TEST(Fork, AChildCanUseAndTearDownWhatItInherits) {
   aclrtStream stream = nullptr;
   ASSERT_EQ(aclrtSetDevice(0), ACL_SUCCESS);
   ASSERT_EQ(aclrtCreateStream(&stream), ACL_SUCCESS);
-  for (const size_t count : {1, 1 << 20}) {
+  // A fork just after a large call meets the library's threads at some step of going to sleep, so it is tried often.
+  for (int round = 0; round < 100 && !HasFailure(); ++round) {
+    const size_t count = round == 0 ? 1 : 1 << 18;
     std::vector<float> values(count, 65536);
     const Tensor tensor(values);
     Log2().Launch(tensor, tensor, stream);
