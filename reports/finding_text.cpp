@@ -91,15 +91,12 @@ void SetReplayCommands(Results& results, const std::filesystem::path& folder) {
 
 // Merging shards may have given the finding another of its dtypes.
 std::vector<const Finding*> FindingsOf(const CaseResult& result, const Results& results) {
-  std::vector<const Finding*> findings =
-      result.findings.empty() ? std::vector<const Finding*>() : FindingsByWeight(results);
-  std::erase_if(findings, [&](const Finding* finding) {
-    return std::ranges::none_of(result.findings, [&](FindingKey key) {
-      const bool has_dtype = DTypesOf(*finding).contains(std::exchange(key.dtype, finding->key.dtype));
-      return has_dtype && key == finding->key;
+  return FindingsByWeight(results, [&](const Finding& finding) {
+    return std::ranges::any_of(result.findings, [&](FindingKey key) {
+      const bool has_dtype = DTypesOf(finding).contains(std::exchange(key.dtype, finding.key.dtype));
+      return has_dtype && key == finding.key;
     });
   });
-  return findings;
 }
 
 }  // namespace opconform::reports

@@ -50,8 +50,8 @@ Test CaseTest(const Entry& entry, const CaseResult& result) {
 }
 
 Test RuleTest(const Entry& entry, const std::string& rule, const std::string& op) {
-  std::vector<const Finding*> findings = FindingsByWeight(entry.results);
-  std::erase_if(findings, [&](const Finding* finding) { return finding->key.rule != rule || finding->key.op != op; });
+  const std::vector<const Finding*> findings = FindingsByWeight(
+      entry.results, [&](const Finding& finding) { return finding.key.rule == rule && finding.key.op == op; });
   Test test = TestOf(rule, findings, entry);
   const Status status = RuleStatus(entry.results, rule, &op);
   if (status == Status::kNotRun || status == Status::kPartlyRun) {

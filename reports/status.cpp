@@ -200,12 +200,12 @@ std::string_view Label(const Finding& finding, const Run& run) {
   return Name(Counts(finding, run) ? Severity::kFailure : finding.severity);
 }
 
-std::vector<const Finding*> FindingsByWeight(const Results& results) {
+std::vector<const Finding*> FindingsByWeight(const Results& results,
+                                             const std::function<bool(const Finding&)>& is_wanted) {
   std::vector<const Finding*> findings;
-  findings.reserve(results.findings.size());
   for (const bool counts : {true, false}) {
     for (const Finding& finding : results.findings) {
-      if (Counts(finding, results.run) == counts) findings.push_back(&finding);
+      if ((!is_wanted || is_wanted(finding)) && Counts(finding, results.run) == counts) findings.push_back(&finding);
     }
   }
   return findings;

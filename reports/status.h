@@ -1,6 +1,7 @@
 // What the results say of a run, an operator, a dtype or a rule. Every form of report takes its words from here.
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -78,8 +79,9 @@ std::string WhyNoCase(const Results& results, const std::string& rule);
 // "failure", "deviation", "warning" or "waived"
 std::string_view Label(const Finding& finding, const Run& run);
 
-// Those that count come first.
-std::vector<const Finding*> FindingsByWeight(const Results& results);
+// All, or those that are wanted. Those that count come first.
+std::vector<const Finding*> FindingsByWeight(const Results& results,
+                                             const std::function<bool(const Finding&)>& is_wanted = {});
 
 // One gap for each reason, its operators joined by commas. Those that block come first.
 std::vector<Gap> GapsByReason(const Results& results);

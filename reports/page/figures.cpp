@@ -39,13 +39,12 @@ View StandardCell(const Accuracy& accuracy, const std::string& standard, const R
 
 View AccuracyRow(const Measured& measured, const Results& results, bool open, bool with_plots) {
   const Run& run = results.run;
+  const auto explains_a_miss = [&](const Finding& finding) {
+    return IsOfAccuracy(finding.key) && finding.key.op == measured.first.op &&
+           DTypesOf(finding).contains(InputDType(measured.first)) && Misses(measured.second, run);
+  };
   Views links;
-  for (const Finding* finding :
-       Misses(measured.second, run) ? FindingsByWeight(results) : std::vector<const Finding*>()) {
-    if (IsOfAccuracy(finding->key) && finding->key.op == measured.first.op &&
-        DTypesOf(*finding).contains(InputDType(measured.first)))
-      links.push_back(FindingLink(*finding));
-  }
+  for (const Finding* finding : FindingsByWeight(results, explains_a_miss)) links.push_back(FindingLink(*finding));
   const OperatorDtype& op_dtype = measured.first;
   const Accuracy& accuracy = measured.second;
   const Sample& worst = accuracy.worst;

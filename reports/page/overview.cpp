@@ -37,10 +37,9 @@ View Cell(const Results& results, const OperatorDtype& cell, const std::string& 
       fmt::format("{} {}: {}", cell.op, cell.dtype,
                   Counted(calls == results.measurements.calls.end() ? 0 : calls->second, "valid call"));
   const auto* worst = WorstAccuracy(results, cell.op, cell.dtype);
-  std::vector<const Finding*> others = FindingsByWeight(results);
-  std::erase_if(others, [&](const Finding* finding) {
-    return finding->key.op != cell.op || !DTypesOf(*finding).contains(cell.dtype) ||
-           (IsOfAccuracy(finding->key) && worst != nullptr && Misses(worst->second, results.run));
+  const std::vector<const Finding*> others = FindingsByWeight(results, [&](const Finding& finding) {
+    return finding.key.op == cell.op && DTypesOf(finding).contains(cell.dtype) &&
+           !(IsOfAccuracy(finding.key) && worst != nullptr && Misses(worst->second, results.run));
   });
   Views marks;
   if (worst != nullptr) {

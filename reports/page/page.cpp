@@ -24,10 +24,9 @@ uint64_t CasesUnder(const Results& results, const std::string& rule) {
 }
 
 View RuleRow(const Results& results, const Rule& rule) {
+  const auto is_of_rule = [&](const Finding& finding) { return finding.key.rule == rule.id; };
   Views links;
-  for (const Finding* finding : FindingsByWeight(results)) {
-    if (finding->key.rule == rule.id) links.push_back(FindingLink(*finding));
-  }
+  for (const Finding* finding : FindingsByWeight(results, is_of_rule)) links.push_back(FindingLink(*finding));
   const Status status = RuleStatus(results, rule.id);
   return Object({{"id", rule.id},
                  {"anchor", RuleAnchor(rule.id)},
