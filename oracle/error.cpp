@@ -31,6 +31,12 @@ inline double Unit(const Formats& formats, double value) {
   return formats.input == formats.output ? unit : std::max(unit, Ulp(formats.input, value));
 }
 
+// How far the true value may be from `truth`, which is the estimate rounded to double, and a little more.
+template <typename Real>
+double DoubtOf(const Estimate<Real>& estimate, double truth) {
+  return static_cast<double>(estimate.margin) + std::abs(truth) * 0x1p-50;
+}
+
 bool DoubleMayDo(const Formats& formats) { return LessPrecise(formats.input, formats.output) != kDouble; }
 
 // Whether the estimate is close enough to settle the error. `widest` is the margin, in ULP, that will do.
@@ -59,7 +65,7 @@ bool Measure(const Estimate<Real>& estimate, double actual, const Formats& forma
   if (!std::isfinite(sum)) return false;
 
   // The exact steps are needed only near a power of two or a limit. Their branches are hard to predict.
-  const double doubt = static_cast<double>(estimate.margin) + std::abs(error.truth) * 0x1p-50;
+  const double doubt = DoubtOf(estimate, error.truth);
   const double least_unit = Unit(formats, std::max(std::abs(error.truth) - doubt, 0.0));
   const bool has_one_unit = std::isfinite(doubt) && least_unit == Unit(formats, std::abs(error.truth) + doubt);
   const double unit = has_one_unit ? least_unit : Unit(formats, RoundedOutward(estimate.anchor, estimate.rest));
@@ -82,6 +88,28 @@ bool Measure(const Estimate<Real>& estimate, double actual, const Formats& forma
   }
   if (std::isinf(actual) && error.ulps > kGrossUlps) error.ulps = kInfinity;
   return settled;
+}
+
+template <typename Real>
+inline void MeasureRounding(const Estimate<Real>& estimate, double actual, const Formats& formats, double limit,
+                            Error& error) {
+  const Real sum = estimate.anchor + estimate.rest;
+  error.exact = estimate.margin == 0 && estimate.rest == 0;
+  error.truth = error.exact ? estimate.anchor : static_cast<double>(sum);
+  if (!std::isfinite(actual)) {
+    error.ulps = 0;
+    error.known = error.exact && (actual == error.truth || (std::isnan(actual) && std::isnan(error.truth)));
+    return;
+  }
+  const double doubt = DoubtOf(estimate, error.truth);
+  const double least = std::abs(error.truth) - doubt;
+  const double unit = Unit(formats, least > 0 ? least : 0);
+  // If the truth may lie in either of two binades, the smaller unit can double an error.
+  const double largest = unit == Unit(formats, std::abs(error.truth) + doubt) ? 0.5 : kWidestMargin / 2;
+  const auto margin = static_cast<double>(estimate.margin / unit);
+  error.ulps = std::abs(static_cast<double>((actual - sum) / unit));
+  error.known = error.ulps <= largest && margin <= kWidestMargin && error.ulps + margin < limit &&
+                std::abs(sum) >= estimate.margin && std::signbit(actual) == std::signbit(error.truth);
 }
 
 // The least error that the estimate allows.
@@ -126,8 +154,8 @@ Error MeasureError(const Function& function, const Argument& argument, double ac
   const auto settles = [&](const auto& estimate) {
     return Measure(estimate, actual, formats, limits, in_full ? kMarginInFull : kWidestMargin, error);
   };
-  const bool cheaply =
-      !in_full && ((DoubleMayDo(formats) && settles(function.InDouble(argument))) || settles(function.InLongDouble(argument)));
+  const bool cheaply = !in_full && ((DoubleMayDo(formats) && settles(function.InDouble(argument))) ||
+                                    settles(function.InLongDouble(argument)));
   if (!cheaply && !settles(function.In50Digits(argument))) {
     const Estimate<long double> last = function.In750Digits(argument);
     if (!settles(last)) GiveBenefitOfDoubt(last, formats, error);
@@ -136,26 +164,14 @@ Error MeasureError(const Function& function, const Argument& argument, double ac
   return error;
 }
 
-void MeasureErrors(const Function& function, std::span<const Argument> arguments, std::span<const double> actual,
-                   const Formats& formats, std::span<const double> limits, std::span<Error> errors) {
-  const auto measure = [&](const auto& estimates) {
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      if (Measure(estimates[i], actual[i], formats, limits, kWidestMargin, errors[i])) {
-        AllowForRoundingTwice(errors[i], actual[i], formats);
-      } else {
-        errors[i] = MeasureError(function, arguments[i], actual[i], formats, limits);
-      }
-    }
+void MeasureRoundings(const Function& function, std::span<const Argument> arguments, std::span<const double> actual,
+                      const Formats& formats, double limit, std::span<Error> errors) {
+  const auto measure = [&]<typename Real>(Real /*type*/) {
+    thread_local std::array<Estimate<Real>, kBatch> estimates;
+    function.Roughly(arguments, estimates);
+    for (size_t i = 0; i < arguments.size(); ++i) MeasureRounding(estimates[i], actual[i], formats, limit, errors[i]);
   };
-  if (DoubleMayDo(formats)) {
-    std::array<Estimate<double>, kBatch> estimates;
-    function.InDouble(arguments, estimates);
-    measure(estimates);
-  } else {
-    std::array<Estimate<long double>, kBatch> estimates;
-    function.InLongDouble(arguments, estimates);
-    measure(estimates);
-  }
+  DoubleMayDo(formats) ? measure(0.0) : measure(0.0L);
 }
 
 uint64_t CorrectlyRounded(const Function& function, const Argument& argument, Format format) {

@@ -34,9 +34,10 @@ struct Error {
 Error MeasureError(const Function& function, const Argument& argument, double actual, const Formats& formats,
                    std::span<const double> limits, bool in_full = false);
 
-// The same for 1 to kBatch results.
-void MeasureErrors(const Function& function, std::span<const Argument> arguments, std::span<const double> actual,
-                   const Formats& formats, std::span<const double> limits, std::span<Error> errors);
+// A quick look at 1 to kBatch results. An error is `known` only if it is at most 0.5, the true one is under `limit` and
+// within 1/16 ULP of it, and the result has the truth's sign. A truth may be exact without being called so.
+void MeasureRoundings(const Function& function, std::span<const Argument> arguments, std::span<const double> actual,
+                      const Formats& formats, double limit, std::span<Error> errors);
 
 // The bits of the correctly rounded result. It works in 50 digits, so it takes up to 100 microseconds.
 uint64_t CorrectlyRounded(const Function& function, const Argument& argument, Format format);

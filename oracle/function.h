@@ -50,12 +50,13 @@ class Function {
   // A value beyond DOUBLE's range may be given as infinite.
   Estimate<double> InDouble(const Argument& argument) const;
   Estimate<long double> InLongDouble(const Argument& argument) const;
-  // The same at 1 to kBatch arguments, which is several times as fast for each.
-  void InDouble(std::span<const Argument> arguments, std::span<Estimate<double>> estimates) const;
-  void InLongDouble(std::span<const Argument> arguments, std::span<Estimate<long double>> estimates) const;
   // In these two the anchor is the nearest double, so that the sum keeps at least 117 bits.
   Estimate<long double> In50Digits(const Argument& argument) const;
   Estimate<long double> In750Digits(const Argument& argument) const;
+
+  // At 1 to kBatch arguments. This is several times as fast, but the margins are wider, and infinite more often.
+  void Roughly(std::span<const Argument> arguments, std::span<Estimate<double>> estimates) const;
+  void Roughly(std::span<const Argument> arguments, std::span<Estimate<long double>> estimates) const;
 
   // The size, as it reaches the result, of the largest term of a sum that the format cannot hold. A library has to
   // round such a term before it adds it. Sums with a constant, and sums inside a function, do not count.

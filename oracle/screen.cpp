@@ -90,13 +90,8 @@ bool ScreenTogether(const Sweep& sweep, Results results, double widest_margin, S
   const double length = std::isnan(first) ? 0 : step * static_cast<double>(results.size());
 
   // Five values cannot show what happens between them, so the stretch is also evaluated as a whole.
-  std::array<Argument, kNodes + 1> arguments;
-  for (int node = 0; node < kNodes; ++node)
-    arguments[node] = {{Number{first + length * node / (kNodes - 1)}}, sweep.attributes};
-  arguments[kNodes] = {{Number{first + length / 2}}, sweep.attributes, std::abs(length / 2)};
-  std::array<Estimate<double>, kNodes + 1> estimates;
-  sweep.function.InDouble(arguments, estimates);
-  const Estimate<double>& range = estimates[kNodes];
+  const Estimate<double> range =
+      sweep.function.InDouble({{Number{first + length / 2}}, sweep.attributes, std::abs(length / 2)});
   if (!std::isfinite(range.margin)) return false;
   if (IsRightAndConstant(range, results)) return std::ranges::fill(screenings, Screening{}), true;
   const double size = std::abs(range.anchor + range.rest);
@@ -106,8 +101,9 @@ bool ScreenTogether(const Sweep& sweep, Results results, double widest_margin, S
   Nodes values;
   double node_margin = 0;
   for (int node = 0; node < kNodes; ++node) {
-    values[node] = estimates[node].anchor + estimates[node].rest;
-    node_margin = std::max(node_margin, estimates[node].margin + std::abs(values[node]) * 0x1p-52);
+    const auto estimate = sweep.function.InDouble({{Number{first + length * node / (kNodes - 1)}}, sweep.attributes});
+    values[node] = estimate.anchor + estimate.rest;
+    node_margin = std::max(node_margin, estimate.margin + std::abs(values[node]) * 0x1p-52);
   }
   const auto [low, high] = std::ranges::minmax(values);
   const double unit = Ulp(kFloat, low);

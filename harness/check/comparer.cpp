@@ -23,14 +23,13 @@ bool HaveOneLayout(const Tensor* a, const Tensor* b) {
 bool AskTheSame(const KeptResult& first, const KeptResult& second) {
   const Call& a = *first.call;
   const Call& b = *second.call;
-  if (a.op != b.op || first.inputs != second.inputs) return false;
+  if (a.op != b.op || !AreSame(first.inputs, second.inputs)) return false;
   if (a.in_place == b.in_place) return a.arguments == b.arguments;
   return InPlace(a).arguments == InPlace(b).arguments && std::ranges::equal(OutputsOf(a), OutputsOf(b), HaveOneLayout);
 }
 
 // No page says which payload a NaN has.
 std::optional<int64_t> FirstDifference(const DTypeInfo& type, const Bytes& a, const Bytes& b) {
-  if (a == b) return std::nullopt;
   for (int64_t part = 0; part < std::ssize(a) / type.part_size; ++part) {
     const uint64_t x = LoadPart(type, a, part);
     const uint64_t y = LoadPart(type, b, part);
@@ -45,6 +44,7 @@ void CheckSame(const KeptResult& latest, const KeptResult& earlier, Judgement& j
   const Rule& rule = other_mode ? rules::kAnyFloatMode : other_form ? rules::kInPlace : rules::kDeterminism;
   if (other_mode && !judgement.outcome().violations.empty()) return;
   judgement.Exercise(rule);
+  if (AreSame(latest.outputs, earlier.outputs)) return;
   for (size_t output = 0; output < latest.outputs.size(); ++output) {
     const DTypeInfo& type = Info(latest.call->Output(output)->dtype);
     const auto index = FirstDifference(type, latest.outputs[output], earlier.outputs[output]);

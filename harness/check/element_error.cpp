@@ -119,28 +119,27 @@ Reading ElementMeter::Measure(const Inputs& x, const Number& y) const {
   return saturates_ && reading.Ulps() > 0.5 ? Kinder(reading, AsSaturated(x, y)) : reading;
 }
 
-// Most elements are correctly rounded by the plainest reading, which is quicker to find for all at once.
-void ElementMeter::Measure(std::span<Measured> elements) const {
-  const bool is_plain = type_.IsFloating() && output_.IsFloating() && !IsByNorm(formula_) && !in_full_;
-  if (is_plain) {
-    thread_local std::array<oracle::Argument, oracle::kBatch> arguments;
-    thread_local std::array<oracle::Error, oracle::kBatch> errors;
-    std::array<double, oracle::kBatch> actual;
-    for (size_t i = 0; i < elements.size(); ++i) {
-      arguments[i].inputs = elements[i].x;
-      arguments[i].attributes = computation_.attributes[0];
-      elements[i].reading = {};
-    }
-    for (int part = 0; part < std::ssize(formula_.parts); ++part) {
-      for (size_t i = 0; i < elements.size(); ++i) actual[i] = elements[i].Actual(part);
-      oracle::MeasureErrors(formula_.parts[part], std::span(arguments).first(elements.size()), actual,
-                            {type_.format, output_.format}, limits_, errors);
-      for (size_t i = 0; i < elements.size(); ++i) elements[i].reading.parts[part] = errors[i];
-    }
+void ElementMeter::MeasureRoundings(size_t count, ElementBatch& batch) const {
+  const auto errors = std::span(batch.errors).first(count);
+  if (!type_.IsFloating() || !output_.IsFloating() || IsByNorm(formula_)) {
+    for (oracle::Error& error : errors) error.known = false;
+    return;
   }
-  for (Measured& element : elements) {
-    if (!is_plain || element.reading.Ulps() > 0.5 || (formula_.parts.size() == 1 && element.y.imaginary != 0))
-      element.reading = Measure(element.x, element.y);
+  const auto arguments = std::span(batch.arguments).first(count);
+  for (oracle::Argument& argument : arguments) argument.attributes = computation_.attributes[0];
+  const auto measure = [&](size_t part, std::span<oracle::Error> found) {
+    oracle::MeasureRoundings(formula_.parts[part], arguments, batch.results[part], {type_.format, output_.format},
+                             std::ranges::min(limits_), found);
+  };
+  measure(0, errors);
+  if (formula_.parts.size() == 1) {
+    for (size_t i = 0; i < count; ++i) errors[i].known &= batch.results[1][i] == 0;
+    return;
+  }
+  std::array<oracle::Error, oracle::kBatch> imaginary;
+  measure(1, imaginary);
+  for (size_t i = 0; i < count; ++i) {
+    if (errors[i].known && (!imaginary[i].known || imaginary[i].ulps > errors[i].ulps)) errors[i] = imaginary[i];
   }
 }
 
@@ -221,17 +220,6 @@ double ElementMeter::UlpsWithZeroForTiny(const Reading& reading, const Number& y
     return actual == 0 && above < std::min(error.ulps, kWidestLimit) ? std::max(above, 0.0) : error.ulps;
   };
   return std::max(ulps(reading.parts[0], y.real), ulps(reading.parts[1], y.imaginary));
-}
-
-bool ElementMeter::IsSubnormalInput(size_t input, double part) const {
-  return input < inputs_.size() && oracle::IsSubnormal(inputs_[input]->format, part);
-}
-
-bool ElementMeter::HasSubnormalInput(const Inputs& x) const {
-  for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (IsSubnormalInput(i, x[i].real) || IsSubnormalInput(i, x[i].imaginary)) return true;
-  }
-  return false;
 }
 
 double ElementMeter::UlpsIfFlushed(const Inputs& x, const Number& y, const Reading& plain) const {

@@ -1,7 +1,6 @@
 // The error of one element, under the kindest reading that the pages allow.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <optional>
 #include <span>
@@ -47,16 +46,11 @@ struct Reading {
   double Ulps() const { return parts[WorstPart()].ulps; }
 };
 
-// An element, with what has been found out about it.
-struct Measured {
-  oracle::Inputs x;
-  oracle::Number y;
-  Reading reading;
-  double flushed_ulps = 0;
-  bool wrong_zero = false;
-
-  double Actual(int part) const { return part == 0 ? y.real : y.imaginary; }
-  double BestUlps() const { return std::min(flushed_ulps, reading.Ulps()); }
+// Elements that are measured together.
+struct ElementBatch {
+  std::array<oracle::Argument, oracle::kBatch> arguments;
+  std::array<std::array<double, oracle::kBatch>, 2> results;  // by part
+  std::array<oracle::Error, oracle::kBatch> errors;           // of each one's worse part
 };
 
 class ElementMeter {
@@ -70,14 +64,20 @@ class ElementMeter {
 
   // The error of an integer result is its distance from the right one.
   Reading Measure(const oracle::Inputs& x, const oracle::Number& y) const;
-  // Fills in the readings of 1 to oracle::kBatch elements.
-  void Measure(std::span<Measured> elements) const;
+  // A quick look at the inputs and results of a batch. An error is known only if the element is correctly rounded by
+  // the plainest reading, as most are.
+  void MeasureRoundings(size_t count, ElementBatch& batch) const;
 
   // The error if a subnormal input may be read as zero, and zero may stand for a subnormal result.
   double UlpsIfFlushed(const oracle::Inputs& x, const oracle::Number& y, const Reading& plain) const;
 
   const oracle::Formula& formula() const { return formula_; }
-  bool HasSubnormalInput(const oracle::Inputs& x) const;
+  bool HasSubnormalInput(const oracle::Inputs& x) const {
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (IsSubnormalInput(i, x[i].real) || IsSubnormalInput(i, x[i].imaginary)) return true;
+    }
+    return false;
+  }
   // Below this, a value is subnormal in the computation's format or the output's.
   double min_normal() const { return min_normal_; }
   double max_finite() const { return max_finite_; }
@@ -85,7 +85,9 @@ class ElementMeter {
 
  private:
   bool IsByNorm(const oracle::Formula& formula) const;
-  bool IsSubnormalInput(size_t input, double part) const;
+  bool IsSubnormalInput(size_t input, double part) const {
+    return input < inputs_.size() && oracle::IsSubnormal(inputs_[input]->format, part);
+  }
   Reading AsGiven(const oracle::Inputs& x, const oracle::Number& y) const;
   Reading AsSaturated(const oracle::Inputs& x, const oracle::Number& y) const;
   std::vector<oracle::Inputs> OtherInputs(const oracle::Inputs& x, const Reading& plain) const;

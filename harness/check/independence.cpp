@@ -33,7 +33,9 @@ std::set<int64_t> LagsFor(const Shape& shape, int64_t size) {
 }
 
 // The 64 bits that start `shift` places into two words.
-uint64_t Shifted(const uint64_t* words, int64_t shift) { return words[0] >> shift | words[1] << 1 << (kWord - 1 - shift); }
+uint64_t Shifted(const uint64_t* words, int64_t shift) {
+  return words[0] >> shift | words[1] << 1 << (kWord - 1 - shift);
+}
 
 // Every 64th run of 64 magnitudes, so that any repeat of 127 samples or more contains one.
 class RunIndex {
@@ -117,7 +119,8 @@ OPCONFORM_WIDEST_VECTORS int64_t Agreements(const NoiseBits& a, const NoiseBits&
   const uint64_t* first = a.Words(plane).data();
   const uint64_t* second = &b.Words(plane)[lag / kWord];
   int64_t agreements = 0;
-  for (int64_t i = 0; i < pairs / kWord; ++i) agreements += std::popcount(~(first[i] ^ Shifted(second + i, lag % kWord)));
+  for (int64_t i = 0; i < pairs / kWord; ++i)
+    agreements += std::popcount(~(first[i] ^ Shifted(second + i, lag % kWord)));
   return agreements;
 }
 

@@ -9,6 +9,20 @@
 
 namespace opconform::harness {
 
+struct Measured {
+  Measured(const oracle::Inputs& input, const oracle::Number& output, const ElementMeter& meter)
+      : x(input), y(output), reading(meter.Measure(input, output)) {}
+
+  oracle::Inputs x;
+  oracle::Number y;
+  Reading reading;
+  double flushed_ulps = 0;
+  bool wrong_zero = false;
+
+  double Actual(int part) const { return part == 0 ? y.real : y.imaginary; }
+  double BestUlps() const { return std::min(flushed_ulps, reading.Ulps()); }
+};
+
 class LimitChecker {
  public:
   LimitChecker(const Limit& limit, const ElementMeter& meter, const DTypeInfo& output, bool vendor_inputs)

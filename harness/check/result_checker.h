@@ -1,6 +1,8 @@
 // How an operator's results are checked.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -39,6 +41,13 @@ class ResultChecker {
   // The correctly rounded elements of the first output of a small valid call.
   virtual Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const = 0;
 };
+
+// The standard library compares vectors of std::byte one byte at a time.
+inline bool AreSame(const std::vector<Bytes>& a, const std::vector<Bytes>& b) {
+  return std::ranges::equal(a, b, [](const Bytes& x, const Bytes& y) {
+    return x.size() == y.size() && (x.empty() || std::memcmp(x.data(), y.data(), x.size()) == 0);
+  });
+}
 
 inline std::vector<Bytes> ReadAll(const std::vector<ElementReader>& readers,
                                   const std::vector<const Tensor*>& tensors) {

@@ -7,23 +7,19 @@
 #include <utility>
 
 #include "harness/check/checked_result_cache.h"
+#include "harness/check/error_tally.h"
 #include "harness/check/input_records.h"
 #include "harness/check/limit_checker.h"
+#include "harness/check/sweep_screen.h"
 #include "harness/model/describe.h"
 #include "harness/model/rules.h"
 #include "harness/model/tensor.h"
-#include "oracle/screen.h"
 
 namespace opconform::harness {
 namespace {
 
-constexpr int kExtremeBinade = 160;
 // Under a standard that is not in ULP, an error this many times OpenCL's limit still earns a warning.
 constexpr double kGrossFactor = 16;
-// A screened run below this never holds a worst case worth locating exactly.
-constexpr double kUnremarkableUlps = 0.25;
-// Shorter runs of consecutive inputs are not worth recording.
-constexpr uint64_t kLeastSwept = 1 << 16;
 
 // The kinds of element, each with its own rule.
 constexpr std::array kKinds = {&rules::kAccuracy, &rules::kExactResults, &rules::kSubnormals, &rules::kOverflow,
@@ -67,7 +63,6 @@ class ValueChecker {
                [this](const CheckedResultCache::Result& cached) { CountRepeats(cached); }) {
     checkers_.reserve(limits.size());
     for (const Limit& limit : limits) checkers_.emplace_back(limit, meter_, output_type_, result.call.vendor_inputs);
-    worst_by_binade_.fill(-1);
   }
 
   void Run() {
@@ -78,21 +73,13 @@ class ValueChecker {
       detail_->limit_ulps = limit.kind == Limit::Kind::kUlp ? limit.ulps : 0;
       detail_->ulps.resize(count);
     }
-    const auto* range = std::get_if<BitRange>(&result_.call.Input()->data);
-    const bool is_screened = detail_ == nullptr && range != nullptr && records_.types().size() == 1 &&
-                             input_type_.dtype == DType::kFloat && output_type_.dtype == DType::kFloat &&
-                             IsDense(*result_.call.Input()) && !result_.call.Input()->buffer &&
-                             !result_.call.vendor_inputs;
-
+    SweepScreen screen(result_.call, computation_, tightest_);
     for (first_ = 0; first_ < count; first_ += kWindow) {
       const int64_t size = std::min(kWindow, count - first_);
       input_ = records_.Next(size);
       output_ = result_.outputs[0](first_, size);
-      const int64_t runs = is_screened ? size / oracle::kScreenRun : 0;
-      if (runs > 0) ScreenWindow(runs, static_cast<uint32_t>(range->step));
-      for (int64_t run = 0; run < runs; ++run) {
-        if (!PassesScreen(run)) CheckElements(run * oracle::kScreenRun, (run + 1) * oracle::kScreenRun);
-      }
+      const int64_t runs = detail_ == nullptr ? screen.Screen(input_, output_) : 0;
+      for (int64_t run = 0; run < runs; ++run) CheckRun(screen, run);
       CheckElements(runs * oracle::kScreenRun, size);
     }
     cache_.TallyAll();
@@ -110,97 +97,85 @@ class ValueChecker {
 
   // Repeats only add to the counts: the first of their kind has had its chance to be shown.
   void CountRepeats(const CheckedResultCache::Result& result) {
-    if (result.rounding_error) return CountError(*result.rounding_error, result.repeats);
-    const Measured measured = MeasureOne(meter_, result.input, result.output);
+    if (result.rounding_error) return tally_.Count(*result.rounding_error, result.repeats);
+    const Measured measured = Measure(meter_, result.input, result.output, 0);
     if (!measured.reading.IsJudged()) return;
     CountMeasured(measured, result.repeats);
     for (LimitChecker& checker : checkers_) checker.Add(measured, result.repeats);
   }
 
-  // All of a window is screened first. Where the error grows with the input, each run is the worst so far, but only the
-  // last needs a closer look.
-  void ScreenWindow(int64_t runs, uint32_t step) {
-    screenings_.resize(runs);
-    oracle::Screen({meter_.formula().parts[0], computation_.attributes[0],
-                    static_cast<uint32_t>(LoadPart(input_type_, input_, 0)), step},
-                   {reinterpret_cast<const float*>(output_.data()), output_.size() / sizeof(float)}, screenings_);
-    const bool is_measured_plainly = !meter_.formula().may_cancel && !computation_.formulas.error_scale &&
-                                     computation_.formulas.alternatives.empty();
-    for (const std::optional<oracle::Screening>& screening : screenings_) {
-      // A larger error may yet be explained by a flush, and any by cancellation or another formula.
-      if (screening && screening->worst + screening->margin < tightest_ && is_measured_plainly)
-        worst_at_least_ = std::max(worst_at_least_, screening->worst - screening->margin);
-    }
+  void CheckRun(const SweepScreen& screen, int64_t run) {
+    const int64_t begin = run * oracle::kScreenRun;
+    const oracle::Screening* passed = worst_ ? screen.Passed(run, worst_->measured.BestUlps()) : nullptr;
+    if (passed == nullptr) return CheckElements(begin, begin + oracle::kScreenRun);
+    tally_.Count(*passed);
+    tally_.Plot(LoadValue(input_type_, input_, begin).real(), passed->worst);
   }
 
-  // Counts a whole run at once, if no element of it can fail a standard or be the worst.
-  bool PassesScreen(int64_t run) {
-    const auto& screening = screenings_[run];
-    if (!screening || !worst_) return false;
-    const double bound = screening->worst + screening->margin;
-    if (bound >= std::min(tightest_, std::max(worst_->measured.BestUlps(), worst_at_least_))) return false;
-    accuracy_.elements += oracle::kScreenRun;
-    accuracy_.ulp_sum += screening->sum;
-    accuracy_.histogram[0] += oracle::kScreenRun - screening->above_half;
-    accuracy_.histogram[1] += screening->above_half;
-    Plot(LoadValue(input_type_, input_, run * oracle::kScreenRun).real(), screening->worst);
-    return true;
-  }
-
-  // Of the elements with these numbers in `input` and `output`.
-  void Measure(const ElementMeter& meter, std::span<const std::byte> input, std::span<const std::byte> output,
-               std::span<const int64_t> indices, std::span<Measured> elements) const {
-    for (size_t k = 0; k < indices.size(); ++k) {
-      records_.Load(input, indices[k], elements[k].x);
-      elements[k].y = LoadNumber(output_type_, output, indices[k]);
-    }
-    meter.Measure(elements.first(indices.size()));
-    for (size_t k = 0; k < indices.size(); ++k) {
-      Measured& measured = elements[k];
-      // C leaves signalling NaNs undefined, and IEEE 754 has them give NaN even in pow(x, 0).
-      if (measured.reading.Ulps() > 0 && std::isnan(measured.y.real) &&
-          records_.HasSignallingNan(input.subspan(indices[k] * records_.size())))
-        measured.reading = {};
-      const double ulps = measured.reading.Ulps();
-      measured.flushed_ulps = ulps >= tightest_ ? meter.UlpsIfFlushed(measured.x, measured.y, measured.reading) : ulps;
-      measured.wrong_zero = HasWrongZero(measured);
-    }
-  }
-
-  Measured MeasureOne(const ElementMeter& meter, std::span<const std::byte> input,
-                      std::span<const std::byte> output) const {
-    Measured measured;
-    Measure(meter, input, output, std::array<int64_t, 1>{0}, {&measured, 1});
+  Measured Measure(const ElementMeter& meter, std::span<const std::byte> input, std::span<const std::byte> output,
+                   int64_t i) const {
+    oracle::Inputs x;
+    records_.Load(input, i, x);
+    Measured measured(x, LoadNumber(output_type_, output, i), meter);
+    // C leaves signalling NaNs undefined, and IEEE 754 has them give NaN even in pow(x, 0).
+    if (std::isnan(measured.y.real) && measured.reading.Ulps() > 0 &&
+        records_.HasSignallingNan(input.subspan(i * records_.size())))
+      measured.reading = {};
+    const double ulps = measured.reading.Ulps();
+    measured.flushed_ulps = ulps >= tightest_ ? meter.UlpsIfFlushed(measured.x, measured.y, measured.reading) : ulps;
+    measured.wrong_zero = HasWrongZero(measured);
     return measured;
   }
 
+  // Most elements need only a quick look, which is taken at a batch of them.
   void CheckElements(int64_t begin, int64_t end) {
     std::array<int64_t, oracle::kBatch> indices;
-    for (begin = SkipCached(begin, end); begin < end; begin = SkipCached(begin, end)) {
+    for (begin = SkipCached(begin, end); begin < end;) {
       size_t count = 0;
-      for (; begin < end && count < indices.size(); begin = SkipCached(begin + 1, end)) indices[count++] = begin;
-      batch_.resize(std::max(batch_.size(), count));
-      Measure(meter_, input_, output_, std::span(indices).first(count), batch_);
-      for (size_t k = 0; k < count; ++k) CheckElement(indices[k], batch_[k]);
+      for (; begin < end && count < indices.size(); begin = SkipCached(begin + 1, end), ++count) {
+        indices[count] = begin;
+        records_.Load(input_, begin, batch_.arguments[count].inputs);
+        const std::complex<double> result = LoadValue(output_type_, output_, begin);
+        batch_.results[0][count] = result.real();
+        batch_.results[1][count] = result.imag();
+      }
+      meter_.MeasureRoundings(count, batch_);
+      for (size_t k = 0; k < count; ++k) {
+        const oracle::Error& error = batch_.errors[k];
+        if (error.known && error.ulps <= unremarkable_ulps_) {
+          Remember(indices[k], error.ulps);
+          seen_[KindOf(batch_.arguments[k].inputs, error)] = true;
+          tally_.Count(error.ulps, 1);
+          tally_.Plot(batch_.arguments[k].inputs[0].real, error.ulps);
+        } else {
+          CheckElement(indices[k]);
+        }
+      }
     }
   }
 
-  void CheckElement(int64_t i, const Measured& measured) {
+  void Remember(int64_t i, std::optional<double> rounding_error) {
+    if (!cache_.IsOfUse()) return;
+    cache_.Add(first_ + i, input_.subspan(i * records_.size()), output_.subspan(i * output_type_.Size()),
+               rounding_error);
+  }
+
+  void CheckElement(int64_t i) {
+    const Measured measured = Measure(meter_, input_, output_, i);
     const double ulps = measured.reading.Ulps();
     const bool correctly_rounded = ulps <= 0.5 && !measured.wrong_zero && measured.reading.IsJudged();
-    if (cache_.IsOfUse()) {
-      cache_.Add(first_ + i, input_.subspan(i * records_.size()), output_.subspan(i * output_type_.Size()),
-                 correctly_rounded ? std::optional(ulps) : std::nullopt);
-    }
+    Remember(i, correctly_rounded ? std::optional(ulps) : std::nullopt);
     if (!measured.reading.IsJudged()) return;
 
     const Kind kind = KindOf(measured);
     seen_[kind] = true;
     if (detail_ != nullptr) detail_->ulps[first_ + i] = measured.BestUlps();
     CountMeasured(measured, 1);
-    Plot(measured.x[0].real, measured.BestUlps());
+    tally_.Plot(measured.x[0].real, measured.BestUlps());
     if (!worst_ || measured.BestUlps() > worst_->measured.BestUlps()) worst_ = Keep(measured, i);
     if (judgement_.wants_peaks()) KeepIfPeak(measured.BestUlps(), i);
+    if (detail_ == nullptr && !judgement_.wants_peaks()) unremarkable_ulps_ = worst_->measured.BestUlps();
+    if (detail_ == nullptr && peaks_.size() == kPeaksOfACall) unremarkable_ulps_ = peaks_.begin()->first;
 
     // That passes every standard.
     if (correctly_rounded) return;
@@ -232,9 +207,12 @@ class ValueChecker {
 
   Kind KindOf(const Measured& measured) const {
     const bool is_complex = meter_.formula().parts.size() == 2;
-    const oracle::Error& error = measured.reading.parts[is_complex ? measured.reading.WorstPart() : 0];
+    return KindOf(measured.x, measured.reading.parts[is_complex ? measured.reading.WorstPart() : 0]);
+  }
+
+  Kind KindOf(const oracle::Inputs& inputs, const oracle::Error& error) const {
     for (size_t i = 0; i < records_.types().size(); ++i) {
-      const oracle::Number& x = measured.x[i];
+      const oracle::Number& x = inputs[i];
       const bool on_an_axis = x.real == 0 || (records_.types()[i]->Parts() == 2 && x.imaginary == 0);
       if (!std::isfinite(x.real) || !std::isfinite(x.imaginary) || (on_an_axis && output_type_.IsFloating()))
         return kSpecial;
@@ -242,7 +220,7 @@ class ValueChecker {
     if (std::isnan(error.truth)) return kSpecial;
     if (output_type_.IsFloating() && std::abs(error.truth) > meter_.max_finite()) return kOverflow;
     const bool underflows = std::abs(error.truth) < meter_.min_normal() && (error.truth != 0 || !error.exact);
-    if (underflows || meter_.HasSubnormalInput(measured.x)) return kSubnormal;
+    if (underflows || meter_.HasSubnormalInput(inputs)) return kSubnormal;
     return error.exact ? kExact : kOrdinary;
   }
 
@@ -255,23 +233,7 @@ class ValueChecker {
   }
 
   void CountMeasured(const Measured& measured, int64_t times) {
-    accuracy_.flushed += measured.BestUlps() < measured.reading.Ulps() ? times : 0;
-    CountError(measured.BestUlps(), times);
-  }
-
-  void CountError(double ulps, int64_t times) {
-    accuracy_.elements += times;
-    if (std::isfinite(ulps)) accuracy_.ulp_sum += ulps * static_cast<double>(times);
-    const auto& edges = reports::Accuracy::kBinEdges;
-    accuracy_.histogram[std::ranges::find_if(edges, [&](double edge) { return ulps <= edge; }) - edges.begin()] +=
-        times;
-  }
-
-  void Plot(double x, double ulps) {
-    if (!std::isfinite(x)) return;
-    const int key = x == 0 ? 0 : std::clamp(oracle::Binade(x), -kExtremeBinade, kExtremeBinade) + kExtremeBinade + 1;
-    double& worst = worst_by_binade_[kZeroKey + (x < 0 ? -key : key)];
-    worst = std::max(worst, ulps);
+    tally_.Count(measured.BestUlps(), times, measured.BestUlps() < measured.reading.Ulps());
   }
 
   KeptElement Keep(const Measured& measured, int64_t i) const {
@@ -296,23 +258,7 @@ class ValueChecker {
   void MeasureWorstInFull() {
     const auto known = judgement_.criteria().known_ulps.find(OperatorDtypeOf(result_.call));
     if (known != judgement_.criteria().known_ulps.end() && worst_->measured.BestUlps() <= known->second) return;
-    worst_->measured = MeasureOne(meter_.InFullPrecision(), worst_->input, worst_->output);
-    for (double& ulps : worst_by_binade_) ulps = std::min(ulps, worst_->measured.BestUlps());
-  }
-
-  // Attributes and further tensors multiply the inputs past counting.
-  void NoteWhatWasSwept() {
-    const Tensor& input = *result_.call.Input();
-    const Prototype& prototype = result_.call.prototype();
-    if (input_type_.Size() > 4 || input_type_.Parts() > 1 ||
-        prototype.inputs().size() + prototype.attributes().size() > 1)
-      return;
-    accuracy_.domain = input_type_.kind == NumberKind::kBool ? 2 : uint64_t{1} << (8 * input_type_.Size());
-    const auto* range = std::get_if<BitRange>(&input.data);
-    const auto count = static_cast<uint64_t>(Count(input.shape));
-    if (range != nullptr && range->step == 1 && range->first % count == 0 &&
-        count >= std::min(kLeastSwept, accuracy_.domain) && IsDense(input) && !input.buffer)
-      accuracy_.swept[range->first] = range->first + count;
+    worst_->measured = Measure(meter_.InFullPrecision(), worst_->input, worst_->output, 0);
   }
 
   std::string DescribeTruth(const Reading& reading) const {
@@ -354,7 +300,7 @@ class ValueChecker {
         if (failure) Report(*kKinds[kind], symptoms::kWrongValue, *failure, checker, within);
       }
     }
-    if (const auto miss = checker.OverallMiss(accuracy_.elements)) {
+    if (const auto miss = checker.OverallMiss(tally_.elements())) {
       Violation& violation = Report(rules::kAccuracy, symptoms::kWrongValue, *worst_, checker, within);
       violation.actual += "; " + *miss;
       violation.cause_unknown = false;
@@ -369,28 +315,24 @@ class ValueChecker {
   void Conclude() {
     ReportFailures();
     MeasureWorstInFull();
-    NoteWhatWasSwept();
+    reports::Accuracy accuracy = tally_.Take(worst_->measured.BestUlps());
+    NoteWhatWasSwept(result_.call, accuracy);
     for (auto& [ulps, input] : peaks_) judgement_.AddPeak(ulps, std::move(input));
-    accuracy_.worst = {.ulps = worst_->measured.BestUlps(),
-                       .input_value = worst_->measured.x[0].real,
-                       .input = records_.Describe(worst_->input),
-                       .attributes = DescribeAttributes(result_.call),
-                       .expected = DescribeTruth(worst_->measured.reading),
-                       .actual = DescribeElement(output_type_, worst_->output, 0)};
-    for (int i = 0; i < std::ssize(worst_by_binade_); ++i) {
-      if (worst_by_binade_[i] >= 0) accuracy_.worst_by_binade[i - kZeroKey] = worst_by_binade_[i];
-    }
+    accuracy.worst = {.ulps = worst_->measured.BestUlps(),
+                      .input_value = worst_->measured.x[0].real,
+                      .input = records_.Describe(worst_->input),
+                      .attributes = DescribeAttributes(result_.call),
+                      .expected = DescribeTruth(worst_->measured.reading),
+                      .actual = DescribeElement(output_type_, worst_->output, 0)};
     for (size_t standard = 0; standard < checkers_.size(); ++standard) {
-      accuracy_.failures[standards_.names()[standard]] = checkers_[standard].Failures(accuracy_.elements);
+      accuracy.failures[standards_.names()[standard]] = checkers_[standard].Failures(accuracy.elements);
     }
     reports::Measurements measured;
-    measured.accuracy[OperatorDtypeOf(result_.call)] = std::move(accuracy_);
+    measured.accuracy[OperatorDtypeOf(result_.call)] = std::move(accuracy);
     // Most cases have one call, whose figures need no copy.
     judgement_.measurements().accuracy.merge(measured.accuracy);
     Merge(judgement_.measurements(), measured);
   }
-
-  static constexpr int kZeroKey = 2 * kExtremeBinade + 1;
 
   const CallResult& result_;
   const Computation& computation_;
@@ -409,13 +351,11 @@ class ValueChecker {
   int64_t first_ = 0;
   std::span<const std::byte> input_;
   std::span<const std::byte> output_;
-  std::vector<Measured> batch_;
+  ElementBatch batch_;
 
-  std::vector<std::optional<oracle::Screening>> screenings_;  // by run, in this window
-  double worst_at_least_ = kUnremarkableUlps;
+  double unremarkable_ulps_ = -1;  // an element with no larger error is not kept, and need only be counted
 
-  reports::Accuracy accuracy_;
-  std::array<double, 2 * kZeroKey + 1> worst_by_binade_;
+  ErrorTally tally_;
   std::array<bool, kKinds.size()> seen_{};
   std::optional<KeptElement> worst_;
   std::optional<KeptElement> gross_;

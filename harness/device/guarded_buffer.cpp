@@ -80,7 +80,8 @@ void GuardedBuffer::ForEachElement(const Tensor& view, int64_t first, int64_t co
     WalkView(view, first, count,
              [&](int64_t stored, int64_t viewed, auto size) { visit(InImage(begin + stored), viewed, size); });
   } else {
-    WalkView(view, first, count, [=](int64_t stored, int64_t viewed, auto size) { visit(begin + stored, viewed, size); });
+    WalkView(view, first, count,
+             [=](int64_t stored, int64_t viewed, auto size) { visit(begin + stored, viewed, size); });
   }
 }
 
@@ -118,7 +119,7 @@ void GuardedBuffer::Prepare(bool zeroed) {
   cached_.clear();
   if (streamed_) {
     const auto [view, is_input] = allocation_.views[0];
-    const bool costly = std::holds_alternative<Uniform>(view->data) || std::holds_alternative<Bell>(view->data);
+    const bool costly = !std::holds_alternative<Literal>(view->data) && !std::holds_alternative<BitRange>(view->data);
     if (is_input && !zeroed && costly && BytesOf(*view) <= kLargestCached)
       cached_ = Generate(view->data, Info(view->dtype), 0, Count(view->shape));
     return;

@@ -266,7 +266,8 @@ void Step::CheckValues(ResultComparer* comparer) {
   // compared, since it would only be reported again for differing from a right one.
   if (judgement_.outcome().violations.size() > violations) return device_.Drain();
   if (comparer == nullptr) return;
-  if (loop_ && loop_->first.outputs != loop_->last.outputs) comparer->Add(index_, FirstResultOfLoop(), judgement_);
+  if (loop_ && !AreSame(loop_->first.outputs, loop_->last.outputs))
+    comparer->Add(index_, FirstResultOfLoop(), judgement_);
   comparer->Add(index_, result, judgement_);
 }
 

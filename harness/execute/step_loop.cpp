@@ -8,7 +8,8 @@ namespace opconform::harness {
 
 bool Step::Round::IsLike(const Round& other) const {
   const auto launch_status = [](const Round& round) { return round.launch ? round.launch->status : kAnyError; };
-  return plan.status == other.plan.status && launch_status(*this) == launch_status(other) && outputs == other.outputs;
+  return plan.status == other.plan.status && launch_status(*this) == launch_status(other) &&
+         AreSame(outputs, other.outputs);
 }
 
 // What a library sets up on first use can race only then, so two threads enter each phase of their first calls

@@ -38,12 +38,15 @@ void Fill(const RandomBits& random, const DTypeInfo& /*type*/, uint64_t first, s
 
 // Each format has a loop of its own, with its constants folded in.
 template <typename Bits, typename Distribution>
-[[gnu::flatten]] void Fill(const Distribution& given, const DTypeInfo& type, uint64_t first, std::span<std::byte> parts) {
+[[gnu::flatten]] void Fill(const Distribution& given, const DTypeInfo& type, uint64_t first,
+                           std::span<std::byte> parts) {
   const auto fill = [&](auto bits_of) {
-    FillWith<Bits>(first, parts, [distribution = given, bits_of](uint64_t i) { return bits_of(Draw(distribution, i)); });
+    FillWith<Bits>(first, parts,
+                   [distribution = given, bits_of](uint64_t i) { return bits_of(Draw(distribution, i)); });
   };
   if (!type.IsFloating())
-    return fill([&](double value) { return PartBits(type, type.kind == NumberKind::kBool ? std::round(value) : value); });
+    return fill(
+        [&](double value) { return PartBits(type, type.kind == NumberKind::kBool ? std::round(value) : value); });
   if (type.format == oracle::kBfloat16) return fill([](double value) { return Encode(oracle::kBfloat16, value); });
   static constexpr oracle::Format kFormat = sizeof(Bits) == 8   ? oracle::kDouble
                                             : sizeof(Bits) == 4 ? oracle::kFloat
@@ -103,7 +106,8 @@ void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<
     std::visit([&](const auto& recipe) { Fill<Bits>(recipe, type, first * type.Parts(), elements); }, data);
   });
   if (type.kind != NumberKind::kBool) return;
-  for (std::byte& element : elements) element &= std::byte{1};
+#pragma omp simd
+  for (size_t i = 0; i < elements.size(); ++i) elements[i] &= std::byte{1};
 }
 
 Literal LiteralOf(DType dtype, std::span<const double> values) {

@@ -33,7 +33,7 @@ struct Request {
   int shard = 1;
   int shard_count = 1;
   int64_t max_case_bytes = int64_t{800} << 20;
-  bool oversized = false;  // try the cases past that too, one at a time, where memory allows
+  bool oversized = false;  // try the cases past that too, where memory allows
   bool pedantic = false;
   bool unsafe = false;
   bool shrink = true;

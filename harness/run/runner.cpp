@@ -25,6 +25,8 @@ namespace {
 // Work counts elements. However small, a case costs about as much as this many.
 constexpr int64_t kWorkOfAnyCase = 4096;
 constexpr int64_t kWorkOfALoopedCall = 256;
+// By level. A fresh worker has to fault in all its memory, but a failure may have to be traced through its whole batch.
+constexpr int64_t kWorkOfABatch[] = {1 << 24, 1 << 25, 1 << 27};
 // A library that keeps crashing or hanging must not stall the run.
 constexpr int kMostLostWorkersInABatch = 32;
 constexpr int kMostHangsOfAnOperator = 2;
@@ -226,7 +228,7 @@ class Runner {
   }
 
   void Enqueue(std::vector<Case> cases) {
-    const int64_t work_of_a_batch = int64_t{1} << (request_.level == Level::kExhaustive ? 27 : 24);
+    const int64_t work_of_a_batch = kWorkOfABatch[static_cast<int>(request_.level)];
     std::array<bool, 2> has_batch{};  // in each of the two queues
     for (Case& test_case : cases) {
       const bool over_cap = request_.oversized && IsOverCap(test_case);

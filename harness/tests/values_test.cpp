@@ -25,7 +25,8 @@ using enum DType;
 using Compute = std::function<double(double)>;
 
 // Applies `compute` to the real part of each input, rounds that to the output's dtype, and judges the result.
-Outcome Judge(const Call& call, const Compute& compute, const Standards& standards = Standards()) {
+Outcome Judge(const Call& call, const Compute& compute, const Standards& standards = Standards(),
+              bool in_detail = false) {
   const DTypeInfo& from = Info(call.Input()->dtype);
   const DTypeInfo& to = Info(call.Output()->dtype);
   const Bytes input = Generate(call.Input()->data, from, 0, Size(call));
@@ -34,6 +35,7 @@ Outcome Judge(const Call& call, const Compute& compute, const Standards& standar
     StorePart(to, output, i * to.Parts(), PartBits(to, compute(LoadValue(from, input, i).real())));
   const Criteria criteria{.standards = standards};
   Judgement judgement(criteria, true);
+  if (in_detail) judgement.outcome().details.push_back({0, {}, {}, std::vector<bool>(Size(call))});
   call.op->checker().Check({call, {ReaderOf(input, from.Size())}, {ReaderOf(output, to.Size())}}, judgement);
   return judgement.outcome();
 }
@@ -175,19 +177,27 @@ TEST(ValuesTest, AFileSetsItsOwnLimitsAndLeavesTheRestStrict) {
       InputError);
 }
 
-// Consecutive FLOAT inputs are screened in runs. Listing the same inputs sends each one to the oracle.
-TEST(ValuesTest, ScreeningFindsTheSameWorstErrorAndVerdictAsThePlainOracle) {
-  for (const uint32_t first : {0x3c000000U, 0x3f7f0000U, 0x40400000U, 0x411f0000U, 0xbf000000U}) {
-    for (const Compute& compute : {Compute(Erfc), Compute([](double x) { return std::erfc(static_cast<float>(x)); })}) {
-      Call call = On("erfc", kFloat, BitRange{first, 1}, 1 << 17);
-      const reports::Accuracy screened = AccuracyOf(Judge(call, compute));
-      call.Input()->data = LiteralOf(Info(kFloat), Generate(call.Input()->data, Info(kFloat), 0, Size(call)));
-      const reports::Accuracy plain = AccuracyOf(Judge(call, compute));
-      EXPECT_EQ(screened.worst.input, plain.worst.input);
-      EXPECT_EQ(screened.worst.ulps, plain.worst.ulps);
-      EXPECT_EQ(screened.failures, plain.failures);
-      EXPECT_EQ(screened.elements, plain.elements);
-      EXPECT_NEAR(screened.ulp_sum / plain.ulp_sum, 1, 1e-4);
+// When details are wanted, every element is measured in full.
+TEST(ValuesTest, ShortcutsFindTheSameWorstErrorAndVerdictAsThePlainOracle) {
+  std::vector<Call> calls = {On("erfc", kFloat, BitRange{0x3f7f0123, 255}, 1 << 17),
+                             On("erfc", kFloat, RandomBits{1}, 5000), On("erfc", kDouble, Uniform{-6, 28, 1}, 5000),
+                             On("erfc", kFloat16, BitRange{}, 1 << 16)};
+  for (const uint32_t first : {0x3c000000U, 0x3f7f0000U, 0x40400000U, 0x411f0000U, 0xbf000000U})
+    calls.push_back(On("erfc", kFloat, BitRange{first, 1}, 1 << 17));
+  const Compute in_float = [](double x) { return std::erfc(static_cast<float>(x)); };
+  const Compute with_negative_zeros = [](double x) { return x > 20 ? -0.0 : Erfc(x); };
+  for (const Call& call : calls) {
+    for (const Compute& compute : {Compute(Erfc), in_float, with_negative_zeros}) {
+      const Outcome quickly = Judge(call, compute);
+      const Outcome plainly = Judge(call, compute, Standards(), true);
+      const reports::Accuracy& quick = AccuracyOf(quickly);
+      const reports::Accuracy& plain = AccuracyOf(plainly);
+      EXPECT_EQ(Rules(quickly), Rules(plainly));
+      EXPECT_EQ(quick.worst.input, plain.worst.input);
+      EXPECT_EQ(quick.worst.ulps, plain.worst.ulps);
+      EXPECT_EQ(quick.failures, plain.failures);
+      EXPECT_EQ(quick.elements, plain.elements);
+      EXPECT_NEAR(quick.ulp_sum / plain.ulp_sum, 1, 1e-3);
     }
   }
 }

@@ -1,5 +1,5 @@
-// Evaluates a program in one type, at a batch of arguments: each node at all of them, before the next node. Only the
-// branch that a condition chooses is evaluated.
+// Evaluates a program in one arithmetic, at a batch of arguments: each node at all of them, before the next node. Only
+// the branch that a condition chooses is evaluated.
 #pragma once
 
 #include <bit>
@@ -10,9 +10,11 @@
 namespace opconform::oracle::ball {
 
 // A thread may use only one of each type at a time.
-template <typename Real>
+template <typename Arithmetic>
 class Evaluator {
  public:
+  using Real = typename Arithmetic::Real;
+
   // Takes 1 to kBatch arguments. Adds the sign of each value to `sign_pattern`, unless that is null.
   Evaluator(const Program& program, std::span<const Argument> arguments, uint64_t* sign_pattern = nullptr)
       : program_(program), arguments_(arguments), sign_pattern_(sign_pattern) {
@@ -37,23 +39,22 @@ class Evaluator {
   std::optional<bool> Holds(int condition) { return IsTrue(*Evaluate(condition, 1)); }
 
  private:
-  using Value = Scaled<Real>;
+  using Value = typename Arithmetic::Value;
   using Lanes = uint64_t;  // a bit for each argument
   static_assert(std::numeric_limits<Lanes>::digits == kBatch);
 
-  static void ForEach(Lanes lanes, auto visit) {
+  [[gnu::always_inline]] static void ForEach(Lanes lanes, auto visit) {
     for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
   }
 
   static std::optional<bool> IsTrue(const Value& condition) {
-    const std::optional<double> sign = Representative(condition.factor);
+    const std::optional<double> sign = Arithmetic::Sign(condition);
     return sign ? std::optional(*sign != 0) : std::nullopt;
   }
 
   Ball<Real> Unpacked(const Value& value, size_t lane) const {
     if ((crossed_an_edge_ >> lane) % 2 == 1 && arguments_[lane].radius > 0) return Unknown<Real>();
-    if (value.IsPlain()) return value.factor;
-    return IsHuge(value) ? Exactly<Real>(Middle(value.factor) < 0 ? -kInfinity : kInfinity) : Unscaled(value);
+    return Arithmetic::ToBall(value);
   }
 
   // The node's values, by lane. Those in `lanes` are valid.
@@ -69,7 +70,7 @@ class Evaluator {
       return values;
     }
     Compute(node, lanes, values);
-    if (sign_pattern_ != nullptr) ForEach(lanes, [&](int i) { Record(values[i].factor); });
+    if (sign_pattern_ != nullptr) ForEach(lanes, [&](int i) { Record(values[i]); });
     return values;
   }
 
@@ -83,14 +84,17 @@ class Evaluator {
   }
 
   void Load(const Node& node, Lanes lanes, Value* values) {
-    if (node.is_constant) return Fill(lanes, values, [value = Value{Constant(node)}](int) { return value; });
+    if (node.is_constant)
+      return Fill(lanes, values, [value = Arithmetic::FromBall(Constant(node))](int) { return value; });
     const auto index = static_cast<size_t>(node.value);
     Fill(lanes, values, [&](int i) -> Value {
       const Argument& argument = arguments_[i];
-      if (node.op == Op::kAttribute) return {{argument.attributes[index].real, argument.attributes[index].low}};
-      const Number& input = argument.inputs[index];
-      if (node.op == Op::kImaginaryPart) return {Exactly<Real>(input.imaginary)};
-      return {{input.real, input.low, index == 0 ? argument.radius : 0}};
+      if (node.op == Op::kImaginaryPart) return Arithmetic::FromBall(Exactly<Real>(argument.inputs[index].imaginary));
+      const bool is_input = node.op == Op::kRealPart;
+      const Number& number = is_input ? argument.inputs[index] : argument.attributes[index];
+      const double radius = is_input && index == 0 ? argument.radius : 0;
+      if (number.low == 0 && radius == 0) return Arithmetic::FromBall(Exactly<Real>(number.real));
+      return Arithmetic::FromBall({number.real, number.low, radius});
     });
   }
 
@@ -127,11 +131,11 @@ class Evaluator {
     const Value* y = Evaluate(node.operands[2], lanes & ~holds);
     Fill(holds, values, [&](int i) { return x[i]; });
     Fill(lanes & ~holds & ~doubtful, values, [&](int i) { return y[i]; });
-    Fill(doubtful, values, [&](int i) { return operations_.Either(Unscaled(x[i]), Unscaled(y[i])); });
+    Fill(doubtful, values, [&](int i) { return operations_.Either(x[i], y[i]); });
   }
 
-  void Record(const Ball<Real>& value) {
-    const double sign = Representative(value).value_or(0);
+  void Record(const Value& value) {
+    const double sign = Arithmetic::Sign(value).value_or(0);
     const int kind = std::isnan(sign) ? 0 : (std::isinf(sign) ? 4 : 1) + (sign > 0 ? 1 : 0) + (sign < 0 ? 2 : 0);
     *sign_pattern_ = *sign_pattern_ * 0x100000001b3 + kind;
   }
@@ -141,7 +145,7 @@ class Evaluator {
   uint64_t* sign_pattern_;
   std::span<Value> values_;  // by node, then by lane
   std::span<Lanes> known_;   // by node
-  Operations<Real> operations_;
+  Arithmetic operations_;
   Lanes crossed_an_edge_ = 0;
 };
 

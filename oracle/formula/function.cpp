@@ -4,11 +4,12 @@
 #include <functional>
 
 #include "oracle/formula/evaluator.h"
+#include "oracle/formula/rough.h"
 
 namespace opconform::oracle {
 namespace {
 
-using Wide = ball::Evaluator<long double>;
+using Wide = ball::Evaluator<ball::Operations<long double>>;
 
 long double RoundedTerm(const Program& program, int number, Format format, Wide& evaluator,
                         std::vector<long double>& known) {
@@ -54,19 +55,19 @@ void AddFactors(const Program& program, int number, bool divides, Wide& evaluato
 }  // namespace
 
 Estimate<double> Function::InDouble(const Argument& argument) const {
-  return ball::Evaluator<double>(*program_, argument).Result(root_);
+  return ball::Evaluator<ball::Operations<double>>(*program_, argument).Result(root_);
 }
 
 Estimate<long double> Function::InLongDouble(const Argument& argument) const {
   return Wide(*program_, argument).Result(root_);
 }
 
-void Function::InDouble(std::span<const Argument> arguments, std::span<Estimate<double>> estimates) const {
-  ball::Evaluator<double>(*program_, arguments).Results(root_, estimates);
+void Function::Roughly(std::span<const Argument> arguments, std::span<Estimate<double>> estimates) const {
+  ball::Evaluator<ball::RoughOperations<double>>(*program_, arguments).Results(root_, estimates);
 }
 
-void Function::InLongDouble(std::span<const Argument> arguments, std::span<Estimate<long double>> estimates) const {
-  Wide(*program_, arguments).Results(root_, estimates);
+void Function::Roughly(std::span<const Argument> arguments, std::span<Estimate<long double>> estimates) const {
+  ball::Evaluator<ball::RoughOperations<long double>>(*program_, arguments).Results(root_, estimates);
 }
 
 double Function::LargestRoundedTerm(const Argument& argument, Format format) const {

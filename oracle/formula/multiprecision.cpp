@@ -25,7 +25,7 @@ Estimate<long double> InDigits(const Program& program, int root, const Argument&
   using Real = Digits<kDigits>;
   Estimate<Real> estimate;
   try {
-    estimate = ball::Evaluator<Real>(program, argument).Result(root);
+    estimate = ball::Evaluator<ball::Operations<Real>>(program, argument).Result(root);
   } catch (const std::runtime_error&) {
     // Boost.Math gives up on a series that converges too slowly.
     return ball::Unknown<long double>();

@@ -7,17 +7,27 @@
 
 namespace opconform::oracle::ball {
 
-template <typename Real>
+template <typename RealType>
 class Operations {
  public:
+  using Real = RealType;
   using Value = Scaled<Real>;
+
+  static Value FromBall(const Ball<Real>& x) { return {x}; }
+
+  static Ball<Real> ToBall(const Value& x) {
+    if (x.IsPlain()) return x.factor;
+    return IsHuge(x) ? Exactly<Real>(Middle(x.factor) < 0 ? -kInfinity : kInfinity) : Unscaled(x);
+  }
+
+  static std::optional<double> Sign(const Value& x) { return Representative(x.factor); }
 
   // Whether a condition or a floor was in doubt since the last call.
   bool TakeDoubt() { return std::exchange(was_in_doubt_, false); }
 
-  Value Either(const Ball<Real>& x, const Ball<Real>& y) {
+  Value Either(const Value& x, const Value& y) {
     was_in_doubt_ = true;
-    return {Hull(x, y)};
+    return {Hull(Unscaled(x), Unscaled(y))};
   }
 
   [[gnu::noinline]] Value Unary(Op op, const Value& x) {
@@ -63,7 +73,7 @@ class Operations {
 
  private:
   Value Truth(std::optional<bool> holds) {
-    return holds ? Value{Exactly<Real>(*holds ? 1 : 0)} : Either(Exactly<Real>(0), Exactly<Real>(1));
+    return holds ? Value{Exactly<Real>(*holds ? 1 : 0)} : Either({Exactly<Real>(0)}, {Exactly<Real>(1)});
   }
 
   Value Compare(Op op, const Value& x, const Value& y) {
@@ -86,7 +96,7 @@ class Operations {
     const Real high = Middle(fraction) + Radius(fraction);
     // The upper end is excluded, unless the value is exact.
     const bool one_step = floor(low) == floor(high) || (high > low && high == floor(low) + 1);
-    return one_step ? Value{plus_floor_of(low)} : Either(plus_floor_of(low), plus_floor_of(high));
+    return one_step ? Value{plus_floor_of(low)} : Either({plus_floor_of(low)}, {plus_floor_of(high)});
   }
 
   // A long double holds every double and every 64-bit integer, and its remainder is exact.

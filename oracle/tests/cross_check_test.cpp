@@ -74,6 +74,8 @@ void ExpectEncloses(const Estimate<Real>& estimate, mpfr_ptr truth, const char* 
 
 // `signs` is whether the sign of a zero is checked.
 void ExpectAgrees(const Function& function, const Argument& argument, mpfr_ptr truth, bool in_750_digits, bool signs) {
+  ExpectEncloses(Roughly<double>(function, argument), truth, "roughly in double");
+  ExpectEncloses(Roughly<long double>(function, argument), truth, "roughly in long double");
   ExpectEncloses(function.InDouble(argument), truth, "double");
   ExpectEncloses(function.InLongDouble(argument), truth, "long double");
   ExpectEncloses(function.In50Digits(argument), truth, "50 digits");
@@ -310,6 +312,8 @@ TEST(BesselCrossCheck, EveryTierEnclosesTheTruth) {
       if (text[0] == 'i' && !(std::abs(x) < 1000)) continue;
       Big truth(0, 128);
       true_value(truth, x, 0);
+      ExpectEncloses(Roughly<double>(function, {{x}}), truth, "roughly in double");
+      ExpectEncloses(Roughly<long double>(function, {{x}}), truth, "roughly in long double");
       ExpectEncloses(function.InDouble({{x}}), truth, "double");
       ExpectEncloses(function.InLongDouble({{x}}), truth, "long double");
       ExpectEncloses(function.In50Digits({{x}}), truth, "50 digits");

@@ -112,16 +112,10 @@ TEST(ErrorTest, SurvivesCancellationOnTheUnitCircle) {
   EXPECT_LE(Ulps(real_part, z, right, {kDouble, kDouble}), 0.5);
 }
 
-constexpr const char* kSweptFormulas[] = {"log2(x)",
-                                          "erfc(x)",
-                                          "x < 0 ? expm1(x) : x",
-                                          "x < 0 ? -2.5 * expm1(x / -2.5) : x",
-                                          "exp(x)",
-                                          "max(x, 0)",
-                                          "x * (1 + erf(x / sqrt(2))) / 2",
-                                          "sin(x)",
-                                          "floor(x)",
-                                          "lgamma(x)"};
+constexpr const char* kSweptFormulas[] = {
+    "log2(x)",  "erfc(x)",   "x < 0 ? expm1(x) : x",           "x < 0 ? -2.5 * expm1(x / -2.5) : x",
+    "exp(x)",   "max(x, 0)", "x * (1 + erf(x / sqrt(2))) / 2", "sin(x)",
+    "floor(x)", "lgamma(x)"};
 
 // Every other one lies between 2^-8 and 2^8, where the functions bend most.
 uint32_t AnyFloatBits(std::mt19937& random) {
@@ -133,24 +127,36 @@ float NearestFloat(const Function& function, const Argument& argument) {
   return static_cast<float>(estimate.rest == 0 ? estimate.anchor : estimate.anchor + estimate.rest);
 }
 
-TEST(ErrorTest, ABatchIsMeasuredAsEachOfItsResultsIs) {
+TEST(ErrorTest, TheQuickLookKnowsMostRoundedResultsAndNoOthers) {
   std::mt19937 random(1);
   for (const char* text : kSweptFormulas) {
     const Function function = Parsed(text);
+    size_t known = 0;
     for (size_t size = 1; size <= kBatch; ++size) {
-      const Formats formats = size % 2 == 0 ? Formats{kFloat, kFloat} : Formats{kDouble, kDouble};
+      const Format format = size % 2 == 0 ? kFloat : kDouble;
       std::vector<Argument> arguments;
-      std::vector<double> actual;
-      while (arguments.size() < size)
-        actual.push_back(NearestFloat(function, arguments.emplace_back(Inputs{std::bit_cast<float>(AnyFloatBits(random))})));
-      std::vector<Error> errors(size);
-      MeasureErrors(function, arguments, actual, formats, kLimits, errors);
-      for (size_t i = 0; i < size; ++i) {
-        const Error alone = MeasureError(function, arguments[i], actual[i], formats, kLimits);
-        ASSERT_EQ(errors[i].ulps, alone.ulps) << text << " at " << arguments[i].inputs[0].real;
-        ASSERT_EQ(errors[i].exact, alone.exact);
+      std::vector<double> right;
+      std::vector<double> wrong;
+      while (arguments.size() < size) {
+        arguments.push_back({{std::bit_cast<float>(AnyFloatBits(random))}});
+        const uint64_t bits = CorrectlyRounded(function, arguments.back(), format);
+        right.push_back(Decode(format, bits));
+        wrong.push_back(
+            std::isnan(right.back()) ? 0 : Decode(format, random() % 2 == 0 ? bits + 2 : bits ^ format.SignBit()));
       }
+      std::vector<Error> errors(size);
+      MeasureRoundings(function, arguments, right, {format, format}, 1, errors);
+      for (size_t i = 0; i < size; ++i) {
+        if (!errors[i].known) continue;
+        ++known;
+        ASSERT_NEAR(errors[i].ulps, MeasureError(function, arguments[i], right[i], {format, format}, {}, true).ulps,
+                    1.0 / 16)
+            << text << " at " << arguments[i].inputs[0].real;
+      }
+      MeasureRoundings(function, arguments, wrong, {format, format}, 1, errors);
+      for (size_t i = 0; i < size; ++i) ASSERT_FALSE(errors[i].known) << text << " at " << arguments[i].inputs[0].real;
     }
+    EXPECT_GT(known, kBatch * kBatch / 4) << text;
   }
 }
 

@@ -116,6 +116,8 @@ TEST(FormulaTest, EachPrecisionHoldsTheValueWithinItsMargin) {
         return std::abs(gap + estimate.rest - truth.rest) <=
                estimate.margin + truth.margin + (std::abs(gap) + std::abs(truth.rest)) * 0x1p-62L;
       };
+      EXPECT_TRUE(agrees(Roughly<double>(function, argument))) << text << " at " << x << ", " << y;
+      EXPECT_TRUE(agrees(Roughly<long double>(function, argument))) << text << " at " << x << ", " << y;
       EXPECT_TRUE(agrees(function.InDouble(argument))) << text << " at " << x << ", " << y;
       EXPECT_TRUE(agrees(function.InLongDouble(argument))) << text << " at " << x << ", " << y;
     }

@@ -10,4 +10,11 @@ inline Function ComplexPart(std::string_view text, size_t part) {
   return ParseFormula(text, {{"x", "y"}, {}, true}).parts.at(part);
 }
 
+template <typename Real>
+Estimate<Real> Roughly(const Function& function, const Argument& argument) {
+  Estimate<Real> estimate;
+  function.Roughly({&argument, 1}, {&estimate, 1});
+  return estimate;
+}
+
 }  // namespace opconform::oracle

@@ -54,7 +54,8 @@ class RowComparer {
       for (int64_t column = begin; column < end; ++column, ++i) {
         // Between the paddings, a long stretch is first compared whole.
         if (column == copy_begin && copied >= kShortestStretch &&
-            std::memcmp(&input[(row * width_ + column - left_ - low) * kSize], &output[i * kSize], copied * kSize) == 0) {
+            std::memcmp(&input[(row * width_ + column - left_ - low) * kSize], &output[i * kSize], copied * kSize) ==
+                0) {
           column += copied - 1;
           i += copied - 1;
           continue;

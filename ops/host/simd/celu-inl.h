@@ -38,7 +38,7 @@ class WideCeluFunction {
     const Vec<double> x = hn::Max(unbounded, Splat(floor_));
     const Vec<double> rounded = Fma(x, Splat(scale_), Splat(kRounder<double>));
     const Vec<double> f = Fma(x, Splat(scale_), Splat(kRounder<double>) - rounded);
-    const Vec<double> s = 
+    const Vec<double> s =
         As<double>(hn::Add(As<int64_t>(Splat(alpha_)), hn::ShiftLeft<kMantissaBits<double>>(As<int64_t>(rounded))));
     return Fma(s * f, Horner(f, CeluConstants::kPolynomial), s - Splat(alpha_));
   }

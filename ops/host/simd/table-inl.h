@@ -132,9 +132,8 @@ class Row {
                {_mm256_unpackhi_pd(ac[1], bd[1])}}};
     }
 #endif
-    const auto sum = [&](size_t i) HWY_ATTR {
-      return horner(y, [&](size_t column) HWY_ATTR { return (*this)[column + i]; });
-    };
+    const auto sum = [&](size_t i)
+                         HWY_ATTR { return horner(y, [&](size_t column) HWY_ATTR { return (*this)[column + i]; }); };
     return {sum(0), sum(1), sum(2), sum(3)};
   }
 
