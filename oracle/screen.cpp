@@ -23,9 +23,10 @@ using Screenings = std::span<std::optional<Screening>>;
 
 template <typename Predicate>
 bool AllBits(Results results, Predicate holds) {
+  const size_t count = results.size();
   uint32_t misses = 0;
 #pragma omp simd reduction(| : misses)
-  for (size_t i = 0; i < results.size(); ++i) misses |= holds(std::bit_cast<int32_t>(results[i])) ? 0 : 1;
+  for (size_t i = 0; i < count; ++i) misses |= holds(std::bit_cast<int32_t>(results[i])) ? 0 : 1;
   return misses == 0;
 }
 
@@ -49,18 +50,18 @@ Nodes Quartic(Nodes differences) {
   return {start, d1 - d2 / 2 + d3 / 3 - d4 / 4, d2 / 2 - d3 / 2 + d4 * 11 / 24, d3 / 6 - d4 / 4, d4 / 24};
 }
 
-// Result number i lies at `position` + i * `pace`. Gives nothing if a result has another sign than the quartic.
-OPCONFORM_WIDEST_VECTORS std::optional<Screening> Compare(const Nodes& quartic, double position, double pace,
-                                                          double per_unit, const float* results) {
-  const auto [c0, c1, c2, c3, c4] = quartic;
+// Against the quartic with coefficients `c`. Result number i lies at `position` + i * `pace`. Gives nothing if a result
+// has the wrong sign.
+OPCONFORM_WIDEST_VECTORS std::optional<Screening> Compare(Nodes c, double position, double pace, double per_unit,
+                                                          const float* results) {
   std::array<float, kScreenRun> errors;
 #pragma omp simd
   for (int i = 0; i < kScreenRun; ++i) {
     const double t = position + i * pace;
-    const double change = (((c4 * t + c3) * t + c2) * t + c1) * t;
-    errors[i] = static_cast<float>((results[i] - c0 - change) * per_unit);
+    const double change = (((c[4] * t + c[3]) * t + c[2]) * t + c[1]) * t;
+    errors[i] = static_cast<float>((results[i] - c[0] - change) * per_unit);
   }
-  const int32_t sign = c0 < 0 ? INT32_MIN : 0;
+  const int32_t sign = c[0] < 0 ? INT32_MIN : 0;
   int32_t wrong_sign = 0;
   // Sizes are compared by their bits, which also puts NaN above all.
   int32_t worst_bits = 0;

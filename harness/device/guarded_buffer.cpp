@@ -27,8 +27,8 @@ std::span<std::byte> Room(Scratch which, int64_t size) {
 
 // `fill(first, window)` gives the elements from that one on.
 ElementReader WindowReader(const Tensor& view, auto fill) {
-  return [fill, size = Info(view.dtype).Size(), room = std::shared_ptr<std::byte[]>(), capacity = int64_t{0}](
-             int64_t first, int64_t count) mutable -> std::span<const std::byte> {
+  return [fill = std::move(fill), size = Info(view.dtype).Size(), room = std::shared_ptr<std::byte[]>(),
+          capacity = int64_t{0}](int64_t first, int64_t count) mutable -> std::span<const std::byte> {
     if (count > capacity) room = std::make_unique_for_overwrite<std::byte[]>((capacity = count) * size);
     const std::span window(room.get(), count * size);
     fill(first, window);

@@ -106,8 +106,9 @@ void Generate(const Data& data, const DTypeInfo& type, int64_t first, std::span<
     std::visit([&](const auto& recipe) { Fill<Bits>(recipe, type, first * type.Parts(), elements); }, data);
   });
   if (type.kind != NumberKind::kBool) return;
+  const size_t count = elements.size();
 #pragma omp simd
-  for (size_t i = 0; i < elements.size(); ++i) elements[i] &= std::byte{1};
+  for (size_t i = 0; i < count; ++i) elements[i] &= std::byte{1};
 }
 
 Literal LiteralOf(DType dtype, std::span<const double> values) {

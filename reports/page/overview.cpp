@@ -38,8 +38,8 @@ View Cell(const Results& results, const OperatorDtype& cell, const std::string& 
                   Counted(calls == results.measurements.calls.end() ? 0 : calls->second, "valid call"));
   const auto* worst = WorstAccuracy(results, cell.op, cell.dtype);
   const std::vector<const Finding*> others = FindingsByWeight(results, [&](const Finding& finding) {
-    return finding.key.op == cell.op && DTypesOf(finding).contains(cell.dtype) &&
-           !(IsOfAccuracy(finding.key) && worst != nullptr && Misses(worst->second, results.run));
+    const bool is_shown = IsOfAccuracy(finding.key) && worst != nullptr && Misses(worst->second, results.run);
+    return finding.key.op == cell.op && DTypesOf(finding).contains(cell.dtype) && !is_shown;
   });
   Views marks;
   if (worst != nullptr) {
