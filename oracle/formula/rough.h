@@ -71,8 +71,10 @@ class RoughOperations {
       case Op::kErfc:
         if (radius == 0 && a < 24 && a != 0 && a > -kInfinity) return Computed(std::erfc(a), 0);
         break;
+      case Op::kSin:
+      case Op::kCos:
       case Op::kAtan:
-        if (a != 0) return Computed(atan(a), radius);
+        if (a != 0) return Computed(op == Op::kSin ? sin(a) : op == Op::kCos ? cos(a) : atan(a), radius);
         break;
       default:
         break;
