@@ -136,7 +136,7 @@ class Runner {
   void RunOversized(size_t first) {
     std::vector<Batch*> batches;
     for (size_t i = first; i < oversized_.size(); ++i) batches.push_back(&oversized_[i]);
-    std::ranges::stable_sort(batches, std::greater(), &Batch::bytes);
+    std::ranges::sort(batches, std::greater(), &Batch::bytes);
     MemoryBudget budget(request_.target.hardware ? 0 : UsableMemory());
     library_.InParallel(batches.size(), [&](size_t index, int slot) {
       const MemoryBudget::Share share(budget, batches[index]->bytes);
