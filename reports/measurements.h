@@ -8,6 +8,7 @@
 #include <map>
 #include <string>
 
+#include "reports/evidence.h"
 #include "reports/timing.h"
 
 namespace opconform::reports {
@@ -77,8 +78,9 @@ struct Tally {
 
 struct Measurements {
   uint64_t cases = 0;
-  std::map<OperatorDtype, uint64_t> calls;  // by operator and input dtype, of valid calls: the cells of the grid
+  std::map<OperatorDtype, uint64_t> calls;  // by operator and input dtype, of valid calls that gave a result
   std::map<std::string, std::map<std::string, uint64_t>> rule_cases;  // rule id -> operator -> cases
+  std::map<Cell, Evidence> evidence;
   std::map<OperatorDtype, Accuracy> accuracy;
   std::map<OperatorDtype, Distribution> distributions;
   std::map<std::string, Tally> information;  // by a phrase that says what is counted

@@ -49,12 +49,27 @@ void Add(Timing& into, const Timing& more) {
   }
 }
 
+void Add(Excused& into, const Excused& more) {
+  into.calls += more.calls;
+  into.elements += more.elements;
+}
+
+void Add(Evidence& into, const Evidence& more);
 void Add(Accuracy& into, const Accuracy& more);
 void Add(Distribution& into, const Distribution& more);
 
 template <typename Key, typename Value>
 void Add(std::map<Key, Value>& into, const std::map<Key, Value>& more) {
   for (const auto& [key, value] : more) Add(into[key], value);
+}
+
+void Add(Evidence& into, const Evidence& more) {
+  into.AddCalls(more.calls, more.smallest, more.largest);
+  into.elements += more.elements;
+  into.binades |= more.binades;
+  into.failed += more.failed;
+  into.declined += more.declined;
+  Add(into.excused, more.excused);
 }
 
 bool IsWorse(const Sample& a, const Sample& b) {
@@ -342,6 +357,7 @@ void Merge(Measurements& into, const Measurements& more) {
   into.cases += more.cases;
   Add(into.calls, more.calls);
   Add(into.rule_cases, more.rule_cases);
+  Add(into.evidence, more.evidence);
   Add(into.accuracy, more.accuracy);
   Add(into.distributions, more.distributions);
   Add(into.information, more.information);

@@ -64,6 +64,7 @@ struct Run {
   int shard_count = 1;
   std::vector<int> shards = {1};  // which of them these results hold, from 1
   bool interrupted = false;
+  bool superseded = false;         // a later run into the same folder was begun, and wrote no report
   std::vector<std::string> notes;  // such as the fields of a case file that were ignored
 };
 
@@ -128,6 +129,8 @@ struct Finding {
   std::string case_json;
   std::string reproducer;             // a C++ program
   std::optional<std::string> waiver;  // the reason, if it is waived
+  std::string waiver_expires;         // the last day on which all its waivers hold; empty if there is none
+  bool guessed = false;               // seen only on calls that the operator may never have been meant to get
   std::vector<std::string> related;   // wrong values of other sorts that were filed here, one to a line
   // By the dtypes in which it was seen, as in OperatorDtype. 0 where the symptom has no error in ULP.
   std::map<std::string, double> worst_ulps;
@@ -150,11 +153,12 @@ struct CaseResult {
 struct Gap {
   std::string op;  // empty if it concerns no single operator
   std::string reason;
-  uint64_t cases = 0;     // 0 if they were never counted, as for a missing operator
-  std::string example;    // the name of one of them
-  bool blocking = false;  // it was asked for and could not be judged, unlike a case left out by a stated cap or flag
-  bool in_part = false;   // the rest of each case was judged, so they also count as run
+  uint64_t cases = 0;              // 0 if they were never counted, as for a missing operator
+  std::string example;             // the name of one of them
+  bool blocking = true;            // it was asked for and has no excuse
+  bool in_part = false;            // the rest of each case was judged, so they also count as run
   std::vector<std::string> rules;  // those that it leaves partly run; sorted
+  std::string excuse;              // its id, if the gap does not block
 };
 
 // How far a fuzz campaign had come at some moment.
@@ -175,7 +179,9 @@ struct Campaign {
 struct Results {
   Target target;
   Run run;
-  std::vector<Rule> rules;  // all of them, run or not
+  std::vector<Rule> rules;                // all of them, run or not
+  Table table;                            // empty in results that were written without one
+  std::map<std::string, Excuse> excuses;  // all that the run could use, by id
   Measurements measurements;
   std::vector<Finding> findings;
   std::vector<Gap> gaps;

@@ -12,6 +12,7 @@
 #include "fuzz/libfuzzer.h"
 #include "fuzz/worker/features.h"
 #include "harness/check/attribution.h"
+#include "harness/check/evidence.h"
 #include "harness/check/values.h"
 #include "harness/execute/execute.h"
 #include "harness/model/error.h"
@@ -146,7 +147,7 @@ class FuzzWorker {
       measured.accuracy.clear();
     Merge(update_.measurements, measured);
     update_.kernel_runs += outcome.measurements.calls.empty() ? 0 : 1;
-    AddGaps(update_.gaps, test_case, outcome);
+    AddUnjudged(test_case, outcome, criteria_.product, update_.measurements, update_.gaps);
     for (const Violation& violation : outcome.violations) {
       const auto [place, is_new] = failures_.try_emplace({FailureGroups::KeyOf(test_case, violation, criteria_.product),
                                                           OperatorDtypeOf(test_case.steps[violation.step])});

@@ -8,6 +8,7 @@
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
 #include "harness/model/error.h"
+#include "harness/model/excuse.h"
 #include "harness/model/review.h"
 #include "harness/run/triage.h"
 #include "reports/merge.h"
@@ -41,7 +42,9 @@ class Campaign {
       : plan_(plan), hooks_(hooks), folder_(plan.out), library_(request), state_(library_.product()) {
     blank_.run.level = "fuzz";
     if (!request.unsafe)
-      blank_.gaps.push_back({.reason = "calls that can hang or corrupt a real device are sent only with --unsafe"});
+      blank_.gaps.push_back({.reason = "calls that can hang or corrupt a real device are sent only with --unsafe",
+                             .blocking = false,
+                             .excuse = std::string(Info(Excuse::kUnsafe).id)});
     reports::Results completed = blank_;
     hooks_.complete(completed);
     if (std::optional<reports::Results> earlier = folder_.Earlier(completed.run))
@@ -104,7 +107,7 @@ class Campaign {
     for (int runs = finding.reproduction == kIntermittent ? kIntermittentRuns : 1; runs > 0 && worker->alive();
          --runs) {
       const Outcome outcome = worker->Run(test_case, library_.LimitFor(test_case, library_.timeout()));
-      state_.AddGaps(test_case, outcome);
+      state_.AddUnjudged(test_case, outcome);
       for (const Violation& violation : outcome.violations)
         state_.Add({test_case}, violation, worker->Log(), finding.occurrences);
       if (!outcome.violations.empty()) return true;

@@ -1,5 +1,6 @@
 #include "harness/campaign/campaign_state.h"
 
+#include "harness/check/evidence.h"
 #include "reports/merge.h"
 
 namespace opconform::harness {
@@ -18,9 +19,9 @@ void CampaignState::Add(const reports::Gap& gap) {
   reports::AddGap(contents_.gaps, gap);
 }
 
-void CampaignState::AddGaps(const Case& test_case, const Outcome& outcome) {
+void CampaignState::AddUnjudged(const Case& test_case, const Outcome& outcome) {
   const std::scoped_lock lock(mutex_);
-  harness::AddGaps(contents_.gaps, test_case, outcome);
+  harness::AddUnjudged(test_case, outcome, product_, contents_.measurements, contents_.gaps);
 }
 
 void CampaignState::Add(std::vector<Case> history, const Violation& violation, const std::string& log,

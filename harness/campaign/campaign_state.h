@@ -26,7 +26,7 @@ class CampaignState {
   // Its failures are left to the caller, who can decode them.
   void Add(const FuzzUpdate& update, uint64_t edges);
   void Add(const reports::Gap& gap);
-  void AddGaps(const Case& test_case, const Outcome& outcome);
+  void AddUnjudged(const Case& test_case, const Outcome& outcome);
   // `history` ends with the case that failed.
   void Add(std::vector<Case> history, const Violation& violation, const std::string& log, uint64_t occurrences = 1);
   // Counts a violation if one like it is known, and says whether one is.

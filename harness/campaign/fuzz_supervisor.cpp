@@ -173,7 +173,7 @@ void FuzzSupervisor::RecordLoss(Worker& worker, int slot, Fuzzer fuzzer, const C
   if (hangs && hung_.exchange(true) && !state_.Recount(last, outcome.violations[0], 0))
     outcome = library_.StartWorker(slot)->Run(last, library_.LimitFor(last, library_.timeout()));
   state_.Add(FuzzUpdate{.measurements = outcome.measurements}, 0);
-  state_.AddGaps(last, outcome);
+  state_.AddUnjudged(last, outcome);
   for (const Violation& violation : outcome.violations)
     RecordFailure(fuzzer, {worker.recent_inputs().Inputs(), violation}, worker.Log());
 }

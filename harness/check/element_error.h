@@ -30,6 +30,8 @@ struct Computation {
   DType dtype;  // to which the inputs are promoted
   // Each way in which the library may take the attributes, the likeliest first.
   std::vector<std::vector<oracle::Number>> attributes;
+  // A condition on the inputs and the attributes, if the page promises accuracy only where that holds.
+  const oracle::Function* domain = nullptr;
 
   const oracle::Formula& formula() const {
     return Info(dtype).Parts() == 2 ? formulas.on_complex.value() : formulas.on_reals;

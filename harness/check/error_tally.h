@@ -41,6 +41,17 @@ class ErrorTally {
     if (ulps > worst) worst = ulps;
   }
 
+  // Those of the inputs that were plotted, as in reports::Evidence.
+  uint64_t Binades() const {
+    uint64_t binades = 0;
+    for (int binade = -16; binade < 16; ++binade) {
+      const int key = binade + kExtremeBinade + 1;
+      if (worst_by_binade_[kZeroKey + key] >= 0 || worst_by_binade_[kZeroKey - key] >= 0)
+        binades |= reports::BinadeBit(binade);
+    }
+    return binades;
+  }
+
   // No point of the plot lies above the worst error, which may since have been measured more closely.
   reports::Accuracy Take(double worst_ulps) {
     for (int i = 0; i < std::ssize(worst_by_binade_); ++i) {

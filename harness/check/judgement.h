@@ -9,7 +9,6 @@
 #include "harness/model/operator.h"
 #include "harness/model/outcome.h"
 #include "harness/model/support.h"
-#include "reports/merge.h"
 
 namespace opconform::harness {
 
@@ -19,13 +18,8 @@ inline std::vector<std::string> IdsOf(const RuleList& rules) {
   return {ids.begin(), ids.end()};
 }
 
-// Adds what the outcome says could not be judged. A case counts once, under its first omission.
-inline void AddGaps(std::vector<reports::Gap>& gaps, const Case& test_case, const Outcome& outcome) {
-  for (const Omission& omission : outcome.omissions) {
-    reports::AddGap(gaps,
-                    {test_case.steps[0].op->name(), omission.reason, &omission == outcome.omissions.data() ? 1U : 0U,
-                     test_case.name, omission.blocking, outcome.measurements.cases > 0, omission.rules});
-  }
+inline reports::Cell CellOf(const Call& call, reports::Aspect aspect) {
+  return {call.op->name(), call.in_place, Name(LeadingDType(call)), aspect};
 }
 
 struct Criteria {
@@ -52,11 +46,21 @@ class Judgement {
   }
 
   // What follows concerns this step.
-  void Focus(int step, const std::string& op) { step_ = step, op_ = op; }
+  void Focus(int step, const Call& call) { step_ = step, call_ = &call; }
   int step() const { return step_; }
   void BeginAction(int action) { action_ = action; }
 
-  void Exercise(const Rule& rule) { outcome_.measurements.rule_cases[std::string(rule.id)][op_] = 1; }
+  void Exercise(const Rule& rule) { outcome_.measurements.rule_cases[std::string(rule.id)][call_->op->name()] = 1; }
+
+  reports::Evidence& EvidenceOf(reports::Aspect aspect) {
+    return outcome_.measurements.evidence[CellOf(*call_, aspect)];
+  }
+  // Counts the call as judged in that aspect.
+  reports::Evidence& CountCall(reports::Aspect aspect);
+  // A checker calls this once for a result. Values that it does not count here have not been judged.
+  void CountValues(uint64_t elements, uint64_t binades = 0);
+  // Once for each excuse that a result needs.
+  void ExcuseValues(Excuse excuse, uint64_t elements);
 
   // The new violation, for the caller to add to. It stays valid until the next.
   Violation& Violate(const Rule& rule, const char* symptom, std::string expected, std::string actual, Claim claim) {
@@ -71,9 +75,9 @@ class Judgement {
     return outcome_.violations.back();
   }
 
-  // `rules` are those that the omitted part would have tested.
-  void Omit(std::string reason, const RuleList& rules, bool blocking = false) {
-    outcome_.omissions.push_back({std::move(reason), blocking, IdsOf(rules)});
+  // `rules` are those that the omitted part would have tested. Without an excuse, the run is incomplete.
+  void Omit(std::string reason, const RuleList& rules, std::optional<Excuse> excuse = {}) {
+    outcome_.omissions.push_back({std::move(reason), excuse, IdsOf(rules)});
   }
 
   bool wants_peaks() const { return wants_peaks_; }
@@ -94,7 +98,7 @@ class Judgement {
   Outcome outcome_;
   int step_ = 0;
   int action_ = 0;
-  std::string op_;
+  const Call* call_ = nullptr;
 };
 
 }  // namespace opconform::harness

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/check/evidence.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 
@@ -27,12 +28,18 @@ const Rule& Deciding(const RuleList& found) {
 
 void CheckStatus(const RuleList& found, const Reply& reply, Judgement& judgement) {
   const Rule& rule = Deciding(found);
+  const bool must_refuse = rule.status != kStatusSuccess;
+  if (must_refuse) judgement.CountCall(reports::Aspect::kStatuses);
   if (reply.status == rule.status && rule.status != kAnyError) return;
-  if (std::ranges::any_of(found, [&](const Rule* other) { return Allows(other, reply.status); })) return;
+  const auto allowing = std::ranges::find_if(found, [&](const Rule* other) { return Allows(other, reply.status); });
+  if (allowing != found.end()) {
+    if (!must_refuse) ++judgement.EvidenceOf(AspectOf(**allowing)).excused[std::string((*allowing)->id)].calls;
+    return;
+  }
   // Where the vendor's library refuses what a page allows, its code is as good as that of any other fault.
   const bool disputed_success = std::ranges::any_of(
       found, [](const Rule* other) { return other->kind == RuleKind::kDisputed && other->status == kStatusSuccess; });
-  if (disputed_success && rule.status != kStatusSuccess && reply.status == kStatusInvalid) return;
+  if (disputed_success && must_refuse && reply.status == kStatusInvalid) return;
 
   const char* symptom = symptoms::kWrongStatus;
   if (reply.status == kStatusSuccess) symptom = symptoms::kAccepted;

@@ -14,6 +14,7 @@
 #include "harness/model/describe.h"
 #include "harness/model/rules.h"
 #include "harness/model/tensor.h"
+#include "reports/merge.h"
 
 namespace opconform::harness {
 namespace {
@@ -83,6 +84,7 @@ class ValueChecker {
       CheckElements(runs * oracle::kScreenRun, size);
     }
     cache_.TallyAll();
+    judgement_.CountValues(tally_.elements(), tally_.Binades());
     if (worst_) Conclude();
   }
 

@@ -1,5 +1,6 @@
 #include "harness/execute/diagnostics.h"
 
+#include "harness/model/excuse.h"
 #include "harness/model/kernel_rules.h"
 #include "harness/model/rules.h"
 
@@ -10,8 +11,8 @@ void TakeDiagnostics(Device& device, Judgement& judgement) {
   for (opconformDiagnostic diagnostic{}; take && take.address(&diagnostic) != 0;) {
     const auto& [kind, name, message, output, shape, rank] = diagnostic;
     if (kind == OPCONFORM_OUTPUT_SHAPE) throw OutputShapeInferred{output, {shape, shape + rank}};
-    if (kind == OPCONFORM_DECLINED || kind == OPCONFORM_UNSUPPORTED)
-      throw CaseDeclined{{message, kind == OPCONFORM_UNSUPPORTED}};
+    if (kind == OPCONFORM_UNSUPPORTED) throw CaseDeclined{{message}};
+    if (kind == OPCONFORM_DECLINED) throw CaseDeclined{{message, Excuse::kDeclined}};
     const Rule* known = rules::FindKernelRule(std::string("kernel.") + name);
     const Rule& rule = known != nullptr ? *known : rules::kValidCall;
     const bool is_fault = kind == OPCONFORM_FAULT;

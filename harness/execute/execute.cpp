@@ -10,6 +10,7 @@
 #include "harness/device/run_at_once.h"
 #include "harness/execute/diagnostics.h"
 #include "harness/execute/step.h"
+#include "harness/model/excuse.h"
 #include "harness/model/kernel_rules.h"
 #include "harness/model/lower.h"
 #include "harness/model/rules.h"
@@ -45,28 +46,31 @@ class Interpreter {
   }
 
  private:
-  // What the action needs and the library lacks, in words; empty if it lacks nothing.
-  std::string Lacking(const Action& action) {
-    const auto first_missing = [](const auto&... symbols) {
+  // What the action needs and the library lacks, if anything.
+  std::optional<Omission> Lacking(const Action& action) {
+    const auto first_missing = [](const auto&... symbols) -> std::optional<Omission> {
       const char* name = nullptr;
       ((name = name == nullptr && !symbols ? symbols.name : name), ...);
-      return name == nullptr ? "" : fmt::format("the optional call {} is not available", name);
+      if (name == nullptr) return std::nullopt;
+      return Omission{fmt::format("the optional call {} is not available", name), Excuse::kOptionalCall};
     };
     const Runtime& r = device_.runtime();
-    if (action.stream == kDefaultStream && !device_.HasDefaultStream()) return "the library has no default stream";
-    if (Info(action.verb).takes_event && !device_.HasEvents()) return "the library has no events";
+    if (action.stream == kDefaultStream && !device_.HasDefaultStream())
+      return Omission{"the library has no default stream", Excuse::kOptionalCall};
+    if (Info(action.verb).takes_event && !device_.HasEvents())
+      return Omission{"the library has no events", Excuse::kOptionalCall};
     const Protocol& protocol = case_.steps[action.step].protocol;
     const bool loops = action.verb == kLoop;
     if (action.on_other_thread && !device_.OtherThreadProblem().empty())
-      return "a second thread cannot use the device: " + device_.OtherThreadProblem();
+      return Omission{"a second thread cannot use the device: " + device_.OtherThreadProblem(), Excuse::kSecondThread};
     if ((action.verb == kCreate || action.verb == kCreateZeroed) && protocol.HasGuardPage() &&
         (judgement_.criteria().hardware || !CanGuardPages(device_)))
-      return "device memory is not the host's, so it can have no guard pages";
+      return Omission{"device memory is not the host's, so it can have no guard pages", Excuse::kNoGuardPages};
     if (action.verb == kFeed) return first_missing(r.aclrtMemcpyAsync);
     if (action.verb == kRebind) return first_missing(r.aclSetInputTensorAddr, r.aclSetOutputTensorAddr);
     if (action.verb == kPlanRepeatable || action.verb == kDestroySpent || (loops && protocol.RepeatsExecutor()))
       return first_missing(r.aclSetAclOpExecutorRepeatable, r.aclDestroyAclOpExecutor);
-    return "";
+    return std::nullopt;
   }
 
   // Of an action that needs an optional call.
@@ -85,9 +89,9 @@ class Interpreter {
     for (const Action& action : actions) {
       const bool in_script = !Info(action.verb).takes_step || is_scripted(action.step);
       if (in_script ? skips_script_ : skipped_.contains(action.step)) continue;
-      std::string lacking = Lacking(action);
-      if (lacking.empty()) continue;
-      judgement_.Omit(std::move(lacking), {&RuleOf(action, in_script)});
+      std::optional<Omission> lacking = Lacking(action);
+      if (!lacking) continue;
+      judgement_.Omit(std::move(lacking->reason), {&RuleOf(action, in_script)}, lacking->excuse);
       skips_script_ |= in_script;
       for (int step = 0; step < std::ssize(case_.steps); ++step) {
         if (in_script ? is_scripted(step) : step == action.step) skipped_.insert(step);
@@ -97,7 +101,7 @@ class Interpreter {
 
   void Focus(int step) {
     device_.activity().BeginStep(step);
-    judgement_.Focus(step, case_.steps[step].op->name());
+    judgement_.Focus(step, case_.steps[step]);
   }
 
   void CheckFloatMode() {
@@ -245,6 +249,7 @@ void RunToEnd(Interpreter& interpreter, Device& device, Judgement& judgement) {
 // If the library wants another shape for an output, the outcome holds only that.
 Outcome ExecuteAsItIs(Device& device, const Case& test_case, const Criteria& criteria) {
   Judgement judgement(criteria, test_case.search > 0, test_case.wants_details);
+  judgement.Focus(0, test_case.steps[0]);
   // It outlives the handlers, so that no buffer is freed under work that is still queued.
   std::optional<Interpreter> interpreter(std::in_place, device, test_case, judgement);
   try {
@@ -256,8 +261,7 @@ Outcome ExecuteAsItIs(Device& device, const Case& test_case, const Criteria& cri
     judgement.outcome() = {.inferred = {{judgement.step(), inferred.output, inferred.shape}}};
     DiscardQueuedWork(device);
   } catch (const OutOfDeviceMemory& error) {
-    judgement.Omit(fmt::format("the device is out of memory ({})", error.what()), RulesOf(test_case, criteria.product),
-                   true);
+    judgement.Omit(fmt::format("the device is out of memory ({})", error.what()), RulesOf(test_case, criteria.product));
     judgement.outcome().out_of_memory = true;
     device.Drain();
   } catch (const DeviceError& error) {
@@ -282,7 +286,7 @@ Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria)
   while (!outcome.inferred.empty()) {
     const OutputShape& latest = inferred.emplace_back(outcome.inferred[0]);
     if (inferred.size() > kMostCorrections || latest.output >= OutputsOf(test_case.steps[latest.step]).size())
-      return {.omissions = {{"the operator infers no steady shapes for its outputs"}}};
+      return {.omissions = {{"the operator infers no steady shapes for its outputs", Excuse::kDeclined}}};
     outcome = ExecuteAsItIs(device, WithOutputShapes(test_case, inferred), criteria);
   }
   outcome.inferred = std::move(inferred);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "harness/check/attribution.h"
+#include "harness/check/evidence.h"
+#include "harness/model/excuse.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 #include "harness/model/text.h"
@@ -58,7 +60,7 @@ void Step::Plan(bool repeatable, Misuse misuse) {
   if (!JudgePlan(CallPhase1(misuse))) return;
 
   if (repeatable) AskToRepeat();
-  if (repeat_ == Repeat::kDeclined) judgement_.Omit(kDeclinedToRepeat, RepeatRules(case_));
+  if (repeat_ == Repeat::kDeclined) judgement_.Omit(kDeclinedToRepeat, RepeatRules(case_), Excuse::kOptionalCall);
   if (Size(call_) <= kLargestCheckedTwice &&
       !memory_->CheckUnchanged(rules::kPlanWritesNothing, "BytesChanged", judgement_) && !UsesSharedBuffer(call_)) {
     // One write is one violation, however many checks follow.
@@ -188,7 +190,7 @@ void Step::Rebind() {
   // No page says whether selfRef counts as an output too.
   if (inputs && (outputs || call_.in_place)) return;
   state_ = State::kEnded;
-  judgement_.Omit("the library declined to give the executor new addresses", RepeatRules(case_));
+  judgement_.Omit("the library declined to give the executor new addresses", RepeatRules(case_), Excuse::kOptionalCall);
 }
 
 void Step::BeginWrites() {
@@ -231,17 +233,23 @@ void Step::Check(ResultComparer* comparer) {
   if (state_ != State::kLaunched) return;
   state_ = repeat_ == Repeat::kGranted ? State::kPlanned : State::kSpent;
   judgement_.Exercise(rules::kValidCall);
-  for (const Rule* feature : Features(case_, index_)) {
-    if (repeat_ != Repeat::kDeclined || !Contains(RepeatRules(case_), feature)) judgement_.Exercise(*feature);
-  }
+  RuleList features = Features(case_, index_);
+  if (repeat_ == Repeat::kDeclined)
+    std::erase_if(features, [&](const Rule* feature) { return Contains(RepeatRules(case_), feature); });
+  for (const Rule* feature : features) judgement_.Exercise(*feature);
   ++judgement_.measurements().calls[{call_.op->name(), Name(LeadingDType(call_))}];
 
   const size_t violations = judgement_.outcome().violations.size();
   memory_->CheckOnlyOutputsChanged(judgement_);
   if (workspace_) CheckForStrayWrite(*workspace_, "the workspace", rules::kWorkspace, "StrayBytes", judgement_);
   if (old_memory_) old_memory_->CheckUnchanged(rules::kRepeatable, "StrayBytes", judgement_);
-  if (std::ranges::none_of(rules_, &Rule::values_open))
+  if (const auto open = std::ranges::find_if(rules_, &Rule::values_open); open != rules_.end()) {
+    judgement_.CountCall(reports::Aspect::kMemory);
+    ++judgement_.EvidenceOf(reports::Aspect::kValues).excused[std::string((*open)->id)].calls;
+  } else {
     CheckValues(judgement_.outcome().violations.size() == violations ? comparer : nullptr);
+    for (const reports::Aspect aspect : AspectsOf(features)) judgement_.CountCall(aspect);
+  }
   memory_->EndWrites();
   for (Violation& violation : std::span(judgement_.outcome().violations).subspan(violations))
     violation.may_refuse = std::ranges::count(rules_, RuleKind::kOpen, &Rule::kind) > 0;
@@ -250,7 +258,7 @@ void Step::Check(ResultComparer* comparer) {
 void Step::CheckValues(ResultComparer* comparer) {
   const ResultChecker& checker = call_.op->checker();
   const CallResult result = memory_->Result();
-  if (ReadsAnInvalidBool(result)) return;
+  if (ReadsAnInvalidBool(result)) return judgement_.ExcuseValues(Excuse::kInvalidBool, Count(call_.Output()->shape));
   if (judgement_.wants_details()) {
     judgement_.outcome().details.push_back({index_, ReadAll(result.inputs, InputsOf(call_)),
                                             ReadAll(result.outputs, OutputsOf(call_)),
@@ -258,8 +266,7 @@ void Step::CheckValues(ResultComparer* comparer) {
   }
   // The library is judged against the oracle as ever. A golden vector tests the oracle, on this build and machine.
   if (call_.golden && LiteralOf(Info(call_.Output()->dtype), checker.Reference(call_, result.inputs)) != *call_.golden)
-    judgement_.Omit("the oracle disagrees with a golden vector, so this build of opconform cannot be trusted", {},
-                    true);
+    judgement_.Omit("the oracle disagrees with a golden vector, so this build of opconform cannot be trusted", {});
   const size_t violations = judgement_.outcome().violations.size();
   checker.Check(result, judgement_);
   // A wrong result may be work that is waiting on another stream, and would go on to corrupt later cases. It is not

@@ -127,7 +127,8 @@ class EntryReader {
       AttributeDescription& attribute = description_.attributes.emplace_back();
       const std::optional<Field> field = all ? all->Find(parameter.name) : std::nullopt;
       if (!field) continue;
-      field->AllowOnly({"range", "values", "cast", "if_null", "promotes"});
+      field->AllowOnly({"range", "values", "cast", "if_null", "promotes", "default"});
+      if (const auto usual = field->Find("default")) parameter.default_value = usual->FiniteNumber();
       if (const auto promotes = field->Find("promotes")) attribute.promotes = promotes->Bool();
       attribute.values = ReadNumbers(field->Find("values"));
       if (const auto range = field->Find("range")) {

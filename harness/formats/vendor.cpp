@@ -162,7 +162,8 @@ void Importer::Skip(const std::string& op, std::string_view reason, std::string_
   reports::AddGap(imported_.skipped, {.op = op,
                                       .reason = fmt::format("{}: {}", file_name_, reason),
                                       .cases = 1,
-                                      .example = reports::OneLine(case_name)});
+                                      .example = reports::OneLine(case_name),
+                                      .blocking = false});
 }
 
 ImportedCases Importer::Finish() && {

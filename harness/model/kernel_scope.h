@@ -15,6 +15,8 @@ DTypeRow RowOf(const Call& call);
 struct KernelScope {
   std::vector<DTypeRow> rows;
   bool mixed_shapes = false;  // its inputs may differ in shape
+  // The attributes that the folder lacks, by their place among the call's. Each must have its default.
+  std::vector<size_t> fixed_attributes;
 
   bool Covers(const Call& call) const;
 };

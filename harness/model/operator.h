@@ -53,6 +53,10 @@ class Contract {
   virtual bool EndangersHardware(const Call& /*call*/) const { return false; }
   // Whether nothing that is known of the operator says that the call is valid.
   virtual bool IsGuess(const Call& /*call*/) const { return false; }
+  // Whether nothing says which valid calls it must accept.
+  virtual bool MayDecline() const { return false; }
+  // Whether anything says what the call computes, if it is valid.
+  virtual bool DefinesValues(const Call& /*call*/) const { return true; }
 };
 
 // Which cases to try: see generate/case_source.h.

@@ -68,10 +68,12 @@ struct Violation {
   bool MayBeMisplaced() const { return symptom == symptoms::kWrongValue && cause_unknown; }
 };
 
+enum class Excuse : uint8_t;
+
 // A part of a case that could not be judged.
 struct Omission {
   std::string reason;
-  bool blocking = false;
+  std::optional<Excuse> excuse;    // without one, the run is incomplete
   std::vector<std::string> rules;  // those that it leaves partly run
 };
 

@@ -1,6 +1,7 @@
 // The parameters of an entry point, as data.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,9 @@ struct Parameter {
   };
   std::string name;
   Kind kind = Kind::kInput;
-  DType dtype = DType::kFloat;  // of a value: FLOAT, DOUBLE, BOOL or an integer
-  bool is_optional = false;     // a null pointer is valid
+  DType dtype = DType::kFloat;          // of a value: FLOAT, DOUBLE, BOOL or an integer
+  bool is_optional = false;             // a null pointer is valid
+  std::optional<double> default_value;  // which a kernel without this attribute is taken to use
 
   bool IsRead() const { return kind == Kind::kInput || kind == Kind::kInOut; }
   bool IsWritten() const { return kind == Kind::kOutput || kind == Kind::kInOut; }

@@ -19,6 +19,16 @@ struct OperatorSupport {
   std::optional<std::vector<DType>> outputs;
   bool casts = true;  // an output may have another dtype than the usual one for its input
   bool in_place = true;
+  bool broadcasts = true;  // the inputs may differ in shape
+
+  // These hold for each tensor of a call.
+  std::optional<int64_t> max_rank;
+  std::optional<int64_t> max_elements;
+  int64_t multiple_of = 1;  // of its number of elements
+
+  bool DeclaresSize(int64_t elements) const {
+    return elements <= max_elements.value_or(elements) && elements % multiple_of == 0;
+  }
 
   bool operator==(const OperatorSupport&) const = default;
 };

@@ -198,8 +198,10 @@ bool LibraryUnderTest::FindEntryPoints(const Operator& op) {
       const uint64_t cases =
           request_.cases && request_.shard == 1 ? std::ranges::count_if(*request_.cases, needs_it) : 0;
       if (cases > 0)
-        gaps_.push_back(
-            {.reason = "cases for operators that the library does not have", .cases = cases, .example = entry.name()});
+        gaps_.push_back({.reason = "cases for operators that the library does not have",
+                         .cases = cases,
+                         .example = entry.name(),
+                         .blocking = false});
       continue;
     }
     stays = true;

@@ -8,9 +8,11 @@
 #include <random>
 
 #include "harness/check/attribution.h"
+#include "harness/check/evidence.h"
 #include "harness/generate/search.h"
 #include "harness/model/allocation.h"
 #include "harness/model/error.h"
+#include "harness/model/excuse.h"
 #include "harness/model/review.h"
 #include "harness/run/case_list.h"
 #include "harness/run/library_under_test.h"
@@ -197,8 +199,9 @@ class Runner {
     work.get();
   }
 
-  Outcome NotRun(const Case& test_case, std::string reason, bool blocking) const {
-    return {.omissions = {{std::move(reason), blocking, IdsOf(RulesOf(test_case, library_.product()))}}};
+  Outcome NotRun(const Case& test_case, Omission why) const {
+    why.rules = IdsOf(RulesOf(test_case, library_.product()));
+    return {.omissions = {std::move(why)}};
   }
 
   bool IsOverCap(const Case& test_case) const { return Footprint(test_case) > request_.max_case_bytes; }
@@ -211,18 +214,19 @@ class Runner {
     if (turn_++ % request_.shard_count != request_.shard - 1) return false;
     Outcome left_out;
     if (!library_.Concerns(test_case)) {
-      left_out.omissions = {
-          {"they are no valid calls in the definition's dtypes, and the framework would answer them"}};
+      left_out.omissions = {{"they are no valid calls in the definition's dtypes, and the framework would answer them",
+                             Excuse::kFramework}};
     } else if (!library_.MaySend(test_case)) {
-      left_out.omissions = {{"they can hang or corrupt a real device, so they are sent only with --unsafe"}};
+      left_out.omissions = {
+          {"they can hang or corrupt a real device, so they are sent only with --unsafe", Excuse::kUnsafe}};
     } else if (request_.rounds > 0 && test_case.timed_as.empty()) {
-      left_out.omissions = {{"only a case of one plain and valid call can be timed"}};
+      left_out.omissions = {{"only a case of one plain and valid call can be timed", Excuse::kNotTimed}};
     } else if (!request_.oversized && IsOverCap(test_case)) {
       const std::string reason =
           fmt::format("they need more than {} MiB, which --max-case-mib raises", request_.max_case_bytes >> 20);
-      left_out = NotRun(test_case, reason, false);
+      left_out = NotRun(test_case, {reason, Excuse::kMemoryCap});
     }
-    AddGaps(blank_.gaps, test_case, left_out);
+    AddUnjudged(test_case, left_out, library_.product(), blank_.measurements, blank_.gaps);
     if (ListsCases() && !left_out.omissions.empty()) blank_.cases.push_back(ResultOf(test_case, left_out, {}));
     return left_out.omissions.empty();
   }
@@ -255,17 +259,16 @@ class Runner {
 
   // Why the case cannot be run after all, if it cannot.
   std::optional<Omission> Obstacle(const Case& test_case, const Batch& batch) {
-    if (interrupted) return Omission{kInterrupted, true};
-    if (batch.lost_workers >= kMostLostWorkersInABatch)
-      return Omission{"the library crashed too often before them", true};
+    if (interrupted) return Omission{kInterrupted};
+    if (batch.lost_workers >= kMostLostWorkersInABatch) return Omission{"the library crashed too often before them"};
     if (batch.leaks >= kMostLeaksInABatch && CallCount(test_case) > std::ssize(test_case.steps))
-      return Omission{"the library leaked too often before them", true};
+      return Omission{"the library leaked too often before them"};
     if (IsOversized(test_case) && BytesNeeded(test_case) > UsableMemory())
-      return Omission{"this machine has too little free memory"};
+      return Omission{"this machine has too little free memory", Excuse::kMachineMemory};
     const std::scoped_lock lock(mutex_);
     if (std::ranges::any_of(test_case.steps,
                             [&](const Call& call) { return hangs_[call.op] >= kMostHangsOfAnOperator; }))
-      return Omission{"the library hung too often before them", true};
+      return Omission{"the library hung too often before them"};
     return std::nullopt;
   }
 
@@ -285,13 +288,13 @@ class Runner {
         obstacle = cannot_start = Restart(worker, slot);
       }
       const auto start = Activity::Clock::now();
-      Outcome outcome = obstacle               ? NotRun(test_case, obstacle->reason, obstacle->blocking)
+      Outcome outcome = obstacle               ? NotRun(test_case, *obstacle)
                         : test_case.search > 0 ? Search(batch, test_case, *worker)
                                                : RunOn(*worker, test_case);
       if (!obstacle && !worker->alive()) ++batch.lost_workers;
       if (std::ranges::count(outcome.violations, symptoms::kLeak, &Violation::symptom) > 0) ++batch.leaks;
       // Oversized cases are tried only where memory allows.
-      if (outcome.out_of_memory && IsOversized(test_case)) outcome.omissions.back().blocking = false;
+      if (outcome.out_of_memory && IsOversized(test_case)) outcome.omissions.back().excuse = Excuse::kMachineMemory;
       Record(batch, std::span(batch.cases).subspan(history_begin, i + 1 - history_begin), outcome,
              outcome.violations.empty() ? "" : worker->Log(), Activity::Clock::now() - start);
     }
@@ -341,7 +344,7 @@ class Runner {
       worker = library_.StartWorker(slot);
       return std::nullopt;
     } catch (const InputError& error) {
-      return Omission{error.what(), true};
+      return Omission{error.what()};
     }
   }
 
@@ -363,7 +366,7 @@ class Runner {
     if (ListsCases())
       batch.listed.emplace_back(ResultOf(test_case, outcome, time), outcome.violations.empty() ? nullptr : &test_case);
     Merge(batch.measurements, outcome.measurements);
-    AddGaps(batch.gaps, test_case, outcome);
+    AddUnjudged(test_case, outcome, library_.product(), batch.measurements, batch.gaps);
     for (const Violation& violation : outcome.violations)
       AddFailure(batch, test_case, history, violation, log, withheld);
     const auto fails = [](const Violation& violation) { return violation.severity == reports::Severity::kFailure; };

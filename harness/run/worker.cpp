@@ -175,10 +175,9 @@ Outcome Worker::LostOutcome(const Case& test_case, Seconds limit) {
   const bool out_of_time_overall = !answered_ && state_->activity.TimeInLibrary() < limit;
   const Ending ending = End(!answered_, limit);
   if (interrupted) return {};
-  if (out_of_time_overall) return {.omissions = {{"judging took too long, though no call into the library did", true}}};
+  if (out_of_time_overall) return {.omissions = {{"judging took too long, though no call into the library did"}}};
   if (ending.killed_from_outside)
-    return {.omissions = {{"the worker was killed from outside, perhaps for lack of memory", true}},
-            .out_of_memory = true};
+    return {.omissions = {{"the worker was killed from outside, perhaps for lack of memory"}}, .out_of_memory = true};
   reports::Measurements measurements{.cases = 1};
   const Call& call = test_case.steps[StepOf(test_case)];
   if (Review(call, product_).empty() && call.protocol.misuse == Misuse::kNone)

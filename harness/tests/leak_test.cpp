@@ -1,5 +1,6 @@
 // The leak detector, on made-up histories of memory use.
 #include "harness/check/leak.h"
+#include "harness/tests/fixtures.h"
 
 #include <gmock/gmock.h>
 
@@ -27,6 +28,8 @@ Watched Watch(const std::function<int64_t(int64_t)>& bytes, size_t meter = 0) {
   }
   const Criteria criteria;
   Judgement judgement(criteria);
+  const Call call = NullCall(Op("erfc"));
+  judgement.Focus(0, call);
   detector.Conclude(judgement);
   const std::vector<Violation>& violations = judgement.outcome().violations;
   return {calls, violations.empty() ? "" : violations[0].actual};

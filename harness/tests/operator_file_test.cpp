@@ -110,6 +110,7 @@ bool PassesAs(const std::string& formula, double x, double y, double result) {
   const std::array elements = {bytes(x), bytes(y), bytes(result)};
   const Criteria criteria;
   Judgement judgement(criteria, true);
+  judgement.Focus(0, call);
   call.op->checker().Check({call, {ReaderOf(elements[0], 4), ReaderOf(elements[1], 4)}, {ReaderOf(elements[2], 4)}},
                            judgement);
   return judgement.outcome().violations.empty();

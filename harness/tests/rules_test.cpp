@@ -54,6 +54,7 @@ std::string Reviewed(const Call& call, Product product = Product::kAtlasA2) {
 std::string Verdict(const Call& call, int32_t status) {
   const Criteria criteria;
   Judgement judgement(criteria);
+  judgement.Focus(0, call);
   CheckStatus(Review(call, criteria.product), {"f", status}, judgement);
   return Join(judgement.outcome().violations, "; ", [](const Violation& violation) {
     return violation.rule + " " + violation.symptom +

@@ -35,6 +35,7 @@ Outcome Judge(const Call& call, const Compute& compute, const Standards& standar
     StorePart(to, output, i * to.Parts(), PartBits(to, compute(LoadValue(from, input, i).real())));
   const Criteria criteria{.standards = standards};
   Judgement judgement(criteria, true);
+  judgement.Focus(0, call);
   if (in_detail) judgement.outcome().details.push_back({0, {}, {}, std::vector<bool>(Size(call))});
   call.op->checker().Check({call, {ReaderOf(input, from.Size())}, {ReaderOf(output, to.Size())}}, judgement);
   return judgement.outcome();

@@ -30,7 +30,7 @@ View Mark(const View& badge, const std::string& href, const std::string& hint) {
 }
 
 // The number is the worst error, has the colour of that, and opens it. Any other finding has a mark of its own.
-View Cell(const Results& results, const OperatorDtype& cell, const std::string& prefix) {
+View GridCell(const Results& results, const OperatorDtype& cell, const std::string& prefix) {
   if (CellStatus(results, cell) == Status::kNotRun) return CellOf({});
   const auto calls = results.measurements.calls.find(cell);
   const std::string hint =
@@ -152,7 +152,7 @@ View OverviewOf(const Entry& entry, const std::string& prefix) {
     return Object(
         {{"op", op},
          {"badge", Badge(OperatorStatus(results, op))},
-         {"cells", Each(dtypes, [&](const std::string& dtype) { return Cell(results, {op, dtype}, prefix); })}});
+         {"cells", Each(dtypes, [&](const std::string& dtype) { return GridCell(results, {op, dtype}, prefix); })}});
   };
   // Where they do not all fit on the first screen, the worst come first, and a line counts them.
   std::vector<std::string> operators = OperatorsOf(results);
@@ -207,7 +207,7 @@ View SideBySide(std::span<const Entry> entries) {
     const std::string& op = operator_cells.first;
     const auto row = [&](const std::string& dtype) {
       return ComparisonRow(entries, dtype, [&](const Results& results, const std::string& prefix) {
-        return Cell(results, {op, dtype}, prefix);
+        return GridCell(results, {op, dtype}, prefix);
       });
     };
     groups.push_back(Object({{"group", op}, {"rows", Each(operator_cells.second, row)}}));

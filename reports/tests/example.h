@@ -128,7 +128,7 @@ inline Results FailingResults() {
   results.findings[1].explanation = {.summary = kHostile, .picture = {kHostile, 2, ".x_>"}, .stack = kHostile};
   results.findings[1].reproduction = "intermittent";
   results.findings[2].waiver = kHostile;
-  results.gaps = {{"erfc", kHostile, 2, kHostile}};
+  results.gaps = {{"erfc", kHostile, 2, kHostile, false}};
   results.campaigns = {{.runs = 900, .kernel_runs = 700, .corpus = 40, .coverage = {{1, 10, 5, 3}, {90, 900, 60, 7}}}};
   return results;
 }

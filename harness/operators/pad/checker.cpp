@@ -91,6 +91,7 @@ class PadChecker : public ResultChecker {
   void Check(const CallResult& result, Judgement& judgement) const override {
     judgement.Exercise(kValues);
     RowComparer(result, judgement).Run();
+    judgement.CountValues(Count(result.call.Output()->shape));
   }
 
   Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const override {

@@ -11,6 +11,7 @@
 #include "harness/model/tensor.h"
 #include "harness/operators/random/normal.h"
 #include "oracle/vectors.h"
+#include "reports/merge.h"
 
 namespace opconform::harness::normal {
 namespace {
@@ -277,6 +278,7 @@ void CheckNoise(const CallResult& result, Judgement& judgement) {
     if (count <= kLargestShownStream && standardiser.HasUsableNoise())
       Inform(call, z, standardiser.rounding(), measured);
   }
+  judgement.CountValues(count);
   if (standardiser.outlier()) ReportOutlier(result, *standardiser.outlier(), judgement);
   if (!standardiser.HasUsableNoise()) return;
 
