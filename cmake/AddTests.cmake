@@ -5,7 +5,8 @@
 # each of the OPERATORS, or else one for those of the OPERATOR_FILES, or else one for the five. The name `exported` stands
 # for `--op all`. WITH names further libraries to load, such as a runtime that <library> does not link.
 # A folder holds an Ascend C operator, as for `--kernel`; its one entry of OPERATORS names what it computes.
-# LEVEL defaults to quick. Each test leaves its report in opconform/<test>/ in the current binary folder.
+# LEVEL defaults to quick, unless ARGS has --cases.
+# Each test leaves its report in opconform/<test>/ in the current binary folder.
 function(opconform_add_tests library)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LEVEL;ACCURACY;WAIVERS;SUPPORTS" "OPERATORS;OPERATOR_FILES;WITH;ARGS")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
@@ -23,15 +24,17 @@ function(opconform_add_tests library)
   endforeach()
   list(JOIN files "," files)
 
-  if(NOT arg_LEVEL)
-    set(arg_LEVEL quick)
+  if(arg_LEVEL)
+    list(PREPEND arg_ARGS --level ${arg_LEVEL})
+  elseif(NOT arg_ARGS MATCHES "(^|;)--(cases|level)($|[;=])")
+    list(PREPEND arg_ARGS --level quick)
   endif()
   set(flag --target)
   if(IS_DIRECTORY "${files}")
     set(flag --kernel)
     string(REGEX REPLACE "/+$" "" library "${files}")
   endif()
-  set(arguments run ${flag} "${files}" --level ${arg_LEVEL} ${arg_ARGS})
+  set(arguments run ${flag} "${files}" ${arg_ARGS})
   foreach(option IN ITEMS accuracy waivers supports)
     string(TOUPPER ${option} keyword)
     if(arg_${keyword})

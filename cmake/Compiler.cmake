@@ -33,6 +33,8 @@ endif()
 if(OPCONFORM_SANITIZE)
   add_compile_options(-fsanitize=${OPCONFORM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${OPCONFORM_SANITIZE})
+  # A sanitizer cannot see an index that is past a vector's size but inside its capacity.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
 endif()
 
 # Makes `#pragma omp simd` count in these files. Under a sanitizer a loop stays scalar, which Clang would warn of.

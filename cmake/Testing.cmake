@@ -6,11 +6,15 @@ endif()
 
 # opconform_add_gtest(<name> SOURCES ... [LIBRARIES ...] [LABEL <ctest label, default unit>] [OPTIMIZED])
 # Tests are compiled without optimisation, which halves their build time; OPTIMIZED is for those with hot loops.
+# Those of the label `slow` are left out of a build with sanitizers.
 # Under ctest, properties have a fixed seed. A test program that is run by itself draws a new one.
 function(opconform_add_gtest name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMIZED" "LABEL" "SOURCES;LIBRARIES")
   if(NOT arg_LABEL)
     set(arg_LABEL unit)
+  endif()
+  if(arg_LABEL STREQUAL "slow" AND OPCONFORM_SANITIZE)
+    return()
   endif()
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)

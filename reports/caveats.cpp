@@ -33,7 +33,9 @@ std::string GraveSymptom(const Finding& finding) {
 std::string CasesNotRun(const Results& results) {
   const auto [whole, in_part] = CountGapCases(results);
   std::vector<std::string> counts;
-  if (whole > 0) counts.push_back(Counted(whole, "case") + " not run");
+  const bool has_more =
+      std::ranges::any_of(results.gaps, [](const Gap& gap) { return gap.blocking && gap.cases == 0; });
+  if (whole > 0) counts.push_back((has_more ? "at least " : "") + Counted(whole, "case") + " not run");
   if (in_part > 0) counts.push_back(Counted(in_part, "case") + " run only in part");
   return fmt::to_string(fmt::join(counts, ", "));
 }

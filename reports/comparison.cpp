@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "reports/status.h"
+#include "reports/table_text.h"
 #include "reports/text.h"
 
 namespace opconform::reports {
@@ -16,6 +17,8 @@ namespace {
 constexpr double kNoticeableUlps = 0.01;
 constexpr double kNoticeableRatio = 1.02;
 constexpr double kRegressionRatio = 2;
+// Of a cell's calls. Another seed moves the share that is judged by less.
+constexpr double kNoticeableShare = 0.2;
 
 // The dtypes in which `results` show the same fault as `finding`, as `severity` or graver.
 std::set<std::string> DTypesWithFault(const Results& results, const Finding& finding, Severity severity) {
@@ -74,6 +77,30 @@ bool WasSent(const Results& results, const std::string& op, const std::string& d
   return was_asked_for && !run.interrupted && std::ranges::none_of(results.gaps, blocks_it);
 }
 
+double JudgedShare(const Evidence& evidence) {
+  uint64_t all = evidence.calls + evidence.declined;
+  for (const auto& [id, excused] : evidence.excused) all += excused.elements == 0 ? excused.calls : 0;
+  return static_cast<double>(evidence.calls) / static_cast<double>(all);
+}
+
+// A cell that is no longer judged, or at the same level is judged on much less. A dtype that has lost all its calls
+// is reported as such.
+void AddLostCells(const Results& results, const Results& baseline, std::vector<std::string>& lost) {
+  if (results.table.empty()) return;
+  for (const auto& [cell, demand] : baseline.table) {
+    if (ResultOf(cell, baseline).state != CellState::kJudged || !WasSent(results, cell.op, cell.dtype) ||
+        !results.measurements.calls.contains({cell.op, cell.dtype}))
+      continue;
+    const Evidence& before = EvidenceOf(cell, baseline);
+    const Evidence& now = EvidenceOf(cell, results);
+    const bool has_shrunk =
+        results.run.level == baseline.run.level && cell.aspect == Aspect::kShapes &&
+        (now.largest < before.largest / 16 || JudgedShare(now) < JudgedShare(before) - kNoticeableShare);
+    if (has_shrunk || !results.table.contains(cell) || ResultOf(cell, results).state != CellState::kJudged)
+      lost.push_back(fmt::format("{}: {} before, and {} now", Title(cell), Describe(before), Describe(now)));
+  }
+}
+
 // A waiver or a declared subset can accept a refusal, so a lost dtype, form or feature need not be a new finding.
 std::vector<std::string> LostCoverage(const Results& results, const Results& baseline) {
   const Run& run = results.run;
@@ -89,6 +116,7 @@ std::vector<std::string> LostCoverage(const Results& results, const Results& bas
       lost.push_back(
           fmt::format("{} in {}: {} before, and none now", cell.op, cell.dtype, Counted(calls, "valid call")));
   }
+  if (HasBuiltInCases(run)) AddLostCells(results, baseline, lost);
   if (!same_cases) return lost;
   for (const auto& [cast, accuracy] : baseline.measurements.accuracy) {
     const std::string input = InputDType(cast);
@@ -125,25 +153,36 @@ Verdict VerdictOfChanges(const Comparison& comparison, const Results& results, c
   const auto regressed = [&](const Finding& finding) {
     return Counts(finding, results.run) && comparison.added.contains(finding.key);
   };
-  if (std::ranges::any_of(results.findings, regressed) || !comparison.lost.empty() ||
-      !comparison.speed.slowdowns.empty() ||
-      std::ranges::any_of(comparison.accuracy_changes, &AccuracyChange::regression)) {
-    return Verdict::kFails;
-  }
-  const auto newly_blocks = [&](const Gap& gap) {
-    return gap.blocking && std::ranges::none_of(baseline.gaps, [&](const Gap& known) {
-             return known.op == gap.op && known.reason == gap.reason;
+  const bool has_regressed = std::ranges::any_of(results.findings, regressed) || !comparison.lost.empty() ||
+                             !comparison.speed.slowdowns.empty() ||
+                             std::ranges::any_of(comparison.accuracy_changes, &AccuracyChange::regression);
+  std::vector<Shortfall> shortfalls = ShortfallsOf(results);
+  std::erase_if(shortfalls, [&](const Shortfall& shortfall) {
+    return shortfall.gap != nullptr && std::ranges::any_of(baseline.gaps, [&](const Gap& known) {
+             return known.op == shortfall.gap->op && known.reason == shortfall.gap->reason;
            });
-  };
-  const bool incomplete = results.run.interrupted || results.measurements.cases == 0 ||
-                          !comparison.speed.obstacle.empty() || !OperatorsWithoutResult(results).empty() ||
-                          std::ranges::any_of(results.gaps, newly_blocks);
-  return incomplete ? Verdict::kIncomplete : Verdict::kConforms;
+  });
+  if (!comparison.speed.obstacle.empty()) shortfalls.push_back({comparison.speed.obstacle, true});
+  return VerdictOf(has_regressed, shortfalls);
 }
 
 }  // namespace
 
+void RequireSameKind(const Run& run, const Run& baseline) {
+  const std::set<std::string_view> ours = KindsOf(run);
+  const std::set<std::string_view> theirs = KindsOf(baseline);
+  // Against built-in cases, only built-in cases can show what was lost.
+  const bool is_comparable = HasBuiltInCases(run) || HasBuiltInCases(baseline)
+                                 ? HasBuiltInCases(run) && HasBuiltInCases(baseline)
+                                 : std::ranges::find_first_of(ours, theirs) != ours.end();
+  if (is_comparable) return;
+  throw ResultsError(
+      fmt::format("the baseline is a run of {} ({}), and this one of {}; name a baseline of the same kind",
+                  fmt::join(theirs, " and "), OneLine(baseline.level), fmt::join(ours, " and ")));
+}
+
 Comparison Compare(const Results& results, const Results& baseline, double slowdown_percent) {
+  RequireSameKind(results.run, baseline.run);
   Comparison comparison{.baseline_target = baseline.target, .baseline_run = baseline.run};
   for (const Finding& finding : results.findings) {
     if (!std::ranges::includes(DTypesWithFault(baseline, finding, finding.severity), DTypesOf(finding))) {

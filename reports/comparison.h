@@ -8,6 +8,7 @@
 
 #include "reports/results.h"
 #include "reports/speed.h"
+#include "reports/verdict.h"
 
 namespace opconform::reports {
 
@@ -31,6 +32,10 @@ struct Comparison {
   Verdict verdict = Verdict::kConforms;  // of regressions alone
 };
 
+// Throws ResultsError if the two have cases of different kinds, so that nothing would be compared.
+void RequireSameKind(const Run& run, const Run& baseline);
+
+// Throws likewise.
 Comparison Compare(const Results& results, const Results& baseline, double slowdown_percent = kDefaultSlowdownPercent);
 
 // "No regressions", "Regressions" or "Incomplete"

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "reports/status.h"
+#include "reports/table_text.h"
 #include "reports/text.h"
 
 namespace opconform::reports {
@@ -97,10 +98,47 @@ void Fields(Is<Timing> auto& timing, auto field) {
   field("counts", timing.counts);
 }
 
+void Fields(Is<Floor> auto& floor, auto field) {
+  field("small", floor.small, kMayBeAbsent);
+  field("large", floor.large, kMayBeAbsent);
+  field("share", floor.share, kMayBeAbsent);
+  field("binades", floor.binades, kMayBeAbsent);
+}
+
+void Fields(Is<Demand> auto& demand, auto field) {
+  field("asked", demand.asked, kMayBeAbsent);
+  Fields(demand.floor, field);
+  field("excuse", demand.excuse, kMayBeAbsent);
+  field("reason", demand.reason, kMayBeAbsent);
+}
+
+void Fields(Is<Excused> auto& excused, auto field) {
+  field("calls", excused.calls);
+  field("elements", excused.elements);
+}
+
+void Fields(Is<Evidence> auto& evidence, auto field) {
+  field("calls", evidence.calls, kMayBeAbsent);
+  field("smallest", evidence.smallest, kMayBeAbsent);
+  field("largest", evidence.largest, kMayBeAbsent);
+  field("elements", evidence.elements, kMayBeAbsent);
+  field("binades", evidence.binades, kMayBeAbsent);
+  field("failed", evidence.failed, kMayBeAbsent);
+  field("declined", evidence.declined, kMayBeAbsent);
+  field("excused", evidence.excused, kMayBeAbsent);
+}
+
+void Fields(Is<Excuse> auto& excuse, auto field) {
+  field("statement", excuse.statement);
+  field("source", excuse.source);
+  field("makes_partial", excuse.makes_partial);
+}
+
 void Fields(Is<Measurements> auto& measurements, auto field) {
   field("cases", measurements.cases);
   field("calls", measurements.calls);
   field("rule_cases", measurements.rule_cases);
+  field("evidence", measurements.evidence, kMayBeAbsent);
   field("information", measurements.information);
   field("accuracy", measurements.accuracy);
   field("distributions", measurements.distributions);
@@ -158,6 +196,7 @@ void Fields(Is<Run> auto& run, auto field) {
   field("shard_count", run.shard_count);
   field("shards", run.shards);
   field("interrupted", run.interrupted);
+  field("superseded", run.superseded, kMayBeAbsent);
   field("notes", run.notes);
 }
 
@@ -208,6 +247,8 @@ void Fields(Is<Finding> auto& finding, auto field) {
   Fields(finding.key, field);
   field("severity", finding.severity);
   field("waiver", finding.waiver);
+  field("waiver_expires", finding.waiver_expires, kMayBeAbsent);
+  field("guessed", finding.guessed, kMayBeAbsent);
   field("dtypes", finding.dtypes);
   field("occurrences", finding.occurrences);
   field("call", finding.call);
@@ -232,6 +273,7 @@ void Fields(Is<Gap> auto& gap, auto field) {
   field("blocking", gap.blocking);
   field("in_part", gap.in_part, kMayBeAbsent);
   field("rules", gap.rules, kMayBeAbsent);
+  field("excuse", gap.excuse, kMayBeAbsent);
 }
 
 void Fields(Is<Coverage> auto& coverage, auto field) {
@@ -256,6 +298,8 @@ void Fields(Is<Results> auto& results, auto field) {
   field("unused_waivers", results.unused_waivers);
   field("waiver_notes", results.waiver_notes, kMayBeAbsent);
   field("rules", results.rules);
+  field("excuses", results.excuses, kMayBeAbsent);
+  field("table", results.table, kMayBeAbsent);
   field("campaigns", results.campaigns, kMayBeAbsent);
   field("cases", results.cases, kMayBeAbsent);
   field("measurements", results.measurements);
@@ -268,8 +312,12 @@ concept MapFromInteger = std::integral<typename T::key_type>;
 template <typename T>
 concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
 
+Json& PlaceOf(const Cell& cell, Json& cells) {
+  return cells[cell.op][FormName(cell.in_place)][cell.dtype][Name(cell.aspect)];
+}
+
 // JSON has no infinity or NaN, so those are the texts "inf", "-inf" and "nan".
-// A map from operators and dtypes nests by each, and a map from integers is a list of pairs.
+// A map from cells, or operators and dtypes, nests by each part of its key, and a map from integers is a list of pairs.
 template <typename T>
 Json Write(const T& value) {
   Json json;
@@ -284,6 +332,17 @@ Json Write(const T& value) {
   } else if constexpr (MapFrom<T, OperatorDtype>) {
     json = Json::object();
     for (const auto& [op_dtype, item] : value) json[op_dtype.op][op_dtype.dtype] = Write(item);
+  } else if constexpr (MapFrom<T, Cell>) {
+    json = Json::object();
+    for (const auto& [cell, item] : value) {
+      // There are thousands, and most of their fields have the default.
+      static const Json kDefaults = Write(typename T::mapped_type());
+      const Json fields = Write(item);
+      Json& place = PlaceOf(cell, json) = Json::object();
+      for (const auto& [name, field] : fields.items()) {
+        if (field != kDefaults[name]) place[name] = field;
+      }
+    }
   } else if constexpr (MapFrom<T, std::string>) {
     json = Json::object();
     for (const auto& [key, item] : value) json[key] = Write(item);
@@ -300,15 +359,20 @@ Json Write(const T& value) {
   return json;
 }
 
-// A member to a line, but a list of numbers on one: the histograms would otherwise fill most of the file.
-std::string Layout(const Json& json, const std::string& indent) {
+// A member to a line, but a list of numbers or a cell on one: they would otherwise fill most of the file.
+std::string Layout(const Json& json, const std::string& indent, int levels = kMaxDepth) {
+  constexpr int kLevelsOfCells = 4;
   const auto compact = [](const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); };
-  if (!json.is_structured() || json.empty() || (json.is_array() && !json.front().is_object())) return compact(json);
+  if (levels == 0 || !json.is_structured() || json.empty() || (json.is_array() && !json.front().is_object()))
+    return compact(json);
   const std::string inner = indent + "  ";
   std::string text;
   for (auto item = json.begin(); item != json.end(); ++item) {
     const std::string key = json.is_object() ? compact(item.key()) + ": " : "";
-    text += fmt::format("{}\n{}{}{}", text.empty() ? "" : ",", inner, key, Layout(*item, inner));
+    const bool has_cells =
+        levels > kLevelsOfCells && json.is_object() && (item.key() == "table" || item.key() == "evidence");
+    text += fmt::format("{}\n{}{}{}", text.empty() ? "" : ",", inner, key,
+                        Layout(*item, inner, has_cells ? kLevelsOfCells : levels - 1));
   }
   return json.is_object() ? fmt::format("{{{}\n{}}}", text, indent) : fmt::format("[{}\n{}]", text, indent);
 }
@@ -400,6 +464,20 @@ void Read(const Node& node, T& value) {
     for (const Node& op : node.Members()) {
       for (const Node& dtype : op.Members()) Read(dtype, value[{std::string(op.name), std::string(dtype.name)}]);
     }
+  } else if constexpr (MapFrom<T, Cell>) {
+    for (const Node& op : node.Members()) {
+      for (const Node& form : op.Members()) {
+        const bool in_place = form.name == FormName(true);
+        form.Expect(form.name == FormName(in_place), "the name of a form");
+        for (const Node& dtype : form.Members()) {
+          for (const Node& member : dtype.Members()) {
+            const auto* aspect = std::ranges::find(kAspects, member.name, [](Aspect any) { return Name(any); });
+            member.Expect(aspect != kAspects.end() && member.json.is_object(), "an aspect");
+            Read(member, value[{std::string(op.name), in_place, std::string(dtype.name), *aspect}]);
+          }
+        }
+      }
+    }
   } else if constexpr (MapFrom<T, std::string>) {
     for (const Node& member : node.Members()) Read(member, value[std::string(member.name)]);
   } else if constexpr (MapFromInteger<T>) {
@@ -434,6 +512,8 @@ std::string ResultsText(const Results& results) {
   Json json = {{"format", kFormat}, {"version", kVersion}, {"verdict", Name(VerdictOf(results))}};
   json["partial"] = !Limitations(results).empty();
   json.update(Write(results));
+  for (const auto& [cell, demand] : results.table)
+    PlaceOf(cell, json["table"])["state"] = Name(ResultOf(cell, results).state);
   return Layout(json, "") + "\n";
 }
 

@@ -6,6 +6,7 @@
 
 #include "reports/caveats.h"
 #include "reports/status.h"
+#include "reports/table_text.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
 
@@ -36,6 +37,9 @@ Test TestOf(std::string name, const std::vector<const Finding*>& findings, const
     } else if (finding->waiver || Counts(*finding, entry.results.run)) {
       test.outcome = "skipped";
       test.message = finding->waiver ? "waived: " + *finding->waiver : "also fails in the baseline";
+    } else if (finding->guessed) {
+      test.outcome = "error";
+      test.message = Title(*finding) + ": " + finding->explanation.summary;
     }
   }
   return test;
@@ -61,6 +65,17 @@ Test RuleTest(const Entry& entry, const std::string& rule, const std::string& op
   return test;
 }
 
+// A CI server keeps one result for each name.
+void NumberRepeatedNames(std::vector<Test>& tests) {
+  constexpr size_t kLongestName = 400;
+  std::map<std::string, int> uses;
+  for (Test& test : tests) {
+    const std::string name = test.name = OneLine(test.name, kLongestName);
+    while (uses.contains(test.name)) test.name = fmt::format("{} ({})", name, ++uses[name]);
+    uses[test.name] = 1;
+  }
+}
+
 Suites SuitesOf(const Entry& entry) {
   const Results& results = entry.results;
   std::set<std::pair<std::string, std::string>> rules;
@@ -73,13 +88,18 @@ Suites SuitesOf(const Entry& entry) {
     for (const std::string& rule : gap.rules) rules.emplace(rule, gap.op);
   }
 
+  const bool passes = entry.Outcome() == Verdict::kConforms;
   Suites suites;
   const auto suite = [&](const std::string& op) -> auto& { return suites[op.empty() ? kWholeRun : op]; };
   for (const auto& [rule, op] : rules) suite(op).push_back(RuleTest(entry, rule, op));
   for (const CaseResult& result : results.cases) suite(result.op + "-cases").push_back(CaseTest(entry, result));
   for (const Gap& gap : results.gaps) {
-    const bool error = gap.blocking && entry.Outcome() != Verdict::kConforms;
+    const bool error = gap.blocking && !passes;
     suite(gap.op).push_back({"not run: " + gap.reason, error ? "error" : "skipped", gap.reason});
+  }
+  for (const CellGroup& group : UnjudgedByReason(results)) {
+    const bool error = group.blocking && !passes;
+    suite(group.op).push_back({"not judged: " + group.Title(), error ? "error" : "skipped", group.reason});
   }
   if (entry.comparison) {
     for (const std::string& lost : entry.comparison->lost)
@@ -98,10 +118,12 @@ Suites SuitesOf(const Entry& entry) {
       suite(change.op_dtype.op).push_back({"worst error in " + change.op_dtype.dtype, "failure", message});
     }
   }
-  const bool finished = !results.run.interrupted && results.measurements.cases > 0 &&
-                        (OperatorsWithoutResult(results).empty() || entry.Outcome() == Verdict::kConforms);
+  // A gap has a test of its own.
+  const bool finished = std::ranges::none_of(
+      ShortfallsOf(results), [](const Shortfall& shortfall) { return shortfall.blocking && shortfall.gap == nullptr; });
   suite("").push_back({"finished", finished ? "" : "error", fmt::to_string(fmt::join(Limitations(results), "; ")),
-                       fmt::to_string(fmt::join(Caveats(results), "\n"))});
+                       fmt::format("{}\n{}", Basis(results), fmt::join(Caveats(results), "\n"))});
+  for (auto& [op, tests] : suites) NumberRepeatedNames(tests);
   return suites;
 }
 

@@ -111,7 +111,7 @@ void Add(Distribution& into, const Distribution& more) {
   Add(into.tests, more.tests);
 }
 
-auto KindOf(const Gap& gap) { return std::tie(gap.op, gap.reason, gap.blocking, gap.in_part); }
+auto KindOf(const Gap& gap) { return std::tie(gap.op, gap.reason, gap.blocking, gap.in_part, gap.excuse); }
 
 bool Contains(const std::vector<std::string>& items, const std::string& item) {
   return std::ranges::find(items, item) != items.end();
@@ -141,6 +141,10 @@ Finding Joined(Finding kept, Finding other) {
   kept.occurrences += other.occurrences;
   kept.related = std::max(kept.related, other.related);
   kept.far_off |= other.far_off;
+  kept.guessed = kept.severity == Severity::kWarning && (kept.guessed || other.guessed);
+  if (!other.waiver) kept.waiver.reset();
+  if (kept.waiver_expires.empty() || (!other.waiver_expires.empty() && other.waiver_expires < kept.waiver_expires))
+    kept.waiver_expires = other.waiver_expires;
   KeepLargest(kept.worst_ulps, other.worst_ulps);
   std::set<std::string> dtypes = DTypesOf(kept);
   dtypes.merge(DTypesOf(other));
@@ -164,6 +168,11 @@ void AddFindings(std::vector<Finding>& into, const std::vector<Finding>& more) {
 
 // What shards and separate runs have in common when they are joined.
 void AddOutcome(Results& into, const Results& more) {
+  for (const auto& [cell, demand] : more.table) {
+    Demand& kept = into.table.try_emplace(cell, demand).first->second;
+    if (demand.asked || (!kept.asked && demand.reason.empty())) kept = demand;
+  }
+  into.excuses.insert(more.excuses.begin(), more.excuses.end());
   Merge(into.measurements, more.measurements);
   AddFindings(into.findings, more.findings);
   for (const Gap& gap : more.gaps) AddGap(into.gaps, gap);
@@ -177,6 +186,7 @@ void AddOutcome(Results& into, const Results& more) {
   into.run.started = std::min(into.run.started, more.run.started);
   into.run.seconds += more.run.seconds;
   into.run.interrupted |= more.run.interrupted;
+  into.run.superseded |= more.run.superseded;
   Unite(into.run.notes, more.run.notes);
 }
 
@@ -256,6 +266,8 @@ void RequireMergeable(const Part& a, const Part& b) {
   if (!ours.machine.empty() && !theirs.machine.empty() && ours.machine != theirs.machine)
     Refuse(a, b, fmt::format("they were timed on different machines ({} and {})", ours.machine, theirs.machine));
   if (LimitsDiffer(ours, theirs)) Refuse(a, b, kOtherLimits);
+  if (IsSharded(a) && IsSharded(b) && a.results.table.empty() != b.results.table.empty())
+    Refuse(a, b, "only one has a table of what was judged; run the other again");
   if (IsSharded(a) && IsSharded(b)) {
     RequireSame(a, b, CaseSettings);
     if (const auto shard = CommonShard(ours, theirs)) Refuse(a, b, fmt::format("both hold shard {}", *shard));
@@ -391,7 +403,7 @@ std::string ObstacleToResuming(const Run& earlier, const Run& later) {
 
 void AddEarlierPart(Results& results, Results earlier) {
   for (Finding& finding : earlier.findings) finding.waiver.reset();
-  earlier.run.interrupted = false;
+  earlier.run.interrupted = earlier.run.superseded = false;
   earlier.run.notes.clear();
   earlier.waiver_notes.clear();
   // Whatever still stands in the way is among the new gaps.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
@@ -123,11 +124,34 @@ void WriteResults(const Results& results, const fs::path& dir) {
   Remove(stale);
 }
 
+void WritePages(std::span<const Entry> entries, const fs::path& dir) {
+  for (const char* name : {"junit.xml", "index.html"}) RequireOurs(dir / name);
+  WriteAtomically(dir / "junit.xml", JUnitText(entries));
+  WriteAtomically(dir / "index.html", PageText(entries));
+}
+
 }  // namespace
 
 void RequireOnlyOurFiles(const fs::path& dir) {
   EarlierFiles(dir);
   for (const char* name : {"junit.xml", "index.html"}) RequireOurs(dir / name);
+}
+
+bool WouldReplace(const fs::path& dir, const fs::path& file) {
+  return std::ranges::any_of(EarlierFiles(dir), [&](const auto& earlier) {
+    std::error_code absent;
+    return fs::equivalent(earlier.first, file, absent);
+  });
+}
+
+void MarkAsSuperseded(const fs::path& dir) {
+  const std::optional<std::string> text = Contents(dir / "results.json");
+  if (!text && !Contents(dir / "index.html") && !Contents(dir / "junit.xml")) return;
+  // A report of several libraries keeps their results in folders of their own.
+  Entry entry{text ? ParseResults(*text) : Results()};
+  entry.results.run.superseded = true;
+  if (text) WriteAtomically(dir / "results.json", ResultsText(entry.results));
+  WritePages({&entry, 1}, dir);
 }
 
 std::string FindingStem(const FindingKey& key) {
@@ -148,9 +172,7 @@ fs::path WriteReport(std::span<const Entry> entries, const fs::path& dir) {
   const fs::path root = dir.empty() ? "." : dir;
   for (size_t i = 0; i < entries.size(); ++i) WriteResults(entries[i].results, root / EntryFolder(entries, i));
   if (entries.size() > 1) Remove(EarlierFiles(root));
-  for (const char* name : {"junit.xml", "index.html"}) RequireOurs(root / name);
-  WriteAtomically(root / "junit.xml", JUnitText(entries));
-  WriteAtomically(root / "index.html", PageText(entries));
+  WritePages(entries, root);
   return root / "index.html";
 }
 

@@ -16,6 +16,13 @@ std::string FindingStem(const FindingKey& key);
 // Throws ResultsError if a report in the folder would overwrite a file that opconform did not write.
 void RequireOnlyOurFiles(const std::filesystem::path& dir);
 
+// Whether a report in the folder would replace or remove the file.
+bool WouldReplace(const std::filesystem::path& dir, const std::filesystem::path& file);
+
+// Takes the verdict from a report in the folder, if there is one, so that it cannot pass for that of a run which then
+// fails to write its own. All its findings and figures stay.
+void MarkAsSuperseded(const std::filesystem::path& dir);
+
 // Writes results.json, index.html, junit.xml and findings/, each file atomically, and returns the path of index.html.
 // Of what the folder held, it removes only an earlier results.json and the findings in that, unless they were edited.
 // Throws ResultsError.

@@ -196,17 +196,7 @@ struct ResultsError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The values are the exit statuses.
-enum class Verdict { kConforms = 0, kFails = 1, kIncomplete = 2 };
-
 // Whether it is one of arithmetic, and not of where values come from or go.
 inline bool IsOfAccuracy(const FindingKey& key) { return key.rule.starts_with("accuracy."); }
-
-// Whether the finding counts against the library in this run.
-bool Counts(const Finding& finding, const Run& run);
-
-// Fails if a finding counts. Else it is incomplete if the run was interrupted, has a blocking gap, judged no case, or
-// got no result from an operator that owed one.
-Verdict VerdictOf(const Results& results);
 
 }  // namespace opconform::reports

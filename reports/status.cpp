@@ -15,34 +15,12 @@ Status WorstOf(const Results& results, bool was_run, Predicate concerns) {
   Status status = was_run ? Status::kPass : Status::kNotRun;
   for (const Finding& finding : results.findings) {
     if (!concerns(finding)) continue;
-    status = std::max(status, Counts(finding, results.run) ? Status::kFail : Status::kNoted);
+    status = std::max(status, FindingStatus(finding, results.run));
   }
   return status;
 }
 
-// "erfc in FLOAT16: cases for args.null"
-std::string Describe(const Scope& scope) {
-  const auto list = [](const char* before, const std::vector<std::string>& items, const char* between) {
-    return items.empty() ? "" : fmt::format("{}{}", before, fmt::join(items, between));
-  };
-  return list("", scope.operators, ", ") + list(" in ", scope.dtypes, ", ") +
-         list(": cases named ", scope.filters, " or ") + list(": cases for ", scope.rules, " or ");
-}
-
 }  // namespace
-
-bool Counts(const Finding& finding, const Run& run) {
-  if (finding.waiver) return false;
-  return finding.severity == Severity::kFailure || (finding.severity == Severity::kDeviation && run.pedantic);
-}
-
-Verdict VerdictOf(const Results& results) {
-  const auto counts = [&](const Finding& finding) { return Counts(finding, results.run); };
-  if (std::ranges::any_of(results.findings, counts)) return Verdict::kFails;
-  const bool blocked = std::ranges::any_of(results.gaps, &Gap::blocking) || !OperatorsWithoutResult(results).empty();
-  return results.run.interrupted || blocked || results.measurements.cases == 0 ? Verdict::kIncomplete
-                                                                               : Verdict::kConforms;
-}
 
 std::string_view Name(Status status) {
   constexpr std::string_view kNames[] = {"not run", "pass", "partly run", "noted", "incomplete", "fail"};
@@ -52,11 +30,6 @@ std::string_view Name(Status status) {
 std::string_view Name(Severity severity) {
   constexpr std::string_view kNames[] = {"failure", "deviation", "warning"};
   return kNames[static_cast<int>(severity)];
-}
-
-std::string_view Name(Verdict verdict) {
-  constexpr std::string_view kNames[] = {"conforms", "fails", "incomplete"};
-  return kNames[static_cast<int>(verdict)];
 }
 
 std::string ShortName(const Target& target) {
@@ -89,17 +62,12 @@ std::string InputDType(const OperatorDtype& op_dtype) { return op_dtype.dtype.su
 
 std::string OutputDType(const OperatorDtype& op_dtype) { return op_dtype.dtype.substr(op_dtype.dtype.find('>') + 1); }
 
-std::vector<std::string> OperatorsWithoutResult(const Results& results) {
-  std::vector<std::string> operators = OperatorsOf(results);
-  std::erase_if(operators, [&](const std::string& op) {
-    return ValidCalls(results, op) > 0 || RuleCases(results, "call.valid", &op) == 0;
-  });
-  return operators;
-}
-
 uint64_t ValidCalls(const Results& results, std::string_view op) {
   uint64_t total = 0;
   for (const auto& [op_dtype, calls] : results.measurements.calls) total += op_dtype.op == op ? calls : 0;
+  const auto& evidence = results.measurements.evidence;
+  for (auto entry = evidence.lower_bound({std::string(op)}); entry != evidence.end() && entry->first.op == op; ++entry)
+    total += entry->first.aspect == Aspect::kShapes ? entry->second.failed : 0;
   return total;
 }
 
@@ -136,16 +104,20 @@ Status RunStatus(const Results& results) {
   return std::max(StatusOf(VerdictOf(results)), Limitations(results).empty() ? Status::kPass : Status::kIncomplete);
 }
 
-Status OperatorStatus(const Results& results, const std::string& op) {
+Status OperatorStatus(const Results& results, const std::string& op, std::span<const Shortfall> shortfalls) {
   const auto has_cases = [&](const auto& rule) { return rule.second.contains(op); };
   const bool was_run = ValidCalls(results, op) > 0 || std::ranges::any_of(results.measurements.rule_cases, has_cases);
   const Status status = WorstOf(results, was_run, [&](const Finding& finding) { return finding.key.op == op; });
-  const bool blocked = std::ranges::count(OperatorsWithoutResult(results), op) > 0 ||
-                       std::ranges::any_of(results.gaps, [&](const Gap& gap) {
-                         return gap.blocking && (gap.op == op || gap.op.empty());
-                       });
-  if (status == Status::kNotRun || !(blocked || results.run.interrupted)) return status;
-  return std::max(status, Status::kIncomplete);
+  const bool blocked = std::ranges::any_of(shortfalls, [&](const Shortfall& shortfall) {
+    return shortfall.blocking && (shortfall.operators.empty() || std::ranges::count(shortfall.operators, op) > 0);
+  });
+  return status == Status::kNotRun || !blocked ? status : std::max(status, Status::kIncomplete);
+}
+
+Status FindingStatus(const Finding& finding, const Run& run) {
+  return Counts(finding, run)                 ? Status::kFail
+         : finding.guessed && !finding.waiver ? Status::kIncomplete
+                                              : Status::kNoted;
 }
 
 Status CellStatus(const Results& results, const OperatorDtype& cell) {
@@ -161,7 +133,7 @@ Status AccuracyStatus(const Results& results, const std::pair<const OperatorDtyp
 
 Status CaseStatus(const Results& results, const CaseResult& result) {
   const std::vector<const Finding*> findings = FindingsOf(result, results);
-  if (!findings.empty()) return Counts(*findings[0], results.run) ? Status::kFail : Status::kNoted;
+  if (!findings.empty()) return FindingStatus(*findings[0], results.run);
   return !result.was_run ? Status::kNotRun : result.reason.empty() ? Status::kPass : Status::kPartlyRun;
 }
 
@@ -179,6 +151,8 @@ std::string WhyNoCase(const Results& results, const std::string& rule) {
   if (rule.starts_with("unsafe.") && !run.unsafe)
     return "Its calls can harm a device, so they are sent only with --unsafe.";
   if (run.interrupted) return "The run was interrupted first.";
+  if (results.measurements.calls.empty() && !results.findings.empty())
+    return "No call came far enough for it: see the findings.";
   if (!Limitations(results).empty())
     return "This run is partial, and none of its cases is of the kind that the rule is about.";
   return "The operators of this run, in their dtypes on this product, have no call of the kind that the rule is about.";
@@ -189,7 +163,10 @@ Status RuleStatus(const Results& results, const std::string& rule, const std::st
     return finding.key.rule == rule && (op == nullptr || finding.key.op == *op);
   });
   const auto cuts_it_short = [&](const Gap& gap) {
-    return (op == nullptr || gap.op == *op) && std::ranges::count(gap.rules, rule) > 0;
+    // The cases of a missing shard or entry point were never made, so any rule may have some among them.
+    const bool is_unknown = gap.blocking && gap.cases == 0 && gap.rules.empty();
+    return (op == nullptr || gap.op == *op || gap.op.empty()) &&
+           (is_unknown || std::ranges::count(gap.rules, rule) > 0);
   };
   const bool whole = !results.run.interrupted && std::ranges::none_of(results.gaps, cuts_it_short);
   return status == Status::kPass && !whole ? Status::kPartlyRun : status;
@@ -197,6 +174,7 @@ Status RuleStatus(const Results& results, const std::string& rule, const std::st
 
 std::string_view Label(const Finding& finding, const Run& run) {
   if (finding.waiver) return "waived";
+  if (finding.guessed) return "guessed";
   return Name(Counts(finding, run) ? Severity::kFailure : finding.severity);
 }
 
@@ -229,49 +207,10 @@ std::vector<Gap> GapsByReason(const Results& results) {
   return joined;
 }
 
-bool HasBuiltInCases(const Run& run) {
-  return std::ranges::any_of(std::array{"quick", "standard", "exhaustive"},
-                             [&](const char* level) { return run.level.find(level) != std::string::npos; });
-}
-
-std::vector<Scope> ScopesOf(const Run& run) {
-  return run.scopes.empty() ? std::vector<Scope>{{run.operators, run.dtypes, run.filters, run.rules}} : run.scopes;
-}
-
-std::vector<int> MissingShards(const Run& run) {
-  const std::set<int> present(run.shards.begin(), run.shards.end());
-  std::vector<int> missing;
-  for (int shard = 1; shard <= run.shard_count; ++shard) {
-    if (!present.contains(shard)) missing.push_back(shard);
-  }
-  return missing;
-}
-
 std::vector<std::string> Limitations(const Results& results) {
-  const Run& run = results.run;
   std::vector<std::string> phrases;
-  if (run.interrupted) phrases.emplace_back("the run was interrupted");
-  if (results.measurements.cases == 0) phrases.emplace_back("no case was judged");
-  if (!MissingShards(run).empty())
-    phrases.push_back(fmt::format("{} of {} shards", run.shards.size(), run.shard_count));
-  if (run.narrowed) {
-    std::vector<std::string> scopes;
-    std::ranges::transform(ScopesOf(run), std::back_inserter(scopes), Describe);
-    phrases.push_back(fmt::format("only {}", fmt::join(scopes, ", and ")));
-  }
-  if (const std::vector<std::string> operators = OperatorsWithoutResult(results); !operators.empty())
-    phrases.push_back(
-        fmt::format("no valid call of {} gave a result, so nothing was judged", fmt::join(operators, ", ")));
-  if (!HasBuiltInCases(run)) {
-    const auto has = [&](const char* level) { return run.level.find(level) != std::string::npos; };
-    std::vector<std::string_view> kinds;
-    if (has("fuzz")) kinds.emplace_back("fuzzed cases");
-    if (has("bench")) kinds.emplace_back("timed cases");
-    if (has("cases") || has("replay") || kinds.empty()) kinds.emplace_back("cases from files");
-    phrases.push_back(fmt::format("only {}", fmt::join(kinds, " and ")));
-  }
-  if (!run.interrupted && std::ranges::any_of(results.gaps, &Gap::blocking)) {
-    phrases.emplace_back("part of what was asked for could not be judged");
+  for (Shortfall& shortfall : ShortfallsOf(results)) {
+    if (std::ranges::count(phrases, shortfall.phrase) == 0) phrases.push_back(std::move(shortfall.phrase));
   }
   return phrases;
 }
@@ -286,8 +225,12 @@ std::string Headline(const Results& results) {
       break;
   }
   const bool waived = std::ranges::any_of(results.findings, [](const Finding& f) { return f.waiver.has_value(); });
-  return fmt::format("{}{}{}", Limitations(results).empty() ? "Conforms" : "Partial run: passes",
-                     results.run.declared.empty() ? "" : " for the declared subset", waived ? ", with waivers" : "");
+  const bool has_values =
+      results.table.empty() ||
+      std::ranges::any_of(results.measurements.evidence, [](const auto& cell) { return cell.second.elements > 0; });
+  return fmt::format("{}{}{}{}", Limitations(results).empty() ? "Conforms" : "Partial run: passes",
+                     results.run.declared.empty() ? "" : " for the declared subset", waived ? ", with waivers" : "",
+                     has_values ? "" : ", but values were not judged");
 }
 
 }  // namespace opconform::reports

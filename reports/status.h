@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/results.h"
+#include "reports/scope.h"
+#include "reports/verdict.h"
 
 namespace opconform::reports {
 
@@ -22,7 +23,6 @@ enum class Status {
 
 std::string_view Name(Status status);
 std::string_view Name(Severity severity);
-std::string_view Name(Verdict verdict);
 
 // A slug of the target's name, or of the file name of its first library.
 std::string ShortName(const Target& target);
@@ -41,9 +41,7 @@ std::string InputDType(const OperatorDtype& op_dtype);
 // "FLOAT16" for the same, and for "FLOAT16".
 std::string OutputDType(const OperatorDtype& op_dtype);
 
-// Those that were sent valid calls and gave a result for none.
-std::vector<std::string> OperatorsWithoutResult(const Results& results);
-
+// Those that gave a result, or a finding in its place.
 uint64_t ValidCalls(const Results& results, std::string_view op);
 // Of all operators if `op` is null.
 uint64_t RuleCases(const Results& results, const std::string& rule, const std::string* op = nullptr);
@@ -58,7 +56,8 @@ const std::pair<const OperatorDtype, Accuracy>* WorstAccuracy(const Results& res
 Status StatusOf(Verdict verdict);
 // Never a pass for a run with limitations.
 Status RunStatus(const Results& results);
-Status OperatorStatus(const Results& results, const std::string& op);
+Status OperatorStatus(const Results& results, const std::string& op, std::span<const Shortfall> shortfalls);
+Status FindingStatus(const Finding& finding, const Run& run);
 Status CellStatus(const Results& results, const OperatorDtype& cell);
 // Of the figures alone: a miss is only noted if it is waived.
 Status AccuracyStatus(const Results& results, const std::pair<const OperatorDtype, Accuracy>& measured);
@@ -76,7 +75,7 @@ GapCases CountGapCases(const Results& results);
 // For a rule that had no case.
 std::string WhyNoCase(const Results& results, const std::string& rule);
 
-// "failure", "deviation", "warning" or "waived"
+// "failure", "deviation", "warning", "guessed" or "waived"
 std::string_view Label(const Finding& finding, const Run& run);
 
 // All, or those that are wanted. Those that count come first.
@@ -86,16 +85,7 @@ std::vector<const Finding*> FindingsByWeight(const Results& results,
 // One gap for each reason, its operators joined by commas. Those that block come first.
 std::vector<Gap> GapsByReason(const Results& results);
 
-// Whether the run, or one that was merged into it, was of a level.
-bool HasBuiltInCases(const Run& run);
-
-// One, unless runs that were narrowed in different ways have been merged.
-std::vector<Scope> ScopesOf(const Run& run);
-
-// The shards that a sharded run still lacks.
-std::vector<int> MissingShards(const Run& run);
-
-// The ways in which the run is less than a whole run of the built-in cases, each a short phrase.
+// The phrases of its shortfalls.
 std::vector<std::string> Limitations(const Results& results);
 
 // "Conforms", or words that cannot be taken for a full pass.

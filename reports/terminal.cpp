@@ -10,6 +10,7 @@
 #include "reports/caveats.h"
 #include "reports/speed_text.h"
 #include "reports/status.h"
+#include "reports/table_text.h"
 #include "reports/text.h"
 
 namespace opconform::reports {
@@ -40,11 +41,12 @@ std::string Section(std::string_view heading, const std::vector<std::string>& it
 std::string OperatorTable(const Results& results, bool color) {
   constexpr std::string_view kRow = "  {:<23} {:>11}  {:<32} {}\n";
   std::string table = fmt::format(kRow, "operator", "valid calls", "worst error", "result");
+  const std::vector<Shortfall> shortfalls = ShortfallsOf(results);
   for (const std::string& op : OperatorsOf(results)) {
     const auto* worst = WorstAccuracy(results, op);
     const std::string error =
         worst != nullptr ? fmt::format("{} in {}", WorstErrorText(worst->second), worst->first.dtype) : "-";
-    const Status status = OperatorStatus(results, op);
+    const Status status = OperatorStatus(results, op, shortfalls);
     table += fmt::format(kRow, OneLine(op), Grouped(ValidCalls(results, op)), OneLine(error),
                          Paint(Name(status), status, color));
   }
@@ -87,15 +89,16 @@ std::string PartText(const FindingPart& part, size_t indent, bool brief) {
   return text;
 }
 
-// Of a finding that does not count, only what was seen.
+// Of a finding that leaves the verdict alone, only what was seen.
 std::vector<std::string> FindingLines(const Results& results, bool color) {
   std::vector<std::string> lines;
   for (const Finding* finding : FindingsByWeight(results)) {
-    const bool counts = Counts(*finding, results.run);
+    const Status status = FindingStatus(*finding, results.run);
     const std::string label = fmt::format("{:<9}", Label(*finding, results.run));
-    std::string line = Paint(label, counts ? Status::kFail : Status::kNoted, color) + " " + Title(*finding);
+    std::string line = Paint(label, status, color) + " " + Title(*finding);
     for (const FindingPart& part : PartsOf(*finding)) {
-      if (part.in_brief && (counts || (!finding->waiver && (part.label == "got" || part.label == "problem"))))
+      if (part.in_brief &&
+          (status != Status::kNoted || (!finding->waiver && (part.label == "got" || part.label == "problem"))))
         line += PartText(part, 4, true);
     }
     lines.push_back(std::move(line));
@@ -113,6 +116,22 @@ std::vector<std::string> GapLines(const Results& results, bool in_part, bool col
     lines.push_back(Paint(line, Status::kIncomplete, color && gap.blocking));
   }
   return lines;
+}
+
+std::vector<std::string> UnjudgedLines(const Results& results, bool color) {
+  std::vector<std::string> lines;
+  for (const CellGroup& group : UnjudgedByReason(results)) {
+    const std::string line = OneLine(group.Title(), kLongestLine) + ":\n    " + OneLine(group.reason, kLongestLine);
+    lines.push_back(Paint(line, Status::kIncomplete, color && group.blocking));
+  }
+  return lines;
+}
+
+std::string ExcusesLine(const Results& results) {
+  std::vector<std::string> uses;
+  for (const auto& [id, excuse, extent] : ExcusesUsed(results))
+    uses.push_back(OneLine(id) + (extent.empty() ? "" : " (" + extent + ")"));
+  return uses.empty() ? "" : fmt::format("Excused: {}.\n", fmt::join(uses, ", "));
 }
 
 std::string VerdictLine(const Results& results, bool color) {
@@ -149,11 +168,12 @@ std::string Summary(const Results& results, bool color, bool with_findings) {
                                           results.run.accuracy, results.run.seed);
   return OneLine(heading, kLongestLine) + "\n\n" + OperatorTable(results, color) + SpeedTable(results.measurements) +
          (with_findings ? Section("Findings", FindingLines(results, color)) : "") +
-         Section("Not run", GapLines(results, false, color)) +
+         Section("Not judged", UnjudgedLines(results, color)) + Section("Not run", GapLines(results, false, color)) +
          Section("Run only in part", GapLines(results, true, color)) +
          Section("Waivers that match nothing", Lines(results.unused_waivers)) +
          Section("Notes", Lines(results.run.notes)) +
-         Section("Before you rely on this verdict", Lines(Caveats(results))) + "\n" + VerdictLine(results, color);
+         Section("Before you rely on this verdict", Lines(Caveats(results))) + "\n" + ExcusesLine(results) +
+         Basis(results) + "\n" + VerdictLine(results, color);
 }
 
 std::string Summary(const Comparison& comparison, bool color) {

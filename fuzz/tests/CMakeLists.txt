@@ -5,7 +5,7 @@ foreach(entry IN ITEMS calls:20000 sequences:5000 differential:1500 runtime:3000
   list(POP_FRONT entry name runs)
   set(corpus "${PROJECT_SOURCE_DIR}/fuzz/corpus/${name}")
   add_test(NAME fuzz.replay.${name} COMMAND opconform-fuzz-self ${name} "--replay=${corpus}")
-  set_tests_properties(fuzz.replay.${name} PROPERTIES LABELS fuzz TIMEOUT 600)
+  set_tests_properties(fuzz.replay.${name} PROPERTIES LABELS "fuzz;corpus" TIMEOUT 600)
   if(guided AND OPCONFORM_LIBFUZZER)
     add_test(NAME fuzz.bounded.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/bounded-run"
              $<TARGET_FILE:opconform-fuzz-self> ${name} ${runs} "${corpus}" "${CMAKE_CURRENT_BINARY_DIR}/${name}")
@@ -24,5 +24,5 @@ if(OPCONFORM_LIBFUZZER)
   opconform_add_gtest(campaign_tests SOURCES campaign_test.cpp LIBRARIES opconform_trial LABEL slow)
   add_test(NAME fuzz.campaign_on_the_host_library COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/own-campaign"
            $<TARGET_FILE:opconform> "${CMAKE_CURRENT_BINARY_DIR}/campaign" $<BOOL:${guided}>)
-  set_tests_properties(fuzz.campaign_on_the_host_library PROPERTIES LABELS fuzz TIMEOUT 600)
+  set_tests_properties(fuzz.campaign_on_the_host_library PROPERTIES LABELS "fuzz;route" TIMEOUT 600)
 endif()

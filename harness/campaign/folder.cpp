@@ -28,6 +28,12 @@ std::set<fs::path> InputsIn(const fs::path& folder) {
   return inputs;
 }
 
+void RemoveInputsAndFolder(const fs::path& folder) {
+  if (!fs::exists(folder)) return;
+  for (const fs::path& input : InputsIn(folder)) fs::remove(input);
+  if (fs::is_empty(folder)) fs::remove(folder);
+}
+
 bool IsEmpty(const fs::path& file) { return fs::is_empty(file); }
 
 }  // namespace
@@ -70,7 +76,7 @@ void CampaignFolder::RemoveEmptyInputs() const {
 }
 
 fs::path CampaignFolder::StartPruning(Fuzzer fuzzer) const {
-  fs::remove_all(PrunedCorpus(fuzzer));
+  RemoveInputsAndFolder(PrunedCorpus(fuzzer));
   fs::create_directories(PrunedCorpus(fuzzer));
   return PrunedCorpus(fuzzer);
 }
@@ -86,7 +92,7 @@ void CampaignFolder::EndPruning(Fuzzer fuzzer, bool complete) const {
     }
     for (const fs::path& input : redundant) fs::remove(input);
   }
-  fs::remove_all(PrunedCorpus(fuzzer));
+  RemoveInputsAndFolder(PrunedCorpus(fuzzer));
 }
 
 }  // namespace opconform::harness

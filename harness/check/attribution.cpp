@@ -5,6 +5,7 @@
 
 #include "harness/check/leak.h"
 #include "harness/model/allocation.h"
+#include "harness/model/kernel_rules.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 
@@ -102,6 +103,13 @@ bool IsInaccurateAtAnExtreme(const Case& test_case, const Violation& violation) 
     return scalar != nullptr &&
            (std::abs(scalar->Value()) > kPlainAttribute || std::abs(scalar->Value()) < 1 / kPlainAttribute);
   });
+}
+
+bool MayBeAWrongGuess(const Case& test_case, const Violation& violation) {
+  const Call& call = test_case.steps[violation.step];
+  const rules::KernelRule* rule = rules::FindKernelRule(violation.rule);
+  return violation.severity == reports::Severity::kFailure && call.op->contract().IsGuess(call) &&
+         (rule == nullptr || rule->depends_on_arguments);
 }
 
 std::string KindOf(const Call& call, Product product) {

@@ -20,6 +20,9 @@ RuleList RulesOf(const Case& test_case, Product product, const Support& support 
 // attributes that people use.
 bool IsInaccurateAtAnExtreme(const Case& test_case, const Violation& violation);
 
+// Whether it is a failure on a call that the operator may never have been meant to get, which would explain it.
+bool MayBeAWrongGuess(const Case& test_case, const Violation& violation);
+
 // The operator, with the rule that the call breaks or else its dtype. Calls of one kind tend to crash alike.
 std::string KindOf(const Call& call, Product product);
 

@@ -15,6 +15,7 @@
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
 #include "harness/formats/support_file.h"
+#include "harness/model/excuse.h"
 #include "harness/model/review.h"
 #include "harness/model/text.h"
 #include "harness/run/runner.h"
@@ -74,6 +75,12 @@ void CompleteRequest(RunOptions& options) {
   if (!options.kernel) request.target = ResolveTarget(options.target.value_or("host"), Environment::OfThisProcess());
   request.accuracy = AccuracyOf(options.accuracy, request);
   if (options.supports) request.support = ReadSupport(JsonDocument(*options.supports).root(), request.catalogue);
+  // What is declared is not owed.
+  std::erase_if(request.target.omissions, [&](const Omission& omission) {
+    const auto declared = request.support.find(request.operators[0]->name());
+    return (omission.excuse == Excuse::kOneShape || omission.excuse == Excuse::kApiBroadcasts) &&
+           declared != request.support.end() && !declared->second.broadcasts;
+  });
   ReadShard(options.shard, request);
 }
 
@@ -99,7 +106,8 @@ void CompleteSelection(RunOptions& options) {
 CommandContext::CommandContext(const RunOptions& options, bool is_campaign)
     : options_(options), id_(NewId()), terminal_(isatty(STDERR_FILENO) != 0) {
   if (options.waivers) waivers_ = ReadWaivers(JsonDocument(*options.waivers).root(), options.request.catalogue);
-  if (options.out) baseline_ = ReadBaseline(options.baseline, *options.out);
+  baseline_ = ReadBaseline(options.baseline);
+  if (baseline_) reports::RequireSameKind({.level = "bench"}, baseline_->run);
   if (options.out) folder_.emplace(*options.out, is_campaign);
   IgnoreBrokenPipes();
   CatchInterrupts();
@@ -123,9 +131,8 @@ void CommandContext::ClearProgress() const {
   if (terminal_) PrintProgress("\r\033[K");
 }
 
-reports::Results CommandContext::Judge(const std::function<void(reports::Results&)>& amend) {
+reports::Results CommandContext::Judge() {
   const auto completed = [&](reports::Results results) {
-    amend(results);
     Complete(results);
     return results;
   };

@@ -34,8 +34,8 @@ class CommandContext {
   void ShowProgress(const std::string& line) const;
   void ClearProgress() const;
 
-  // Runs the request, shows its progress, and saves what it has as it goes. `amend` adds what only the command knows.
-  reports::Results Judge(const std::function<void(reports::Results&)>& amend);
+  // Runs the request, shows its progress, and saves what it has as it goes.
+  reports::Results Judge();
 
   // Adds the command, its times and the waivers.
   void Complete(reports::Results& results) const;

@@ -26,6 +26,7 @@ struct RunOptions {
   std::string accuracy;
   std::string shard = "1/1";
   std::string time = "10m";
+  bool matches_name = true;  // of a source folder, to find its description
   bool fail_fast = false;
   bool memory_capped = false;  // by the user
   std::vector<std::filesystem::path> operator_files;

@@ -5,9 +5,13 @@
 #include <cstdio>
 
 #include "harness/formats/document.h"
+#include "harness/formats/json.h"
 #include "harness/formats/kernel_definition.h"
+#include "harness/formats/operator_file.h"
 #include "harness/generate/case_source.h"
+#include "harness/model/excuse.h"
 #include "harness/model/text.h"
+#include "harness/operators/kernel/name_match.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -57,26 +61,63 @@ const Operator* ReferenceOf(const RunOptions& options) {
   return named.empty() || named[0]->signature().infers_outputs ? nullptr : named[0];
 }
 
-std::vector<std::string> NotesOn(const Operator& op, const KernelScope& scope) {
-  std::vector<std::string> notes = {"The kernel ran on a software model of the Atlas A2 vector core, not on hardware.",
-                                    op.signature().infers_outputs
-                                        ? "Values were not judged, since no formula was given: --op names one."
-                                        : "The vendor states no accuracy for Exp, Ln, Div, Sqrt or the library "
-                                          "functions, so the errors are the model's."};
-  std::vector<DTypeRow> unlisted = scope.rows;
-  std::erase_if(unlisted, [&](const DTypeRow& row) {
-    if (!Contains(op.contract().InputDTypes(Product::kAtlasA2), row[0])) return false;
-    Call call = Sample(op, row[0], {2, 3}, 0);
-    for (size_t i = 0; i < row.size(); ++i) TensorsOf(call)[i]->dtype = row[i];
-    return scope.Covers(call);
-  });
-  const auto text_of = [](const DTypeRow& row) { return Join(row, " ", [](DType dtype) { return Name(dtype); }); };
-  if (!unlisted.empty()) {
-    notes.push_back(
-        fmt::format("These rows of dtypes were not run, since {} does not have them; a run without --op has: {}",
-                    op.name(), Join(unlisted, "; ", text_of)));
+// The definition, with the description that its name or its folder's leads to, if any does.
+KernelDefinition WithFormula(const KernelDefinition& definition, const fs::path& folder) {
+  const Catalogue known = KnownOperators();
+  const std::array<std::string, 2> names = {definition.signature.name, fs::canonical(folder).filename()};
+  const Operator* op = FindByName(definition, names, known);
+  if (op == nullptr) return definition;
+  const std::string& description = op->signature().description;
+  std::string entry = definition.signature.description;
+  entry.insert(entry.rfind('}'), R"(,"computes":)" + (description.empty() ? Quoted(op->name()) : description));
+  return ReadKernelDefinition(JsonDocument(entry, "operator.json").root());
+}
+
+std::string NoteOnValues(const Operator& op, const KernelDefinition& definition) {
+  if (definition.computes) {
+    return fmt::format(
+        "Values are judged as those of {}, which was matched by name. --op names another description, "
+        "and --no-match none.",
+        definition.computes->name());
   }
-  return notes;
+  return op.signature().infers_outputs ? "Values were not judged, since no formula was given: --op names one."
+                                       : fmt::format("Values are judged as those of {}.", op.name());
+}
+
+// Fixes the attributes of the description that the folder lacks.
+void FixUnusedAttributes(const Operator& op, const KernelDefinition& definition, Target& target) {
+  const Prototype& prototype = op.prototype();
+  for (size_t number = 0; number < prototype.attributes().size(); ++number) {
+    const Parameter& parameter = prototype.parameters()[prototype.attributes()[number]];
+    if (!Contains(definition.unused, parameter.name)) continue;
+    if (!parameter.default_value) {
+      throw InputError(fmt::format("{} takes {}, which has no default, and the folder has no attribute left for it",
+                                   op.name(), parameter.name));
+    }
+    target.kernel->fixed_attributes.push_back(number);
+    target.omissions.push_back({fmt::format("calls whose {} is not {}, since the folder has no such attribute",
+                                            parameter.name, *parameter.default_value),
+                                Excuse::kFixedAttribute});
+  }
+}
+
+void EraseOtherRows(const Operator& op, Target& target) {
+  const KernelScope scope = *target.kernel;
+  std::vector<std::string> others;
+  std::erase_if(target.kernel->rows, [&](const DTypeRow& row) {
+    if (Contains(op.contract().InputDTypes(Product::kAtlasA2), row[0])) {
+      Call call = Sample(op, row[0], {2, 3}, 0);
+      for (size_t i = 0; i < row.size(); ++i) TensorsOf(call)[i]->dtype = row[i];
+      scope.FixAttributes(call);
+      if (scope.Covers(call)) return false;
+    }
+    others.push_back(Join(row, " ", [](DType dtype) { return Name(dtype); }));
+    return true;
+  });
+  if (others.empty()) return;
+  target.omissions.push_back({fmt::format("rows of dtypes that {} does not have; a run without --op has them: {}",
+                                          op.name(), Join(others, "; ")),
+                              Excuse::kOtherRows});
 }
 
 }  // namespace
@@ -94,19 +135,41 @@ void UseKernel(RunOptions& options) {
     built = Build(folder, op);
     definition = DefinitionIn(built);
   }
-  const KernelScope scope{definition.rows,
-                          definition.signature.broadcasts || (op == nullptr && !options.case_files.empty())};
+
+  const bool broadcasts = definition.signature.broadcasts;
+  request.target = {
+      .name = folder.string(),
+      .description = "Ascend C source on a software model of the core, not on hardware",
+      .library = {.paths = {built / "libcust_opapi.so"}},
+      .default_accuracy = "cann",
+      .kernel = KernelScope{definition.rows, broadcasts || (op == nullptr && !options.case_files.empty())},
+      .is_model = true};
+  Target& target = request.target;
   if (op == nullptr) {
+    if (options.matches_name) definition = WithFormula(definition, folder);
     request.catalogue.Add(MakeDefined(definition), Origin::kSourceFolder);
     op = &request.catalogue.Named(definition.signature.name);
+  } else {
+    FixUnusedAttributes(*op, definition, target);
+    EraseOtherRows(*op, target);
   }
+  request.operator_is_implied |= request.operators.empty();
   request.operators = {op};
-  request.target = {.name = folder.string(),
-                    .description = "Ascend C source on a software model of the core, not on hardware",
-                    .library = {.paths = {built / "libcust_opapi.so"}},
-                    .default_accuracy = "cann",
-                    .kernel = scope,
-                    .notes = NotesOn(*op, scope)};
+
+  if (definition.api_broadcasts) {
+    target.omissions.push_back(
+        {"inputs of different shapes, which the folder's op_api broadcasts", Excuse::kApiBroadcasts});
+  } else if (op->signature().broadcasts && !broadcasts) {
+    target.omissions.push_back({R"(inputs of different shapes, since the folder's shape inference does not broadcast; )"
+                                R"("broadcasts": false in --supports declares that)",
+                                Excuse::kOneShape});
+  }
+  target.notes = {"The kernel ran on a software model of the Atlas A2 vector core, not on hardware.",
+                  NoteOnValues(*op, definition)};
+  if (!op->contract().ResultRules().empty())
+    target.notes.emplace_back(
+        "The vendor states no accuracy for Exp, Ln, Div, Sqrt or the library functions, so the errors are the "
+        "model's.");
 }
 
 }  // namespace opconform::harness

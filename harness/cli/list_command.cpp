@@ -9,6 +9,7 @@
 #include "harness/model/selection.h"
 #include "harness/model/text.h"
 #include "harness/run/case_list.h"
+#include "harness/run/table.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -41,9 +42,10 @@ void ListCases(RunOptions& options) {
   Selection selection = Selection::Everything(OperatorsAskedFor(request));
   selection.dtypes = request.dtypes;
   selection.kernel = request.target.kernel;
+  if (selection.kernel) std::erase_if(selection.forms, [](const auto& form) { return form.second; });
   const Product product = ProductOfSoc(request.soc_name).value_or(Product::kAtlasA2);
   for (const std::vector<const Operator*>& operators : InGroups(request, OperatorsAskedFor(request))) {
-    for (const std::vector<Case>& cases : CasesAskedFor(request, operators, product)) {
+    for (const std::vector<Case>& cases : CasesAskedFor(request, operators, selection, product)) {
       for (const Case& test_case : cases) {
         if (selection.Covers(test_case)) fmt::print("{}\n", test_case.name);
       }
@@ -56,12 +58,18 @@ void ListRules(const Catalogue& catalogue) {
     fmt::print("{:25} {:9} {} [{}]\n", rule->id, Name(rule->kind), rule->statement, rule->source);
 }
 
+void ListExcuses(const Catalogue& catalogue) {
+  for (const auto& [id, excuse] : ExcusesWith(catalogue.Rules()))
+    fmt::print("{:25} {:9} {} [{}]\n", id, excuse.makes_partial ? "partial" : "whole", excuse.statement, excuse.source);
+}
+
 }  // namespace
 
 int ListCommand(const std::string& what, RunOptions options) {
   if (what == "targets") ListTargets();
   if (what == "operators") ListOperators(options);
   if (what == "rules") ListRules(options.request.catalogue);
+  if (what == "excuses") ListExcuses(options.request.catalogue);
   if (what == "cases") ListCases(options);
   return 0;
 }

@@ -2,11 +2,13 @@
 #include <cstdio>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/output_folder.h"
 #include "harness/cli/report_command.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
 #include "harness/run/worker_main.h"
 #include "reports/text.h"
+#include "reports/verdict.h"
 
 namespace opconform::harness {
 namespace {
@@ -26,7 +28,7 @@ constexpr const char* kFooter = R"(Examples:
   opconform bench --target ./libmyops.so --baseline last-bench
   opconform report tonight --baseline last-release --out changes
 
-Exit status: 0 the library conforms; 1 there are findings; 2 something asked for could not be judged.)";
+Exit status: 0 all that was asked for passes; 1 there are findings; 2 something asked for could not be judged.)";
 
 template <typename Value>
 CLI::Option* AddOptional(CLI::App& command, const char* name, std::optional<Value>& value, const char* help) {
@@ -41,9 +43,14 @@ void AddSocFlag(CLI::App& command, Request& request) {
 }
 
 CLI::Option* AddKernelFlag(CLI::App& command, RunOptions& options) {
-  return AddOptional(command, "--kernel", options.kernel,
-                     "Build this Ascend C operator, and run it on a model of the core")
-      ->type_name("DIR");
+  CLI::Option* kernel = AddOptional(command, "--kernel", options.kernel,
+                                    "Build this Ascend C operator, and run it on a model of the core")
+                            ->type_name("DIR");
+  command
+      .add_flag_callback(
+          "--no-match", [&] { options.matches_name = false; }, "Do not look for its description by its name")
+      ->needs(kernel);
+  return kernel;
 }
 
 void AddTargetFlags(CLI::App& command, RunOptions& options) {
@@ -236,8 +243,11 @@ int Main(int argc, char** argv) {
       ->type_name("NAME");
 
   std::string what;
-  CLI::App& list = *app.add_subcommand("list", "Show the targets, the operators, the rules or the built-in cases");
-  list.add_option("what", what)->required()->check(CLI::IsMember({"targets", "operators", "rules", "cases"}));
+  CLI::App& list =
+      *app.add_subcommand("list", "Show the targets, the operators, the rules, the excuses or the built-in cases");
+  list.add_option("what", what)
+      ->required()
+      ->check(CLI::IsMember({"targets", "operators", "rules", "excuses", "cases"}));
   CLI::App& case_flags = *list.add_option_group("For cases");
   AddSocFlag(case_flags, options.request);
   AddKernelFlag(case_flags, options);
@@ -260,23 +270,23 @@ int Main(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   }
+  if (run) options.out = options.out.value_or("opconform-results");
+  if (bench) options.out = options.out.value_or("opconform-bench");
+  if (fuzz) options.out = options.out.value_or("opconform-campaign");
+  std::vector<std::filesystem::path> inputs = options.case_files;
+  if (options.baseline.folder) inputs.push_back(*options.baseline.folder);
+  if (options.out) SupersedeEarlierReport(*options.out, inputs, fuzz.parsed());
+
   Catalogue& catalogue = options.request.catalogue;
   for (const std::filesystem::path& file : options.operator_files)
     ReadOperatorFile(JsonDocument(file).root(), catalogue);
-  if (run) {
-    options.out = options.out.value_or("opconform-results");
-    return RunCommand(options);
-  }
+  if (run) return RunCommand(options);
   if (bench) {
-    options.out = options.out.value_or("opconform-bench");
     options.request.jobs = 1;
     if (options.request.rounds == 0) options.request.rounds = kDefaultRounds;
     return RunCommand(options);
   }
-  if (fuzz) {
-    options.out = options.out.value_or("opconform-campaign");
-    return FuzzCommand(options);
-  }
+  if (fuzz) return FuzzCommand(options);
   if (replay) return ReplayCommand(options);
   if (report) return RunReport(report_options, catalogue);
   if (waive) return WaiveCommand(waive_options);

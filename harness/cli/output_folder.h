@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
 namespace opconform::harness {
 
@@ -16,5 +17,10 @@ class OutputFolder {
  private:
   int lock_ = -1;
 };
+
+// To be called before anything that can fail, so that no earlier verdict is left in `out` to pass for this command's.
+// Throws if a report there would replace one of the inputs, which are files or folders of results.
+void SupersedeEarlierReport(const std::filesystem::path& out, std::span<const std::filesystem::path> inputs,
+                            bool is_campaign = false);
 
 }  // namespace opconform::harness

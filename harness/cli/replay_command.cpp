@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <set>
 
 #include "harness/check/result_checker.h"
 #include "harness/cli/command_context.h"
@@ -93,13 +94,17 @@ std::vector<Case> CasesIn(const StoredCase& stored, const Catalogue& catalogue) 
   return ReadCases(JsonDocument(stored.bytes, stored.path).root(), catalogue);
 }
 
-// None if the cases may be of the operator that a source folder defines, which is known only once that is built.
-std::vector<std::string> KnownOperatorIn(const StoredCase& stored, const Catalogue& catalogue) try {
-  const std::vector<Case> cases = CasesIn(stored, catalogue);
-  if (cases.empty()) return {};
-  return {cases[0].steps[0].op->name()};
+// A source folder is judged as it was when the finding was made. The operator that the folder defines may be known only
+// once that is built.
+void ChooseKernelsOperator(const StoredCase& stored, RunOptions& options) try {
+  options.request.operator_is_implied = true;
+  const std::vector<Case> cases = CasesIn(stored, options.request.catalogue);
+  if (cases.empty()) return;
+  const Operator& op = *cases[0].steps[0].op;
+  options.operators = {op.name()};
+  options.matches_name &= !op.contract().ResultRules().empty();
 } catch (const InputError&) {
-  return {};
+  options.operators.clear();
 }
 
 void WriteNpy(const fs::path& path, const Tensor& tensor, std::span<const std::byte> elements) {
@@ -120,7 +125,7 @@ void WriteTensors(const std::string& stem, const Call& call, const StepDetail* d
                                        : Generate(input->data, Info(input->dtype), 0, Count(input->shape)));
     WriteNpy(name_at(position) + ".npy", *input, inputs.back());
   }
-  if (HasJudgedValues(call, product) && !call.op->signature().infers_outputs)
+  if (HasJudgedValues(call, product) && call.op->contract().DefinesValues(call))
     WriteNpy(name_at(prototype.outputs()[0]) + ".expected.npy", *call.Output(), ReferenceOf(call, inputs));
   for (size_t i = 0; detail != nullptr && i < detail->outputs.size(); ++i)
     WriteNpy(name_at(prototype.outputs()[i]) + ".actual.npy", *call.Output(i), detail->outputs[i]);
@@ -130,7 +135,12 @@ void WriteAllTensors(const std::vector<StoredCase>& stored, const Request& reque
   constexpr int64_t kMostElements = int64_t{1} << 24;
   const LibraryUnderTest library(request);
   fs::create_directories(folder);
+  std::set<std::string> names;
   for (const StoredCase& file : stored) {
+    // Files in different folders may have one name.
+    const std::string base = fs::path(file.path).stem();
+    std::string name = base;
+    for (int number = 2; !names.insert(name).second; ++number) name = fmt::format("{}-{}", base, number);
     std::vector<Case> cases = CasesIn(file, request.catalogue);
     for (Case& test_case : cases) {
       if (Size(test_case) > kMostElements)
@@ -141,8 +151,8 @@ void WriteAllTensors(const std::vector<StoredCase>& stored, const Request& reque
               ? library.StartWorker(0)->Run(test_case, library.LimitFor(test_case, library.timeout()))
               : Outcome();
       const Case as_run = WithOutputShapes(test_case, outcome.inferred);
-      const std::string stem = (folder / fs::path(file.path).stem()).string() +
-                               (cases.size() > 1 ? fmt::format(".case{}", &test_case - cases.data() + 1) : "");
+      const std::string stem =
+          (folder / name).string() + (cases.size() > 1 ? fmt::format(".case{}", &test_case - cases.data() + 1) : "");
       for (int step = 0; step < std::ssize(as_run.steps); ++step) {
         const auto detail = std::ranges::find(outcome.details, step, &StepDetail::step);
         WriteTensors(stem + (as_run.steps.size() > 1 ? fmt::format(".step{}.", step + 1) : "."), as_run.steps[step],
@@ -203,7 +213,7 @@ int ReplayCommand(RunOptions options) {
   Request& request = options.request;
   const std::vector<StoredCase> stored = ReadStored(options);
   for (const StoredCase& file : stored) RequireTarget(file, options);
-  if (options.kernel) options.operators = KnownOperatorIn(stored[0], request.catalogue);
+  if (options.kernel) ChooseKernelsOperator(stored[0], options);
   CompleteRequest(options);
   ApplyStoredSettings(stored, options);
   std::vector<Case>& all = request.cases.emplace();
@@ -221,7 +231,7 @@ int ReplayCommand(RunOptions options) {
   if (options.in_process) return ReplayInProcess(request);
 
   CommandContext context(options);
-  const reports::Results results = context.Judge([](reports::Results& any) { any.run.level = "replay"; });
+  const reports::Results results = context.Judge();
   std::string details;
   for (const reports::Finding& finding : results.findings) details += reports::DescribeFinding(finding) + "\n";
   return context.Conclude(results, details);

@@ -12,6 +12,7 @@
 #include "reports/comparison.h"
 #include "reports/merge.h"
 #include "reports/output.h"
+#include "reports/status.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
 
@@ -32,12 +33,6 @@ bool IsInFolder(const fs::path& input, const fs::path& folder) {
   return fs::equivalent(ResultsFile(input), folder / "results.json", absent);
 }
 
-void ProtectInput(const fs::path& input, const fs::path& out) {
-  if (!IsInFolder(input, out)) return;
-  throw InputError(
-      fmt::format("--out would overwrite the results in {}; name another folder", reports::OneLine(input.string())));
-}
-
 int ExitStatus(const std::vector<reports::Entry>& entries) {
   for (const reports::Verdict verdict : {reports::Verdict::kFails, reports::Verdict::kIncomplete}) {
     if (std::ranges::count(entries, verdict, &reports::Entry::Outcome) > 0) return static_cast<int>(verdict);
@@ -47,31 +42,37 @@ int ExitStatus(const std::vector<reports::Entry>& entries) {
 
 }  // namespace
 
-std::optional<reports::Results> ReadBaseline(const BaselineOptions& baseline, const fs::path& out) {
+std::optional<reports::Results> ReadBaseline(const BaselineOptions& baseline) {
   if (!baseline.folder) return std::nullopt;
-  ProtectInput(*baseline.folder, out);
   return ReadPart(*baseline.folder).results;
 }
 
 int RunReport(const ReportOptions& options, const Catalogue& catalogue) {
   if (options.inputs.empty()) throw InputError("report needs the folder of at least one run");
   // Only a lone input may be written over, since it is written back whole.
-  for (const fs::path& input : options.inputs) {
-    if (options.inputs.size() > 1) ProtectInput(input, options.out);
-  }
+  const bool is_in_place = options.inputs.size() == 1 && IsInFolder(options.inputs[0], options.out);
+  std::vector<fs::path> inputs = options.inputs;
+  if (options.baseline.folder) inputs.push_back(*options.baseline.folder);
+  if (!is_in_place || (options.baseline.folder && IsInFolder(*options.baseline.folder, options.out)))
+    SupersedeEarlierReport(options.out, inputs);
+
   std::vector<reports::Part> parts(options.inputs.size());
   std::ranges::transform(options.inputs, parts.begin(), ReadPart);
-  const std::optional<reports::Results> baseline = ReadBaseline(options.baseline, options.out);
+  const std::optional<reports::Results> baseline = ReadBaseline(options.baseline);
 
   std::vector<reports::Entry> entries;
+  std::vector<std::string> operators;
+  for (const reports::Part& part : parts) std::ranges::copy(OperatorsOf(part.results), std::back_inserter(operators));
   for (reports::Results& results : reports::MergeByLibrary(parts)) {
-    if (options.waivers) ApplyWaivers(ReadWaivers(JsonDocument(*options.waivers).root(), catalogue), results);
+    if (options.waivers)
+      ApplyWaivers(ReadWaivers(JsonDocument(*options.waivers).root(), catalogue, operators), results);
+    ExpireWaivers(results);
     reports::Entry& entry = entries.emplace_back(reports::Entry{std::move(results)});
     if (baseline) entry.comparison = reports::Compare(entry.results, *baseline, options.baseline.slowdown_percent);
   }
   for (size_t i = 0; i < entries.size(); ++i)
     reports::SetReplayCommands(entries[i].results, options.out / reports::EntryFolder(entries, i));
-  const OutputFolder folder(options.out, /*may_hold_campaign=*/IsInFolder(options.inputs[0], options.out));
+  const OutputFolder folder(options.out, /*may_hold_campaign=*/is_in_place);
   const fs::path page = reports::WriteReport(entries, options.out);
   IgnoreBrokenPipes();
 
@@ -87,7 +88,9 @@ int WaiveCommand(const WaiveOptions& options) {
   const std::string reason =
       Trim(options.reason).empty() ? "Accepted as seen in the run of " + results.run.started : options.reason;
   std::vector<Waiver> waivers = PinnedWaivers(results, reason);
-  for (Waiver& waiver : waivers) waiver.expires = options.expires;
+  for (Waiver& waiver : waivers) {
+    if (!options.expires.empty()) waiver.expires = options.expires;
+  }
   PrintResult(WaiversText(waivers));
   return 0;
 }

@@ -17,8 +17,8 @@ struct ReportOptions {
   std::filesystem::path out;
 };
 
-// Throws InputError if a report in `out` would replace it, or reports::ResultsError.
-std::optional<reports::Results> ReadBaseline(const BaselineOptions& baseline, const std::filesystem::path& out);
+// Throws InputError or reports::ResultsError.
+std::optional<reports::Results> ReadBaseline(const BaselineOptions& baseline);
 
 // Prints the summaries and returns the exit status. Throws InputError or reports::ResultsError.
 int RunReport(const ReportOptions& options, const Catalogue& catalogue);

@@ -18,43 +18,23 @@ std::vector<std::string> ReadCaseFiles(RunOptions& options) {
   return contents;
 }
 
-ImportedCases ParseAll(const std::vector<std::string>& contents, const RunOptions& options, const Catalogue& wanted) {
-  ImportedCases all;
-  for (size_t i = 0; i < contents.size(); ++i) {
-    ImportedCases imported = ParseCases(contents[i], options.case_files[i], options.request.catalogue, wanted);
-    std::ranges::move(imported.cases, std::back_inserter(all.cases));
-    std::ranges::move(imported.skipped, std::back_inserter(all.skipped));
-    std::ranges::move(imported.notes, std::back_inserter(all.notes));
-  }
-  return all;
-}
-
-// A vendor's file may hold the cases of many operators. Those of the shipped ones run if asked for, or if no others do.
-ImportedCases ImportAskedFor(const std::vector<std::string>& contents, const RunOptions& options) {
-  const Request& request = options.request;
-  if (!request.every_operator) {
-    ImportedCases imported = ParseAll(contents, options, request.catalogue.WithShippedOnly(request.operators));
-    if (!imported.cases.empty()) return imported;
-  }
-  return ParseAll(contents, options, request.catalogue);
-}
-
 }  // namespace
 
 int RunCommand(RunOptions options) {
   const std::vector<std::string> contents = ReadCaseFiles(options);
   CompleteRequest(options);
-  ImportedCases imported = ImportAskedFor(contents, options);
-  if (!contents.empty()) options.request.cases = std::move(imported.cases);
-  options.request.oversized =
-      options.request.level == Level::kExhaustive || (options.request.cases && !options.memory_capped);
+  Request& request = options.request;
+  if (!contents.empty()) request.cases.emplace();
+  for (size_t i = 0; i < contents.size(); ++i) {
+    ImportedCases imported = ParseCases(contents[i], options.case_files[i], request.catalogue);
+    std::ranges::move(imported.cases, std::back_inserter(*request.cases));
+    std::ranges::move(imported.skipped, std::back_inserter(request.skipped));
+    std::ranges::move(imported.notes, std::back_inserter(request.target.notes));
+  }
+  request.oversized = request.level == Level::kExhaustive || (request.cases && !options.memory_capped);
+
   CommandContext context(options);
-  return context.Conclude(context.Judge([&](reports::Results& results) {
-    results.run.notes.insert(results.run.notes.end(), imported.notes.begin(), imported.notes.end());
-    // Every shard reads the same files, and merging adds their gaps up.
-    if (options.request.shard == 1)
-      results.gaps.insert(results.gaps.end(), imported.skipped.begin(), imported.skipped.end());
-  }));
+  return context.Conclude(context.Judge());
 }
 
 int ProbeCommand(RunOptions options) {

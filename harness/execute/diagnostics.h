@@ -18,7 +18,7 @@ struct OutputShapeInferred {
 };
 
 // Adds faults and warnings as violations. Throws either of the above.
-void TakeDiagnostics(Device& device, Judgement& judgement);
+void TakeDiagnostics(Device& device, const Case& test_case, Judgement& judgement);
 
 // Waits for what an ended case has queued, so that the next is not blamed for it.
 void DiscardQueuedWork(Device& device);

@@ -41,7 +41,7 @@ class Interpreter {
         TakeOnRuntime(action);
       }
       CheckFloatMode();
-      TakeDiagnostics(device_, judgement_);
+      TakeDiagnostics(device_, case_, judgement_);
     }
   }
 
@@ -234,11 +234,11 @@ void ReportDeviceError(std::string error, Judgement& judgement) {
 }
 
 // A fault that the model explains leaves its device as good as new.
-void RunToEnd(Interpreter& interpreter, Device& device, Judgement& judgement) {
+void RunToEnd(Interpreter& interpreter, Device& device, const Case& test_case, Judgement& judgement) {
   try {
     interpreter.Run();
   } catch (const DeviceError&) {
-    TakeDiagnostics(device, judgement);
+    TakeDiagnostics(device, test_case, judgement);
     if (std::ranges::count(judgement.outcome().violations, symptoms::kKernelFault, &Violation::symptom) == 0) throw;
     DiscardQueuedWork(device);
   }
@@ -253,9 +253,12 @@ Outcome ExecuteAsItIs(Device& device, const Case& test_case, const Criteria& cri
   // It outlives the handlers, so that no buffer is freed under work that is still queued.
   std::optional<Interpreter> interpreter(std::in_place, device, test_case, judgement);
   try {
-    RunToEnd(*interpreter, device, judgement);
+    RunToEnd(*interpreter, device, test_case, judgement);
   } catch (const CaseDeclined& declined) {
-    judgement.outcome() = {.omissions = {declined.why}};
+    // A fault of an earlier step stands.
+    std::vector<Violation> violations = std::move(judgement.outcome().violations);
+    std::erase_if(violations, [](const Violation& violation) { return violation.symptom == symptoms::kRefused; });
+    judgement.outcome() = {.violations = std::move(violations), .omissions = {declined.why}};
     DiscardQueuedWork(device);
   } catch (const OutputShapeInferred& inferred) {
     judgement.outcome() = {.inferred = {{judgement.step(), inferred.output, inferred.shape}}};

@@ -172,21 +172,17 @@ ImportedCases ImportAtk(const Field& document, const std::string& file, const Ca
   Importer importer(file);
   int64_t position = 0;
   for (const Field& test_case : document.Items()) {
-    const std::string name = CaseName(test_case, position++);
-    const std::string api_name = ApiName(test_case);
-    const Operator* op = catalogue.Find(Fold(api_name));
-    if (op == nullptr) {
-      importer.SkipOtherOperator(api_name);
-      continue;
-    }
-    for (const Field& member : test_case.Members()) {
-      if (!member.IsEmpty() && std::ranges::count(kRead, Fold(member.key())) == 0) importer.Ignore(member.key());
-    }
-    try {
+    importer.Try(fmt::format("id {}", position), [&](SkippedCase& entry) {
+      const std::string name = entry.name = CaseName(test_case, position);
+      const std::string api_name = ApiName(test_case);
+      const Operator* op = catalogue.Find(Fold(api_name));
+      entry.op = NameOfKnown(op, api_name);
+      for (const Field& member : test_case.Members()) {
+        if (!member.IsEmpty() && std::ranges::count(kRead, Fold(member.key())) == 0) importer.Ignore(member.key());
+      }
       importer.Add(name, CaseReader(importer, name).Read(test_case.Get("inputs"), *op, api_name), test_case);
-    } catch (const Unsupported& unsupported) {
-      importer.Skip(op->name(), unsupported.reason, name);
-    }
+    });
+    ++position;
   }
   return std::move(importer).Finish();
 }

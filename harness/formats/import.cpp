@@ -15,25 +15,23 @@ bool IsJson(std::string_view text, const std::string& name) {
   return (first == '[' || first == '{' || first == '/') && !Fold(name).ends_with(".csv");
 }
 
-ImportedCases ImportJson(std::string_view text, const std::string& name, const Catalogue& catalogue,
-                         const Catalogue& wanted) {
+ImportedCases ImportJson(std::string_view text, const std::string& name, const Catalogue& catalogue) {
   const Node document = ParseJson(text, name);
   const Field root(document, name, "");
-  if (root.Is(Node::Kind::kList) || root.Find("inputs")) return ImportAtk(root, name, wanted);
+  if (root.Is(Node::Kind::kList) || root.Find("inputs")) return ImportAtk(root, name, catalogue);
   return {.cases = ReadCases(root, catalogue)};
 }
 
 }  // namespace
 
-ImportedCases ParseCases(std::string_view bytes, const std::string& name, const Catalogue& catalogue,
-                         const Catalogue& wanted) {
+ImportedCases ParseCases(std::string_view bytes, const std::string& name, const Catalogue& catalogue) {
   const std::string text = DecodeText(bytes, name);
   const char first = Trim(text).front();
   const bool json = IsJson(text, name);
   if (std::optional<CsvReader> table = json ? std::nullopt : CsvReader::Open(text, name, kTtkKeyColumns)) {
-    return ImportTtk(*table, name, wanted);
+    return ImportTtk(*table, name, catalogue);
   }
-  if (first == '[' || first == '{' || json) return ImportJson(text, name, catalogue, wanted);
+  if (first == '[' || first == '{' || json) return ImportJson(text, name, catalogue);
   FailAt(name, 1, "", "neither JSON nor a TTK table, whose header has the column api_name or op_name");
 }
 

@@ -1,14 +1,31 @@
 #include "harness/formats/kernel_definition.h"
 
 #include "harness/formats/json.h"
+#include "harness/formats/names.h"
+#include "harness/formats/operator_file.h"
 #include "harness/formats/prototype_reader.h"
+#include "harness/operators/built_in.h"
 
 namespace opconform::harness {
+
+namespace {
+
+// The name of a built-in operator, or a description.
+std::shared_ptr<const Operator> ReadComputed(const Field& field) {
+  const auto owner = std::make_shared<Catalogue>(BuiltInOperators());
+  if (!field.Is(Node::Kind::kMap)) return {owner, &ReadOperator(field, *owner)};
+  if (field.Find("rows")) field.Expected("a description with a formula");
+  ReadOperatorList(field, Origin::kOperatorFile, *owner);
+  return {owner, owner->operators().back()};
+}
+
+}  // namespace
 
 KernelDefinition ReadKernelDefinition(const Field& entry) {
   constexpr size_t kMaxRows = 256;
   constexpr size_t kLongestList = 64;
-  entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "reads_shape", "rows"});
+  entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "api_broadcasts", "reads_shape", "unused",
+                   "computes", "rows"});
   KernelDefinition definition{{.name = ReadIdentifier(entry.Get("name")),
                                .api = ReadIdentifier(entry.Get("api")),
                                .parameters = ReadAnyParameters(entry.Get("prototype")),
@@ -17,6 +34,9 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
                                .description = CompactJson(entry.node()),
                                .infers_outputs = true}};
   definition.reads_shape = entry.Get("reads_shape").Bool();
+  if (const auto flag = entry.Find("api_broadcasts")) definition.api_broadcasts = flag->Bool();
+  for (const Field& name : ItemsUpTo(entry.Find("unused"), kLongestList)) definition.unused.push_back(name.Text());
+  if (const auto computes = entry.Find("computes")) definition.computes = ReadComputed(*computes);
   for (const Field& row : ItemsUpTo(entry.Get("rows"), kMaxRows)) {
     DTypeRow& dtypes = definition.rows.emplace_back();
     for (const Field& dtype : row.Items()) {

@@ -12,6 +12,8 @@ namespace {
 
 // It has the longest lists.
 constexpr Product kAnyProduct = Product::kAtlasA2;
+// Thousands of cases are rounded up to it.
+constexpr int64_t kLargestMultiple = 1 << 20;
 
 bool MayBeOutput(const Operator& op, DType output) {
   return std::ranges::any_of(op.contract().InputDTypes(kAnyProduct), [&](DType input) {
@@ -34,12 +36,27 @@ std::optional<std::vector<DType>> ReadDTypes(const std::optional<Field>& list, a
 }
 
 OperatorSupport ReadOperatorSupport(const Field& field, const Operator& op) {
-  field.AllowOnly({"inputs", "outputs", "casts", "in_place"});
+  field.AllowOnly({"inputs", "outputs", "casts", "in_place", "broadcasts", "max_rank", "max_elements", "multiple_of"});
   const auto flag = [&](const char* key) { return !field.Find(key) || field.Get(key).Bool(); };
-  return {ReadDTypes(field.Find("inputs"),
-                     [&](DType dtype) { return Contains(op.contract().InputDTypes(kAnyProduct), dtype); }),
-          ReadDTypes(field.Find("outputs"), [&](DType dtype) { return MayBeOutput(op, dtype); }), flag("casts"),
-          flag("in_place") || !op.HasInPlaceForm()};
+  const auto number = [&](const char* key, int64_t most) -> std::optional<int64_t> {
+    const std::optional<Field> value = field.Find(key);
+    if (!value) return std::nullopt;
+    if (value->Integer() < 1 || value->Integer() > most) value->Expected(fmt::format("a number from 1 to {}", most));
+    return value->Integer();
+  };
+  const OperatorSupport declared{
+      ReadDTypes(field.Find("inputs"),
+                 [&](DType dtype) { return Contains(op.contract().InputDTypes(kAnyProduct), dtype); }),
+      ReadDTypes(field.Find("outputs"), [&](DType dtype) { return MayBeOutput(op, dtype); }),
+      flag("casts"),
+      flag("in_place") || !op.HasInPlaceForm(),
+      flag("broadcasts"),
+      number("max_rank", static_cast<int64_t>(op.signature().max_rank)),
+      number("max_elements", INT64_MAX),
+      number("multiple_of", kLargestMultiple).value_or(1)};
+  if (declared.multiple_of > declared.max_elements.value_or(INT64_MAX))
+    field.Get("multiple_of").Fail("is above max_elements, so no call is declared");
+  return declared;
 }
 
 }  // namespace
@@ -69,6 +86,10 @@ std::string SupportText(const Support& support) {
     }
     if (!declared.casts) members.emplace_back(R"("casts": false)");
     if (!declared.in_place) members.emplace_back(R"("in_place": false)");
+    if (!declared.broadcasts) members.emplace_back(R"("broadcasts": false)");
+    if (declared.max_rank) members.push_back(fmt::format(R"("max_rank": {})", *declared.max_rank));
+    if (declared.max_elements) members.push_back(fmt::format(R"("max_elements": {})", *declared.max_elements));
+    if (declared.multiple_of > 1) members.push_back(fmt::format(R"("multiple_of": {})", declared.multiple_of));
     return fmt::format("  {}: {{{}}}", Quoted(name), Join(members, ", "));
   };
   return fmt::format("{{\"format\": \"opconform-support\", \"version\": 1, \"operators\": {{\n{}\n}}}}\n",

@@ -262,7 +262,7 @@ class RowReader {
     const Signature& signature = op_.signature();
     if (Fold(GetAttribute("mode").Text()) != "reflect" || rank < signature.min_rank || rank > signature.max_rank ||
         std::any_of(flat.begin(), flat.end() - 2, [](int64_t padding) { return padding != 0; })) {
-      throw Unsupported{"mirror_pad cases that are not a REFLECT of the last axis alone, at rank 2 or 3"};
+      throw Unsupported{"mirror_pad cases that are not a REFLECT of the last axis alone, at rank 2 or 3", true};
     }
     return {flat.end() - 2, flat.end()};
   }
@@ -272,10 +272,10 @@ class RowReader {
     if (kernel == "celuv2") return {Scalar::Of(DType::kFloat, NumberOr("alpha", 1))};
     if (kernel == "log") {
       if (NumberOr("base", -1) == 2 && NumberOr("scale", 1) == 1 && NumberOr("shift", 0) == 0) return {};
-      throw Unsupported{"log cases without base 2, scale 1 and shift 0"};
+      throw Unsupported{"log cases without base 2, scale 1 and shift 0", true};
     }
     if (attributes_ && (FindAttribute("alpha1") || FindAttribute("alpha2") || FindAttribute("alpha3"))) {
-      throw Unsupported{"cases of the older celu kernel, which has three alphas"};
+      throw Unsupported{"cases of the older celu kernel, which has three alphas", true};
     }
     return ReadAttributes();
   }
@@ -289,10 +289,22 @@ class RowReader {
     for (const Field& member : attributes_ ? attributes_->Members() : std::vector<Field>()) {
       const auto named = std::ranges::find(parameters, Fold(member.key()),
                                            [](const Parameter& parameter) { return Fold(parameter.name); });
-      if (named == parameters.end() || named->IsTensor())
+      const bool is_string =
+          named != parameters.end() && named->is_optional && member.Is(Kind::kText) && !ParseNumber(member.Text());
+      if (named == parameters.end() || named->IsTensor() || is_string)
         throw Unsupported{"cases of a kernel that takes other attributes than the operator does"};
-      auto& scalar = std::get<Scalar>(call.arguments[named - parameters.begin()]);
-      scalar = Scalar::Of(scalar.dtype, member.Number());
+      Argument& argument = call.arguments[named - parameters.begin()];
+      const auto* usual = std::get_if<Scalar>(&argument);
+      if (named->kind == Parameter::Kind::kIntArray) {
+        argument = member.Integers();
+      } else {
+        argument = Scalar::Of(usual != nullptr ? usual->dtype : named->dtype,
+                              member.Is(Kind::kBool) ? static_cast<double>(member.Bool()) : member.Number());
+      }
+    }
+    for (const size_t position : call.prototype().attributes()) {
+      if (call.arguments[position] == Argument() && !parameters[position].is_optional)
+        cells_.Place("attributes").Fail(fmt::format("'{}' is missing, and has no default", parameters[position].name));
     }
     return call;
   }
@@ -326,21 +338,14 @@ bool ImportRow(Cells& cells, bool api_mode, const std::string& name, const Catal
   const Operator* op = api_mode ? catalogue.Find(folded) : OperatorOfKernel(folded, catalogue);
   // The base of the log kernel is e by default.
   if (folded == "log" && catalogue.Find(folded) != nullptr && !cells.Find("attributes")) op = catalogue.Find(folded);
-  if (op == nullptr) {
-    importer.SkipOtherOperator(callee);
-    return false;
-  }
-  try {
-    if (const auto enabled = cells.Find("is_enabled"); enabled && !enabled->Bool()) {
-      throw Unsupported{"is_enabled is false"};
-    }
+  return importer.Try(name, [&](SkippedCase& entry) {
+    const std::optional<Field> enabled = cells.Find("is_enabled");
+    entry.is_disabled = enabled && !enabled->Bool();
+    if (entry.is_disabled) throw Unsupported{"is_enabled is false"};
+    entry.op = NameOfKnown(op, callee);
     RowReader reader(cells, *op, name);
     importer.Add(name, api_mode ? reader.ReadApiCall(callee) : reader.ReadKernelCall(folded), cells.Place());
-    return true;
-  } catch (const Unsupported& unsupported) {
-    importer.Skip(op->name(), unsupported.reason, name);
-    return false;
-  }
+  });
 }
 
 }  // namespace

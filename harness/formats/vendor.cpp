@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "harness/formats/case_file.h"
-#include "reports/merge.h"
+#include "harness/model/error.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -131,6 +131,11 @@ Shape ReadShape(const Field& field) {
   return field.Integers();
 }
 
+const std::string& NameOfKnown(const Operator* op, std::string_view callee) {
+  if (op == nullptr) throw Unsupported{fmt::format("no known operator is named {}", reports::OneLine(callee)), true};
+  return op->name();
+}
+
 Call EmptyCall(const Operator& op, std::string_view api_name) {
   const bool in_place = Fold(api_name).find("inplace") != std::string::npos || api_name.ends_with('_');
   return NullCall(op, in_place && op.HasInPlaceForm());
@@ -158,15 +163,25 @@ void Importer::Add(std::string_view case_name, Call call, const Field& where) {
   imported_.cases.push_back({fmt::format("{}: {}", file_name_, case_name), {std::move(call)}});
 }
 
-void Importer::Skip(const std::string& op, std::string_view reason, std::string_view case_name) {
-  reports::AddGap(imported_.skipped, {.op = op,
-                                      .reason = fmt::format("{}: {}", file_name_, reason),
-                                      .cases = 1,
-                                      .example = reports::OneLine(case_name),
-                                      .blocking = false});
+bool Importer::Try(std::string case_name, const std::function<void(SkippedCase&)>& read) {
+  SkippedCase entry{std::move(case_name)};
+  try {
+    read(entry);
+    return true;
+  } catch (const Unsupported& unsupported) {
+    entry.reason = fmt::format("{}: {}", file_name_, unsupported.reason);
+    entry.is_of_other_operator = unsupported.is_of_other_operator;
+  } catch (const InputError& error) {
+    entry.reason = error.what();
+    first_error_ = first_error_.value_or(entry.reason);
+  }
+  entry.name = fmt::format("{}: {}", file_name_, entry.name);
+  imported_.skipped.push_back(std::move(entry));
+  return false;
 }
 
 ImportedCases Importer::Finish() && {
+  if (first_error_ && imported_.cases.empty()) throw InputError(*first_error_);
   if (!ignored_.empty()) {
     const std::string note = fmt::format("{}: ignored fields: {}", file_name_, fmt::join(ignored_, ", "));
     imported_.notes.push_back(reports::OneLine(note, 2000));

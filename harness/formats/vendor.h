@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,6 +20,7 @@ namespace opconform::harness {
 // Thrown for a well-formed case that is no call of the operator, or one that cannot be made here.
 struct Unsupported {
   std::string reason;
+  bool is_of_other_operator = false;  // see SkippedCase
 };
 
 // The random numbers of one case. They depend on its name alone, so adding or moving rows changes no other case.
@@ -56,6 +58,9 @@ DType ReadDType(const Field& field);
 int32_t ReadFormat(const Field& field);
 Shape ReadShape(const Field& field);
 
+// Throws Unsupported if no operator was found for `callee`.
+const std::string& NameOfKnown(const Operator* op, std::string_view callee);
+
 // A call of `op` without arguments, in place if `api_name` says so.
 Call EmptyCall(const Operator& op, std::string_view api_name);
 
@@ -69,14 +74,15 @@ class Importer {
 
   // Fails at `where` if the call cannot be made.
   void Add(std::string_view case_name, Call call, const Field& where);
-  void Skip(const std::string& op, std::string_view reason, std::string_view case_name);
-  void SkipOtherOperator(std::string_view name) { Skip("", "cases for other operators", name); }
+  // `read` adds the case, and says in its argument what it has learnt of it. If it throws, that is skipped.
+  bool Try(std::string case_name, const std::function<void(SkippedCase&)>& read);
   void Ignore(std::string_view field) { ignored_.emplace(field); }
 
   ImportedCases Finish() &&;
 
  private:
   std::string file_name_;
+  std::optional<std::string> first_error_;
   ImportedCases imported_;
   std::set<std::string> ignored_;
 };

@@ -29,14 +29,21 @@ std::string ReadSymptom(const Field& field) {
   return *symptom;
 }
 
-Waiver ReadWaiver(const Field& field, const Catalogue& catalogue) {
-  // A misspelt key would otherwise widen the waiver.
+Waiver ReadWaiver(const Field& field, const Catalogue& catalogue, const std::vector<std::string>& operators) {
+  // A misspelt key, or a null that a script has left, would otherwise widen the waiver.
   field.AllowOnly({"rule", "operator", "dtype", "output_dtype", "product", "symptom", "max_ulp", "expires", "reason"});
+  for (const Field& member : field.Members()) {
+    if (member.Is(Node::Kind::kNull))
+      member.Fail("is null; give it a value, or leave it out if it is to limit nothing");
+  }
+  const auto operator_name = [&](const Field& name) {
+    const auto stored = std::ranges::find(operators, Fold(WithoutPrefix(name.Text(), "aclnn")), Fold);
+    return stored != operators.end() ? *stored : ReadOperator(name, catalogue).name();
+  };
   if (field.Get("reason").IsEmpty()) field.Get("reason").Fail("is empty; say why the finding is accepted");
   const auto dtype_name = [](const Field& name) { return Name(name.Dtype()); };
   Waiver waiver{.rule = std::string(ReadRule(field.Get("rule"), catalogue).id),
-                .operators = Names(field.Find("operator"),
-                                   [&](const Field& name) { return ReadOperator(name, catalogue).name(); }),
+                .operators = Names(field.Find("operator"), operator_name),
                 .dtypes = Names(field.Find("dtype"), dtype_name),
                 .output_dtypes = Names(field.Find("output_dtype"), dtype_name),
                 .products = Names(field.Find("product"), [](const Field& name) { return Name(ReadProduct(name)); }),
@@ -72,10 +79,11 @@ std::string WaiverText(const Waiver& waiver) {
 
 }  // namespace
 
-std::vector<Waiver> ReadWaivers(const Field& root, const Catalogue& catalogue) {
+std::vector<Waiver> ReadWaivers(const Field& root, const Catalogue& catalogue,
+                                const std::vector<std::string>& operators) {
   root.ExpectFormat("opconform-waivers", 1);
   std::vector<Waiver> waivers;
-  for (const Field& item : root.Get("waivers").Items()) waivers.push_back(ReadWaiver(item, catalogue));
+  for (const Field& item : root.Get("waivers").Items()) waivers.push_back(ReadWaiver(item, catalogue, operators));
   return waivers;
 }
 

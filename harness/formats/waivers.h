@@ -24,7 +24,9 @@ struct Waiver {
 };
 
 // Throws InputError with the file, line and field; an unknown rule, operator, dtype or product is an error.
-std::vector<Waiver> ReadWaivers(const Field& root, const Catalogue& catalogue);
+// `operators` are known besides those of the catalogue, as stored results name them.
+std::vector<Waiver> ReadWaivers(const Field& root, const Catalogue& catalogue,
+                                const std::vector<std::string>& operators = {});
 
 std::string WaiversText(const std::vector<Waiver>& waivers);
 

@@ -25,19 +25,32 @@ Suite::Suite(const Operator& op, const Catalogue& catalogue, Level level, uint64
   if (IsBrief() && dtypes.size() > kUsualDTypes) less_usual_dtypes_.assign(dtypes.begin() + kUsualDTypes, dtypes.end());
 }
 
+Suite Suite::For(const Operator& other) const {
+  Suite suite(other, catalogue_, level_, seed_, product_);
+  suite.BeginFamily(std::string_view(family_).substr(op_.name().size() + 1));
+  return suite;
+}
+
 void Suite::BeginFamily(std::string_view family) {
   family_ = fmt::format("{}/{}", op_.name(), family);
   family_seed_ = SeedOf(seed_, family_);
   draws_ = 0;
 }
 
+std::string_view Suite::TopicOf(const Case& named) {
+  const size_t begin = named.name.find('/', named.name.find('/') + 1) + 1;
+  return std::string_view(named.name).substr(begin, named.name.find('/', begin) - begin);
+}
+
 void Suite::AddCase(Case test_case) {
   const std::string stem =
       fmt::format("{}/{}/{}", family_, reports::Slug(test_case.name), Name(LeadingDType(test_case.steps[0])));
   const int number = ++counts_[stem];
+  const bool in_place = test_case.steps[0].in_place;
   if (number % kOneCaseIn != 1 && Contains(less_usual_dtypes_, LeadingDType(test_case.steps[0])) &&
-      !family_.ends_with("/values") && test_case.timed_as.empty())
+      !family_.ends_with("/values") && test_case.timed_as.empty() && kept_.contains({stem, in_place}))
     return;
+  if (IsBrief()) kept_.emplace(stem, in_place);
   test_case.name = fmt::format("{}/{}", stem, number);
   cases_.push_back(std::move(test_case));
 }

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,9 @@ class Suite {
   bool IsBrief() const { return level_ == Level::kQuick && !op_.signature().description.empty(); }
   int64_t Scale(int64_t quick, int64_t beyond) const { return AtLeast(Level::kStandard) ? beyond : quick; }
 
+  // An empty one for the same family of another operator.
+  Suite For(const Operator& other) const;
+
   // What follows belongs to this family.
   void BeginFamily(std::string_view family);
   uint64_t NextSeed() { return SplitMix(family_seed_, draws_++); }
@@ -50,6 +54,8 @@ class Suite {
     AddCase(*std::move(test_case));
   }
 
+  static std::string_view TopicOf(const Case& named);
+
   std::vector<Case> TakeCases() { return std::move(cases_); }
 
  private:
@@ -65,7 +71,8 @@ class Suite {
   std::string family_;
   uint64_t family_seed_ = 0;
   uint64_t draws_ = 0;
-  std::map<std::string, int> counts_;  // by name, without the number
+  std::map<std::string, int> counts_;            // by name, without the number
+  std::set<std::pair<std::string, bool>> kept_;  // the names and forms that a brief suite has a case of
   std::vector<Case> cases_;
 };
 

@@ -29,6 +29,17 @@ void AddFirstCalls(const Overload& overload, Suite& suite) {
   }
 }
 
+// A pool of threads or a table may be set up for the first large call, and race with it. If that goes wrong in one
+// process of twenty, all of these pass with a probability of 0.95^96, which is under 1%.
+void AddFirstLargeCalls(const Overload& overload, Suite& suite) {
+  constexpr int kProcesses = 96;
+  for (int i = 0; i < kProcesses; ++i) {
+    suite.AddCase({.name = "the first large call of a process",
+                   .steps = {overload.Sample({1021, 1031}, suite.NextSeed())},
+                   .new_process = true});
+  }
+}
+
 // Only these may go through a pool of threads, or a scratch buffer that the library keeps.
 void AddLargeCalls(const Overload& overload, Suite& suite) {
   for (const Layout layout : {Layout::kDense, Layout::kPermuted}) {
@@ -74,6 +85,7 @@ void AddThreadCases(Suite& suite) {
     if (suite.AtLeast(Level::kStandard)) AddLargeCalls(overload, suite);
   }
   for (const Overload& overload : suite.overloads()) AddFirstCalls(overload, suite);
+  if (suite.AtLeast(Level::kStandard) && !suite.overloads().empty()) AddFirstLargeCalls(suite.overloads()[0], suite);
 }
 
 }  // namespace opconform::harness

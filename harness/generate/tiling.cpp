@@ -45,8 +45,12 @@ void AddTilingCases(Suite& suite) {
     for (const int64_t bytes : {int64_t{1} << 20, suite.Scale(5 << 20, 20 << 20)})
       AddShape("several tiles on each core", overload, {7, bytes / size / 7 | 1}, suite);
 
-    const Call call = overload.Sample({3, 1031}, 1);
-    suite.Add("the same call again", {call, overload.Sample({5, 7}, 0), call});
+    for (uint64_t variant = 1; variant <= kVariants; ++variant) {
+      const Call call = overload.Sample({3, 1031}, variant);
+      const bool is_guess = overload.op->contract().IsGuess(call);
+      if (variant == 1 || is_guess)
+        suite.Add("the same call again", {call, overload.Sample({5, 7}, is_guess ? variant : 0), call});
+    }
   }
 }
 

@@ -57,16 +57,6 @@ std::vector<const Operator*> Catalogue::From(Origin origin) const {
   return found;
 }
 
-Catalogue Catalogue::WithShippedOnly(const std::vector<const Operator*>& kept) const {
-  Catalogue fewer = *this;
-  const auto is_left_out = [&](const Operator* op) {
-    return origins_.at(op) == Origin::kShipped && !Contains(kept, op);
-  };
-  std::erase_if(fewer.operators_, is_left_out);
-  std::erase_if(fewer.by_bare_name_, [&](const auto& entry) { return is_left_out(entry.second); });
-  return fewer;
-}
-
 std::vector<const Operator*> Catalogue::PartnersOf(const Operator& op) const {
   std::vector<const Operator*> alike = From(origins_.at(&op));
   if (origins_.at(&op) == Origin::kCore) return alike;

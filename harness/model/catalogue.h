@@ -27,8 +27,6 @@ class Catalogue {
 
   const std::vector<const Operator*>& operators() const { return operators_; }
   std::vector<const Operator*> From(Origin origin) const;
-  // A copy that lacks the shipped operators, but for these.
-  Catalogue WithShippedOnly(const std::vector<const Operator*>& kept) const;
   // Those that appear in its cases for state that operators share: all the core ones for each other, and for any other
   // operator itself and its two neighbours. So the number of cases grows only linearly with that of operators.
   std::vector<const Operator*> PartnersOf(const Operator& op) const;

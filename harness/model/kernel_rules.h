@@ -21,7 +21,7 @@ inline constexpr std::array<KernelRule, 25> kKernel = {{
     {"kernel.unwritten-output", true,  "Every element of each output is written."},
     {"kernel.undefined-read",   true,  "No output, index or branch depends on memory that nothing has written."},
     {"kernel.gm-bounds",        true,  "Global memory is accessed only inside a tensor and its padding."},
-    {"kernel.gm-padding",       true,  "Nothing is written past an output, where only the allocator's padding takes it."},
+    {"kernel.gm-padding",       true,  "Nothing is written just past an output, where its neighbour in a storage may lie."},
     {"kernel.input-write",      false, "No input is written."},
     {"kernel.core-race",        true,  "No core touches global bytes that another writes, unless SyncAll lies between."},
     {"kernel.missing-sync",     false, "A queue, a flag or a barrier orders any two accesses of which one is a write."},

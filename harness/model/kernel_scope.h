@@ -18,6 +18,7 @@ struct KernelScope {
   // The attributes that the folder lacks, by their place among the call's. Each must have its default.
   std::vector<size_t> fixed_attributes;
 
+  void FixAttributes(Call& call) const;
   bool Covers(const Call& call) const;
 };
 

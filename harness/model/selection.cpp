@@ -20,9 +20,10 @@ bool Selection::Withholds(const Case& test_case, Product product) const {
 
 // Loops and threads would test only the framework.
 bool Selection::SuitsKernel(const Case& test_case) const {
+  const auto covers = [&](const Call& call) { return kernel->Covers(call); };
   return !kernel || (!HasUnsafeAction(test_case) && !HasConcurrentSteps(test_case) &&
                      (CallCount(test_case) == std::ssize(test_case.steps) || !test_case.timed_as.empty()) &&
-                     std::ranges::all_of(test_case.steps, [&](const Call& call) { return kernel->Covers(call); }));
+                     std::ranges::all_of(test_case.steps, covers));
 }
 
 bool Selection::IsAskedFor(const Case& test_case) const {

@@ -1,5 +1,7 @@
 #include "harness/model/support.h"
 
+#include <fmt/core.h>
+#include <algorithm>
 #include "harness/model/operator.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
@@ -24,6 +26,15 @@ bool HasUndeclaredDType(const Call& call, Product product, const OperatorSupport
   return !declared.casts && !HasNullArgument(call) && output->dtype != contract.DefaultOutput(call, 0).dtype;
 }
 
+bool HasUndeclaredShape(const Call& call, const OperatorSupport& declared) {
+  return std::ranges::any_of(TensorsOf(call), [&](const Tensor* tensor) {
+    const bool is_broadcast =
+        call.op->signature().broadcasts && call.Output() != nullptr && tensor->shape != call.Output()->shape;
+    return (is_broadcast && !declared.broadcasts) || !declared.DeclaresSize(Count(tensor->shape)) ||
+           std::ssize(tensor->shape) > declared.max_rank.value_or(std::ssize(tensor->shape));
+  });
+}
+
 }  // namespace
 
 bool DeclaresForm(const Support& support, const Operator& op, bool in_place) {
@@ -35,7 +46,8 @@ RuleList Review(const Call& call, Product product, const Support& support) {
   RuleList found = Review(call, product);
   if (support.empty()) return found;
   if (!DeclaresForm(support, *call.op, call.in_place) ||
-      HasUndeclaredDType(call, product, support.at(call.op->name()), found)) {
+      HasUndeclaredDType(call, product, support.at(call.op->name()), found) ||
+      (RequiredRefusal(found) == nullptr && HasUndeclaredShape(call, support.at(call.op->name())))) {
     found.push_back(&rules::kUndeclared);
     return found;
   }
@@ -51,7 +63,10 @@ std::string Describe(const OperatorSupport& support) {
     return dtypes ? Join(*dtypes, ", ", [](DType dtype) { return Name(dtype); }) : "as on the page";
   };
   return "inputs " + list(support.inputs) + "; outputs " + list(support.outputs) + (support.casts ? "" : "; no casts") +
-         (support.in_place ? "" : "; no in-place form");
+         (support.in_place ? "" : "; no in-place form") + (support.broadcasts ? "" : "; no broadcasting") +
+         (support.max_rank ? fmt::format("; ranks up to {}", *support.max_rank) : "") +
+         (support.max_elements ? fmt::format("; up to {} elements", *support.max_elements) : "") +
+         (support.multiple_of > 1 ? fmt::format("; multiples of {} elements", support.multiple_of) : "");
 }
 
 }  // namespace opconform::harness

@@ -9,6 +9,7 @@
 #include "harness/check/attribution.h"
 #include "harness/formats/golden.h"
 #include "harness/generate/families.h"
+#include "harness/generate/fit.h"
 #include "harness/generate/timed.h"
 #include "harness/model/error.h"
 #include "harness/model/text.h"
@@ -35,13 +36,17 @@ RuleList RulesAskedFor(const Request& request) {
   return asked;
 }
 
-std::vector<Case> GeneratedCases(const Request& request, const Operator& op, Product product) {
+std::vector<Case> GeneratedCases(const Request& request, const Operator& op, const Selection& selection,
+                                 Product product) {
   const Judged judged = request.target.kernel ? Judged::kSourceFolder : Judged::kLibrary;
-  if (request.rounds == 0) return BuiltInCases(op, request.catalogue, request.level, request.seed, product, judged);
+  if (request.rounds == 0) {
+    return FittedToTarget(BuiltInCases(op, request.catalogue, request.level, request.seed, product, judged), selection,
+                          request.support);
+  }
   Suite suite(op, request.catalogue, request.level, request.seed, product);
   suite.BeginFamily("speed");
   AddTimedCases(suite);
-  return suite.TakeCases();
+  return FittedToTarget(suite.TakeCases(), selection, request.support);
 }
 
 // Timings go by name, so a name that comes again gets a number.
@@ -79,10 +84,13 @@ std::vector<const Operator*> OperatorsAskedFor(const Request& request) {
   return operators;
 }
 
-// A vendor's case file may hold rows for operators that the library was never meant to have.
 bool IsRequired(const Request& request, const Operator& op) {
-  if (Contains(request.operators, &op) || request.support.contains(op.name())) return true;
-  return !request.every_operator && !Contains(request.catalogue.From(Origin::kShipped), &op);
+  return !request.every_operator || Contains(request.operators, &op) || request.support.contains(op.name());
+}
+
+bool PassesFilters(const Request& request, const std::string& name) {
+  return request.filters.empty() ||
+         std::ranges::any_of(request.filters, [&](const std::string& pattern) { return Matches(pattern, name); });
 }
 
 // A pattern need only match a case of some operator, so they must then be seen together. Few cases are left then.
@@ -98,20 +106,20 @@ std::vector<std::vector<const Operator*>> InGroups(const Request& request,
 }
 
 std::vector<std::vector<Case>> CasesAskedFor(const Request& request, const std::vector<const Operator*>& operators,
-                                             Product product) {
+                                             const Selection& selection, Product product) {
   const RuleList rules = RulesAskedFor(request);
   std::set<std::string> unmatched(request.filters.begin(), request.filters.end());
   const auto is_left_out = [&](const Case& test_case) {
-    bool named = request.filters.empty();
-    for (const std::string& pattern : request.filters) {
-      if (Matches(pattern, test_case.name)) named = true, unmatched.erase(pattern);
-    }
-    return !named || (!rules.empty() && std::ranges::none_of(RulesOf(test_case, product, request.support),
-                                                             [&](const Rule* rule) { return Contains(rules, rule); }));
+    std::erase_if(unmatched, [&](const std::string& pattern) { return Matches(pattern, test_case.name); });
+    return !PassesFilters(request, test_case.name) ||
+           (!rules.empty() && std::ranges::none_of(RulesOf(test_case, product, request.support),
+                                                   [&](const Rule* rule) { return Contains(rules, rule); }));
   };
 
   std::vector<std::vector<Case>> lists;
   if (request.cases) {
+    for (const SkippedCase& skipped : request.skipped)
+      std::erase_if(unmatched, [&](const std::string& pattern) { return Matches(pattern, skipped.name); });
     std::erase_if(lists.emplace_back(*request.cases), is_left_out);
     if (request.rounds > 0) TimeAll(lists.back(), product);
   } else {
@@ -119,7 +127,8 @@ std::vector<std::vector<Case>> CasesAskedFor(const Request& request, const std::
       std::vector<std::future<std::vector<Case>>> made;
       for (const Operator* op :
            std::span(operators).subspan(first, std::min(kOperatorsAtOnce, operators.size() - first))) {
-        made.push_back(std::async(std::launch::async, GeneratedCases, std::cref(request), std::cref(*op), product));
+        made.push_back(std::async(std::launch::async, GeneratedCases, std::cref(request), std::cref(*op),
+                                  std::cref(selection), product));
       }
       for (auto& cases : made) {
         std::erase_if(lists.emplace_back(cases.get()), is_left_out);

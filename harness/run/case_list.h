@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/generate/families.h"
+#include "harness/model/selection.h"
 #include "harness/run/request.h"
 
 namespace opconform::harness {
@@ -26,6 +27,9 @@ std::vector<std::vector<const Operator*>> InGroups(const Request& request,
 // A list for each operator, or one for the cases from files, narrowed by --filter and --rule. Throws InputError for a
 // pattern that matches nothing.
 std::vector<std::vector<Case>> CasesAskedFor(const Request& request, const std::vector<const Operator*>& operators,
-                                             Product product);
+                                             const Selection& selection, Product product);
+
+// Whether a name is one that --filter lets through.
+bool PassesFilters(const Request& request, const std::string& name);
 
 }  // namespace opconform::harness

@@ -17,7 +17,8 @@ FailureGroup GroupOf(std::span<const Case> history, const Violation& violation, 
 FailureGroups::Key FailureGroups::KeyOf(const Case& test_case, const Violation& violation, Product product) {
   const Call& call = test_case.steps[violation.step];
   return {{call.op->name(), violation.symptom, violation.rule, RuleToFileUnder(test_case, violation, product),
-           violation.severity, violation.far_off, IsInaccurateAtAnExtreme(test_case, violation)},
+           violation.severity, violation.far_off, IsInaccurateAtAnExtreme(test_case, violation),
+           MayBeAWrongGuess(test_case, violation)},
           LeadingDType(call)};
 }
 

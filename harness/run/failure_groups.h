@@ -30,7 +30,7 @@ FailureGroup GroupOf(std::span<const Case> history, const Violation& violation, 
 class FailureGroups {
  public:
   // All but the dtype, which comes last so that the same failure in other dtypes is next to it.
-  using Kind = std::tuple<std::string, std::string, std::string, std::string, reports::Severity, bool, bool>;
+  using Kind = std::tuple<std::string, std::string, std::string, std::string, reports::Severity, bool, bool, bool>;
   using Key = std::pair<Kind, DType>;
 
   static Key KeyOf(const Case& test_case, const Violation& violation, Product product);

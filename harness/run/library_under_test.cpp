@@ -9,6 +9,7 @@
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/json.h"
 #include "harness/formats/operator_file.h"
+#include "harness/model/excuse.h"
 #include "harness/model/kernel_rules.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
@@ -76,6 +77,12 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
                  .hardware = request.target.hardware,
                  .kernel = request.target.kernel},
       notes_(request.target.notes) {
+  const std::optional<Product> chosen = ProductOfSoc(request.soc_name);
+  if (request.target.is_model && !request.soc_name.empty() && chosen != Product::kAtlasA2 &&
+      chosen != Product::kAtlasA3)
+    throw InputError(fmt::format("the model is of the core of Atlas A2 and A3, so it can say nothing of --soc {}",
+                                 request.soc_name));
+
   const Standards standards = StandardsOf(request.accuracy, request.catalogue);
   settings_.standard = standards.names()[standards.chosen()];
   settings_.accuracy_file = standards.file();
@@ -187,33 +194,32 @@ bool LibraryUnderTest::FindEntryPoints(const Operator& op) {
     const Prototype& entry = op.prototype(in_place);
     const std::string problem = EntryPointProblem(entry);
     const bool is_own = problem.empty() && IsOwnFile(identity_.entry_points.at(entry.name()));
+    reports::Demand demand{.reason = problem.empty() ? "the library itself has no " + entry.name() : problem};
     // What a library does not declare is judged only if it has it after all, or if it was asked for by name.
-    if (!is_own && !DeclaresForm(request_.support, op, in_place) && (in_place || !Contains(request_.operators, &op)))
-      continue;
-    const auto needs_it = [&](const Case& test_case) {
-      return std::ranges::any_of(test_case.steps,
-                                 [&](const Call& call) { return call.op == &op && call.in_place == in_place; });
-    };
-    if (!is_own && !IsRequired(request_, op) && HasNoTraceOf(entry)) {
-      const uint64_t cases =
-          request_.cases && request_.shard == 1 ? std::ranges::count_if(*request_.cases, needs_it) : 0;
-      if (cases > 0)
-        gaps_.push_back({.reason = "cases for operators that the library does not have",
-                         .cases = cases,
-                         .example = entry.name(),
-                         .blocking = false});
-      continue;
+    if (!is_own && !DeclaresForm(request_.support, op, in_place) && (in_place || !Contains(request_.operators, &op))) {
+      demand.excuse = rules::kUndeclared.id;
+    } else if (is_own || IsRequired(request_, op) || !HasNoTraceOf(entry)) {
+      stays = true;
+      if (problem.empty()) {
+        selection_.forms.emplace(op.name(), in_place);
+        if (!is_own) identity_.from_dependencies[entry.name()] = identity_.entry_points.at(entry.name());
+        continue;
+      }
+      demand.asked = true;
+      if (!request_.cases) gaps_.push_back({.op = op.name(), .reason = problem});
     }
-    stays = true;
-    if (problem.empty()) {
-      selection_.forms.emplace(op.name(), in_place);
-      if (!is_own) identity_.from_dependencies[entry.name()] = identity_.entry_points.at(entry.name());
-      continue;
-    }
-    if (!request_.cases || std::ranges::any_of(*request_.cases, needs_it))
-      gaps_.push_back({.op = op.name(), .reason = problem, .blocking = true});
+    unavailable_[{op.name(), in_place}] = demand;
   }
   return stays;
+}
+
+Omission LibraryUnderTest::WhyNotConcerned(const Case& test_case) const {
+  for (const Call& call : test_case.steps) {
+    if (const auto form = unavailable_.find({call.op->name(), call.in_place}); form != unavailable_.end())
+      return {form->second.reason, form->second.asked ? std::nullopt : std::optional(Excuse::kNotSelected)};
+    if (!Contains(operators_, call.op)) return {"the source folder defines another operator"};
+  }
+  return {"they are no valid calls of the source folder's dtypes and shapes, and the framework would answer them"};
 }
 
 // Times the first call. Leaves out an operator that refuses every plain call, if the product need not offer it or its
@@ -239,9 +245,13 @@ void LibraryUnderTest::TryOut(const Operator& op, std::unique_ptr<Worker>& worke
   const std::string why = optional ? fmt::format("as it may on the {}", Name(product()))
                                    : "as a toolkit does when the kernel package for its chip is not installed, or "
                                      "ASCEND_OPP_PATH does not lead to it";
-  gaps_.push_back({.op = op.name(),
-                   .reason = fmt::format("the library refuses it in every dtype, {} ({})", why, Describe(*refusal)),
-                   .blocking = !optional || identity_.product_assumed || Contains(request_.operators, &op)});
+  const bool is_owed = !optional || identity_.product_assumed || Contains(request_.operators, &op) || request_.cases;
+  const reports::Demand demand{
+      .asked = is_owed,
+      .excuse = std::string(is_owed ? "" : rules::kProductOpen.id),
+      .reason = fmt::format("the library refuses it in every dtype, {} ({})", why, Describe(*refusal))};
+  for (const bool in_place : op.Forms()) unavailable_[{op.name(), in_place}] = demand;
+  gaps_.push_back({.op = op.name(), .reason = demand.reason, .blocking = is_owed, .excuse = demand.excuse});
 }
 
 reports::Results LibraryUnderTest::BlankResults() const {
@@ -256,14 +266,22 @@ reports::Results LibraryUnderTest::BlankResults() const {
   for (const DType dtype : request_.dtypes) run.dtypes.push_back(Name(dtype));
   run.filters = request_.filters;
   run.rules = request_.rules;
-  run.narrowed = (!request_.operators.empty() && !request_.every_operator && !request_.target.kernel) ||
-                 !run.dtypes.empty() || !run.filters.empty() || !run.rules.empty();
+  run.narrowed = (request_.NamesOperators() && !request_.target.kernel) || !run.dtypes.empty() ||
+                 !run.filters.empty() || !run.rules.empty();
   for (const auto& [op, support] : request_.support) run.declared[op] = Describe(support);
   run.pedantic = request_.pedantic;
   run.unsafe = request_.unsafe;
   run.shard_count = request_.shard_count;
   run.shards = {request_.shard};
+  results.table = TableFor(request_, operators_, product(), unavailable_);
   RuleList rules = request_.catalogue.Rules(operators_);
+  results.excuses = ExcusesWith(rules);
+  for (const Omission& omission : request_.target.omissions) {
+    results.gaps.push_back({.op = request_.operators[0]->name(),
+                            .reason = omission.reason,
+                            .blocking = false,
+                            .excuse = std::string(Info(omission.excuse.value()).id)});
+  }
   if (request_.target.kernel) rules = RulesOnKernel(*request_.operators[0]);
   for (const Rule* rule : rules) {
     results.rules.push_back({std::string(rule->id), std::string(Name(rule->kind)), std::string(rule->statement),

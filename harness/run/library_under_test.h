@@ -8,6 +8,7 @@
 
 #include "harness/device/symbols.h"
 #include "harness/run/request.h"
+#include "harness/run/table.h"
 #include "harness/run/worker.h"
 #include "reports/results.h"
 
@@ -34,6 +35,9 @@ class LibraryUnderTest {
   bool MaySend(const Case& test_case) const {
     return Concerns(test_case) && !selection_.Withholds(test_case, product());
   }
+  // Why a case from a user's file, which was asked for, is none of the library's concern.
+  Omission WhyNotConcerned(const Case& test_case) const;
+
   // Whether the entry point is not the library's own, but that of a file that it links.
   bool IsFromADependency(const Prototype& entry) const { return identity_.from_dependencies.contains(entry.name()); }
 
@@ -75,6 +79,7 @@ class LibraryUnderTest {
   std::vector<Symbols> symbols_;  // of its own files
   std::vector<const Operator*> operators_;
   Selection selection_;
+  UnavailableForms unavailable_;
   std::vector<reports::Gap> gaps_;
   std::vector<std::string> notes_;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/formats/import.h"
 #include "harness/generate/suite.h"
 #include "harness/model/case.h"
 #include "harness/model/support.h"
@@ -17,13 +18,16 @@ struct Request {
   Target target;
   std::vector<const Operator*> operators;  // as named; see OperatorsAskedFor
   bool every_operator = false;             // and all others that the library exports
+  bool operator_is_implied = false;        // by a source folder, and so narrows nothing
   std::vector<DType> dtypes;               // of the input; empty means all
   std::vector<std::string> filters;        // patterns, one of which a case's name must match; empty means any name
   std::vector<std::string> rules;          // likewise for one of the rules that bear on it
   Level level = Level::kStandard;
   std::optional<std::vector<Case>> cases;  // in place of the built-in ones
+  std::vector<SkippedCase> skipped;        // the rest of their files
   int rounds = 0;                          // if above 0, the cases are timed, each in so many processes
-  std::string accuracy;                    // the name of a built-in standard, or the text of an accuracy file
+  bool is_fuzzed = false;
+  std::string accuracy;  // the name of a built-in standard, or the text of an accuracy file
   Support support;
   std::string soc_name;  // empty means ask the library
   std::vector<int> devices = {0};
@@ -37,6 +41,8 @@ struct Request {
   bool pedantic = false;
   bool unsafe = false;
   bool shrink = true;
+
+  bool NamesOperators() const { return !operators.empty() && !every_operator && !operator_is_implied; }
 };
 
 }  // namespace opconform::harness

@@ -14,6 +14,7 @@
 #include "harness/model/error.h"
 #include "harness/model/excuse.h"
 #include "harness/model/review.h"
+#include "harness/model/text.h"
 #include "harness/run/case_list.h"
 #include "harness/run/library_under_test.h"
 #include "harness/run/machine.h"
@@ -36,6 +37,8 @@ constexpr int kMostHangsOfAnOperator = 2;
 constexpr int kMostLeaksInABatch = 3;
 
 constexpr const char* kInterrupted = "the run was interrupted";
+
+constexpr Seconds kLongestCount{10};
 
 constexpr std::chrono::milliseconds kTick{100};
 // A new kind of failure is saved at once, as far as that takes no more than a tenth of the time.
@@ -83,15 +86,20 @@ class Runner {
   Runner(const Request& request, const RunHooks& hooks) : request_(request), library_(request), hooks_(hooks) {
     constexpr const char* kLevels[] = {"quick", "standard", "exhaustive"};
     blank_.run.level = request.rounds > 0 ? "bench"
-                       : request.cases    ? "cases"
+                       : request.cases    ? (request.shrink ? "cases" : "replay")
                                           : kLevels[static_cast<int>(request.level)];
     if (request.rounds > 0 && !library_.IsModel()) blank_.run.machine = DescribeMachine();
   }
 
   reports::Results Run() {
+    if (request_.shard == 1) std::ranges::for_each(request_.skipped, std::bind_front(&Runner::AddSkipped, this));
     const auto operator_groups = InGroups(request_, library_.operators());
     share_of_a_group_ = 1 / static_cast<double>(operator_groups.size());
-    for (const std::vector<const Operator*>& operators : operator_groups) RunGroup(operators);
+    waiting_ = library_.operators();
+    for (const std::vector<const Operator*>& operators : operator_groups) {
+      if (interrupted && !HasTimeToCount()) break;
+      RunGroup(operators);
+    }
 
     auto [results, groups] = Collect();
     results.run.interrupted = interrupted;
@@ -104,18 +112,36 @@ class Runner {
   }
 
  private:
+  // After an interrupt, the cases that are left are still made, so that the report can say how many they are.
+  bool HasTimeToCount() {
+    if (!counting_since_) {
+      Save();
+      counting_since_ = Activity::Clock::now();
+    }
+    return Activity::Clock::now() - *counting_since_ < kLongestCount;
+  }
+
+  void AddSkipped(const SkippedCase& skipped) {
+    const auto is_its = [&](const Operator* op) { return op->name() == skipped.op; };
+    const bool is_named =
+        !skipped.is_of_other_operator && (skipped.op.empty() || std::ranges::any_of(request_.operators, is_its));
+    if (!PassesFilters(request_, skipped.name)) return;
+    const bool is_asked_for = !skipped.is_disabled && (is_named || !request_.NamesOperators());
+    AddGap(blank_.gaps, {.op = skipped.op,
+                         .reason = skipped.reason,
+                         .cases = 1,
+                         .example = skipped.name,
+                         .blocking = is_asked_for,
+                         .excuse = std::string(is_asked_for ? "" : Info(Excuse::kNotSelected).id)});
+  }
+
   void RunGroup(const std::vector<const Operator*>& operators) {
     const size_t first = batches_.size();
     const size_t first_oversized = oversized_.size();
     work_ = work_done_ = 0;
     share_before_ = progress_.share_done;
-    if (interrupted && first > 0) {
-      for (const Operator* op : operators)
-        AddGap(blank_.gaps, {.op = op->name(), .reason = kInterrupted, .blocking = true});
-      return;
-    }
     std::vector<Case> timed;
-    for (std::vector<Case>& cases : CasesAskedFor(request_, operators, library_.product())) {
+    for (std::vector<Case>& cases : CasesAskedFor(request_, operators, library_.selection(), library_.product())) {
       std::vector<Case> admitted;
       for (Case& test_case : cases) {
         if (Admit(test_case)) (request_.rounds > 0 ? timed : admitted).push_back(std::move(test_case));
@@ -123,6 +149,7 @@ class Runner {
       Enqueue(std::move(admitted));
     }
     EnqueueRounds(std::move(timed));
+    waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(operators));
     SaveUntilDone(std::async(std::launch::async, [&] {
       library_.InParallel(batches_.size() - first,
                           [&](size_t index, int slot) { RunBatch(batches_[first + index], slot); });
@@ -158,6 +185,10 @@ class Runner {
         for (const reports::Gap& gap : batch.gaps) AddGap(results.gaps, gap);
       }
     }
+    if (const uint64_t pending = progress_.cases - progress_.cases_done; pending > 0)
+      AddGap(results.gaps, {.reason = kInterrupted, .cases = pending});
+    for (const Operator* op : waiting_)
+      AddGap(results.gaps, {.op = op->name(), .reason = "the run was interrupted before its cases were made"});
     return {std::move(results), std::move(groups)};
   }
 
@@ -206,16 +237,30 @@ class Runner {
 
   bool IsOverCap(const Case& test_case) const { return Footprint(test_case) > request_.max_case_bytes; }
 
+  // Of a user's own cases, only the flags leave any out in silence.
+  bool IsAskedFor(const Case& test_case) const {
+    return std::ranges::all_of(test_case.steps, [&](const Call& call) {
+      return (!request_.NamesOperators() || Contains(request_.operators, call.op)) &&
+             (request_.dtypes.empty() || Contains(request_.dtypes, LeadingDType(call)));
+    });
+  }
+
+  // A user who lists a case has asked for that very case.
+  void WithdrawExcuses(Outcome& outcome) const {
+    for (Omission& omission : outcome.omissions) {
+      if (request_.cases && omission.excuse != Excuse::kNotSelected && omission.excuse != Excuse::kNotTimed)
+        omission.excuse.reset();
+    }
+  }
+
   // Whether this run makes the case. If it was asked for but is left out, that becomes a gap.
   bool Admit(const Case& test_case) {
-    // Of a user's own cases, none is left out in silence.
-    if (!(request_.cases ? library_.selection().IsAskedFor(test_case) : library_.Concerns(test_case))) return false;
+    if (!(request_.cases ? IsAskedFor(test_case) : library_.Concerns(test_case))) return false;
     // Neighbours go to different shards, so each gets its share of every sweep.
     if (turn_++ % request_.shard_count != request_.shard - 1) return false;
     Outcome left_out;
     if (!library_.Concerns(test_case)) {
-      left_out.omissions = {{"they are no valid calls in the definition's dtypes, and the framework would answer them",
-                             Excuse::kFramework}};
+      left_out.omissions = {library_.WhyNotConcerned(test_case)};
     } else if (!library_.MaySend(test_case)) {
       left_out.omissions = {
           {"they can hang or corrupt a real device, so they are sent only with --unsafe", Excuse::kUnsafe}};
@@ -226,6 +271,7 @@ class Runner {
           fmt::format("they need more than {} MiB, which --max-case-mib raises", request_.max_case_bytes >> 20);
       left_out = NotRun(test_case, {reason, Excuse::kMemoryCap});
     }
+    WithdrawExcuses(left_out);
     AddUnjudged(test_case, left_out, library_.product(), blank_.measurements, blank_.gaps);
     if (ListsCases() && !left_out.omissions.empty()) blank_.cases.push_back(ResultOf(test_case, left_out, {}));
     return left_out.omissions.empty();
@@ -291,10 +337,13 @@ class Runner {
       Outcome outcome = obstacle               ? NotRun(test_case, *obstacle)
                         : test_case.search > 0 ? Search(batch, test_case, *worker)
                                                : RunOn(*worker, test_case);
+      if (interrupted && outcome.measurements.cases == 0 && outcome.omissions.empty())
+        outcome = NotRun(test_case, {kInterrupted});
       if (!obstacle && !worker->alive()) ++batch.lost_workers;
       if (std::ranges::count(outcome.violations, symptoms::kLeak, &Violation::symptom) > 0) ++batch.leaks;
       // Oversized cases are tried only where memory allows.
       if (outcome.out_of_memory && IsOversized(test_case)) outcome.omissions.back().excuse = Excuse::kMachineMemory;
+      WithdrawExcuses(outcome);
       Record(batch, std::span(batch.cases).subspan(history_begin, i + 1 - history_begin), outcome,
              outcome.violations.empty() ? "" : worker->Log(), Activity::Clock::now() - start);
     }
@@ -391,6 +440,8 @@ class Runner {
   std::deque<Batch> batches_;
   std::deque<Batch> oversized_;  // by the cap, or by a wide span
   reports::Results blank_ = library_.BlankResults();
+  std::vector<const Operator*> waiting_;  // those whose cases have not been made yet
+  std::optional<Activity::Clock::time_point> counting_since_;
   int64_t turn_ = 0;
   int64_t work_ = 0;  // of this group of operators
   double share_of_a_group_ = 1;

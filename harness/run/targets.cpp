@@ -148,9 +148,11 @@ Target ResolveTarget(const std::string& text, const Environment& environment) {
                    "its library is missing", environment);
   }
   if (text == "npu-sim") {
-    return BuiltIn(
-        {text, "opconform's Ascend C kernels on a software model of the core, not on hardware", {}, npu_limits},
-        "libopconform_npu_sim.so", "its library is missing", environment);
+    return BuiltIn({.name = text,
+                    .description = "opconform's Ascend C kernels on a software model of the core, not on hardware",
+                    .default_accuracy = npu_limits,
+                    .is_model = true},
+                   "libopconform_npu_sim.so", "its library is missing", environment);
   }
   if (text == "npu") {
     return BuiltIn(

@@ -9,6 +9,7 @@
 
 #include "harness/device/library.h"
 #include "harness/model/kernel_scope.h"
+#include "harness/model/outcome.h"
 
 namespace opconform::harness {
 
@@ -22,6 +23,8 @@ struct Target {
   bool survives_misuse = false;       // it promises to refuse what the vendor leaves undefined
   std::optional<KernelScope> kernel;  // if it was built from a source folder
   std::vector<std::string> notes;
+  bool is_model = false;            // of the core of Atlas A2 and A3
+  std::vector<Omission> omissions;  // the kinds of call that it never gets
 };
 
 // Where to look for a toolkit. Tests supply their own.

@@ -9,7 +9,6 @@
 #include "harness/formats/case_file.h"
 #include "harness/formats/reproducer.h"
 #include "harness/model/describe.h"
-#include "harness/model/kernel_rules.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 #include "harness/model/tensor.h"
@@ -27,6 +26,7 @@ struct FailureKind {
   reports::FindingKey key;
   bool far_off;
   bool extreme_attribute;
+  bool guessed;
   auto operator<=>(const FailureKind&) const = default;
 };
 
@@ -87,7 +87,8 @@ reports::FindingKey KeyOf(const ReducedFailure& failure, Product product) {
 
 FailureKind KindOf(const ReducedFailure& failure, Product product) {
   const Violation& violation = failure.violation;
-  return {KeyOf(failure, product), violation.far_off, IsInaccurateAtAnExtreme(failure.test_case, violation)};
+  return {KeyOf(failure, product), violation.far_off, IsInaccurateAtAnExtreme(failure.test_case, violation),
+          MayBeAWrongGuess(failure.test_case, violation)};
 }
 
 const ReducedFailure& BestOf(const reports::FindingKey& key, const FindingDraft& draft) {
@@ -119,12 +120,6 @@ void FoldIntoWrongFormulas(FindingDrafts& by_key) {
   }
 }
 
-// Whether the operator may never have been meant to get this call, which would explain the violation.
-bool MayBeOurMistake(const Call& call, const Violation& violation, const Request& request) {
-  const rules::KernelRule* rule = rules::FindKernelRule(violation.rule);
-  return !request.cases && call.op->contract().IsGuess(call) && (rule == nullptr || rule->depends_on_arguments);
-}
-
 reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, const LibraryUnderTest& library) {
   constexpr const char* kReproductions[] = {"confirmed", "needs earlier calls", kIntermittent, kNotRetried};
   const ReducedFailure& best = BestOf(key, draft);
@@ -153,11 +148,12 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
       .explanation = explanation};
   if (explanation.summary.empty()) finding.explanation.summary = violation.summary;
   finding.explanation.stack = violation.stack;
-  if (finding.severity == reports::Severity::kFailure &&
-      MayBeOurMistake(test_case.steps[violation.step], violation, request)) {
+  if (!request.cases && MayBeAWrongGuess(test_case, violation)) {
     finding.severity = reports::Severity::kWarning;
+    finding.guessed = true;
     finding.explanation.summary =
-        "The arguments are a guess, so this only warns. If they are valid, it is a defect, and fails under --cases";
+        "The arguments are a guess. If they are valid, this is a defect. To say which calls are, give a file of them "
+        "to --cases (this finding's .json is an example), or name a description with --op";
   }
   for (const auto& [kind, other] : draft.reduced) {
     finding.far_off |= kind.far_off || (key.symptom == symptoms::kWrongValue && other.violation.inputs.empty());
@@ -177,9 +173,13 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
 
 ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& library) {
   // This division, and so what each worker has run, does not depend on the number of jobs.
-  std::map<std::pair<std::string, std::string>, Groups> by_symptom;
-  for (const auto& group : groups.all())
-    by_symptom[{std::get<0>(group.first.first), group.second.violation.symptom}].push_back(&group);
+  std::map<std::tuple<std::string, std::string, bool>, Groups> by_symptom;
+  for (const auto& entry : groups.all()) {
+    const auto& [key, group] = entry;
+    by_symptom[{std::get<0>(key.first), group.violation.symptom,
+                MayBeAWrongGuess(group.history.back(), group.violation)}]
+        .push_back(&entry);
+  }
 
   ReducedFailures best;
   std::mutex mutex;
@@ -209,10 +209,12 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
                                                                     const LibraryUnderTest& library,
                                                                     reports::Results& results) {
   FindingDrafts drafts;
+  FindingDrafts on_guesses;
   for (const auto& [key, group] : groups.all()) {
     const ReducedFailure failure = reduced.contains(key) ? reduced.at(key) : Unreduced(group);
     const FailureKind kind = KindOf(failure, library.product());
-    FindingDraft& draft = drafts[kind.key];
+    const bool is_guessed = kind.guessed && !library.request().cases;
+    FindingDraft& draft = (is_guessed ? on_guesses : drafts)[kind.key];
     ReducedFailure& kept = draft.reduced.try_emplace(kind, failure).first->second;
     if (IsBetterExample(failure, kept)) kept = failure;
     draft.dtypes.push_back(key.second);
@@ -222,6 +224,12 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
     if (IsOfAccuracy(kind.key)) Merge(results.measurements, group.withheld);
   }
   FoldIntoWrongFormulas(drafts);
+  FoldIntoWrongFormulas(on_guesses);
+  // A guess adds nothing to a failure that is known. It is graver than a warning.
+  for (auto& [key, draft] : on_guesses) {
+    if (!drafts.contains(key) || BestOf(key, drafts.at(key)).violation.severity != reports::Severity::kFailure)
+      drafts[key] = std::move(draft);
+  }
 
   results.findings.clear();
   std::map<const Case*, std::vector<reports::FindingKey>> by_case;

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "harness/model/outcome.h"
 #include "harness/model/text.h"
@@ -74,8 +75,11 @@ void Waive(reports::Finding& finding, const std::vector<Waiver>& waivers, report
   std::set<const Waiver*> covering;
   std::set<std::string> shortfalls;
   std::set<std::string> unnamed;
+  const std::string kNever = "never";  // it sorts after every date
+  std::string expires = kNever;
   for (const Occurrence& occurrence : OccurrencesOf(finding, results)) {
     std::optional<std::string> shortfall;
+    std::string last_day;
     for (const Waiver& waiver : waivers) {
       if (waiver.rule != finding.key.rule || !Admits(waiver.operators, finding.key.op) ||
           !Admits(waiver.products, results.target.product) || !Admits(waiver.dtypes, occurrence.input) ||
@@ -84,8 +88,11 @@ void Waive(reports::Finding& finding, const std::vector<Waiver>& waivers, report
       const std::string why = Shortfall(waiver, finding, occurrence, today);
       if (Admits(waiver.symptoms, finding.key.symptom)) used.insert(&waiver);
       if (!shortfall || why.empty()) shortfall = why;
-      if (why.empty()) covering.insert(&waiver);
+      if (!why.empty()) continue;
+      covering.insert(&waiver);
+      last_day = std::max(last_day, waiver.expires.empty() ? kNever : waiver.expires);
     }
+    expires = std::min(expires, last_day);
     if (!shortfall)
       unnamed.insert(occurrence.input + (occurrence.output.empty() || occurrence.output == occurrence.input
                                              ? ""
@@ -97,10 +104,12 @@ void Waive(reports::Finding& finding, const std::vector<Waiver>& waivers, report
     if (!Contains(reasons, waiver->reason)) reasons.push_back(waiver->reason);
   }
   finding.waiver.reset();
+  finding.waiver_expires.clear();
   if (reasons.empty() && shortfalls.empty()) return;
   if (!unnamed.empty()) shortfalls.insert("no waiver covers it in " + Join(unnamed, ", "));
   if (shortfalls.empty()) {
     finding.waiver = Join(reasons, "; ");
+    if (expires != kNever) finding.waiver_expires = expires;
   } else {
     results.waiver_notes.push_back(
         fmt::format("{} is not waived: {}", reports::Title(finding.key), Join(shortfalls, "; ")));
@@ -130,6 +139,15 @@ void ApplyWaivers(const std::vector<Waiver>& waivers, reports::Results& results,
   }
 }
 
+void ExpireWaivers(reports::Results& results, const std::string& today) {
+  for (reports::Finding& finding : results.findings) {
+    if (!finding.waiver || finding.waiver_expires.empty() || finding.waiver_expires >= today) continue;
+    finding.waiver.reset();
+    results.waiver_notes.push_back(fmt::format("{} is not waived: its waiver expired on {}",
+                                               reports::Title(finding.key), std::exchange(finding.waiver_expires, "")));
+  }
+}
+
 std::vector<Waiver> PinnedWaivers(const reports::Results& results, const std::string& reason) {
   std::vector<Waiver> waivers;
   for (const reports::Finding& finding : results.findings) {
@@ -151,6 +169,7 @@ std::vector<Waiver> PinnedWaivers(const reports::Results& results, const std::st
                          .products = {results.target.product},
                          .symptoms = {finding.key.symptom},
                          .max_ulps = key.first,
+                         .expires = finding.waiver_expires,
                          .reason = finding.waiver.value_or(reason)});
     }
   }

@@ -14,7 +14,10 @@ std::string Today();
 // the waivers that match nothing, and says why one that names a finding falls short.
 void ApplyWaivers(const std::vector<Waiver>& waivers, reports::Results& results, const std::string& today = Today());
 
-// Waivers that cover the findings which count or were waived, and nothing worse. They have no expiry date.
+// Takes back the waivers of stored results whose date has passed.
+void ExpireWaivers(reports::Results& results, const std::string& today = Today());
+
+// Waivers that cover the findings which count or were waived, and nothing worse. The latter keep their expiry date.
 std::vector<Waiver> PinnedWaivers(const reports::Results& results, const std::string& reason);
 
 }  // namespace opconform::harness

@@ -12,6 +12,16 @@ target_compile_definitions(harness_tests PRIVATE GOLDEN_DIR="${PROJECT_SOURCE_DI
 add_test(NAME layers.check_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layers_test")
 set_tests_properties(layers.check_can_fail PROPERTIES LABELS unit)
 
+# The tests of the label `slow` do the same and more, but are not built under a sanitizer.
+if(OPCONFORM_SANITIZE)
+  foreach(route IN ITEMS library model described finding file shards bench source)
+    add_test(NAME route.${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/route_test" $<TARGET_FILE:opconform>
+             "${PROJECT_BINARY_DIR}/routes" ${route})
+    set_tests_properties(route.${route} PROPERTIES LABELS route TIMEOUT 900
+                         ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER} -fsanitize=${OPCONFORM_SANITIZE}")
+  endforeach()
+endif()
+
 # Each operator on each of our own targets.
 foreach(target IN ITEMS host npu-sim)
   foreach(operator IN ITEMS celu log2 erfc reflection_pad1d normal_tensor_float)

@@ -97,8 +97,8 @@ TEST(Atk, AnUnboundedRangeHoldsItsEndsAndNothingOutside) {
 TEST(Atk, CountsOtherOperatorsAndListsIgnoredFields) {
   const ImportedCases imported = Parse(kAtk, "a.json");
   ASSERT_EQ(imported.skipped.size(), 1);
-  EXPECT_EQ(imported.skipped[0].example, "Matmul");
-  EXPECT_FALSE(imported.skipped[0].blocking);
+  EXPECT_EQ(imported.skipped[0].reason, "a.json: no known operator is named Matmul");
+  EXPECT_TRUE(imported.skipped[0].is_of_other_operator);
   EXPECT_THAT(imported.notes, ElementsAre("a.json: ignored fields: inputs.backward, standard"));
 }
 
@@ -158,7 +158,7 @@ TEST(Ttk, GivesTheCallsThatItDescribes) {
 
   ASSERT_EQ(imported.skipped.size(), 2);
   EXPECT_EQ(imported.skipped[0].reason, "t.csv: is_enabled is false");
-  EXPECT_EQ(imported.skipped[1].example, "aclnnAdd");
+  EXPECT_EQ(imported.skipped[1].reason, "t.csv: no known operator is named aclnnAdd");
   EXPECT_THAT(imported.notes, ElementsAre("t.csv: ignored fields: remark"));
 }
 
@@ -230,7 +230,8 @@ TEST(Atk, PythonsNonFiniteNumbersAreRead) {
   const auto with = [](const char* range) { return Parse(Replaced(kAtk, "[0, \"inf\"]", range), "a.json").cases; };
   EXPECT_TRUE(with("[-Infinity, Infinity] /* \" */") == with(R"(["-inf", "inf"])"));
   EXPECT_TRUE(with("// \"\n NaN") == with("\"nan\""));
-  EXPECT_EQ(Parse(Replaced(kAtk, "Matmul", R"(\"NaN)"), "a.json").skipped.at(0).example, "\"NaN");
+  EXPECT_EQ(Parse(Replaced(kAtk, "Matmul", R"(\"NaN)"), "a.json").skipped.at(0).reason,
+            "a.json: no known operator is named \"NaN");
 }
 
 TEST(Ttk, KernelRowsBecomeCallsOnlyWhereTheyMeanOne) {
@@ -251,8 +252,7 @@ erfc;((5, 2),);('float32',);('NHWC',);ELEWISE;('float32',);
   EXPECT_THAT(CallAt(imported, 0).Output()->shape, ElementsAre(5, 2));
   EXPECT_EQ(CallAt(imported, 1).op->name(), "log2");
   EXPECT_THAT(std::get<IntArray>(CallAt(imported, 2).Attribute(0)), ElementsAre(1, 2));
-  ASSERT_EQ(imported.skipped.size(), 3);
-  EXPECT_EQ(imported.skipped[0].cases, 2);
+  EXPECT_EQ(imported.skipped.size(), 4);
 }
 
 TEST(OurFormat, HoldsImportedCasesWithoutLoss) {

@@ -50,6 +50,11 @@ Views GlossaryOf(const Results& results) {
   add("Warning",
       "Worth a look, but allowed: a gross error that the standard lets through, or a kernel that is irregular but may "
       "work.");
+  add("Guessed",
+      "A fault on a call whose arguments opconform had to guess. It may be no defect, so the run is incomplete.");
+  add("Cell",
+      "One operator, form, dtype and aspect. It is judged, excused by a rule, or not judged. A run is whole only if "
+      "none is of the last kind.");
   add("Waived", "The user has accepted the finding, with a reason.");
   add("Dot", "Nothing of that kind was run.");
   add("Phase, executor",

@@ -8,6 +8,7 @@
 #include "reports/output.h"
 #include "reports/page/view.h"
 #include "reports/speed_text.h"
+#include "reports/table_text.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
 
@@ -16,8 +17,12 @@ namespace {
 
 std::vector<std::string> GridDTypes(const Results& results) {
   std::vector<std::string> dtypes;
-  for (const auto& [cell, calls] : results.measurements.calls) {
-    if (std::ranges::count(dtypes, cell.dtype) == 0) dtypes.push_back(cell.dtype);
+  const auto add = [&](const std::string& dtype) {
+    if (std::ranges::count(dtypes, dtype) == 0) dtypes.push_back(dtype);
+  };
+  for (const auto& [cell, calls] : results.measurements.calls) add(cell.dtype);
+  for (const auto& [cell, evidence] : results.measurements.evidence) {
+    if (evidence.failed > 0 && cell.aspect == Aspect::kShapes) add(cell.dtype);
   }
   std::ranges::sort(dtypes, DTypeBefore);
   return dtypes;
@@ -53,10 +58,9 @@ View GridCell(const Results& results, const OperatorDtype& cell, const std::stri
   if (!others.empty()) {
     const Finding& first = *others[0];
     const std::string& rule = first.key.rule;
-    marks.push_back(
-        Mark(Badge(Counts(first, results.run) ? Status::kFail : Status::kNoted, rule.substr(0, rule.find('.'))),
-             prefix + FindingStem(first.key),
-             Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
+    marks.push_back(Mark(Badge(FindingStatus(first, results.run), rule.substr(0, rule.find('.'))),
+                         prefix + FindingStem(first.key),
+                         Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
   }
   return CellOf(marks);
 }
@@ -148,10 +152,11 @@ bool DTypeBefore(const std::string& a, const std::string& b) {
 View OverviewOf(const Entry& entry, const std::string& prefix) {
   const Results& results = entry.results;
   const std::vector<std::string> dtypes = GridDTypes(results);
+  const std::vector<Shortfall> shortfalls = ShortfallsOf(results);
   const auto row = [&](const std::string& op) {
     return Object(
         {{"op", op},
-         {"badge", Badge(OperatorStatus(results, op))},
+         {"badge", Badge(OperatorStatus(results, op, shortfalls))},
          {"cells", Each(dtypes, [&](const std::string& dtype) { return GridCell(results, {op, dtype}, prefix); })}});
   };
   // Where they do not all fit on the first screen, the worst come first, and a line counts them.
@@ -159,7 +164,8 @@ View OverviewOf(const Entry& entry, const std::string& prefix) {
   std::string tally;
   if (operators.size() > kOperatorsOnAScreen) {
     std::map<Status, std::vector<std::string>, std::greater<>> by_status;
-    for (const std::string& op : std::exchange(operators, {})) by_status[OperatorStatus(results, op)].push_back(op);
+    for (const std::string& op : std::exchange(operators, {}))
+      by_status[OperatorStatus(results, op, shortfalls)].push_back(op);
     for (const auto& [status, names] : by_status) {
       operators.insert(operators.end(), names.begin(), names.end());
       tally += fmt::format("{}{}: {}", tally.empty() ? "" : "; ", Name(status), Counted(names.size(), "operator"));
@@ -172,6 +178,7 @@ View OverviewOf(const Entry& entry, const std::string& prefix) {
       {"headline", Headline(results)},
       {"tone", Slug(Name(RunStatus(results)))},
       {"description", results.target.description},
+      {"basis", Basis(results)},
       {"limitations", Texts(Limitations(results))},
       {"caveats", Texts(Caveats(results))},
       {"standards_that_hold", StandardsThatHold(results)},

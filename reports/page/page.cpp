@@ -112,6 +112,7 @@ View LibraryOf(std::span<const Entry> entries, size_t index) {
       {"labels", Texts(labels)},
       {"finding_operators", Texts(operators)},
       {"unused_waivers", Texts(results.unused_waivers)},
+      {"table", TableOf(results)},
       {"gaps", Each(GapsByReason(results), GapRow)},
       {"idle_rules", IdleRules(results)},
       {"file_cases", CasesOf(results)},
@@ -156,7 +157,7 @@ View Badge(Status status, std::string_view word) {
 }
 
 View FindingBadge(const Finding& finding, const Run& run) {
-  return Badge(Counts(finding, run) ? Status::kFail : Status::kNoted, Label(finding, run));
+  return Badge(FindingStatus(finding, run), Label(finding, run));
 }
 
 std::string RuleAnchor(const std::string& rule) { return "rule-" + Slug(rule); }

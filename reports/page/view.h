@@ -72,6 +72,9 @@ Views GlossaryOf(const Results& results);
 View OverviewOf(const Entry& entry, const std::string& prefix);
 View SideBySide(std::span<const Entry> entries);
 
+// The verdict's table, and its excuses.
+View TableOf(const Results& results);
+
 // Errors, distributions and other figures.
 View MeasurementsOf(const Results& results);
 

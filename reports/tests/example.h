@@ -71,6 +71,17 @@ inline Results PassingResults() {
     measured.accuracy[{op, "FLOAT"}] = measured.accuracy[{op, "INT32->FLOAT"}] = ExampleAccuracy(0.75);
   }
   measured.calls[{"normal", "FLOAT"}] = 40;
+  for (const auto& [op_dtype, calls] : measured.calls) {
+    for (const Aspect aspect : kAspects) {
+      const Cell cell{op_dtype.op, false, op_dtype.dtype, aspect};
+      results.table[cell] = {.asked = true, .floor = {.small = 16, .large = 4096, .share = 0.9}};
+      measured.evidence[cell] = {
+          .calls = calls, .smallest = 1, .largest = 65539, .elements = aspect == Aspect::kValues ? 9000U : 0U};
+    }
+  }
+  results.excuses = {{"layout.unstated", {"The page does not mark it.", "API pages"}},
+                     {"cases.cap", {"It is too large.", "The flags", true}}};
+  measured.evidence[{"celu", false, "FLOAT", Aspect::kLayouts}].excused["layout.unstated"] = {.calls = 7};
   Distribution& normal = measured.distributions[{"normal", "FLOAT"}];
   normal = {.samples = 1'000'000, .sum = 25, .sum_of_squares = 1'000'300};
   normal.tests["variance"] = {4, 0.31, 1e-9, "variance 1.0003"};

@@ -84,11 +84,53 @@ TEST(Verdict, FollowsWhatCounts) {
   EXPECT_EQ(Headline(results), "Conforms, with waivers");
 }
 
+const Cell kCell{"erfc", false, "INT32", Aspect::kShapes};
+
+TEST(Verdict, APassSaysWhatItRestsOn) {
+  Results results = PassingResults();
+  results.measurements.evidence.erase(kCell);
+  results.table[kCell].excuse = "layout.unstated";
+  EXPECT_EQ(Headline(results), "Conforms");
+  EXPECT_THAT(Summary(results, false),
+              HasSubstr("Excused: layout.unstated (1 cell, 7 calls).\nThe pass rests on 29 of 30 cells (1 excused), "
+                        "from 640 calls of 1 to 65,539 elements, 45,000 values"));
+}
+
+TEST(Verdict, ACellThatIsNoLongerJudgedIsARegression) {
+  for (const auto lose :
+       {+[](Results& r) { r.table.erase(kCell); }, +[](Results& r) { r.measurements.evidence[kCell].declined = 200; },
+        +[](Results& r) { r.table[kCell].floor = {}, r.measurements.evidence[kCell].largest = 64; }}) {
+    Results results = PassingResults();
+    lose(results);
+    const Comparison comparison = Compare(results, PassingResults());
+    EXPECT_EQ(comparison.verdict, Verdict::kFails);
+    EXPECT_THAT(comparison.lost, testing::ElementsAre(HasSubstr("erfc in INT32: shapes")));
+  }
+}
+
+TEST(JUnit, NoNameRepeatsInASuite) {
+  Entry entry{PassingResults()};
+  entry.results.gaps = {{"erfc", "why", 2, "", false}, {"erfc", "why", 3, "", false, true}};
+  const std::string xml = JUnitText({&entry, 1});
+  EXPECT_THAT(xml, testing::AllOf(HasSubstr("name=\"not run: why\""), HasSubstr("name=\"not run: why (2)\"")));
+}
+
 TEST(Verdict, APartialRunNeverReadsAsAFullPass) {
   const std::pair<void (*)(Results&), Verdict> ways[] = {
       {[](Results& r) { r.run.interrupted = true; }, Verdict::kIncomplete},
       {[](Results& r) { r.measurements.cases = 0; }, Verdict::kIncomplete},
       {[](Results& r) { r.gaps = {{.op = "erfc", .reason = "missing", .blocking = true}}; }, Verdict::kIncomplete},
+      {[](Results& r) { r.run.superseded = true; }, Verdict::kIncomplete},
+      {[](Results& r) { r.measurements.evidence.erase(kCell); }, Verdict::kIncomplete},
+      {[](Results& r) { r.measurements.evidence[kCell].largest = 4095; }, Verdict::kIncomplete},
+      {[](Results& r) { r.measurements.evidence[kCell].smallest = 17; }, Verdict::kIncomplete},
+      {[](Results& r) { r.measurements.evidence[kCell].declined = 23; }, Verdict::kIncomplete},
+      {[](Results& r) { r.table[kCell].floor.binades = 1; }, Verdict::kIncomplete},
+      {[](Results& r) { r.findings = {{.severity = Severity::kWarning, .guessed = true}}; }, Verdict::kIncomplete},
+      {[](Results& r) { r.measurements.evidence[kCell] = {.failed = 1}; }, Verdict::kConforms},
+      {[](Results& r) { r.table[kCell] = {.floor = {.binades = 1}, .reason = "no formula"}; }, Verdict::kConforms},
+      {[](Results& r) { r.measurements.evidence[kCell].excused["cases.cap"] = {1}; }, Verdict::kConforms},
+      {[](Results& r) { r.table.clear(); }, Verdict::kConforms},
       {[](Results& r) { r.run.narrowed = true; }, Verdict::kConforms},
       {[](Results& r) { r.run.shard_count = 2; }, Verdict::kConforms},
       {[](Results& r) { r.run.level = "cases"; }, Verdict::kConforms},
@@ -105,7 +147,8 @@ TEST(Verdict, APartialRunNeverReadsAsAFullPass) {
 
 TEST(Gaps, WithOneReasonAreShownAsOne) {
   Results results = PassingResults();
-  results.gaps = {{"celu", "too large", 2}, {"erfc", "too large", 3}, {"normal", "missing", 0, "", true}};
+  results.gaps = {
+      {"celu", "too large", 2, "", false}, {"erfc", "too large", 3, "", false}, {"normal", "missing", 0, "", true}};
   EXPECT_THAT(Summary(results, false), HasSubstr("  normal:\n    missing\n  5 cases of celu, erfc:\n    too large\n"));
 }
 

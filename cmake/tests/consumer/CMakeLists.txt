@@ -31,3 +31,6 @@ opconform_add_tests(declaring WITH opconform::host OPERATORS erfc SUPPORTS suppo
 # Its second operator is known only from a description.
 opconform_add_tests(refusing WITH opconform::host OPERATOR_FILES operators.json)
 set_tests_properties(conformance.refusing.all PROPERTIES PASS_REGULAR_EXPRESSION "cube FLOAT: refused")
+
+# A file of cases takes the place of the level.
+opconform_add_tests(opconform::host OPERATORS erfc ARGS --cases cases.csv)

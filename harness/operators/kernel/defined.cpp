@@ -1,10 +1,14 @@
 #include "harness/operators/kernel/defined.h"
 
+#include <fmt/core.h>
 #include "harness/check/result_checker.h"
 #include "harness/generate/special_values.h"
 #include "harness/generate/suite.h"
+#include "harness/model/excuse.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
+#include "harness/operators/kernel/name_match.h"
+#include "reports/merge.h"
 
 namespace opconform::harness {
 namespace {
@@ -24,10 +28,18 @@ IntArray GuessList(Shape shape, uint64_t variant) {
 
 class DefinedOperator : public Contract, public CaseSource, public ResultChecker {
  public:
-  explicit DefinedOperator(KernelDefinition definition) : definition_(std::move(definition)) {}
+  explicit DefinedOperator(KernelDefinition definition)
+      : definition_(std::move(definition)),
+        match_(definition_.computes ? NameMatch::Of(definition_, *definition_.computes) : std::nullopt) {}
 
   RuleList OwnRules() const override { return {}; }
-  RuleList ResultRules() const override { return {}; }
+  RuleList ResultRules() const override { return match_ ? match_->described().contract().ResultRules() : RuleList(); }
+  bool MayDecline() const override { return true; }
+
+  bool DefinesValues(const Call& call) const override {
+    const std::optional<Call> described = Described(call);
+    return described && HasJudgedValues(*described, Product::kAtlasA2);
+  }
 
   void Review(const Call& call, Product /*product*/, RuleList& found) const override {
     if (!HasNullArgument(call) && !Contains(definition_.rows, RowOf(call))) found.push_back(&rules::kInputDType);
@@ -67,7 +79,7 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
     for (const size_t position : call.prototype().attributes()) {
       const Parameter& parameter = call.prototype().parameters()[position];
       const bool takes_any = parameter.kind != kIntArray && parameter.dtype != DType::kInt64;
-      if (!takes_any && (relates_shapes || call.arguments[position] != DefaultOf(parameter))) return true;
+      if (!takes_any && (relates_shapes || call.arguments[position] != definition_.DefaultOf(parameter))) return true;
     }
     return std::ranges::any_of(OutputsOf(call),
                                [&](const Tensor* output) { return output->shape != DefaultOutput(call, 0).shape; });
@@ -80,6 +92,7 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
 
   // The other families reach only the first row of each dtype.
   void AddCases(Suite& suite) const override {
+    if (match_) AddCasesOfTheDescription(suite);
     for (const DTypeRow& row : definition_.rows) {
       for (const Shape& shape : {Shape{1}, {7}, {3, 5}, {4, 4}, {2, 3, 5}, {2, 3, 4, 5}, {1001}, {67, 131}, {70'001}}) {
         for (uint64_t variant = 0; variant < kListGuesses; ++variant) {
@@ -101,8 +114,31 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
     }
   }
 
-  void Check(const CallResult& /*result*/, Judgement& /*judgement*/) const override {}
-  Bytes Reference(const Call& /*call*/, std::span<const ElementReader> /*inputs*/) const override { return {}; }
+  std::vector<Call> PlainerAttributes(const Call& call) const override {
+    Call plain = call;
+    for (const size_t position : call.prototype().attributes()) {
+      const Parameter& parameter = call.prototype().parameters()[position];
+      if (definition_.defaults.contains(parameter.name)) plain.arguments[position] = definition_.DefaultOf(parameter);
+    }
+    return {plain};
+  }
+
+  void Check(const CallResult& result, Judgement& judgement) const override {
+    if (!match_) return;
+    std::optional<Call> described = Described(result.call);
+    if (described && HasJudgedValues(*described, Product::kAtlasA2)) return CheckAs(*described, result, judgement);
+    if (described) described->Output()->shape = described->op->contract().DefaultOutput(*described, 0).shape;
+    if (!described || !HasJudgedValues(*described, Product::kAtlasA2))
+      return judgement.ExcuseValues(Excuse::kNoFormula, Count(result.call.Output()->shape));
+    judgement.Omit(fmt::format("the operator infers another shape than {} has, which was matched by name; if it "
+                               "computes something else, add --no-match",
+                               described->op->name()),
+                   ResultRules());
+  }
+
+  Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const override {
+    return DefinesValues(call) ? match_->described().checker().Reference(*Described(call), inputs) : Bytes();
+  }
 
  private:
   // The first that starts so.
@@ -113,16 +149,41 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
     return found == definition_.rows.end() ? nullptr : &*found;
   }
 
-  Argument DefaultOf(const Parameter& parameter) const {
-    const auto found = definition_.defaults.find(parameter.name);
-    if (found == definition_.defaults.end()) return {};
-    if (parameter.kind == kIntArray) return IntArray(found->second.begin(), found->second.end());
-    return Scalar::Of(parameter.dtype, found->second.empty() ? 0 : found->second[0]);
+  std::optional<Call> Described(const Call& call) const { return match_ ? match_->ToDescribed(call) : std::nullopt; }
+
+  void AddCasesOfTheDescription(Suite& suite) const {
+    Suite theirs = suite.For(match_->described());
+    theirs.op().cases().AddCases(theirs);
+    const Call usual = SampleIn(suite.op(), definition_.rows[0], {1}, 0);
+    for (const Case& test_case : theirs.TakeCases()) {
+      std::vector<Call> steps;
+      for (const Call& call : test_case.steps) {
+        if (std::optional<Call> own = match_->ToOwn(call, usual)) steps.push_back(*std::move(own));
+      }
+      if (!steps.empty()) suite.Add(std::string(Suite::TopicOf(test_case)), std::move(steps));
+    }
+  }
+
+  // The figures and the findings go under the folder's name.
+  void CheckAs(const Call& described, const CallResult& result, Judgement& judgement) const {
+    const size_t before = judgement.outcome().violations.size();
+    described.op->checker().Check({described, result.inputs, result.outputs}, judgement);
+    for (Violation& violation : std::span(judgement.outcome().violations).subspan(before))
+      violation.expected += fmt::format("; the formula is that of {}, matched by name", described.op->name());
+    reports::Measurements renamed;
+    const auto rename = [&](auto& from, auto& to) {
+      const auto& name = described.op->name();
+      for (auto row = from.lower_bound({name}); row != from.end() && row->first.op == name; row = from.erase(row))
+        to[{result.call.op->name(), row->first.dtype}] = std::move(row->second);
+    };
+    rename(judgement.measurements().accuracy, renamed.accuracy);
+    rename(judgement.measurements().distributions, renamed.distributions);
+    Merge(judgement.measurements(), renamed);
   }
 
   Argument AttributeFor(const Parameter& parameter, const Shape& shape, uint64_t variant) const {
     if (parameter.dtype == DType::kBool) return Scalar{DType::kBool, variant % 2};
-    if (Argument usual = DefaultOf(parameter); usual != Argument() || parameter.is_optional) return usual;
+    if (Argument usual = definition_.DefaultOf(parameter); usual != Argument() || parameter.is_optional) return usual;
     if (parameter.kind == kIntArray) return GuessList(shape, variant);
     return Scalar::Of(parameter.dtype, parameter.dtype == DType::kInt64 ? static_cast<double>(variant % 3) : 1.5);
   }
@@ -146,9 +207,17 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
   }
 
   KernelDefinition definition_;
+  std::optional<NameMatch> match_;
 };
 
 }  // namespace
+
+Argument KernelDefinition::DefaultOf(const Parameter& parameter) const {
+  const auto found = defaults.find(parameter.name);
+  if (found == defaults.end()) return {};
+  if (parameter.kind == kIntArray) return IntArray(found->second.begin(), found->second.end());
+  return Scalar::Of(parameter.dtype, found->second.empty() ? 0 : found->second[0]);
+}
 
 std::shared_ptr<const Operator> MakeDefined(KernelDefinition definition) {
   const Signature signature = definition.signature;

@@ -1,5 +1,5 @@
-// An operator of which only the definition in its source folder is known. No formula says what it computes, so what is
-// judged is what the model of the core reports, and that a repeated call gives the same result.
+// An operator in the terms of the definition in its source folder. What is judged is what the model of the core
+// reports, that a repeated call gives the same result, and its values if a description was found by its name.
 #pragma once
 
 #include <map>
@@ -14,6 +14,12 @@ struct KernelDefinition {
   std::vector<DTypeRow> rows;
   std::map<std::string, std::vector<double>> defaults;  // by attribute; a number is a list of one
   bool reads_shape = false;                             // its tiling depends on more than the number of elements
+  bool api_broadcasts = false;                          // its hand-written API, so that the kernel never has to
+  std::vector<std::string> unused;                      // the parameters of the signature for which the folder has none
+  std::shared_ptr<const Operator> computes;             // may be null
+
+  // Null if the attribute has none.
+  Argument DefaultOf(const Parameter& parameter) const;
 };
 
 std::shared_ptr<const Operator> MakeDefined(KernelDefinition definition);

@@ -12,12 +12,13 @@ target_compile_definitions(opconform_trial INTERFACE
   NO_RUNTIME_SPECIMEN="$<TARGET_FILE:opconform_specimen_no_runtime>"
   ERFC_SPECIMEN="$<TARGET_FILE:opconform_specimen_erfc>"
   BORROWER="$<TARGET_FILE:opconform_specimen_borrower>"
+  SABOTEUR="$<TARGET_FILE:opconform_saboteur>"
   COMPILER="${CMAKE_CXX_COMPILER}"
   SANITIZER_FLAG="${sanitizer_flag}"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PROOF_DIR="${PROJECT_BINARY_DIR}/proof")
 add_dependencies(opconform_trial opconform opconform_specimen opconform_specimen_minimal opconform_specimen_no_runtime
-                 opconform_specimen_erfc opconform_specimen_borrower)
+                 opconform_specimen_erfc opconform_specimen_borrower opconform_saboteur opconform_framework)
 
 opconform_add_gtest(harness_proof_tests SOURCES described_test.cpp proof_test.cpp reproducer_test.cpp
                     LIBRARIES opconform_trial opconform_harness_formats LABEL slow)
@@ -27,10 +28,10 @@ opconform_add_gtest(harness_verdict_tests
                     SOURCES bench_test.cpp explanation_test.cpp false_accusation_test.cpp false_pass_test.cpp
                             nothing_lost_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
-if(NOT OPCONFORM_SANITIZE)
-  opconform_add_gtest(harness_kernel_tests SOURCES kernel_test.cpp LIBRARIES opconform_trial LABEL slow)
-  add_dependencies(harness_kernel_tests opconform_framework)
-endif()
+opconform_add_gtest(harness_kernel_tests SOURCES kernel_test.cpp kernel_verdict_test.cpp LIBRARIES opconform_trial
+                    LABEL slow)
+opconform_add_gtest(harness_saboteur_tests SOURCES saboteur_test.cpp LIBRARIES opconform_trial opconform_harness_run
+                    LABEL slow)
 opconform_add_gtest(harness_thread_tests SOURCES threads_test.cpp LIBRARIES opconform_trial LABEL threads)
 add_dependencies(harness_thread_tests opconform_host opconform_npu_sim)
 

@@ -140,9 +140,96 @@ TEST_F(FalsePassTest, ARuntimeCallThatFailsIsReported) {
 
 TEST_F(FalsePassTest, TheVerdictLineCountsTheCasesThatWereNotRun) {
   WriteCases("cases.json", {ErfcOf("FLOAT"), ErfcOf("FLOAT", 1 << 20), ErfcOf("FLOAT", 1 << 21)});
-  EXPECT_EQ(Run({"run", "--cases", "cases.json", "--max-case-mib", "1", "--out", "report"}), 0);
-  EXPECT_THAT(output_, testing::ContainsRegex("passes \\(1 case, [^;]*; 2 cases not run;"));
+  EXPECT_EQ(Run({"run", "--cases", "cases.json", "--max-case-mib", "1", "--out", "report"}), 2);
+  EXPECT_THAT(output_, testing::ContainsRegex("Incomplete \\(1 case, [^;]*; 2 cases not run;"));
   EXPECT_EQ(Name(RuleStatus(trial_.Results(), "accuracy.special")), "partly run");
+}
+
+TEST_F(FalsePassTest, EveryRowOfACaseFileIsAskedForUnlessAFlagLeavesItOut) {
+  const std::string good = "aclnnErfc,\"((9,), (9,))\",float32,,\n";
+  const std::pair<const char*, const char*> rows[] = {
+      {"aclnnErcf,\"((9,), (9,))\",float32,,", "no known operator is named aclnnErcf"},
+      {"aclnnErfc,\"((9,), (9,))\",float32,\"('lost.npy',)\",", "names a file that is not there"},
+      {"aclnnSigmoid,\"((9,), (9,))\",float32,,", "has no aclnnSigmoid"},
+      {"aclnnErfc,\"((1048576, 262144), (1048576, 262144))\",float32,,", "memory"},
+      {"aclnnErfc,\"((9,), (9,))\",flaot32,,", "rows.csv:3: tensor_dtypes"}};
+  const auto judge = [&](const std::string& row, const std::string& flags = "") {
+    Write("rows.csv",
+          "api_name,tensor_view_shapes,tensor_dtypes,manual_tensor_binaries,is_enabled\n" + good + row + "\n");
+    return Shell(R"("$0" run --cases rows.csv --out report )" + flags);
+  };
+  for (const auto& [row, reason] : rows) {
+    EXPECT_EQ(judge(row), 2) << output_;
+    EXPECT_THAT(output_, HasSubstr(reason));
+    EXPECT_EQ(trial_.Results().measurements.cases, 1U);
+    EXPECT_EQ(judge(row, "--filter '*row 1'"), 0) << output_;
+    EXPECT_EQ(judge(row + std::string("False")), 0) << output_;
+  }
+  for (const size_t other : {0, 2}) EXPECT_EQ(judge(rows[other].first, "--op erfc"), 0) << output_;
+}
+
+TEST_F(FalsePassTest, ValuesAreSweptInALibraryWithoutTheInPlaceForm) {
+  WriteSupport(R"("erfc": {"in_place": false})");
+  EXPECT_EQ(Run({"run", "--target", ERFC_SPECIMEN, "--level", "quick", "--supports", "supports.json", "--dtype",
+                 "FLOAT16", "--filter", "*/values/every-value/*", "--out", "report"}),
+            0)
+      << output_;
+  EXPECT_TRUE(trial_.Results().measurements.accuracy.at({"erfc", "FLOAT16"}).IsWorstExact());
+}
+
+TEST_F(FalsePassTest, ANullWidensNoWaiver) {
+  for (const std::string key : {"product", "dtype", "operator", "symptom", "max_ulp", "expires"}) {
+    WriteWaivers(R"({"rule": "accuracy.ulp", "reason": "known", ")" + key + "\": null}");
+    EXPECT_EQ(JudgeErfc("", "--waivers waivers.json"), 2);
+    EXPECT_THAT(output_, HasSubstr(key + ": is null"));
+  }
+}
+
+TEST_F(FalsePassTest, AWaiversExpiryStaysWithTheResults) {
+  ASSERT_EQ(JudgeErfc("glibc", "--dtype FLOAT --accuracy strict"), 1);
+  ASSERT_EQ(
+      Shell(R"("$0" waive report --expires 2999-01-31 >w.json && "$0" report report --waivers w.json --out report)"),
+      0);
+  ASSERT_EQ(Run({"waive", "report"}), 0);
+  EXPECT_THAT(output_, HasSubstr(R"("expires": "2999-01-31")"));
+  EXPECT_EQ(Run({"report", "report", "--out", "later"}), 0);
+  EXPECT_EQ(Shell(R"(sed -i s/2999-01-31/2001-01-31/ report/results.json && "$0" report report --out later)"), 1);
+  EXPECT_THAT(output_, HasSubstr("its waiver expired on 2001-01-31"));
+}
+
+TEST_F(FalsePassTest, NoRulePassesWhileAShardIsMissing) {
+  for (const std::string shard : {"1", "2"})
+    ASSERT_EQ(JudgeErfc("", "--dtype FLOAT --shard " + shard + "/3", shard.c_str()), 0);
+  ASSERT_EQ(Run({"report", "1", "2", "--out", "report"}), 2);
+  const reports::Results results = trial_.Results();
+  for (const reports::Rule& rule : results.rules) EXPECT_NE(Name(RuleStatus(results, rule.id)), "pass") << rule.id;
+}
+
+TEST_F(FalsePassTest, AnInterruptedRunCountsEveryCaseThatItLeaves) {
+  ASSERT_EQ(
+      Shell(
+          R"("$0" list cases --level quick --op celu,log2,erfc,reflection_pad1d,normal_tensor_float,silu --rule args.null | wc -l)"),
+      0);
+  const uint64_t cases = std::stoull(output_);
+  Shell(R"("$0" run --target "$1" --level quick --op all --rule args.null --jobs 1 --out report 2>log &
+           while kill -0 $! && ! grep -qs cases log; do sleep 0.01; done; kill -TERM $!; wait $!)",
+        "slow-start");
+  const reports::Results results = trial_.Results();
+  ASSERT_TRUE(results.run.interrupted) << output_;
+  EXPECT_EQ(results.measurements.cases + CountGapCases(results).whole, cases) << output_;
+}
+
+TEST_F(FalsePassTest, ABaselineOfAnotherKindIsRefused) {
+  ASSERT_EQ(JudgeErfc(""), 0);
+  const std::string bench =
+      R"("$0" bench --target "$1" --level quick --op erfc --dtype FLOAT --rounds 1 --filter '*/dense/*/1' )";
+  ASSERT_EQ(Shell(bench + "--out bench"), 0) << output_;
+  for (const std::string& command :
+       {std::string(R"("$0" report report --baseline bench --out changes)"),
+        std::string(R"("$0" report bench --baseline report --out changes)"), bench + "--baseline report"}) {
+    EXPECT_EQ(Shell(command), 2) << output_;
+    EXPECT_THAT(output_, HasSubstr("name a baseline of the same kind"));
+  }
 }
 
 TEST_F(FalsePassTest, ALibraryConformsForTheSubsetThatItDeclares) {

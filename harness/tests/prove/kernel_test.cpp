@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "harness/tests/prove/command_fixture.h"
+#include "harness/tests/prove/kernel_fixture.h"
 
 namespace opconform {
 namespace {
@@ -13,39 +13,6 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-
-constexpr const char* kKernel = "my op/op_kernel/leaky_relu_custom.cpp";
-constexpr const char* kHost = "my op/op_host/leaky_relu_custom.cpp";
-
-class KernelSource : public CommandFixture {
- protected:
-  KernelSource() {
-    setenv("XDG_CACHE_HOME", PROOF_DIR "/cache", 1);
-    Use("leaky_relu_custom");
-  }
-
-  void Use(const std::string& example) const {
-    fs::remove_all(trial_.dir() / "my op");
-    fs::copy(SOURCE_DIR "/examples/kernels/" + example, trial_.dir() / "my op", fs::copy_options::recursive);
-  }
-
-  void Replace(const std::string& file, const std::string& old_text, const std::string& new_text) const {
-    std::string text = Read(file);
-    Write(file, text.replace(text.find(old_text), old_text.size(), new_text));
-  }
-
-  int Judge(const std::string& flags = "") {
-    return Shell(R"("$0" run --kernel 'my op' --level quick --out report )" + flags);
-  }
-
-  reports::Finding FindingUnder(std::string_view rule) const {
-    for (const reports::Finding& finding : trial_.Results().findings) {
-      if (finding.key.rule == rule) return finding;
-    }
-    ADD_FAILURE() << "no finding under " << rule << '\n' << output_;
-    return {};
-  }
-};
 
 TEST_F(KernelSource, InMsopgenStyleConformsAndIsLeftAsItWas) {
   ASSERT_EQ(Judge("--op leaky_relu"), 0) << output_;
@@ -60,13 +27,6 @@ TEST_F(KernelSource, InRepositoryStyleIsJudgedInEachDeclaredDtype) {
   EXPECT_THAT(trial_.Results().findings, IsEmpty());
   for (const char* dtype : {"FLOAT", "FLOAT16"})
     EXPECT_GT(trial_.Results().measurements.accuracy.at({"squared_difference", dtype}).elements, 65536U);
-}
-
-TEST_F(KernelSource, AWrongValueShowsOnlyWithAFormula) {
-  Replace(kKernel, "data.slope, count", "-data.slope, count");
-  EXPECT_EQ(Judge(), 0) << output_;
-  EXPECT_THAT(output_, HasSubstr("Values were not judged"));
-  EXPECT_EQ(Judge("--op leaky_relu"), 1) << output_;
 }
 
 TEST_F(KernelSource, AFindingNamesTheLineAndReplaysUntilItIsFixed) {
@@ -102,13 +62,6 @@ TEST_F(KernelSource, ACaseFileInTheDefinitionsNamesRunsAndReplays) {
   }
 }
 
-TEST_F(KernelSource, AWriteIntoThePaddingIsAWarning) {
-  Replace(kHost, "(count + kCores - 1) / kCores", "(count + 8 * kCores - 1) / (8 * kCores) * 8");
-  Replace(kKernel, "DataCopyPad(output[first], out, bytes)", "DataCopy(output[first], out, (count + 7) / 8 * 8)");
-  ASSERT_EQ(Judge(), 0) << output_;
-  EXPECT_EQ(FindingUnder("kernel.gm-padding").severity, reports::Severity::kWarning);
-}
-
 TEST_F(KernelSource, ArithmeticInSpareLanesIsNoFinding) {
   Replace(kKernel, "data.slope, count", "data.slope, kTile");
   ASSERT_EQ(Judge("--op leaky_relu"), 0) << output_;
@@ -137,14 +90,43 @@ TEST_F(KernelSource, TheFileThatCMakeNamesForTheChipIsBuilt) {
   EXPECT_EQ(Judge(), 0) << output_;
 }
 
-TEST_F(KernelSource, MustBroadcastIfItInfersSoAndItsApiDoesNot) {
-  Use("squared_difference");
-  Write("my op/op_host/squared_difference_infershape.cpp", R"(#include "infershape_broadcast_util.h"
-    IMPL_OP_INFERSHAPE(SquaredDifference).InferShape(Ops::Base::InferShape4Broadcast);)");
-  EXPECT_EQ(Judge(), 1) << output_;
-  fs::create_directory(trial_.dir() / "my op/op_api");
-  Write("my op/op_api/aclnn_squared_difference.cpp", "x = l0op::BroadcastTo(x, shape, executor);");
-  EXPECT_EQ(Judge(), 0) << output_;
+TEST_F(KernelSource, IsRebuiltAfterAnyChangeToWhatItIncludes) {
+  Replace(kKernel, "using namespace AscendC;", "#include <common.h>\n#include <found.h>\nusing namespace AscendC;");
+  Replace(kKernel, "data.slope, count", "COMMON * FOUND * data.slope, count");
+  Shell(
+      "mkdir -p common/inc first second; echo '#define COMMON 1' >common/inc/common.h; echo '#define FOUND 1' "
+      ">second/found.h");
+  const auto judge = [&] {
+    return Shell(R"(CPATH=first:second "$0" run --kernel 'my op' --level quick --filter '*/hard-values/*')");
+  };
+  ASSERT_EQ(judge(), 0) << output_;
+  Write("common/inc/common.h", "#define COMMON -1");
+  EXPECT_EQ(judge(), 1) << output_;
+  Write("second/found.h", "#define FOUND -1");
+  EXPECT_EQ(judge(), 0) << output_;
+  Write("first/found.h", "#define FOUND 1");
+  EXPECT_EQ(judge(), 1) << output_;
+}
+
+TEST_F(KernelSource, OnlyOurOwnOldBuildsAreRemovedFromTheCache) {
+  const std::string ours = "cache/opconform/operators/" + std::string(24, 'a');
+  const std::string alike = "cache/opconform/operators/" + std::string(24, 'b');
+  const std::string theirs = "cache/opconform/operators/mine";
+  Shell("mkdir -p " + ours + " " + alike + " " + theirs + "; touch " + ours + "/lock " + theirs +
+        "/lock; touch -d '40 days ago' cache/opconform/operators/*");
+  EXPECT_EQ(Shell(R"(XDG_CACHE_HOME=$PWD/cache CXXFLAGS=-fno-such-flag "$0" list cases --kernel 'my op')"), 2);
+  EXPECT_FALSE(fs::exists(trial_.dir() / ours));
+  EXPECT_TRUE(fs::exists(trial_.dir() / alike));
+  EXPECT_TRUE(fs::exists(trial_.dir() / theirs));
+}
+
+TEST_F(KernelSource, ATtkFileNeedsNoFormula) {
+  Write("k.csv",
+        "op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes\n"
+        "leaky_relu_custom,\"((3, 9),)\",\"('float32',)\",\"((3, 9),)\",\"('float32',)\",\n"
+        "leaky_relu_custom,\"((70,),)\",\"('float32',)\",ELEWISE,\"('float32',)\",{'negative_slope': 2}\n");
+  ASSERT_EQ(Run({"run", "--kernel", "my op", "--no-match", "--cases", "k.csv", "--out", "report"}), 0) << output_;
+  EXPECT_EQ(trial_.Results().measurements.cases, 2U);
 }
 
 TEST_F(KernelSource, AFolderWithoutAKernelIsRefused) {
@@ -179,7 +161,7 @@ class KernelMistake : public KernelSource, public testing::WithParamInterface<Mi
 
 TEST_P(KernelMistake, IsCaughtWithoutAFormula) {
   Replace(GetParam().file, GetParam().right, GetParam().wrong);
-  ASSERT_EQ(Judge(), 1) << output_;
+  ASSERT_EQ(Judge("--no-match"), 1) << output_;
   EXPECT_EQ(FindingUnder(GetParam().rule).reproduction, "confirmed");
 }
 

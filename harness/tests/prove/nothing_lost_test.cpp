@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "harness/tests/prove/command_fixture.h"
+#include "reports/status.h"
 
 namespace opconform {
 namespace {
@@ -32,6 +33,38 @@ TEST_F(NothingLostTest, ACampaignsFolderIsNoPlaceForAnotherReport) {
   EXPECT_EQ(Read("campaign/results.json"), stored);
   EXPECT_EQ(Run({"report", "campaign", "--out", "campaign"}), 1);
   EXPECT_EQ(Shell(fuzz, "celu-is-elu"), 1);
+}
+
+TEST_F(NothingLostTest, NoCommandReplacesItsOwnInput) {
+  ASSERT_EQ(JudgeErfc("erfc-square-overflows"), 1);
+  const std::string stored = Read("report/results.json");
+  for (const char* command : {"replay report", "replay report/findings/*.json", "run --cases report/findings/*.json"}) {
+    EXPECT_EQ(Shell(R"("$0" )" + std::string(command) + R"( --target "$1" --out report)"), 2);
+    EXPECT_THAT(output_, HasSubstr("would overwrite"));
+  }
+  EXPECT_EQ(Read("report/results.json"), stored);
+}
+
+TEST_F(NothingLostTest, ARunThatCannotStartTakesTheVerdictButNoFindingFromTheLast) {
+  ASSERT_EQ(
+      JudgeErfc(
+          "erfc-square-overflows",
+          "--dtype FLOAT >/dev/null; \"$0\" waive report >w.json; \"$0\" report report --waivers w.json --out report"),
+      0);
+  const size_t findings = trial_.Results().findings.size();
+  EXPECT_EQ(Run({"run", "--target", "no-such.so", "--out", "report"}), 2);
+  EXPECT_EQ(Headline(trial_.Results()), "Incomplete");
+  EXPECT_EQ(trial_.Results().findings.size(), findings);
+  EXPECT_EQ(Shell(R"("$0" replay report/findings/*.json --target "$1")", "erfc-square-overflows"), 1) << output_;
+}
+
+TEST_F(NothingLostTest, CaseFilesWithOneNameKeepTheirOwnTensors) {
+  Shell("mkdir a b");
+  WriteCases("a/case.json", {ErfcOf("FLOAT", 1)});
+  WriteCases("b/case.json", {ErfcOf("FLOAT", 2)});
+  ASSERT_EQ(Run({"replay", "a/case.json", "b/case.json", "--npy", "out"}), 0) << output_;
+  EXPECT_THAT(Read("out/case.self.npy"), HasSubstr("(1,"));
+  EXPECT_THAT(Read("out/case-2.self.npy"), HasSubstr("(2,"));
 }
 
 TEST_F(NothingLostTest, AUsersFileIsNeverOverwritten) {

@@ -18,3 +18,7 @@ opconform_link_specimen(opconform_specimen_erfc exports_erfc.map)
 add_library(opconform_specimen_borrower SHARED borrower.cpp)
 target_link_libraries(opconform_specimen_borrower PRIVATE opconform_host)
 target_link_options(opconform_specimen_borrower PRIVATE LINKER:--no-as-needed)
+
+add_library(opconform_saboteur SHARED saboteur.cpp)
+target_link_libraries(opconform_saboteur PRIVATE opconform_host ${CMAKE_DL_LIBS})
+target_compile_definitions(opconform_saboteur PRIVATE HOST_LIBRARY="$<TARGET_FILE:opconform_host>")

@@ -297,6 +297,7 @@ inline constexpr Fault kFaults[] = {
     {"pad-cache-has-no-lock", kRace, kPad, ACL_FLOAT, kQuick, "threads.concurrent"},
     {"erfc-plans-share-a-variable", kRace, kErfc, ACL_FLOAT, kQuick, "threads.concurrent"},
     {"normal-launches-share-a-variable", kRace, kNormal, ACL_FLOAT, kStandard, "threads.concurrent"},
+    {"erfc-first-large-call-races-with-set-up", kNondeterminism, kErfc, ACL_FLOAT, kStandard, "protocol.determinism"},
     {"log2-table-ready-too-early", kRace, kLog2, ACL_FLOAT, kStandard, "threads.concurrent"},
 
     {"erfc-leaks-its-tiling", kLeak, kErfc, ACL_FLOAT, kQuick, "memory.leak"},

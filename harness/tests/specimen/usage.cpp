@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <list>
 #include <map>
+#include <random>
 
 #include "harness/tests/specimen/specimen.h"
 
@@ -61,6 +62,12 @@ bool TableIsFilled() {
   return table.back().load(kRelaxed) != 0;
 }
 
+// The race is lost in one process out of twenty, and only by its first large call.
+bool LosesTheRaceWithSetUp() {
+  static std::atomic<bool> is_set_up = false;
+  return !is_set_up.exchange(true) && std::random_device()() % 20 == 0;
+}
+
 void InsertWithoutALock() {
   static std::atomic<int> inserting = 0;
   if (++inserting > 1) std::abort();
@@ -75,6 +82,8 @@ void BeforePlan(Call& call) {
   if (call.fault == nullptr) return;
   if (call.Has("erfc-plans-share-a-variable")) call.idle = ThroughAGlobal(call.self.count(), 1000) != call.self.count();
   if (call.Has("log2-table-ready-too-early")) call.idle = !TableIsFilled();
+  if (call.Has("erfc-first-large-call-races-with-set-up") && call.self.count() >= 1 << 20)
+    call.idle = LosesTheRaceWithSetUp();
   if (call.Has("pad-cache-has-no-lock")) InsertWithoutALock();
   if (call.Has("erfc-leaks-its-tiling")) Keep(std::array<std::byte, 400>());
 }

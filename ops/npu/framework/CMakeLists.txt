@@ -4,7 +4,11 @@ add_library(opconform_framework SHARED definition.cpp diagnostics.cpp generate.c
 # Kernels call all of the model. It goes in as objects, since the tarball's link hides whatever comes from an archive.
 target_sources(opconform_framework PRIVATE $<TARGET_OBJECTS:opconform_npu_model>)
 target_link_libraries(opconform_framework PRIVATE opconform_ops_runtime opconform_model_platform ${CMAKE_DL_LIBS})
-target_link_options(opconform_framework PRIVATE "LINKER:-z,nodelete" "LINKER:--no-undefined")
+target_link_options(opconform_framework PRIVATE "LINKER:-z,nodelete")
+# A sanitizer's runtime is in the executable.
+if(NOT OPCONFORM_SANITIZE)
+  target_link_options(opconform_framework PRIVATE "LINKER:--no-undefined")
+endif()
 
 # The command finds the kit beside its libraries, in the build tree as in an installation.
 set(kit "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/opconform/kernel")

@@ -94,6 +94,7 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
   const size_t attributes = definition.attributes.size();
   std::vector<std::string> parameters;
   std::vector<std::string> defaults;
+  std::vector<std::string> unused;
   std::vector<std::vector<std::string>> rows(definition.rows.size());
   for (const auto& [kind, name] : prototype.parameters) {
     const size_t place = std::ranges::find(prototype.sources, std::ssize(parameters)) - prototype.sources.begin();
@@ -101,6 +102,8 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
     if (kind == "tensor" || kind == "out" || kind == "inout") {
       for (size_t i = 0; i < rows.size(); ++i)
         rows[i].push_back('"' + NameOf(definition.rows[i][place < inputs ? place : place - attributes]) + '"');
+    } else if (place == prototype.sources.size()) {
+      unused.push_back('"' + name + '"');
     } else if (place >= inputs && kind != "text" && definition.attributes[place - inputs].has_default) {
       const AttributeDef& attribute = definition.attributes[place - inputs];
       if (!std::ranges::all_of(attribute.floats, [](float value) { return std::isfinite(value); })) continue;
@@ -117,12 +120,13 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
   fmt::output_file("operator.json")
       .print(R"({{"format": "opconform-operators", "version": 1, "operators": [
   {{"name": "{}", "api": "{}", "prototype": [{}],
-   "defaults": {{{}}}, "broadcasts": {}, "reads_shape": {},
+   "defaults": {{{}}}, "unused": [{}], "broadcasts": {}, "api_broadcasts": {}, "reads_shape": {},
    "rows": [{}]}}
 ]}}
 )",
              SnakeCase(definition.type), prototype.function, fmt::join(parameters, ", "), fmt::join(defaults, ", "),
-             broadcasts && !gets_one_shape, !gets_one_shape && ReadsShape(definition), fmt::join(lines, ", "));
+             fmt::join(unused, ", "), broadcasts && !gets_one_shape, gets_one_shape,
+             !gets_one_shape && ReadsShape(definition), fmt::join(lines, ", "));
 }
 
 }  // namespace

@@ -63,7 +63,9 @@ std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, con
   current.workspace = staging.workspace();
   const auto post_warnings = [&] {
     for (const model::Diagnostic& warning : warnings.irregular) {
-      if (garbage == kFirstGarbage) Post({OPCONFORM_WARNING, warning.rule, Describe(warning) + "; " + current.tiling});
+      // An output may be a view in the middle of a storage, which the vendor's API hands over without a copy.
+      const auto kind = std::string_view(warning.rule) == model::rule::kGmPadding ? OPCONFORM_FAULT : OPCONFORM_WARNING;
+      if (garbage == kFirstGarbage) Post({kind, warning.rule, Describe(warning) + "; " + current.tiling});
     }
   };
   try {
@@ -120,6 +122,16 @@ void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& vie
   model::Warnings warnings;
   AddCounts(RunOnce(tiling, kernel, staging, kFirstGarbage, warnings));
   const size_t first_output = context.inputs.size();
+  const bool is_reported = std::ranges::any_of(warnings.irregular, [](const model::Diagnostic& warning) {
+    return std::string_view(warning.rule) == model::rule::kGmPadding;
+  });
+  for (size_t place = first_output; place < views.size() && !is_reported; ++place) {
+    if (staging.HasIntactPadding(place)) continue;
+    Post({OPCONFORM_FAULT, model::rule::kGmPadding,
+          fmt::format("a raw pointer writes past the end of {}; {}", TheDefinition().TensorAt(place).name,
+                      current.tiling)});
+  }
+
   bool doubtful = warnings.undefined_scalar.has_value();
   for (size_t place = first_output; place < views.size(); ++place)
     doubtful |= !UnwrittenElements(staging, staging, place, 1).empty();

@@ -141,7 +141,7 @@ void CheckShapes(const Definition& definition, const gert::NodeContext& given, b
         fmt::format("{} has shape {}, and the operator infers {}", definition.outputs[i].name,
                     ListText(given.outputs[i].shape.dims()), ListText(dims));
     if (!refuses_others) {
-      Post({OPCONFORM_WARNING, kInferredShape, difference});
+      Post({OPCONFORM_FAULT, kInferredShape, difference});
       continue;
     }
     if (dims.size() > kMaxRank || std::ranges::min(dims) < 0 || shape.GetShapeSize() < 0 ||
@@ -154,8 +154,11 @@ void CheckShapes(const Definition& definition, const gert::NodeContext& given, b
 
 void Tile(const Definition& definition, gert::TilingContext& context) {
   if (!definition.Tile(context)) DeclineFor("tiling function");
-  if (std::ranges::max(context.workspaces) > kLargestWorkspace)
-    Decline("the operator asks for over 1 GiB of workspace");
+  if (std::ranges::max(context.workspaces) > kLargestWorkspace) {
+    constexpr const char* kReason = "the operator asks for over 1 GiB of workspace, which is more than the model has";
+    Post({OPCONFORM_UNSUPPORTED, "", kReason});
+    Refuse("{}", kReason);
+  }
   context.attributes = {};
 }
 

@@ -80,7 +80,9 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
           return pass == 0 ? own_at(place).name == SnakeCase(parameter.name) : own_at(place).kind != "text";
         });
       }
-      if (pass == 1 && std::ranges::count(prototype.sources, i) == 0)
+      // Whether an attribute may go unused is for the caller to say.
+      if (pass == 1 && std::ranges::count(prototype.sources, i) == 0 &&
+          (parameter.kind == "tensor" || parameter.kind == "out"))
         Refuse("{} takes {}, and {} has no parameter left for it", prototype.function, parameter.name, definition.type);
     }
   }

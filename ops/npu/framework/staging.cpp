@@ -93,6 +93,12 @@ bool Staging::LooksUnwritten(size_t place, size_t byte) const {
   return parts_[place].contents[byte] == Content::kUnwritten && Address(place)[byte] == garbage_;
 }
 
+bool Staging::HasIntactPadding(size_t place) const {
+  const size_t bytes = parts_[place].bytes;
+  return std::all_of(Address(place) + bytes, Address(place) + Padded(bytes),
+                     [&](std::byte b) { return b == garbage_; });
+}
+
 void Staging::Unpack(size_t place, const View& view) const {
   ForEachStretch(view,
                  [&](std::byte* to, int64_t at, int64_t length) { std::memcpy(to, Address(place) + at, length); });

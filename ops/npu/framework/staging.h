@@ -22,6 +22,7 @@ class Staging {
   std::span<const std::byte> BytesAt(size_t place) const { return {Address(place), parts_[place].bytes}; }
   // Whether the model saw no store to the byte, and no raw pointer has changed it.
   bool LooksUnwritten(size_t place, size_t byte) const;
+  bool HasIntactPadding(size_t place) const;
   void Unpack(size_t place, const View& view) const;
 
  private:

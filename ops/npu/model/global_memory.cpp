@@ -64,8 +64,9 @@ GlobalHistory::Access Core::Touch(const Global& tensor, const Rows& rows, bool w
     Fail(rule::kInputWrite, "it writes {}, which is an input", allocation->Describe(tensor.begin));
   const uint64_t end = tensor.begin + span - allocation->address;
   if (writes && end > allocation->used) {
-    Irregular(rule::kGmPadding, "it writes up to byte {} of {}, which has {}; only padding takes the rest", end,
-              allocation->name, allocation->used);
+    Irregular(allocation->role == Role::kWorkspace ? rule::kGmBounds : rule::kGmPadding,
+              "it writes up to byte {} of {}, which has {}; only padding takes the rest", end, allocation->name,
+              allocation->used);
   } else if (tensor.begin + span > tensor.end && end <= allocation->used) {
     Irregular(rule::kGmBounds, "the {} bytes from {} on run past the size given to SetGlobalBuffer", span,
               allocation->Describe(tensor.begin));
