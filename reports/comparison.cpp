@@ -86,7 +86,7 @@ double JudgedShare(const Evidence& evidence) {
 // A cell that is no longer judged, or at the same level is judged on much less. A dtype that has lost all its calls
 // is reported as such.
 void AddLostCells(const Results& results, const Results& baseline, std::vector<std::string>& lost) {
-  if (results.table.empty()) return;
+  if (results.table.empty() || !HasBuiltInCases(results.run)) return;
   for (const auto& [cell, demand] : baseline.table) {
     if (ResultOf(cell, baseline).state != CellState::kJudged || !WasSent(results, cell.op, cell.dtype) ||
         !results.measurements.calls.contains({cell.op, cell.dtype}))
@@ -94,7 +94,7 @@ void AddLostCells(const Results& results, const Results& baseline, std::vector<s
     const Evidence& before = EvidenceOf(cell, baseline);
     const Evidence& now = EvidenceOf(cell, results);
     const bool has_shrunk =
-        results.run.level == baseline.run.level && cell.aspect == Aspect::kShapes &&
+        results.run.level == baseline.run.level && (cell.aspect == Aspect::kShapes || cell.aspect == Aspect::kValues) &&
         (now.largest < before.largest / 16 || JudgedShare(now) < JudgedShare(before) - kNoticeableShare);
     if (has_shrunk || !results.table.contains(cell) || ResultOf(cell, results).state != CellState::kJudged)
       lost.push_back(fmt::format("{}: {} before, and {} now", Title(cell), Describe(before), Describe(now)));
@@ -108,7 +108,6 @@ std::vector<std::string> LostCoverage(const Results& results, const Results& bas
   const bool same_cases = run.level == earlier.level && run.unsafe >= earlier.unsafe && run.level != "fuzz" &&
                           (HasBuiltInCases(run) || results.measurements.cases >= baseline.measurements.cases);
   std::vector<std::string> lost;
-  if (results.target.product != baseline.target.product || !MissingShards(run).empty()) return lost;
   if (!same_cases && !HasBuiltInCases(run)) return lost;
   const Measurements& now = results.measurements;
   for (const auto& [cell, calls] : baseline.measurements.calls) {
@@ -116,7 +115,6 @@ std::vector<std::string> LostCoverage(const Results& results, const Results& bas
       lost.push_back(
           fmt::format("{} in {}: {} before, and none now", cell.op, cell.dtype, Counted(calls, "valid call")));
   }
-  if (HasBuiltInCases(run)) AddLostCells(results, baseline, lost);
   if (!same_cases) return lost;
   for (const auto& [cast, accuracy] : baseline.measurements.accuracy) {
     const std::string input = InputDType(cast);
@@ -196,7 +194,10 @@ Comparison Compare(const Results& results, const Results& baseline, double slowd
     }
     (WasRunAgain(finding, results, baseline) ? comparison.fixed : comparison.unchecked).push_back(finding);
   }
-  comparison.lost = LostCoverage(results, baseline);
+  if (results.target.product == baseline.target.product && MissingShards(results.run).empty()) {
+    comparison.lost = LostCoverage(results, baseline);
+    AddLostCells(results, baseline, comparison.lost);
+  }
   comparison.accuracy_changes = AccuracyChanges(results, baseline);
   comparison.speed = CompareSpeed(results, baseline, slowdown_percent);
   comparison.verdict = VerdictOfChanges(comparison, results, baseline);

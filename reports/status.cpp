@@ -153,7 +153,7 @@ std::string WhyNoCase(const Results& results, const std::string& rule) {
   if (run.interrupted) return "The run was interrupted first.";
   if (results.measurements.calls.empty() && !results.findings.empty())
     return "No call came far enough for it: see the findings.";
-  if (!Limitations(results).empty())
+  if (!Narrowings(run).empty() || std::ranges::any_of(results.gaps, &Gap::blocking))
     return "This run is partial, and none of its cases is of the kind that the rule is about.";
   return "The operators of this run, in their dtypes on this product, have no call of the kind that the rule is about.";
 }

@@ -9,9 +9,17 @@
 namespace opconform::harness {
 namespace {
 
-bool Allows(const Rule* rule, int32_t status) {
-  return status != kStatusSuccess &&
-         (rule->kind == RuleKind::kOpen || rule->status == kAnyError || rule->status == status);
+bool AsksFor(const Rule& rule, int32_t error) { return rule.status == kAnyError || rule.status == error; }
+
+// The rule that lets a call be refused with a status that no page asks for, if any does.
+const Rule* ExcuseFor(const RuleList& found, int32_t status, bool must_refuse) {
+  const auto excuse = std::ranges::find_if(found, [&](const Rule* rule) {
+    // Where the vendor's library refuses what a page allows, its code is as good as that of any other fault.
+    const bool sides_with_the_vendor =
+        rule->kind == RuleKind::kDisputed && rule->status == kStatusSuccess && must_refuse && status == kStatusInvalid;
+    return status != kStatusSuccess && (rule->kind == RuleKind::kOpen || sides_with_the_vendor);
+  });
+  return excuse == found.end() ? nullptr : *excuse;
 }
 
 // The rule whose status the pages ask for.
@@ -29,17 +37,18 @@ const Rule& Deciding(const RuleList& found) {
 void CheckStatus(const RuleList& found, const Reply& reply, Judgement& judgement) {
   const Rule& rule = Deciding(found);
   const bool must_refuse = rule.status != kStatusSuccess;
-  if (must_refuse) judgement.CountCall(reports::Aspect::kStatuses);
-  if (reply.status == rule.status && rule.status != kAnyError) return;
-  const auto allowing = std::ranges::find_if(found, [&](const Rule* other) { return Allows(other, reply.status); });
-  if (allowing != found.end()) {
-    if (!must_refuse) ++judgement.EvidenceOf(AspectOf(**allowing)).excused[std::string((*allowing)->id)].calls;
+  const bool is_as_asked =
+      reply.status == kStatusSuccess
+          ? !must_refuse
+          : std::ranges::any_of(found, [&](const Rule* any) { return AsksFor(*any, reply.status); });
+  const Rule* excuse = is_as_asked ? nullptr : ExcuseFor(found, reply.status, must_refuse);
+  if (excuse != nullptr) {
+    const reports::Aspect aspect = must_refuse ? reports::Aspect::kStatuses : AspectOf(*excuse);
+    ++judgement.EvidenceOf(aspect).excused[std::string(excuse->id)].calls;
     return;
   }
-  // Where the vendor's library refuses what a page allows, its code is as good as that of any other fault.
-  const bool disputed_success = std::ranges::any_of(
-      found, [](const Rule* other) { return other->kind == RuleKind::kDisputed && other->status == kStatusSuccess; });
-  if (disputed_success && must_refuse && reply.status == kStatusInvalid) return;
+  if (must_refuse) judgement.CountCall(reports::Aspect::kStatuses);
+  if (is_as_asked) return;
 
   const char* symptom = symptoms::kWrongStatus;
   if (reply.status == kStatusSuccess) symptom = symptoms::kAccepted;

@@ -156,6 +156,8 @@ void UseKernel(RunOptions& options) {
   request.operator_is_implied |= request.operators.empty();
   request.operators = {op};
 
+  if (definition.has_other_rows)
+    target.omissions.push_back({"rows in a format other than ND, or with dtypes of under a byte", Excuse::kOtherRows});
   if (definition.api_broadcasts) {
     target.omissions.push_back(
         {"inputs of different shapes, which the folder's op_api broadcasts", Excuse::kApiBroadcasts});

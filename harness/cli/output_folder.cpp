@@ -35,14 +35,13 @@ OutputFolder::~OutputFolder() { close(lock_); }
 void SupersedeEarlierReport(const std::filesystem::path& out, std::span<const std::filesystem::path> inputs,
                             bool is_campaign) {
   std::error_code absent;
-  if (!is_directory(out, absent)) return;
+  // A campaign refuses the folder of a run.
+  if (!is_directory(out, absent) || (is_campaign && !CampaignFolder(out).HoldsACampaign())) return;
+  const OutputFolder folder(out, is_campaign);
   for (const std::filesystem::path& input : inputs) {
     if (reports::WouldReplace(out, is_directory(input, absent) ? input / "results.json" : input))
       throw InputError(fmt::format("--out would overwrite the results in {}; name another folder", input.string()));
   }
-  // A campaign refuses the folder of a run.
-  if (is_campaign && !CampaignFolder(out).HoldsACampaign()) return;
-  const OutputFolder folder(out, is_campaign);
   reports::MarkAsSuperseded(out);
 }
 

@@ -25,7 +25,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
   constexpr size_t kMaxRows = 256;
   constexpr size_t kLongestList = 64;
   entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "api_broadcasts", "reads_shape", "unused",
-                   "computes", "rows"});
+                   "computes", "has_other_rows", "rows"});
   KernelDefinition definition{{.name = ReadIdentifier(entry.Get("name")),
                                .api = ReadIdentifier(entry.Get("api")),
                                .parameters = ReadAnyParameters(entry.Get("prototype")),
@@ -35,6 +35,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
                                .infers_outputs = true}};
   definition.reads_shape = entry.Get("reads_shape").Bool();
   if (const auto flag = entry.Find("api_broadcasts")) definition.api_broadcasts = flag->Bool();
+  if (const auto flag = entry.Find("has_other_rows")) definition.has_other_rows = flag->Bool();
   for (const Field& name : ItemsUpTo(entry.Find("unused"), kLongestList)) definition.unused.push_back(name.Text());
   if (const auto computes = entry.Find("computes")) definition.computes = ReadComputed(*computes);
   for (const Field& row : ItemsUpTo(entry.Get("rows"), kMaxRows)) {

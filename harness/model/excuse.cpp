@@ -43,7 +43,7 @@ constexpr ExcuseInfo kExcuses[] = {
     {kApiBroadcasts, "folder.api-broadcasts", kShapes, kPartial,
      "The folder's op_api, which is not built, calls BroadcastTo. So the kernel gets inputs of one shape.", kFolder},
     {kOtherRows, "folder.other-dtypes", kValues, kPartial,
-     "The folder defines rows of dtypes that the description of --op does not have.", kFolder},
+     "The folder defines rows of dtypes or formats that the model, or the description of --op, does not have.", kFolder},
     {kFixedAttribute, "folder.fixed-attribute", kValues, kWhole,
      "The folder lacks an attribute of the description, which is therefore held at its default.", kFolder},
     {kNoFormula, "folder.no-formula", kValues, kPartial,

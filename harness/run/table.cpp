@@ -109,7 +109,7 @@ std::map<std::string, reports::Excuse> ExcusesWith(const RuleList& rules) {
   for (const ExcuseInfo& excuse : AllExcuses())
     excuses[std::string(excuse.id)] = {std::string(excuse.statement), std::string(excuse.source), excuse.makes_partial};
   for (const Rule* rule : rules) {
-    if (rule->kind == RuleKind::kOpen)
+    if (rule->kind != RuleKind::kRequired)
       excuses[std::string(rule->id)] = {std::string(rule->statement), std::string(rule->source)};
   }
   return excuses;

@@ -29,8 +29,13 @@ std::string MessageOf(const std::function<void()>& read) {
 
 ImportedCases Parse(const std::string& bytes, const std::string& name) { return ParseCases(bytes, name, BuiltIn()); }
 
+// In the file, or in one of its entries.
 std::string ErrorIn(const std::string& bytes, const std::string& name) {
-  return MessageOf([&] { Parse(bytes, name); });
+  return MessageOf([&] {
+    for (const SkippedCase& skipped : Parse(bytes, name).skipped) {
+      if (!skipped.is_disabled && !skipped.is_of_other_operator) throw InputError(skipped.reason);
+    }
+  });
 }
 
 std::string Replaced(std::string text, std::string_view from, std::string_view to) {
@@ -113,6 +118,13 @@ TEST(Atk, RoundingNeverReachesAnOpenEnd) {
     const Call call = CallAt(Parse(Replaced(file, "\"id\": 7", "\"id\": " + std::to_string(id)), "a.json"), 0);
     EXPECT_EQ(std::get<Scalar>(call.Attribute(0)).bits, 1);
   }
+}
+
+TEST(Atk, ABadEntryLeavesTheOthers) {
+  const ImportedCases imported = Parse(Replaced(kAtk, "[2, 9]", "[2, -9]"), "a.json");
+  EXPECT_EQ(imported.cases.size(), Parse(kAtk, "a.json").cases.size() - 1);
+  EXPECT_EQ(imported.skipped.at(0).name, "a.json: id 8");
+  EXPECT_EQ(imported.skipped.at(0).op, "reflection_pad1d");
 }
 
 TEST(Atk, ErrorsNameTheLineAndField) {

@@ -10,6 +10,8 @@
 #include "harness/tests/pair_operator.h"
 #include "reports/json.h"
 #include "reports/merge.h"
+#include "reports/status.h"
+#include "reports/terminal.h"
 
 namespace opconform::harness {
 namespace {
@@ -41,6 +43,14 @@ TEST(ReleasedTest, WaiversCoverTheSameFindings) {
   ApplyWaivers(ReadWaivers(JsonDocument(Released("waivers.json")).root(), BuiltIn()), results);
   EXPECT_EQ(VerdictOf(results), reports::Verdict::kConforms);
   EXPECT_THAT(results.unused_waivers, testing::Contains("args.null, celu or log2: Matches nothing."));
+}
+
+TEST(ReleasedTest, ResultsWithoutATableSaySo) {
+  reports::Results results = ReadResults(Released("run/results.json"));
+  results.findings.clear();
+  results.run.narrowed = false;
+  EXPECT_EQ(Headline(results), "Partial run: passes");
+  EXPECT_THAT(Summary(results, false), testing::HasSubstr("no table of what was judged"));
 }
 
 TEST(ReleasedTest, WaiversCanBePinnedToStoredResults) {

@@ -15,6 +15,7 @@ struct KernelDefinition {
   std::map<std::string, std::vector<double>> defaults;  // by attribute; a number is a list of one
   bool reads_shape = false;                             // its tiling depends on more than the number of elements
   bool api_broadcasts = false;                          // its hand-written API, so that the kernel never has to
+  bool has_other_rows = false;                          // in formats or dtypes that the model lacks
   std::vector<std::string> unused;                      // the parameters of the signature for which the folder has none
   std::shared_ptr<const Operator> computes;             // may be null
 

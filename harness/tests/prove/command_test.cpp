@@ -219,8 +219,9 @@ TEST_F(CommandTest, StubsForEventsAndAnotherRoundingInAnotherLayoutAreNoFaults) 
          "out": {"dtype": "FLOAT", "shape": [2], "strides": [2]}}]},
       {"name": "an event", "steps": [{"operator": "erfc", "self": {"dtype": "FLOAT", "shape": [2]}}],
        "script": [{"do": "plan", "step": 1}, {"do": "record", "event": 1, "stream": 1}]}]})");
-  EXPECT_EQ(Run({"run", "--target", SPECIMEN, "--cases", "port.json", "--out", "report"}, "plain-port"), 0)
+  EXPECT_EQ(Run({"run", "--target", SPECIMEN, "--cases", "port.json", "--out", "report"}, "plain-port"), 2)
       << trial_.Log();
+  EXPECT_THAT(trial_.Results().findings, testing::IsEmpty());
   EXPECT_GT(trial_.Results().measurements.accuracy.at({"erfc", "FLOAT"}).worst.ulps, 0.5);
   EXPECT_THAT(trial_.Results().gaps, Contains(Field(&reports::Gap::reason, "the library has no events")));
 }

@@ -70,16 +70,16 @@ TEST_F(DescribedOperators, OneThatIsNamedMustBeThere) {
   EXPECT_THAT(output_, HasSubstr("aclnnSigmoidGetWorkspaceSize"));
 }
 
-TEST_F(DescribedOperators, TheirRowsRunIfAskedForOrAlone) {
+TEST_F(DescribedOperators, TheirRowsRunUnlessOtherOperatorsAreNamed) {
   const std::string header = "api_name,tensor_view_shapes,tensor_dtypes\n";
   const std::string tensors = ",\"((9,), (9,))\",\"('float32',)\"\n";
   Write("silu.csv", header + "aclnnSilu" + tensors);
   Write("erfc.csv", header + "aclnnErfc" + tensors);
   EXPECT_EQ(Judge({"--cases", "silu.csv"}), 0) << output_;
   EXPECT_THAT(Judged(), ElementsAre("silu"));
-  EXPECT_EQ(Judge({"--cases", "silu.csv", "erfc.csv"}), 0) << output_;
+  EXPECT_EQ(Judge({"--cases", "silu.csv", "erfc.csv", "--op", "erfc"}), 0) << output_;
   EXPECT_THAT(Judged(), ElementsAre("erfc"));
-  EXPECT_EQ(Judge({"--cases", "silu.csv", "erfc.csv", "--op", "all"}), 0) << output_;
+  EXPECT_EQ(Judge({"--cases", "silu.csv", "erfc.csv"}), 0) << output_;
   EXPECT_THAT(Judged(), ElementsAre("erfc", "silu"));
 }
 

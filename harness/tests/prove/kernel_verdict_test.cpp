@@ -105,7 +105,7 @@ TEST_F(KernelVerdict, RefusingValidCallsIsAFailureUnlessItIsDeclared) {
     EXPECT_EQ(Judge("--op leaky_relu --supports supports.json"), 0) << output_;
     EXPECT_THAT(output_, HasSubstr("Conforms for the declared subset"));
     EXPECT_EQ(Run({"report", "report", "--baseline", "baseline", "--out", "changes"}), 1) << output_;
-    EXPECT_THAT(output_, HasSubstr("leaky_relu in FLOAT: shapes: "));
+    EXPECT_THAT(output_, HasSubstr("leaky_relu in FLOAT: values: "));
   }
 }
 
@@ -145,6 +145,14 @@ TEST_F(KernelVerdict, OnlyARealCallOfBroadcastToSparesTheKernel) {
   Write(api, "#include \"no/such.h\"\nx = l0op::BroadcastTo(x, shape, executor);");
   EXPECT_EQ(Judge(), 0) << output_;
   EXPECT_THAT(output_, HasSubstr("folder.api-broadcasts"));
+}
+
+TEST_F(KernelVerdict, ARowThatTheModelLacksMakesTheRunPartial) {
+  for (int tensor = 0; tensor < 2; ++tensor)
+    Replace(kHost, "{ge::DT_FLOAT}).Format({ge::FORMAT_ND}",
+            "{ge::DT_FLOAT, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_FRACTAL_NZ}");
+  EXPECT_EQ(Judge(), 0) << output_;
+  EXPECT_THAT(output_, AllOf(HasSubstr("a format other than ND"), HasSubstr("Partial run")));
 }
 
 TEST_F(KernelVerdict, ABuildThatFailsLeavesNoGreenReport) {

@@ -38,7 +38,7 @@ size_t DrawBelow(size_t count) { return *rc::gen::noShrink(rc::gen::resize(100, 
 void ExpectForAll(int runs, const std::function<void()>& property) {
   rc::detail::TestParams params = rc::detail::configuration().testParams;
   params.maxSuccess = runs;
-  const rc::detail::TestResult result = rc::detail::checkTestable(property, {}, params);
+  const rc::detail::TestResult result = rc::detail::checkProperty(rc::detail::toProperty(property), {}, params);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();

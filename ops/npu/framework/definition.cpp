@@ -34,8 +34,8 @@ std::vector<TensorDef> Merged(const std::deque<TensorDef>& usual, const std::deq
   return tensors;
 }
 
-// The rows in format ND whose dtypes have whole bytes.
-std::vector<Row> RowsOf(const Definition& definition) {
+// The rows in format ND whose dtypes have whole bytes. Notes in the definition if there are others.
+std::vector<Row> RowsOf(Definition& definition) {
   const size_t places = definition.inputs.size() + definition.outputs.size();
   size_t declared = 1;
   for (size_t place = 0; place < places; ++place) {
@@ -56,7 +56,9 @@ std::vector<Row> RowsOf(const Definition& definition) {
         for (const ge::DataType dtype : follows          ? Row{row[followed]}
                                         : tensor.is_list ? tensor.dtypes
                                                          : Row{tensor.dtypes[number]}) {
-          if (format == ge::FORMAT_ND && ge::GetSizeByDataType(dtype) > 0) longer.emplace_back(row).push_back(dtype);
+          const bool is_modelled = format == ge::FORMAT_ND && ge::GetSizeByDataType(dtype) > 0;
+          if (is_modelled) longer.emplace_back(row).push_back(dtype);
+          definition.has_other_rows |= !is_modelled;
         }
       }
       partial = std::move(longer);

@@ -31,6 +31,7 @@ struct Definition {
   std::vector<AttributeDef> attributes;
   std::vector<Row> rows;
   HostFunctions functions;
+  bool has_other_rows = false;  // that the model cannot run
 };
 
 // Throws Error if there is none, or the framework cannot use it.

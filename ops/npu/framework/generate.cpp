@@ -121,12 +121,12 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
       .print(R"({{"format": "opconform-operators", "version": 1, "operators": [
   {{"name": "{}", "api": "{}", "prototype": [{}],
    "defaults": {{{}}}, "unused": [{}], "broadcasts": {}, "api_broadcasts": {}, "reads_shape": {},
-   "rows": [{}]}}
+   "has_other_rows": {}, "rows": [{}]}}
 ]}}
 )",
              SnakeCase(definition.type), prototype.function, fmt::join(parameters, ", "), fmt::join(defaults, ", "),
              fmt::join(unused, ", "), broadcasts && !gets_one_shape, gets_one_shape,
-             !gets_one_shape && ReadsShape(definition), fmt::join(lines, ", "));
+             !gets_one_shape && ReadsShape(definition), definition.has_other_rows, fmt::join(lines, ", "));
 }
 
 }  // namespace
