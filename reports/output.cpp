@@ -11,6 +11,7 @@
 #include <optional>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
 #include "reports/json.h"
 #include "reports/junit.h"
@@ -144,14 +145,15 @@ bool WouldReplace(const fs::path& dir, const fs::path& file) {
   });
 }
 
-void MarkAsSuperseded(const fs::path& dir) {
+bool SetSuperseded(const fs::path& dir, bool superseded) {
   const std::optional<std::string> text = Contents(dir / "results.json");
-  if (!text && !Contents(dir / "index.html") && !Contents(dir / "junit.xml")) return;
+  if (!text && !Contents(dir / "index.html") && !Contents(dir / "junit.xml")) return false;
   // A report of several libraries keeps their results in folders of their own.
   Entry entry{text ? ParseResults(*text) : Results()};
-  entry.results.run.superseded = true;
+  if (std::exchange(entry.results.run.superseded, superseded) == superseded) return false;
   if (text) WriteAtomically(dir / "results.json", ResultsText(entry.results));
   WritePages({&entry, 1}, dir);
+  return true;
 }
 
 std::string FindingStem(const FindingKey& key) {

@@ -20,8 +20,9 @@ void RequireOnlyOurFiles(const std::filesystem::path& dir);
 bool WouldReplace(const std::filesystem::path& dir, const std::filesystem::path& file);
 
 // Takes the verdict from a report in the folder, if there is one, so that it cannot pass for that of a run which then
-// fails to write its own. All its findings and figures stay.
-void MarkAsSuperseded(const std::filesystem::path& dir);
+// fails to write its own. All its findings and figures stay, so `false` gives the verdict back. Returns whether that
+// changed anything.
+bool SetSuperseded(const std::filesystem::path& dir, bool superseded);
 
 // Writes results.json, index.html, junit.xml and findings/, each file atomically, and returns the path of index.html.
 // Of what the folder held, it removes only an earlier results.json and the findings in that, unless they were edited.

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kBuiltIn = "built-in cases";
 
 // "erfc in FLOAT16: cases for args.null"
-std::string Describe(const Scope& scope) {
+std::string ScopeText(const Scope& scope) {
   const auto list = [](const char* before, const std::vector<std::string>& items, const char* between) {
     return items.empty() ? "" : fmt::format("{}{}", before, fmt::join(items, between));
   };
@@ -53,7 +53,7 @@ std::vector<std::string> Narrowings(const Run& run) {
     phrases.push_back(fmt::format("{} of {} shards", run.shards.size(), run.shard_count));
   if (run.narrowed) {
     std::vector<std::string> scopes;
-    std::ranges::transform(ScopesOf(run), std::back_inserter(scopes), Describe);
+    std::ranges::transform(ScopesOf(run), std::back_inserter(scopes), ScopeText);
     phrases.push_back(fmt::format("only {}", fmt::join(scopes, ", and ")));
   }
   if (!HasBuiltInCases(run)) phrases.push_back(fmt::format("only {}", fmt::join(KindsOf(run), " and ")));

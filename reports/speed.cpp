@@ -70,7 +70,9 @@ std::vector<Round> RoundsOf(const Timing& timing, Times Timing::* phase = &Timin
 }
 
 // What the earlier round might have taken under the later one's load. A lighter load is not held against the library.
-double Excused(const Round& before, const Round& now) { return before.time * std::max(now.load / before.load, 1.0); }
+double AllowedTime(const Round& before, const Round& now) {
+  return before.time * std::max(now.load / before.load, 1.0);
+}
 
 double RatioQuantile(std::vector<double> values, double share) {
   std::ranges::sort(values);
@@ -83,7 +85,7 @@ double RatioAtLikeLoad(const Timing& now, const Timing& before) {
   std::vector<double> ratios;
   for (const Round& round : earlier.empty() ? earlier : RoundsOf(now)) {
     const auto distance = [&](const Round& other) { return std::abs(std::log(other.load / round.load)); };
-    ratios.push_back(round.time / Excused(std::ranges::min(earlier, {}, distance), round));
+    ratios.push_back(round.time / AllowedTime(std::ranges::min(earlier, {}, distance), round));
   }
   return ratios.empty() ? Ratio(Cost(now), Cost(before)) : RatioQuantile(ratios, 0.5);
 }
@@ -92,7 +94,7 @@ double RatioAtLikeLoad(const Timing& now, const Timing& before) {
 bool IsAlwaysSlower(const std::vector<Round>& now, const std::vector<Round>& before, double allowed) {
   if (std::min(now.size(), before.size()) < kFewestRounds) return false;
   for (size_t i = 0; i < now.size(); ++i) {
-    const double excused = Excused(before[i * before.size() / now.size()], now[i]);
+    const double excused = AllowedTime(before[i * before.size() / now.size()], now[i]);
     if (now[i].time <= std::max(allowed * excused, excused + kLeastSlowdownNs)) return false;
   }
   return true;

@@ -108,10 +108,14 @@ Status OperatorStatus(const Results& results, const std::string& op, std::span<c
   const auto has_cases = [&](const auto& rule) { return rule.second.contains(op); };
   const bool was_run = ValidCalls(results, op) > 0 || std::ranges::any_of(results.measurements.rule_cases, has_cases);
   const Status status = WorstOf(results, was_run, [&](const Finding& finding) { return finding.key.op == op; });
-  const bool blocked = std::ranges::any_of(shortfalls, [&](const Shortfall& shortfall) {
-    return shortfall.blocking && (shortfall.operators.empty() || std::ranges::count(shortfall.operators, op) > 0);
-  });
-  return status == Status::kNotRun || !blocked ? status : std::max(status, Status::kIncomplete);
+  if (status == Status::kNotRun) return status;
+  Status worst = status;
+  for (const Shortfall& shortfall : shortfalls) {
+    const bool names_it = std::ranges::count(shortfall.operators, op) > 0;
+    if (names_it) worst = std::max(worst, Status::kPartlyRun);
+    if (shortfall.blocking && (names_it || shortfall.operators.empty())) worst = std::max(worst, Status::kIncomplete);
+  }
+  return worst;
 }
 
 Status FindingStatus(const Finding& finding, const Run& run) {

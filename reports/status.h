@@ -15,7 +15,7 @@ namespace opconform::reports {
 enum class Status {
   kNotRun,
   kPass,
-  kPartlyRun,  // of a rule: it held, but some of its cases were not run
+  kPartlyRun,  // it held, but some of its cases or cells were not judged
   kNoted,      // has findings, but none that counts
   kIncomplete,
   kFail,

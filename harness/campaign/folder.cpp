@@ -46,7 +46,7 @@ std::optional<reports::Results> CampaignFolder::Earlier(const reports::Run& run)
                                      ? "its results are not those of one campaign"
                                      : reports::ObstacleToResuming(earlier->run, run);
     if (!obstacle.empty())
-      throw InputError(fmt::format("cannot resume {}: {}; name another --out", path_.string(), obstacle));
+      throw CannotResume(fmt::format("cannot resume {}: {}; name another --out", path_.string(), obstacle));
   }
   for (const Fuzzer fuzzer : kFuzzers) fs::create_directories(Corpus(fuzzer));
   return earlier;

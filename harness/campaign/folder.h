@@ -5,9 +5,14 @@
 #include <optional>
 
 #include "harness/generate/decoder.h"
+#include "harness/model/error.h"
 #include "reports/results.h"
 
 namespace opconform::harness {
+
+struct CannotResume : InputError {
+  using InputError::InputError;
+};
 
 class CampaignFolder {
  public:

@@ -1,12 +1,14 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "harness/campaign/folder.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output_folder.h"
 #include "harness/cli/report_command.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
 #include "harness/run/worker_main.h"
+#include "reports/output.h"
 #include "reports/text.h"
 #include "reports/verdict.h"
 
@@ -275,7 +277,7 @@ int Main(int argc, char** argv) {
   if (fuzz) options.out = options.out.value_or("opconform-campaign");
   std::vector<std::filesystem::path> inputs = options.case_files;
   if (options.baseline.folder) inputs.push_back(*options.baseline.folder);
-  if (options.out) SupersedeEarlierReport(*options.out, inputs, fuzz.parsed());
+  const bool superseded = options.out && SupersedeEarlierReport(*options.out, inputs, fuzz.parsed());
 
   Catalogue& catalogue = options.request.catalogue;
   for (const std::filesystem::path& file : options.operator_files)
@@ -286,7 +288,13 @@ int Main(int argc, char** argv) {
     if (options.request.rounds == 0) options.request.rounds = kDefaultRounds;
     return RunCommand(options);
   }
-  if (fuzz) return FuzzCommand(options);
+  try {
+    if (fuzz) return FuzzCommand(options);
+  } catch (const CannotResume&) {
+    // The folder holds another campaign, whose verdict stands.
+    if (superseded) reports::SetSuperseded(*options.out, false);
+    throw;
+  }
   if (replay) return ReplayCommand(options);
   if (report) return RunReport(report_options, catalogue);
   if (waive) return WaiveCommand(waive_options);

@@ -32,17 +32,17 @@ OutputFolder::OutputFolder(const std::filesystem::path& path, bool may_hold_camp
 
 OutputFolder::~OutputFolder() { close(lock_); }
 
-void SupersedeEarlierReport(const std::filesystem::path& out, std::span<const std::filesystem::path> inputs,
+bool SupersedeEarlierReport(const std::filesystem::path& out, std::span<const std::filesystem::path> inputs,
                             bool is_campaign) {
   std::error_code absent;
   // A campaign refuses the folder of a run.
-  if (!is_directory(out, absent) || (is_campaign && !CampaignFolder(out).HoldsACampaign())) return;
+  if (!is_directory(out, absent) || (is_campaign && !CampaignFolder(out).HoldsACampaign())) return false;
   const OutputFolder folder(out, is_campaign);
   for (const std::filesystem::path& input : inputs) {
     if (reports::WouldReplace(out, is_directory(input, absent) ? input / "results.json" : input))
       throw InputError(fmt::format("--out would overwrite the results in {}; name another folder", input.string()));
   }
-  reports::MarkAsSuperseded(out);
+  return reports::SetSuperseded(out, true);
 }
 
 }  // namespace opconform::harness

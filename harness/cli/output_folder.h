@@ -19,8 +19,9 @@ class OutputFolder {
 };
 
 // To be called before anything that can fail, so that no earlier verdict is left in `out` to pass for this command's.
-// Throws if a report there would replace one of the inputs, which are files or folders of results.
-void SupersedeEarlierReport(const std::filesystem::path& out, std::span<const std::filesystem::path> inputs,
+// Throws if a report there would replace one of the inputs, which are files or folders of results. Returns
+// whether it took a verdict away.
+bool SupersedeEarlierReport(const std::filesystem::path& out, std::span<const std::filesystem::path> inputs,
                             bool is_campaign = false);
 
 }  // namespace opconform::harness

@@ -35,8 +35,9 @@ View Mark(const View& badge, const std::string& href, const std::string& hint) {
 }
 
 // The number is the worst error, has the colour of that, and opens it. Any other finding has a mark of its own.
-View GridCell(const Results& results, const OperatorDtype& cell, const std::string& prefix) {
-  if (CellStatus(results, cell) == Status::kNotRun) return CellOf({});
+View GridCell(const Results& results, const OperatorDtype& cell, const std::string& prefix,
+              bool lacks_evidence = false) {
+  if (CellStatus(results, cell) == Status::kNotRun && !lacks_evidence) return CellOf({});
   const auto calls = results.measurements.calls.find(cell);
   const std::string hint =
       fmt::format("{} {}: {}", cell.op, cell.dtype,
@@ -51,7 +52,7 @@ View GridCell(const Results& results, const OperatorDtype& cell, const std::stri
     marks.push_back(Mark(Badge(AccuracyStatus(results, *worst), UlpText(worst->second.worst.ulps)),
                          prefix + AccuracyAnchor(worst->first),
                          hint + ", worst error " + WorstErrorText(worst->second)));
-  } else if (others.empty()) {
+  } else if (others.empty() && !lacks_evidence) {
     const bool has_plot = results.measurements.distributions.contains(cell);
     marks.push_back(Mark(Badge(Status::kPass), has_plot ? prefix + DistributionAnchor(cell) : "", hint));
   }
@@ -62,6 +63,8 @@ View GridCell(const Results& results, const OperatorDtype& cell, const std::stri
                          prefix + FindingStem(first.key),
                          Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
   }
+  if (lacks_evidence && others.empty())
+    marks.push_back(Mark(Badge(Status::kPartlyRun, "not judged"), prefix + "judged", hint + ", and not all is judged"));
   return CellOf(marks);
 }
 
@@ -153,11 +156,14 @@ View OverviewOf(const Entry& entry, const std::string& prefix) {
   const Results& results = entry.results;
   const std::vector<std::string> dtypes = GridDTypes(results);
   const std::vector<Shortfall> shortfalls = ShortfallsOf(results);
+  std::set<OperatorDtype> unjudged;
+  for (const auto& [cell, result] : UnjudgedCells(results)) unjudged.insert({cell.op, cell.dtype});
   const auto row = [&](const std::string& op) {
-    return Object(
-        {{"op", op},
-         {"badge", Badge(OperatorStatus(results, op, shortfalls))},
-         {"cells", Each(dtypes, [&](const std::string& dtype) { return GridCell(results, {op, dtype}, prefix); })}});
+    return Object({{"op", op},
+                   {"badge", Badge(OperatorStatus(results, op, shortfalls))},
+                   {"cells", Each(dtypes, [&](const std::string& dtype) {
+                      return GridCell(results, {op, dtype}, prefix, unjudged.contains({op, dtype}));
+                    })}});
   };
   // Where they do not all fit on the first screen, the worst come first, and a line counts them.
   std::vector<std::string> operators = OperatorsOf(results);
