@@ -34,6 +34,9 @@ class ResultChecker {
 
   virtual void Check(const CallResult& result, Judgement& judgement) const = 0;
 
+  // Whether it can judge a call whose BOOL input holds a byte other than 0 and 1.
+  virtual bool ReadsAnyBoolByte() const { return false; }
+
   // Checks a result against those of earlier steps that asked for something else.
   virtual void CheckAgainst(const KeptResult& /*latest*/, std::span<const KeptResult> /*earlier*/,
                             Judgement& /*judgement*/) const {}

@@ -258,7 +258,8 @@ void Step::Check(ResultComparer* comparer) {
 void Step::CheckValues(ResultComparer* comparer) {
   const ResultChecker& checker = call_.op->checker();
   const CallResult result = memory_->Result();
-  if (ReadsAnInvalidBool(result)) return judgement_.ExcuseValues(Excuse::kInvalidBool, Count(call_.Output()->shape));
+  if (!checker.ReadsAnyBoolByte() && ReadsAnInvalidBool(result))
+    return judgement_.ExcuseValues(Excuse::kInvalidBool, Count(call_.Output()->shape));
   if (judgement_.wants_details()) {
     judgement_.outcome().details.push_back({index_, ReadAll(result.inputs, InputsOf(call_)),
                                             ReadAll(result.outputs, OutputsOf(call_)),

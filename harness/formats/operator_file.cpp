@@ -6,6 +6,7 @@
 #include "harness/formats/json.h"
 #include "harness/formats/kernel_definition.h"
 #include "harness/formats/names.h"
+#include "harness/formats/operator_rules.h"
 #include "harness/formats/prototype_reader.h"
 #include "harness/model/error.h"
 #include "harness/model/text.h"
@@ -19,18 +20,6 @@ namespace {
 constexpr size_t kMaxOperators = 2000;
 constexpr size_t kMaxAlternatives = 4;
 constexpr size_t kMaxValuesOfAnOperator = 64;
-constexpr int64_t kHighestRank = 8;
-
-// The rules that a page may leave unstated, and what each then becomes.
-struct OpenForm {
-  const Rule* stated;
-  const Rule* open;
-};
-constexpr OpenForm kOpenForms[] = {{&rules::kInputDType, &rules::kDTypeOpen},
-                                   {&rules::kOutputDType, &rules::kDTypeOpen},
-                                   {&rules::kEqualShapes, &rules::kShapesOpen},
-                                   {&rules::kMaxRank, &rules::kRankOpen},
-                                   {&rules::kAttributeRange, &rules::kAttributeOpen}};
 
 std::vector<double> ReadNumbers(const std::optional<Field>& list) {
   std::vector<double> numbers;
@@ -61,10 +50,8 @@ double ReadUlps(const Field& field) {
   return field.Number();
 }
 
-const Rule* ReadMixing(const std::optional<Field>& field, const Rule* otherwise) {
-  if (!field) return otherwise;
-  return std::array<const Rule*, 3>{nullptr, &rules::kMixedOpen,
-                                    &rules::kEqualDTypes}[ReadOneOf(*field, {"accepted", "open", "refused"})];
+bool HasComplex(const std::vector<DType>& dtypes) {
+  return std::ranges::any_of(dtypes, [](DType dtype) { return Info(dtype).Parts() == 2; });
 }
 
 class EntryReader {
@@ -72,17 +59,16 @@ class EntryReader {
   explicit EntryReader(const Field& entry) : entry_(entry) {}
 
   std::shared_ptr<const Operator> Read() && {
-    entry_.AllowOnly({"name",       "api",          "in_place_api", "prototype",   "dtypes",      "dtypes_on",
-                      "formula",    "ulp",          "ulp_16_bit",   "ulp_complex", "error_scale", "hard_inputs",
-                      "attributes", "valid",        "products",     "ranks",       "broadcasts",  "contiguous",
-                      "empty",      "mixed_inputs", "mixed_output", "open",        "page"});
+    entry_.AllowOnly(WithRuleKeys({"name", "api", "in_place_api", "prototype", "dtypes", "dtypes_on", "formula",
+                                   "integer_formula", "ulp", "ulp_16_bit", "ulp_complex", "error_scale", "hard_inputs",
+                                   "attributes", "products", "broadcasts", "overrides", "page"}));
     ReadSignature();
     ReadAttributes();
     ReadDTypes();
     ReadFormulas();
     ReadRules();
     try {
-      return MakeDescribed(std::move(description_), std::move(extras_));
+      return MakeDescribed(std::move(description_), ReadNumbers(entry_.Find("hard_inputs")));
     } catch (const InputError& error) {
       entry_.Fail(error.what());
     }
@@ -111,12 +97,6 @@ class EntryReader {
     if (const auto page = entry_.Find("page")) signature.page = page->Text();
     const auto broadcasts = entry_.Find("broadcasts");
     signature.broadcasts = variables_.inputs.size() > 1 && (!broadcasts || broadcasts->Bool());
-    if (const auto ranks = entry_.Find("ranks")) {
-      const std::vector<int64_t> ends = ranks->Integers();
-      if (ends.size() != 2 || ends[0] < 0 || ends[0] > 2 || ends[1] < 3 || ends[1] > kHighestRank)
-        ranks->Expected("a lowest rank of 0 to 2 and a highest of 3 to 8");
-      std::tie(signature.min_rank, signature.max_rank) = std::pair(ends[0], ends[1]);
-    }
   }
 
   void ReadAttributes() {
@@ -187,49 +167,38 @@ class EntryReader {
     }
   }
 
-  static oracle::Formula ReadFormula(const Field& field, const oracle::Variables& variables) {
-    try {
-      return oracle::ParseFormula(field.Text(), variables);
-    } catch (const oracle::FormulaError& error) {
-      field.Fail(error.what());
-    }
-  }
-
   bool TakesComplexInputs() const {
-    const auto has_complex = [](const std::vector<DType>& dtypes) {
-      return std::ranges::any_of(dtypes, [](DType dtype) { return Info(dtype).Parts() == 2; });
-    };
-    const auto takes = [&](const DTypeLists& lists) {
-      return has_complex(lists.in_place) || std::ranges::any_of(lists.inputs, has_complex);
+    const auto takes = [](const DTypeLists& lists) {
+      return HasComplex(lists.in_place) || std::ranges::any_of(lists.inputs, HasComplex);
     };
     return takes(description_.dtypes) ||
            std::ranges::any_of(description_.dtypes_on, [&](const auto& other) { return takes(other.second); });
   }
 
-  void ReadFormulas() {
-    Formulas& formulas = description_.formulas;
-    const std::vector<Field> texts = ItemsUpTo(entry_.Get("formula"), kMaxAlternatives);
-    if (texts.empty()) entry_.Get("formula").Fail("is empty");
-    formulas.on_reals = ReadFormula(texts[0], variables_);
+  Formulas ReadAlternatives(const Field& list, bool takes_complex) const {
+    const std::vector<Field> texts = ItemsUpTo(list, kMaxAlternatives);
+    if (texts.empty()) list.Fail("is empty");
+    Formulas formulas{ReadFormula(texts[0], variables_)};
     for (const Field& text : std::span(texts).subspan(1)) {
       if (formulas.alternatives.emplace_back(ReadFormula(text, variables_)).parts.size() !=
           formulas.on_reals.parts.size())
         text.Fail("one formula is real and another complex");
     }
-    if (TakesComplexInputs())
-      formulas.on_complex = ReadFormula(texts[0], {variables_.inputs, variables_.attributes, true});
+    if (takes_complex) formulas.on_complex = ReadFormula(texts[0], {variables_.inputs, variables_.attributes, true});
+    return formulas;
+  }
 
+  void ReadFormulas() {
+    description_.formulas = ReadAlternatives(entry_.Get("formula"), TakesComplexInputs());
+    if (const auto integers = entry_.Find("integer_formula")) {
+      description_.integer_formulas = ReadAlternatives(*integers, false);
+      if (description_.integer_formulas->on_reals.kind_on_integers != oracle::ValueKind::kInteger)
+        integers->Expected("a formula that gives whole numbers, such as trunc(self / 2)");
+    }
     oracle::Variables more = variables_;
     more.attributes.push_back(output_);
-    if (const auto scale = entry_.Find("error_scale")) formulas.error_scale = ReadFormula(*scale, more).parts[0];
-    more = {.attributes = variables_.attributes};
-    more.attributes.insert(more.attributes.end(), kDTypeVariables.begin(), kDTypeVariables.end());
-    if (const auto valid = entry_.Find("valid")) {
-      const oracle::Formula condition = ReadFormula(*valid, more);
-      if (condition.kind_on_integers != oracle::ValueKind::kBool) valid->Expected("a condition, such as alpha != 0");
-      extras_.valid = condition.parts[0];
-    }
-    extras_.hard_inputs = ReadNumbers(entry_.Find("hard_inputs"));
+    if (const auto scale = entry_.Find("error_scale"))
+      description_.formulas.error_scale = ReadFormula(*scale, more).parts[0];
 
     const auto ulps = [&](const char* key) { return ReadUlps(entry_.Get(entry_.Find(key) ? key : "ulp")); };
     description_.opencl = {.wide = ulps("ulp"), .narrow = ulps("ulp_16_bit"), .complex = ulps("ulp_complex")};
@@ -237,29 +206,27 @@ class EntryReader {
 
   void ReadRules() {
     ElementwiseRules& chosen = description_.rules;
-    chosen.mixed_inputs = ReadMixing(entry_.Find("mixed_inputs"), nullptr);
-    chosen.mixed_output = ReadMixing(entry_.Find("mixed_output"), &rules::kMixedOpen);
-    if (const auto empty = entry_.Find("empty"); empty && ReadOneOf(*empty, {"accepted", "open"}) == 0)
-      chosen.empty_tensor = nullptr;
-    std::vector<std::string_view> names(variables_.inputs.begin(), variables_.inputs.end());
-    names.emplace_back(output_);
-    for (const Field& tensor : ItemsUpTo(entry_.Find("contiguous"), kMaxValuesOfAnOperator))
-      description_.contiguous.emplace_back(names[ReadOneOf(tensor, names)]);
+    chosen = UnstatedRules();
+    ReadRuleKeys(entry_, variables_, output_, false)(chosen);
+    if (chosen.ranks) std::tie(description_.signature.min_rank, description_.signature.max_rank) = *chosen.ranks;
 
-    names.clear();
-    for (const OpenForm& form : kOpenForms) names.push_back(form.stated->id);
-    for (const Field& id : ItemsUpTo(entry_.Find("open"), kMaxValuesOfAnOperator)) {
-      const OpenForm& form = kOpenForms[ReadOneOf(id, names)];
-      for (const Rule** rule : {&chosen.unlisted_input, &chosen.unlisted_output, &chosen.other_shapes,
-                                &chosen.high_rank, &extras_.invalid_attribute}) {
-        if (*rule == form.stated) *rule = form.open;
-      }
+    for (const Field& field : ItemsUpTo(entry_.Find("overrides"), kMaxValuesOfAnOperator)) {
+      field.AllowOnly(WithRuleKeys({"in_place", "products", "dtypes", "offered"}));
+      RuleOverride& other = description_.overrides.emplace_back();
+      if (const auto in_place = field.Find("in_place")) other.in_place = in_place->Bool();
+      if (const auto products = field.Find("products")) other.products = ReadProducts(*products);
+      if (const auto dtypes = field.Find("dtypes")) other.dtypes = ReadDTypeList(*dtypes);
+      if (!other.in_place && other.products.empty() && other.dtypes.empty())
+        field.Fail("has no 'in_place', 'products' or 'dtypes' to say which calls it is for");
+      const auto is_complex = [](DType dtype) { return Info(dtype).Parts() == 2; };
+      if (field.Find("domain") && HasComplex(other.dtypes) && !std::ranges::all_of(other.dtypes, is_complex))
+        field.Get("dtypes").Fail("a domain is for real dtypes or for complex ones, not for both");
+      other.apply = ReadRuleKeys(field, variables_, output_, HasComplex(other.dtypes));
     }
   }
 
   const Field& entry_;
   ElementwiseDescription description_{};
-  DescribedExtras extras_;
   oracle::Variables variables_;
   std::string output_;
 };

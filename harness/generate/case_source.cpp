@@ -1,6 +1,7 @@
 #include "harness/generate/case_source.h"
 
 #include "harness/model/review.h"
+#include "harness/model/rules.h"
 
 namespace opconform::harness {
 
@@ -20,7 +21,9 @@ std::vector<Overload> OverloadsOf(const Operator& op, Product product) {
   for (const DType dtype : op.contract().InputDTypes(product)) {
     for (const bool in_place : op.Forms()) {
       const Overload overload{&op, dtype, in_place};
-      if (RequiredRefusal(Review(overload.Sample({2, 3}, 0), product)) == nullptr) overloads.push_back(overload);
+      // A dtype that only the other form has on this product may be this form's on another.
+      const RuleList found = Review(overload.Sample({2, 3}, 0), product);
+      if (RequiredRefusal(found) == nullptr && !Contains(found, &rules::kOtherProduct)) overloads.push_back(overload);
     }
   }
   return overloads;

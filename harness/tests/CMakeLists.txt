@@ -9,6 +9,9 @@ opconform_add_gtest(harness_tests
 target_compile_definitions(harness_tests PRIVATE GOLDEN_DIR="${PROJECT_SOURCE_DIR}/golden"
   RELEASED_DIR="${CMAKE_CURRENT_SOURCE_DIR}/released" SCRATCH_DIR="${PROJECT_BINARY_DIR}/scratch")
 
+opconform_add_gtest(harness_catalogue_tests SOURCES catalogue_contract_test.cpp catalogue_values_test.cpp
+  LIBRARIES opconform_harness_formats opconform_trial)
+
 add_test(NAME layers.check_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layers_test")
 set_tests_properties(layers.check_can_fail PROPERTIES LABELS unit)
 

@@ -63,6 +63,12 @@ TEST(OperatorFile, AMistakeGetsOneLineWithItsPlaceAndCause) {
       {"api", R"-("f(); system()")-", "operators[0].api: expected a name"},
       {"valid", R"("1 + 1")", "expected a condition"},
       {"valid", R"("1 > 2")", "no attributes that were tried are valid"},
+      {"domain", R"("x + y")", "operators[0].domain: expected a condition"},
+      {"integer_formula", R"("x / y")", "expected a formula that gives whole numbers"},
+      {"refuses", R"(["dtype.input"])", "operators[0].refuses[0]"},
+      {"overrides", R"([{"empty": "accepted"}])", "overrides[0]: has no 'in_place', 'products' or 'dtypes'"},
+      {"overrides", R"([{"in_place": true, "formula": "x"}])", "formula"},
+      {"overrides", R"([{"dtypes": ["FLOAT", "COMPLEX64"], "domain": "x != 0"}])", "not for both"},
   };
   for (const auto& [key, value, message] : mistakes) {
     using testing::HasSubstr;
@@ -98,6 +104,28 @@ TEST(Description, ACallWithTwoFaultsMayReturnEitherCode) {
   call.Attribute(0) = Scalar::Of(DType::kFloat, 3);
   call.arguments[0] = {};
   EXPECT_THAT(Review(call, kProduct), testing::ElementsAre(&rules::kNullArgument, &rules::kAttributeRange));
+}
+
+TEST(Description, AnOverrideReplacesOnlyItsKeysAndOnlyForItsCalls) {
+  const Catalogue catalogue = WithOperators(OperatorFile(
+      {{"open", R"(["shape.max-rank"])"},
+       {"overrides", R"([{"products": ["A3"], "empty": "accepted"}, {"products": ["950"], "open": []}])"}}));
+  Shape shape(9, 1);
+  shape[0] = 0;
+  const Call call = Sample(catalogue.Named("f"), DType::kFloat, shape, 0);
+  EXPECT_THAT(Review(call, Product::kAtlasA2), testing::ElementsAre(&rules::kRankOpen, &rules::kEmptyOpen));
+  EXPECT_THAT(Review(call, Product::kAtlasA3), testing::ElementsAre(&rules::kRankOpen));
+  EXPECT_THAT(Review(call, Product::kAscend950), testing::ElementsAre(&rules::kMaxRank, &rules::kEmptyOpen));
+}
+
+TEST(Description, SamplesLieInTheDomain) {
+  const Catalogue catalogue = WithOperators(
+      OperatorFile({{"overrides", R"([{"products": ["A3"], "domain": "x < -200 && x >= -300 && y < 0"}])"}}));
+  const Bytes elements =
+      Generate(Sample(catalogue.Named("f"), DType::kFloat, {999}, 5).Input()->data, Info(DType::kFloat), 0, 999);
+  std::vector<double> values(999);
+  LoadValues(Info(DType::kFloat), elements, values);
+  EXPECT_THAT(values, testing::Each(testing::AllOf(testing::Lt(-200), testing::Ge(-300))));
 }
 
 // Whether `result` passes as the formula's value at x and y, in FLOAT and within 1 ULP.

@@ -89,10 +89,13 @@ at::Tensor Result(const Elementwise& op, std::vector<at::Tensor> inputs) {
     const at::Tensor x = inputs[0].to(at::kFloat);
     return x.mul(x.mul(op.numbers.empty() ? 1.702 : number(op.numbers[0])).sigmoid()).to(inputs[0].dtype());
   }
-  // It throws on an integer remainder by zero, whose result no page defines.
+  // It throws on an integer remainder by zero. Remainder's page gives the dividend for that, and Fmod's nothing.
   const auto is_integer = [](const at::Tensor& tensor) { return at::isIntegralType(tensor.scalar_type(), true); };
-  if ((op.name == "fmod.Tensor" || op.name == "remainder.Tensor") && std::ranges::all_of(inputs, is_integer))
-    inputs[1] = inputs[1].masked_fill(inputs[1].eq(0), 1);
+  if ((op.name == "fmod.Tensor" || op.name == "remainder.Tensor") && std::ranges::all_of(inputs, is_integer)) {
+    const at::Tensor by_zero = inputs[1].eq(0);
+    const at::Tensor divisor = inputs[1].masked_fill(by_zero, 1);
+    return inputs[0].where(by_zero, op.name == "fmod.Tensor" ? inputs[0].fmod(divisor) : inputs[0].remainder(divisor));
+  }
 
   const size_t dot = std::min(op.name.find('.'), op.name.size());
   const c10::OperatorHandle handle = c10::Dispatcher::singleton().findSchemaOrThrow(

@@ -1,5 +1,6 @@
 // The entry points of the element-wise operators in operators.inc: our checks and executors over PyTorch's kernels.
 #include <algorithm>
+#include <bit>
 #include <variant>
 
 #include "aclnn/aclnn_base.h"
@@ -18,12 +19,12 @@ constexpr DTypes Bit(aclDataType dtype) { return DTypes{1} << dtype; }
 
 constexpr DTypes kFloat = Bit(ACL_FLOAT), kFloat16 = Bit(ACL_FLOAT16), kDouble = Bit(ACL_DOUBLE), kBool = Bit(ACL_BOOL);
 constexpr DTypes kInt8 = Bit(ACL_INT8), kUint8 = Bit(ACL_UINT8), kInt32 = Bit(ACL_INT32), kInt64 = Bit(ACL_INT64);
-constexpr DTypes kUint16 = Bit(ACL_UINT16), kUint64 = Bit(ACL_UINT64);
+constexpr DTypes kUint16 = Bit(ACL_UINT16), kUint32 = Bit(ACL_UINT32), kUint64 = Bit(ACL_UINT64);
 constexpr DTypes kComplex32 = Bit(ACL_COMPLEX32), kComplex64 = Bit(ACL_COMPLEX64);
 constexpr DTypes kFloats = kFloat | kFloat16 | Bit(ACL_BF16);
 constexpr DTypes kComplex = kComplex64 | Bit(ACL_COMPLEX128);
 constexpr DTypes kIntegers = kInt8 | kUint8 | Bit(ACL_INT16) | kInt32 | kInt64;
-constexpr DTypes kWideUnsigned = kUint16 | Bit(ACL_UINT32) | kUint64;
+constexpr DTypes kWideUnsigned = kUint16 | kUint32 | kUint64;
 
 constexpr unsigned kOneOutputDType = 1;
 constexpr unsigned kOneInputDType = 2;
@@ -59,6 +60,19 @@ aten::Number NumberOf(const Attribute& attribute) {
     }
     return std::is_integral_v<T> ? aten::Number(static_cast<int64_t>(value)) : aten::Number(static_cast<double>(value));
   });
+}
+
+// The vendor promotes UINT16, UINT32 and UINT64 only with themselves. PyTorch also does so with floating dtypes.
+void CheckPromotion(const Entry& entry, const std::vector<aclDataType>& inputs,
+                    const std::vector<Attribute>& attributes) {
+  DTypes all = 0;
+  for (const aclDataType dtype : inputs) all |= Bit(dtype);
+  if (entry.name == "Addcmul" && all == (kInt8 | kUint8)) Refuse("the inputs promote to INT16");
+  for (const Attribute& attribute : attributes) {
+    const auto* handle = std::get_if<const aclScalar*>(&attribute);
+    if (handle != nullptr && *handle != nullptr) all |= Bit(Describe(*handle, "a scalar").dtype);
+  }
+  if ((all & kWideUnsigned) != 0 && !std::has_single_bit(all)) Refuse("the arguments have no dtype in common");
 }
 
 void CheckShapes(std::vector<Tensor>& inputs, const Tensor& out) {
@@ -143,6 +157,14 @@ aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vecto
 
     aten::Elementwise call{entry.torch_name, std::vector<aten::Number>(attributes.size())};
     std::ranges::transform(attributes, call.numbers.begin(), NumberOf);
+    // NumberOf has refused the dtypes that have no bit.
+    CheckPromotion(entry, dtypes, attributes);
+    // PyTorch takes a bool for a number only with BOOL tensors.
+    for (aten::Number& number : call.numbers) {
+      if (const bool* flag = std::get_if<bool>(&number);
+          flag != nullptr && std::ranges::count(dtypes, ACL_BOOL) < std::ssize(dtypes))
+        number = int64_t{*flag ? 1 : 0};
+    }
     const auto value = [&](size_t i) {
       return std::visit([](auto number) { return static_cast<double>(number); }, call.numbers[i]);
     };

@@ -1,7 +1,10 @@
+#include <utility>
+
 #include "harness/generate/layouts.h"
 #include "harness/generate/special_values.h"
 #include "harness/model/review.h"
 #include "harness/operators/elementwise/computation.h"
+#include "harness/operators/elementwise/scalar_cases.h"
 #include "harness/operators/elementwise/sweeps.h"
 
 namespace opconform::harness {
@@ -33,6 +36,65 @@ void AddBroadcasts(const Overload& overload, const Shape& shape, Suite& suite) {
       suite.Add("broadcast both ways", call);
     }
   }
+}
+
+// More rows or columns than 16 bits can count, since a library may give each a block or a repeat of its own.
+void AddLongBroadcasts(const Overload& overload, Suite& suite) {
+  const bool is_first = overload.dtype == suite.overloads()[0].dtype;
+  if (!is_first && !suite.AtLeast(Level::kStandard)) return;
+  const auto add = [&](const Shape& shape, size_t input, unsigned mask) {
+    Call call = overload.Sample(shape, suite.NextSeed());
+    Collapse(*call.Input(input), mask, true);
+    suite.Add("a large broadcast", call);
+  };
+  const size_t inputs = overload.prototype().inputs().size();
+  for (size_t input = overload.in_place ? 1 : 0; input < inputs; ++input) {
+    for (const unsigned mask : {1U, 2U}) {
+      add({65537, 2}, input, mask);
+      if (suite.AtLeast(Level::kStandard)) add({2, 65537}, input, mask);
+    }
+  }
+  if (!is_first || !suite.AtLeast(Level::kStandard)) return;
+  add({1 << 18, 64}, inputs - 1, 1);
+  if (!overload.in_place) add({1 << 18, 64}, 0, 2);
+}
+
+// No two neighbouring axes can be merged.
+void AddAlternatingBroadcast(const Overload& overload, Suite& suite) {
+  Call call = overload.Sample(Shape(overload.op->signature().max_rank, 2), suite.NextSeed());
+  Collapse(*InputsOf(call).back(), 0b10101010, false);
+  suite.Add("every other axis broadcast", call);
+}
+
+// The shortest calls and long ones, over the binades that every floating dtype has. A brief suite drops most lengths of
+// the less usual dtypes from the other families.
+void AddShortAndLongCalls(const Overload& overload, Suite& suite) {
+  for (const int64_t length : {7, 4099}) {
+    Call call = overload.Sample(overload.Row(length), suite.NextSeed());
+    const DTypeInfo& type = Info(overload.dtype);
+    if (type.IsFloating() && length > 7) call.Input()->data = EveryBinade(type, suite.NextSeed());
+    suite.Add("short and long", call);
+  }
+}
+
+// BOOL inputs that view what an earlier call had as its input in another dtype, as PyTorch's view(torch.bool) gives.
+void AddBoolViews(const Overload& overload, Suite& suite) {
+  constexpr int64_t kCount = 331;
+  const auto other = std::ranges::find_if(
+      suite.overloads(), [](const Overload& each) { return each.dtype != DType::kBool && !each.in_place; });
+  if (other == suite.overloads().end()) return;
+  Call second = overload.Sample(overload.Row(kCount), suite.NextSeed());
+  int64_t viewed = 0;
+  for (Tensor* input : InputsOf(second)) {
+    if (input->dtype != DType::kBool) continue;
+    input->buffer = 0;
+    input->offset = std::exchange(viewed, viewed + kCount);
+  }
+  Call first = other->Sample(other->Row(viewed), suite.NextSeed());
+  first.Input()->buffer = 0;
+  first.Input()->data = WithSpecials(*first.Input(), 0, 2);
+  if (HasJudgedValues(second, suite.product()))
+    suite.AddCase({.name = "bytes of another dtype as BOOL", .steps = {first, second}, .buffers = {Buffer{}}});
 }
 
 class ElementwiseCases : public CaseSource {
@@ -69,6 +131,15 @@ class ElementwiseCases : public CaseSource {
       AddBroadcasts(overload, {3, 4, 5}, suite);
       if (overload.dtype != suite.overloads()[0].dtype && !suite.AtLeast(Level::kStandard)) continue;
       for (const Shape& shape : {Shape{67, 131}, {2, 3, 2, 5}, {0, 3}}) AddBroadcasts(overload, shape, suite);
+    }
+    for (const Overload& overload : suite.overloads()) {
+      if (overload.dtype == DType::kBool) AddBoolViews(overload, suite);
+      if (!description_->IsDescribed()) continue;
+      AddShortAndLongCalls(overload, suite);
+      AddScalarCases(*description_, overload, suite);
+      if (!description_->signature.broadcasts) continue;
+      AddAlternatingBroadcast(overload, suite);
+      AddLongBroadcasts(overload, suite);
     }
   }
 

@@ -36,7 +36,8 @@ const Rule* AlphaRule(const Scalar& alpha) {
   return oracle::IsSubnormal(oracle::kFloat, as_float) ? &kAlphaSubnormal : nullptr;
 }
 
-void ReviewAlpha(const ElementwiseDescription& /*description*/, const Call& call, RuleList& found) {
+void ReviewAlpha(const ElementwiseDescription& /*description*/, const Call& call, Product /*product*/,
+                 RuleList& found) {
   const auto* alpha = std::get_if<Scalar>(&call.Attribute(0));
   if (const Rule* rule = alpha == nullptr ? nullptr : AlphaRule(*alpha)) found.push_back(rule);
 }

@@ -9,18 +9,54 @@ namespace {
 using oracle::ValueKind;
 
 bool StaysInteger(const ElementwiseDescription& description, DType promoted) {
-  const ValueKind kind = description.formulas.on_reals.kind_on_integers;
+  const ValueKind kind =
+      description.integer_formulas ? ValueKind::kInteger : description.formulas.on_reals.kind_on_integers;
   const auto is_integer = [](DType dtype) { return !Info(dtype).IsFloating(); };
   return is_integer(promoted) &&
          (kind == ValueKind::kBool ||
           (kind == ValueKind::kInteger && std::ranges::any_of(description.dtypes.outputs, is_integer)));
 }
 
-bool IsScalarHandle(const Call& call, size_t attribute) {
-  return call.prototype().parameters()[call.prototype().attributes()[attribute]].kind == Parameter::Kind::kScalar;
+bool IsBeyond(const DTypeInfo& type, const oracle::Number& value) {
+  if (!type.IsFloating()) return !HoldsInteger(type, static_cast<long double>(value.real) + value.low);
+  return std::isfinite(value.real) && std::isinf(oracle::Round(type.format, value.real));
+}
+
+// What an integer may become in a dtype that cannot hold it: it wraps or saturates.
+Numbers ConvertedIntegers(const DTypeInfo& type, const Scalar& scalar) {
+  const DTypeInfo& own = Info(scalar.dtype);
+  const uint64_t bits = own.is_signed ? static_cast<uint64_t>(SignExtend(own, scalar.bits)) : scalar.bits;
+  return {NumberOf(type, bits & ~uint64_t{0} >> (64 - 8 * type.part_size)),
+          NumberOf(type, PartBits(type, scalar.Value()))};
+}
+
+// The other values that a library may take the attribute for.
+Numbers ConversionsOf(const ElementwiseDescription& description, const ElementwiseRules& chosen, const Call& call,
+                      size_t number, const oracle::Number& value, const DTypeInfo& computed) {
+  const AttributeDescription& attribute = description.attributes[number];
+  const bool is_converted = attribute.promotes && chosen.large_scalars == LargeScalars::kConverted;
+  if (attribute.cast || std::isnan(value.real)) return {};
+  if (!computed.IsFloating()) {
+    const auto* scalar = std::get_if<Scalar>(&call.Attribute(number));
+    const bool changes = is_converted && scalar != nullptr && IsBeyond(computed, value);
+    return changes ? ConvertedIntegers(computed, *scalar) : Numbers();
+  }
+  const double first = oracle::Round(computed.format.width == 16 ? oracle::kFloat : computed.format, value.real);
+  const bool compares = description.formulas.on_reals.kind_on_integers == ValueKind::kBool;
+  if (IsBeyond(computed, value) && !is_converted && !compares) return {{first}};
+  return {{first}, {oracle::Round(computed.format, value.real)}, {oracle::Round(computed.format, first)}};
 }
 
 }  // namespace
+
+bool IsImpossibleCast(const DTypeInfo& from, const DTypeInfo& to) {
+  if (from.kind == NumberKind::kBool || from.kind == NumberKind::kNotANumber) return false;
+  return to.kind == NumberKind::kBool || (to.kind == NumberKind::kInteger && from.kind == NumberKind::kComplex);
+}
+
+bool IsScalarHandle(const Call& call, size_t attribute) {
+  return call.prototype().parameters()[call.prototype().attributes()[attribute]].kind == Parameter::Kind::kScalar;
+}
 
 std::optional<DType> PromotedInputs(const Call& call) {
   std::optional<DType> promoted;
@@ -33,13 +69,29 @@ std::optional<DType> PromotedInputs(const Call& call) {
 }
 
 std::optional<DType> ComputedDType(const ElementwiseDescription& description, const Call& call) {
-  const std::optional<DType> promoted = PromotedInputs(call);
+  std::optional<DType> promoted = PromotedInputs(call);
   if (!promoted || Info(*promoted).IsFloating()) return promoted;
   for (size_t i = 0; i < description.attributes.size(); ++i) {
     const auto* scalar = std::get_if<Scalar>(&call.Attribute(i));
-    if (scalar != nullptr && IsScalarHandle(call, i) && Info(scalar->dtype).IsFloating()) return DType::kFloat;
+    if (scalar == nullptr || !IsScalarHandle(call, i) || !description.attributes[i].promotes) continue;
+    if (Info(scalar->dtype).IsFloating()) return DType::kFloat;
+    if (promoted == DType::kBool && Info(scalar->dtype).kind == NumberKind::kInteger) promoted = scalar->dtype;
   }
   return StaysInteger(description, *promoted) ? *promoted : DType::kFloat;
+}
+
+ElementwiseRules RulesFor(const ElementwiseDescription& description, const Call& call, Product product) {
+  const auto has_dtype = [&](DType dtype) {
+    return ComputedDType(description, call) == dtype || std::ranges::count(InputsOf(call), dtype, &Tensor::dtype) > 0;
+  };
+  ElementwiseRules chosen = description.rules;
+  for (const RuleOverride& other : description.overrides) {
+    if (other.in_place.value_or(call.in_place) == call.in_place &&
+        (other.products.empty() || Contains(other.products, product)) &&
+        (other.dtypes.empty() || std::ranges::any_of(other.dtypes, has_dtype)))
+      other.apply(chosen);
+  }
+  return chosen;
 }
 
 DType ResultDType(const ElementwiseDescription& description, DType computed) {
@@ -68,7 +120,11 @@ Call WithSetting(const ElementwiseDescription& description, Call call, const Att
     if (scalar == nullptr || !IsScalarHandle(call, i)) continue;
     const std::vector<DType>& listed = description.attributes[i].dtypes;
     const DType usual = UsualScalarDType(description, call);
-    *scalar = Scalar::Of(listed.empty() || Contains(listed, usual) ? usual : listed[0], scalar->Value());
+    const DType widest = Info(usual).IsFloating() ? DType::kDouble : DType::kInt64;
+    const DType dtype = listed.empty() || Contains(listed, usual) ? usual
+                        : Contains(listed, widest)                ? widest
+                                                                  : listed[0];
+    *scalar = Scalar::Of(dtype, scalar->Value());
   }
   return call;
 }
@@ -84,16 +140,28 @@ Numbers AttributeValues(const ElementwiseDescription& description, const Attribu
   return values;
 }
 
-std::vector<Numbers> AttributeReadings(const ElementwiseDescription& description, const Call& call, DType computed) {
+bool HasOpenLargeScalar(const ElementwiseDescription& description, const ElementwiseRules& chosen, const Call& call,
+                        DType computed) {
+  const Numbers values = AttributeValues(description, AttributesOf(call));
+  for (size_t i = 0; i < values.size(); ++i) {
+    const AttributeDescription& attribute = description.attributes[i];
+    const bool is_stated = attribute.cast || (attribute.promotes && chosen.large_scalars != LargeScalars::kOpen);
+    const bool takes_dtype = IsScalarHandle(call, i) || Info(computed).IsFloating();
+    if (!is_stated && takes_dtype && IsBeyond(Info(computed), values[i])) return true;
+  }
+  return false;
+}
+
+std::vector<Numbers> AttributeReadings(const ElementwiseDescription& description, const ElementwiseRules& chosen,
+                                       const Call& call, DType computed) {
   std::vector<Numbers> readings = {AttributeValues(description, AttributesOf(call))};
-  const DTypeInfo& type = Info(computed);
-  for (size_t i = 0; i < description.attributes.size() && type.IsFloating(); ++i) {
-    if (description.attributes[i].cast) continue;
-    for (const oracle::Format format : {type.format.width == 16 ? oracle::kFloat : type.format, type.format}) {
-      for (size_t k = 0, count = readings.size(); k < count; ++k) {
+  for (size_t i = 0; i < description.attributes.size(); ++i) {
+    const size_t count = readings.size();
+    for (const oracle::Number& value : ConversionsOf(description, chosen, call, i, readings[0][i], Info(computed))) {
+      for (size_t k = 0; k < count; ++k) {
         Numbers other = readings[k];
-        other[i] = {oracle::Round(format, other[i].real)};
-        if (!std::isnan(other[i].real) && !Contains(readings, other)) readings.push_back(std::move(other));
+        other[i] = value;
+        if (!Contains(readings, other)) readings.push_back(std::move(other));
       }
     }
   }

@@ -1,4 +1,4 @@
-// What follows from a call's dtypes: the dtype that it computes in, and how it may take its attributes.
+// What follows from a call's dtypes: the dtype that it computes in, its rules, and how it may take its attributes.
 #pragma once
 
 #include <optional>
@@ -10,8 +10,16 @@ namespace opconform::harness {
 // Nothing if an input is null, or the inputs have no dtype in common.
 std::optional<DType> PromotedInputs(const Call& call);
 
-// That dtype; or FLOAT for integers, unless the result is one too.
+// Whether none of the vendor's texts allows it. They disagree on real to integer, and on complex to real.
+bool IsImpossibleCast(const DTypeInfo& from, const DTypeInfo& to);
+
+// Whether the attribute is an aclScalar.
+bool IsScalarHandle(const Call& call, size_t attribute);
+
+// The inputs' dtype, raised to the kind of each promoting scalar; or FLOAT for integers, unless the result is one too.
 std::optional<DType> ComputedDType(const ElementwiseDescription& description, const Call& call);
+
+ElementwiseRules RulesFor(const ElementwiseDescription& description, const Call& call, Product product);
 
 // The dtype of the result, before any cast to the output's.
 DType ResultDType(const ElementwiseDescription& description, DType computed);
@@ -24,7 +32,14 @@ Call WithSetting(const ElementwiseDescription& description, Call call, const Att
 
 Numbers AttributeValues(const ElementwiseDescription& description, const Attributes& attributes);
 
-// Those values first, then each other way to round some of them to FLOAT or to the computed dtype.
-std::vector<Numbers> AttributeReadings(const ElementwiseDescription& description, const Call& call, DType computed);
+// Whether the computed dtype cannot hold some attribute, and the page does not say what then becomes of it.
+bool HasOpenLargeScalar(const ElementwiseDescription& description, const ElementwiseRules& chosen, const Call& call,
+                        DType computed);
+
+// The attributes' values first, then each other way to convert some of them to FLOAT or to the computed dtype. Only a
+// comparison, or a page that says so, may turn a finite value into an infinite one. Only such a page may change an
+// integer.
+std::vector<Numbers> AttributeReadings(const ElementwiseDescription& description, const ElementwiseRules& chosen,
+                                       const Call& call, DType computed);
 
 }  // namespace opconform::harness

@@ -5,12 +5,11 @@ namespace opconform::harness {
 namespace {
 
 constexpr size_t kHighestRank = 8;
-// The vendor's broadcasting takes fewer groups of neighbouring axes that are broadcast alike than this.
+// In these dtypes, the vendor's broadcasting takes fewer groups of neighbouring axes that are broadcast alike than
+// this.
+constexpr std::array kNarrowlyBroadcast = {DType::kComplex64, DType::kComplex128, DType::kDouble,
+                                           DType::kInt16,     DType::kUint16,     DType::kUint64};
 constexpr int kTooManyAxisGroups = 6;
-
-void Add(const Rule* rule, RuleList& found) {
-  if (rule != nullptr) found.push_back(rule);
-}
 
 // Nothing if the inputs' shapes do not go together.
 std::optional<Shape> ResultShape(const Call& call) {
@@ -35,9 +34,129 @@ int AxisGroups(const Call& call, const Shape& shape) {
   return static_cast<int>(std::ranges::unique(broadcast).begin() - broadcast.begin());
 }
 
+bool HasTooManyAxisGroups(const Call& call, const Shape& shape) {
+  const auto is_narrow = [](const Tensor* input) { return Contains(kNarrowlyBroadcast, input->dtype); };
+  return AxisGroups(call, shape) >= kTooManyAxisGroups &&
+         (std::ranges::any_of(InputsOf(call), is_narrow) || Contains(kNarrowlyBroadcast, PromotedInputs(call)));
+}
+
+bool IsRequired(const Rule* rule) { return rule != nullptr && rule->kind == RuleKind::kRequired; }
+
+class ElementwiseReview {
+ public:
+  ElementwiseReview(const ElementwiseDescription& page, const Call& call, Product product, RuleList& found)
+      : page_(page), call_(call), product_(product), rules_(RulesFor(page, call, product)), found_(found) {}
+
+  void Run() {
+    Add(rules_.any_call);
+    ReviewInputDTypes();
+    if (call_.Output() != nullptr) ReviewOutputDType();
+    ReviewShapes();
+    if (HasOtherFormat(call_)) Add(rules_.other_format);
+    if (HasEmptyTensor(call_)) Add(rules_.empty_tensor);
+    if (page_.review) page_.review(page_, call_, product_, found_);
+    for (const size_t position : call_.prototype().tensors()) {
+      const Tensor* tensor = call_.TensorAt(position);
+      if (tensor != nullptr && !IsDense(*tensor) &&
+          Contains(rules_.contiguous, call_.prototype().parameters()[position].name))
+        Add(&rules::kStridesOpen);
+    }
+  }
+
+ private:
+  void Add(const Rule* rule) {
+    if (rule != nullptr) found_.push_back(rule);
+  }
+
+  // The rule that the dtype falls under, if `list_of` does not give it for the product.
+  const Rule* UnlistedRule(DType dtype, const Rule* unlisted, const auto& list_of) const {
+    if (Contains(list_of(page_.DTypesOn(product_)), dtype) && (dtype != DType::kBf16 || HasBf16(product_)))
+      return nullptr;
+    const bool elsewhere =
+        Contains(list_of(page_.dtypes), dtype) ||
+        std::ranges::any_of(page_.dtypes_on, [&](const auto& other) { return Contains(list_of(other.second), dtype); });
+    return elsewhere && rules_.listed_elsewhere != nullptr ? rules_.listed_elsewhere : unlisted;
+  }
+
+  const Rule* UnlistedInputRule(DType dtype, size_t input, const Rule* unlisted) const {
+    return UnlistedRule(dtype, unlisted, [&](const DTypeLists& lists) -> const auto& {
+      return call_.in_place && input == 0 ? lists.in_place : lists.inputs[input];
+    });
+  }
+
+  void ReviewInputDTypes() {
+    bool mixed = false;
+    for (size_t i = 0; i < call_.prototype().inputs().size(); ++i) {
+      if (call_.Input(i) == nullptr) continue;
+      Add(UnlistedInputRule(call_.Input(i)->dtype, i, rules_.unlisted_input));
+      mixed |= call_.Input(i)->dtype != LeadingDType(call_);
+    }
+    const std::optional<DType> promoted = PromotedInputs(call_);
+    if (promoted && rules_.unlisted_promotion != nullptr)
+      Add(UnlistedInputRule(*promoted, 0, rules_.unlisted_promotion));
+    if (!mixed) return;
+    Add(rules_.mixed_inputs);
+    if (!promoted) Add(HasEveryInput() ? rules_.no_promotion : &rules::kDTypeOpen);
+  }
+
+  void ReviewOutputDType() {
+    const DTypeInfo& output = Info(call_.Output()->dtype);
+    const DType computed = ComputedDType(page_, call_).value_or(DType::kFloat);
+    const DTypeInfo& result = Info(ResultDType(page_, computed));
+    const std::optional<DType> promoted = PromotedInputs(call_);
+    // In place, the list of the input's dtypes has the last word.
+    const Rule* unlisted = call_.in_place
+                               ? nullptr
+                               : UnlistedRule(output.dtype, rules_.unlisted_output,
+                                              [](const DTypeLists& lists) -> const auto& { return lists.outputs; });
+    // Pages name the promoted dtype where they mean the result's, so the cast must be impossible from both.
+    if (rules_.impossible_cast != nullptr && !IsRequired(unlisted) && promoted &&
+        IsImpossibleCast(Info(*promoted), output) && IsImpossibleCast(result, output))
+      return Add(rules_.impossible_cast);
+
+    const bool is_lossy = output.kind < result.kind;
+    if (is_lossy && !(call_.in_place && IsRequired(rules_.lossy_cast))) Add(rules_.lossy_cast);
+    // A page that asks for one dtype throughout means that of the inputs, even if they are integers and the result is
+    // not.
+    const bool follows_inputs = IsRequired(rules_.mixed_output) && result.dtype == computed;
+    // A condition's in-place form could take no dtype but BOOL without this cast.
+    const bool is_implied = call_.in_place && result.kind == NumberKind::kBool && !IsRequired(rules_.mixed_output);
+    if (promoted && output.dtype != (follows_inputs ? *promoted : result.dtype) && !is_implied)
+      Add(rules_.mixed_output);
+    if (is_lossy && IsRequired(rules_.lossy_cast)) return;
+
+    Add(unlisted);
+    const bool exotic = output.kind == NumberKind::kNotANumber || output.dtype == DType::kComplex32;
+    if (exotic && unlisted != nullptr && !IsRequired(unlisted)) Add(&rules::kExoticOutput);
+  }
+
+  void ReviewShapes() {
+    const Signature& signature = page_.signature;
+    if (HasEveryInput()) {
+      const std::optional<Shape> shape = ResultShape(call_);
+      if (!shape) Add(rules_.no_broadcast != nullptr ? rules_.no_broadcast : rules_.other_shapes);
+      if (shape && call_.Output() != nullptr && call_.Output()->shape != *shape) Add(rules_.other_shapes);
+      if (shape && signature.broadcasts && HasTooManyAxisGroups(call_, *shape)) Add(&rules::kRankOpen);
+    }
+    const std::pair ranks = rules_.ranks.value_or(std::pair(signature.min_rank, signature.max_rank));
+    if (HasRankAbove(call_, ranks.second))
+      Add(HasRankAbove(call_, kHighestRank) ? rules_.high_rank : &rules::kRankOpen);
+    if (std::ranges::any_of(InputsOf(call_), [&](const Tensor* input) { return input->shape.size() < ranks.first; }))
+      Add(rules_.low_rank);
+  }
+
+  bool HasEveryInput() const { return InputsOf(call_).size() == call_.prototype().inputs().size(); }
+
+  const ElementwiseDescription& page_;
+  const Call& call_;
+  Product product_;
+  ElementwiseRules rules_;
+  RuleList& found_;
+};
+
 class ElementwiseContract : public Contract {
  public:
-  explicit ElementwiseContract(SharedDescription description) : page_(std::move(description)), rules_(page_->rules) {}
+  explicit ElementwiseContract(SharedDescription description) : page_(std::move(description)) {}
 
   RuleList OwnRules() const override { return page_->own_rules; }
 
@@ -46,28 +165,22 @@ class ElementwiseContract : public Contract {
   }
 
   void Review(const Call& call, Product product, RuleList& found) const override {
-    ReviewInputDTypes(call, product, found);
-    if (call.Output() != nullptr) ReviewOutputDType(call, product, found);
-    ReviewShapes(call, found);
-    if (HasOtherFormat(call)) Add(call.in_place ? rules_.other_format_in_place : rules_.other_format, found);
-    if (HasEmptyTensor(call)) Add(rules_.empty_tensor, found);
-    if (page_->review) page_->review(*page_, call, found);
-    for (const size_t position : call.prototype().tensors()) {
-      const Tensor* tensor = call.TensorAt(position);
-      if (tensor != nullptr && !IsDense(*tensor) &&
-          Contains(page_->contiguous, call.prototype().parameters()[position].name))
-        found.push_back(&rules::kStridesOpen);
-    }
+    ElementwiseReview(*page_, call, product, found).Run();
   }
 
   const Rule* OptionalDTypeRule() const override {
-    return rules_.unlisted_output->kind == RuleKind::kOpen && !rules_.unlisted_output->values_open
-               ? rules_.unlisted_output
-               : nullptr;
+    const Rule* rule = page_->rules.unlisted_output;
+    return rule->kind == RuleKind::kOpen && !rule->values_open ? rule : nullptr;
   }
 
   std::vector<DType> InputDTypes(Product product) const override {
-    return OnProduct(page_->DTypesOn(product).inputs[0], product);
+    const DTypeLists& lists = page_->DTypesOn(product);
+    std::vector<DType> dtypes = lists.inputs[0];
+    if (!page_->signature.in_place_api.empty()) {
+      std::ranges::copy_if(lists.in_place, std::back_inserter(dtypes),
+                           [&](DType dtype) { return !Contains(lists.inputs[0], dtype); });
+    }
+    return OnProduct(std::move(dtypes), product);
   }
 
   Tensor DefaultOutput(const Call& call, size_t /*number*/) const override {
@@ -80,70 +193,7 @@ class ElementwiseContract : public Contract {
   }
 
  private:
-  // The rule that the dtype falls under, if `list_of` does not give it for the product.
-  const Rule* UnlistedRule(DType dtype, Product product, const Rule* unlisted, const auto& list_of) const {
-    if (Contains(list_of(page_->DTypesOn(product)), dtype) && (dtype != DType::kBf16 || HasBf16(product)))
-      return nullptr;
-    const bool elsewhere =
-        Contains(list_of(page_->dtypes), dtype) || std::ranges::any_of(page_->dtypes_on, [&](const auto& other) {
-          return Contains(list_of(other.second), dtype);
-        });
-    return elsewhere && rules_.listed_elsewhere != nullptr ? rules_.listed_elsewhere : unlisted;
-  }
-
-  void ReviewInputDTypes(const Call& call, Product product, RuleList& found) const {
-    bool mixed = false;
-    for (size_t i = 0; i < call.prototype().inputs().size(); ++i) {
-      if (call.Input(i) == nullptr) continue;
-      const auto list_of = [&](const DTypeLists& lists) -> const auto& {
-        return call.in_place && i == 0 ? lists.in_place : lists.inputs[i];
-      };
-      Add(UnlistedRule(call.Input(i)->dtype, product, rules_.unlisted_input, list_of), found);
-      mixed |= call.Input(i)->dtype != LeadingDType(call);
-    }
-    if (!mixed) return;
-    Add(rules_.mixed_inputs, found);
-    if (!PromotedInputs(call)) found.push_back(&rules::kDTypeOpen);
-  }
-
-  void ReviewOutputDType(const Call& call, Product product, RuleList& found) const {
-    const DTypeInfo& output = Info(call.Output()->dtype);
-    const DType computed = ComputedDType(*page_, call).value_or(DType::kFloat);
-    const DTypeInfo& result = Info(ResultDType(*page_, computed));
-    const bool is_lossy = output.kind < result.kind;
-    // In place, the list of the input's dtypes has the last word.
-    if (is_lossy && (!call.in_place || rules_.lossy_cast->kind != RuleKind::kRequired)) Add(rules_.lossy_cast, found);
-    // A page that asks for one dtype throughout means that of the inputs, even if they are integers and the result is
-    // not.
-    const std::optional<DType> promoted = PromotedInputs(call);
-    const bool follows_inputs = rules_.mixed_output == &rules::kEqualDTypes && result.dtype == computed;
-    if (promoted && output.dtype != (follows_inputs ? *promoted : result.dtype)) Add(rules_.mixed_output, found);
-    if (call.in_place || (is_lossy && rules_.lossy_cast->kind == RuleKind::kRequired)) return;
-
-    const Rule* unlisted = UnlistedRule(call.Output()->dtype, product, rules_.unlisted_output,
-                                        [](const DTypeLists& lists) -> const auto& { return lists.outputs; });
-    Add(unlisted, found);
-    const bool exotic = output.kind == NumberKind::kNotANumber || output.dtype == DType::kComplex32;
-    if (exotic && unlisted != nullptr && unlisted->kind != RuleKind::kRequired) found.push_back(&rules::kExoticOutput);
-  }
-
-  void ReviewShapes(const Call& call, RuleList& found) const {
-    const Signature& signature = page_->signature;
-    const std::optional<Shape> shape = ResultShape(call);
-    if (InputsOf(call).size() == call.prototype().inputs().size()) {
-      if (!shape || (call.Output() != nullptr && call.Output()->shape != *shape)) Add(rules_.other_shapes, found);
-      if (shape && signature.broadcasts && AxisGroups(call, *shape) >= kTooManyAxisGroups)
-        found.push_back(&rules::kRankOpen);
-    }
-    if (HasRankAbove(call, signature.max_rank))
-      Add(HasRankAbove(call, kHighestRank) ? rules_.high_rank : &rules::kRankOpen, found);
-    if (std::ranges::any_of(InputsOf(call),
-                            [&](const Tensor* input) { return input->shape.size() < signature.min_rank; }))
-      Add(rules_.low_rank, found);
-  }
-
   SharedDescription page_;
-  const ElementwiseRules& rules_;
 };
 
 }  // namespace

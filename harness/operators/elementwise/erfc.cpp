@@ -1,6 +1,6 @@
-#include "harness/model/rules.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/elementwise/elementwise.h"
+#include "harness/operators/elementwise/own_rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -36,10 +36,8 @@ std::shared_ptr<const Operator> MakeErfc() {
       .dtypes = {.inputs = {{kFloat, kFloat16, kBf16, kDouble, kBool, kInt64}},
                  .outputs = outputs,
                  .in_place = outputs},
-      .own_rules = {&kErfcOutput},
-      .rules = {.unlisted_output = &kErfcOutput,
-                .other_format = &rules::kFormatRefused,
-                .other_format_in_place = &rules::kFormatRefused},
+      .own_rules = {&kErfcOutput, &rules::kBoolBytes},
+      .rules = {.unlisted_output = &kErfcOutput, .other_format = &rules::kFormatRefused},
       .formulas = {oracle::ParseFormula("erfc(self)", {{"self"}})},
       .opencl = {.wide = 16, .narrow = 4},
       .sample_data = UniformIn({-1.5, 2}),

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "harness/check/input_records.h"
+#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {
@@ -78,15 +79,6 @@ constexpr std::array<Interval, 6> kSampleRanges = {
 constexpr std::array<std::array<double, 4>, 3> kSampleValues = {
     {{0, 1, 2, -1}, {0, 1, 0, 1}, {1, HUGE_VAL, -HUGE_VAL, 0}}};
 
-Data DataOfKind(size_t kind, const DTypeInfo& type, uint64_t seed) {
-  if (kind < kSampleRanges.size()) return UniformIn(kSampleRanges[kind])(type, seed);
-  constexpr uint64_t kPrimePeriod = 251;
-  std::vector<double> values(kPrimePeriod * type.Parts());
-  for (size_t i = 0; i < values.size(); i += type.Parts())
-    values[i] = kSampleValues[kind - kSampleRanges.size()][SplitMix(seed, i) % 4];
-  return LiteralOf(type.dtype, values);
-}
-
 }  // namespace
 
 HardInputs FormulaAnalysis::HardInputsOf(const Numbers& attributes, size_t input) {
@@ -124,16 +116,61 @@ HardInputs FormulaAnalysis::HardInputsOf(const Numbers& attributes, size_t input
   return hard_inputs_[key] = {range, {sizes.begin(), sizes.end()}};
 }
 
-// The chance that two results are both moderate, and differ.
-double FormulaAnalysis::Distinctness(size_t kind, const DTypeInfo& type) const {
+Data FormulaAnalysis::DataOfKind(const SampleKind& kind, const DTypeInfo& type, uint64_t seed) {
+  if (const auto* range = std::get_if<Interval>(&kind)) return UniformIn(*range)(type, seed);
+  constexpr uint64_t kPrimePeriod = 251;
+  std::vector<double> values(kPrimePeriod * type.Parts());
+  for (size_t i = 0; i < values.size(); i += type.Parts()) values[i] = std::get<1>(kind)[SplitMix(seed, i) % 4];
+  return LiteralOf(type.dtype, values);
+}
+
+// Integers may be computed as FLOAT.
+bool FormulaAnalysis::IsInDomains(const oracle::Inputs& inputs, const DTypeInfo& type) const {
+  return type.Parts() == 2 || std::ranges::all_of(domains_, [&](const DomainOf& domain) {
+           const bool applies = domain.dtypes.empty() || Contains(domain.dtypes, type.dtype) ||
+                                (!type.IsFloating() && Contains(domain.dtypes, DType::kFloat));
+           return !applies || oracle::WholeValue(domain.holds, {inputs, usual_attributes_}).value_or(0) != 0;
+         });
+}
+
+// The usual ones; then, on each side of 0, the first few binades from 2^-8 on in which equal inputs lie in the domains.
+std::vector<FormulaAnalysis::SampleKind> FormulaAnalysis::SampleKinds(const DTypeInfo& type) const {
+  constexpr double kLeast = 0x1p-8;
+  constexpr double kWidestRatio = 0x1p10;
+  std::vector<SampleKind> kinds(kSampleRanges.begin(), kSampleRanges.end());
+  kinds.insert(kinds.end(), kSampleValues.begin(), kSampleValues.end());
+  if (domains_.empty()) return kinds;
+  const std::vector<double> grid = PositiveGrid();
+  for (const double sign : {1.0, -1.0}) {
+    const auto is_inside = [&](double size) {
+      oracle::Inputs inputs;
+      inputs.fill({sign * size});
+      return size >= kLeast && IsInDomains(inputs, type);
+    };
+    const auto first = std::ranges::find_if(grid, is_inside);
+    if (first == grid.end()) continue;
+    const auto end = std::find_if(first + 1, grid.end(),
+                                  [&](double size) { return size > *first * kWidestRatio || !is_inside(size); });
+    kinds.emplace_back(sign > 0 ? Interval{*first, end[-1]} : Interval{-end[-1], -*first});
+  }
+  return kinds;
+}
+
+// The chance that two results are both moderate, and differ. It is far less if any input is outside a domain.
+double FormulaAnalysis::Distinctness(const SampleKind& kind, const DTypeInfo& type) const {
   constexpr int64_t kTrials = 64;
   std::vector<Bytes> elements;
   elements.reserve(inputs_);
   for (size_t i = 0; i < inputs_; ++i) elements.push_back(Generate(DataOfKind(kind, type, i + 1), type, 0, kTrials));
   std::multiset<double> results;
+  bool is_inside = true;
   for (int64_t trial = 0; trial < kTrials; ++trial) {
     oracle::Argument argument{.attributes = usual_attributes_};
     for (size_t i = 0; i < inputs_; ++i) argument.inputs[i] = LoadNumber(type, elements[i], trial);
+    if (!IsInDomains(argument.inputs, type)) {
+      is_inside = false;
+      continue;
+    }
     const oracle::Estimate<double> estimate = formula_.parts[0].InDouble(argument);
     const double result = estimate.anchor + estimate.rest;
     const bool fits = formula_.kind_on_integers != oracle::ValueKind::kInteger || HoldsInteger(type, result);
@@ -142,17 +179,17 @@ double FormulaAnalysis::Distinctness(size_t kind, const DTypeInfo& type) const {
   }
   size_t pairs = 0;
   for (const double result : results) pairs += results.size() - results.count(result);
-  return static_cast<double>(pairs) / (kTrials * kTrials);
+  return static_cast<double>(pairs) / (kTrials * kTrials) / (is_inside ? 1 : kTrials);
 }
 
 Data FormulaAnalysis::SampleData(const DTypeInfo& type, uint64_t seed) {
   constexpr double kDistinctEnough = 0.9;
   const std::scoped_lock lock(mutex_);
-  const auto [chosen, is_new] = sample_kinds_.try_emplace(type.dtype);
+  const auto [chosen, is_new] = sample_kinds_.try_emplace(type.dtype, kSampleRanges[0]);
   double best = 0;
-  for (size_t kind = 0; is_new && kind < kSampleRanges.size() + kSampleValues.size() && best < kDistinctEnough;
-       ++kind) {
+  for (const SampleKind& kind : is_new ? SampleKinds(type) : std::vector<SampleKind>()) {
     if (const double score = Distinctness(kind, type); score > best) best = score, chosen->second = kind;
+    if (best >= kDistinctEnough) break;
   }
   return DataOfKind(chosen->second, type, seed);
 }

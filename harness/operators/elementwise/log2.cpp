@@ -1,8 +1,8 @@
 #include <numbers>
 
-#include "harness/model/rules.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/elementwise/elementwise.h"
+#include "harness/operators/elementwise/own_rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -35,10 +35,10 @@ std::shared_ptr<const Operator> MakeLog2() {
                              kInt32, kInt64}},
                  .outputs = outputs,
                  .in_place = outputs},
-      .contiguous = {"out"},
-      .own_rules = {&kRankZero},
+      .own_rules = {&kRankZero, &rules::kBoolBytes},
+      .rules = {.low_rank = &kRankZero, .other_format = &rules::kFormatRefused, .contiguous = {"out"}},
       // The in-place form's table of errors does not mention formats.
-      .rules = {.low_rank = &kRankZero, .other_format = &rules::kFormatRefused},
+      .overrides = {{.in_place = true, .apply = [](ElementwiseRules& own) { own.other_format = &rules::kFormatOpen; }}},
       .formulas = {.on_reals = oracle::ParseFormula("log2(self)", {{"self"}}),
                    .on_complex = oracle::ParseFormula("log2(self)", {.inputs = {"self"}, .complex_inputs = true}),
                    .annex_g = true},

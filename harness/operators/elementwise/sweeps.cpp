@@ -75,14 +75,18 @@ Literal MixedValues(const HardInputs& hard, const DTypeInfo& type, size_t input,
   return {parts};
 }
 
+// Gives each tensor that many elements.
+void AddRow(const char* topic, Call call, int64_t count, bool both_forms, Suite& suite) {
+  for (Tensor* tensor : TensorsOf(call)) tensor->shape = {count};
+  if (both_forms) return suite.Add(topic, {call, InPlace(call)});
+  suite.Add(topic, std::move(call));
+}
+
 // Values of several inputs that matter only together.
-void AddJointValues(Call call, Suite& suite) {
+void AddJointValues(Call call, bool both_forms, Suite& suite) {
   constexpr int64_t kNearValues = 4096;
   const std::vector<Tensor*> inputs = InputsOf(call);
-  const auto add = [&](const char* topic, int64_t count) {
-    for (Tensor* tensor : TensorsOf(call)) tensor->shape = {count};
-    suite.Add(topic, call);
-  };
+  const auto add = [&](const char* topic, int64_t count) { AddRow(topic, call, count, both_forms, suite); };
   int64_t combinations = 1;
   for (Tensor* input : inputs) {
     const DTypeInfo& type = Info(input->dtype);
@@ -156,14 +160,21 @@ class Sweeper {
     if (type_.Size() > 2 && suite_.AtLeast(Level::kStandard)) AddSamples();
   }
 
+  // Exactly on each edge, and one value to either side. The sparse sweeps would miss these.
+  void AddEdges(bool both_forms) {
+    Parts parts;
+    for (const double breakpoint : hard_.breakpoints) AddAround(type_, breakpoint, 1, parts);
+    if (parts.empty() || type_.Parts() == 2) return;
+    call_.Input(input_)->data = Literal{parts};
+    AddRow("on the edges", call_, std::ssize(parts), both_forms, suite_);
+  }
+
   void AddAllFloats() { AddRange("every value", 0, 1, kAllFloats); }
 
  private:
   void Add(const char* name, Data data, int64_t count) {
     call_.Input(input_)->data = std::move(data);
-    for (Tensor* tensor : TensorsOf(call_)) tensor->shape = {count};
-    if (both_forms_) return suite_.Add(name, {call_, InPlace(call_)});
-    suite_.Add(name, call_);
+    AddRow(name, call_, count, both_forms_, suite_);
   }
 
   void Add(const char* name, const Parts& parts) { Add(name, Literal{parts}, std::ssize(parts) / type_.Parts()); }
@@ -307,34 +318,64 @@ class Sweeper {
   Suite& suite_;
 };
 
+// The sweeps of a call in one pair of dtypes. `is_usual` is true of one pair for each dtype and form.
+void SweepDTypes(const ElementwiseDescription& description, Call call, const std::vector<Attributes>& settings,
+                 bool is_usual, Suite& suite) {
+  const size_t inputs = InputsOf(call).size();
+  for (size_t i = 0; i < (is_usual ? settings.size() : std::min<size_t>(settings.size(), 2)); ++i) {
+    call = WithSetting(description, std::move(call), settings[i]);
+    if (!HasJudgedValues(call, suite.product())) continue;
+    const bool is_main = is_usual && i < kExhaustiveSettings;
+    const bool has_both =
+        is_usual && !call.in_place && call.op->HasInPlaceForm() && HasJudgedValues(InPlace(call), suite.product());
+    for (size_t swept = 0; swept < (is_main ? inputs : 1); ++swept) {
+      const int sparsity = is_main ? std::min<int>(static_cast<int>(i), 1) + (inputs > 1 ? 1 : 0) : kSparsest;
+      Sweeper sweeper(description, call, swept, sparsity, has_both && is_main && swept == 0, suite);
+      if (is_usual && description.IsDescribed() && !description.attributes.empty()) sweeper.AddEdges(has_both);
+      sweeper.Run();
+      if (suite.AtLeast(Level::kExhaustive) && is_main && call.Input(swept)->dtype == DType::kFloat)
+        sweeper.AddAllFloats();
+    }
+    if (is_main && inputs > 1) AddJointValues(call, has_both, suite);
+  }
+}
+
+// A sample in the usual form, unless only the in-place form has values in that dtype.
+Call SampleWithValues(const Operator& op, DType dtype, Product product) {
+  const Call call = Sample(op, dtype, {1}, 0);
+  const bool only_in_place =
+      op.HasInPlaceForm() && !HasJudgedValues(call, product) && HasJudgedValues(InPlace(call), product);
+  return only_in_place ? InPlace(call) : call;
+}
+
 }  // namespace
+
+Literal EveryBinade(const DTypeInfo& type, uint64_t seed) {
+  constexpr size_t kPeriod = 131;
+  std::vector<double> values(kPeriod * type.Parts());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const size_t element = i / type.Parts();
+    // Below 1.875, so that no dtype rounds it up to the next binade.
+    const double significand = 1 + static_cast<double>(SplitMix(seed, i) >> 11) * 0x1p-53 * 0.875;
+    const double size = std::ldexp(significand, static_cast<int>(element * 13 % 32) - 16);
+    values[i] = (element / 32 >> i % type.Parts()) % 2 == 0 ? size : -size;
+  }
+  return LiteralOf(type.dtype, values);
+}
 
 void AddSweeps(const ElementwiseDescription& description, Suite& suite) {
   const Operator& op = suite.op();
   const std::vector<Attributes> settings = description.settings(suite.NextSeed());
   for (const DType input : op.contract().InputDTypes(suite.product())) {
+    const Call sample = Sample(op, input, {1}, 0);
     for (const DTypeInfo& output : NamedDTypes()) {
-      Call call = Sample(op, input, {1}, 0);
-      const bool usual = call.Output()->dtype == output.dtype;
+      Call call = sample;
       call.Output()->dtype = output.dtype;
-      if (!HasJudgedValues(call, suite.product())) continue;
-
-      for (size_t i = 0; i < (usual ? settings.size() : std::min<size_t>(settings.size(), 2)); ++i) {
-        call = WithSetting(description, std::move(call), settings[i]);
-        if (!HasJudgedValues(call, suite.product())) continue;
-        const bool is_main = usual && i < kExhaustiveSettings;
-        const size_t inputs = InputsOf(call).size();
-        for (size_t swept = 0; swept < (is_main ? inputs : 1); ++swept) {
-          const int sparsity = is_main ? std::min<int>(static_cast<int>(i), 1) + (inputs > 1 ? 1 : 0) : kSparsest;
-          Sweeper sweeper(description, call, swept, sparsity,
-                          i < kExhaustiveSettings && swept == 0 && input == output.dtype && op.HasInPlaceForm(), suite);
-          sweeper.Run();
-          if (suite.AtLeast(Level::kExhaustive) && is_main && call.Input(swept)->dtype == DType::kFloat)
-            sweeper.AddAllFloats();
-        }
-        if (is_main && inputs > 1) AddJointValues(call, suite);
-      }
+      if (HasJudgedValues(call, suite.product()))
+        SweepDTypes(description, call, settings, output.dtype == sample.Output()->dtype, suite);
     }
+    if (const Call call = SampleWithValues(op, input, suite.product()); call.in_place)
+      SweepDTypes(description, call, settings, true, suite);
   }
 }
 
@@ -347,7 +388,8 @@ void AddErrorSearches(const ElementwiseDescription& description, Suite& suite) {
     const DTypeInfo& type = Info(overload.dtype);
     const bool swept_whole = overload.prototype().parameters().size() <= 2 && type.Size() <= (exhaustive ? 4 : 2);
     const bool is_exact = description.formulas.on_reals.kind_on_integers == oracle::ValueKind::kBool;
-    if (!suite.AtLeast(Level::kStandard) || overload.in_place || !type.IsFloating() || swept_whole || is_exact)
+    if (!suite.AtLeast(Level::kStandard) || !type.IsFloating() || swept_whole || is_exact ||
+        overload.in_place != SampleWithValues(suite.op(), overload.dtype, suite.product()).in_place)
       continue;
     Case search{.name = "the largest error"};
     const int64_t elements = overload.dtype == DType::kDouble ? 1 << 21 : 1 << 18;
@@ -374,7 +416,7 @@ std::vector<Call> HardCalls(const Operator& op, const ElementwiseDescription& de
   for (const DType dtype : op.contract().InputDTypes(Product::kAtlasA2)) {
     const DTypeInfo& type = Info(dtype);
     for (const Attributes& attributes : settings) {
-      Call call = WithSetting(description, Sample(op, dtype, {1}, 0), attributes);
+      Call call = WithSetting(description, SampleWithValues(op, dtype, Product::kAtlasA2), attributes);
       Parts parts = SpecialParts(type);
       if (type.kind == NumberKind::kReal) {
         for (const double breakpoint : HardInputsOf(description, call, 0).breakpoints)

@@ -8,6 +8,9 @@
 
 namespace opconform::harness {
 
+// Numbers of both signs in each binade from 2^-16 to 2^15, which every floating dtype has. The period is prime.
+Literal EveryBinade(const DTypeInfo& type, uint64_t seed);
+
 void AddSweeps(const ElementwiseDescription& description, Suite& suite);
 
 // One for each floating dtype that the sweeps cannot cover whole.

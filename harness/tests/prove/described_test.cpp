@@ -25,12 +25,15 @@ class FaultOfADescribedOperator : public testing::TestWithParam<DescribedFault> 
 TEST_P(FaultOfADescribedOperator, IsCaughtByItsRule) {
   const DescribedFault& fault = GetParam();
   const Trial trial(fault.name);
-  const Arguments options = {"--level", "quick", "--operators", kOperatorFile, "--op", std::string(fault.op)};
+  const Arguments strictness = fault.is_deviation ? Arguments{"--pedantic"} : Arguments{};
+  Arguments options = {"--level", "quick", "--operators", kOperatorFile, "--op", std::string(fault.op)};
+  options.insert(options.end(), strictness.begin(), strictness.end());
   ASSERT_EQ(trial.Judge(fault.name, SPECIMEN, options), 1) << trial.Log();
   const std::vector<reports::Finding> findings = trial.Results().findings;
   const auto finding = std::ranges::find(findings, fault.rule, [](const auto& each) { return each.key.rule; });
   ASSERT_NE(finding, findings.end()) << "not caught by " << fault.rule << '\n' << trial.Log();
-  trial.ExpectReplayTellsApart(fault.name, *finding, {});
+  EXPECT_EQ(finding->severity, fault.is_deviation ? reports::Severity::kDeviation : reports::Severity::kFailure);
+  trial.ExpectReplayTellsApart(fault.name, *finding, strictness);
   trial.ExpectReproducerTellsApart(fault.name, *finding);
 }
 
@@ -56,7 +59,7 @@ class DescribedOperators : public CommandFixture {
 TEST_F(DescribedOperators, CorrectOnesPass) {
   EXPECT_EQ(Judge({"--operators", kOperatorFile, "--pedantic"}), 0) << output_;
   EXPECT_THAT(trial_.Results().findings, testing::IsEmpty());
-  EXPECT_THAT(Judged(), ElementsAre("above", "axpy", "gate", "pick", "scaled_sinh"));
+  EXPECT_THAT(Judged(), ElementsAre("above", "axpy", "below", "gate", "notch", "pick", "ratio", "scaled_sinh"));
 }
 
 TEST_F(DescribedOperators, AllMeansThoseThatTheLibraryExports) {

@@ -72,11 +72,12 @@ void Run(const Kernel& kernel, const std::vector<Tensor>& inputs, const Tensor& 
   for (int64_t left = out.count(); left > 0; --left) {
     Values values{};
     for (size_t i = 0; i < inputs.size(); ++i) {
-      values[i] = Load(inputs[i].dtype, cursors[i].Next()).re;
+      const bool as_number = inputs[i].dtype == ACL_BOOL && Has("below-reads-bool-bytes-as-numbers");
+      values[i] = Load(as_number ? ACL_UINT8 : inputs[i].dtype, cursors[i].Next()).re;
       if (IsReal(type)) values[i] = RoundTo(type, values[i]);
     }
     const double result = kernel.compute(values, type);
-    if (out.dtype == ACL_BOOL) {
+    if (out.dtype == ACL_BOOL || out.dtype == ACL_UINT8) {
       Write<uint8_t>(results.Next(), result != 0 ? 1 : 0);
     } else if (out.dtype == ACL_INT32) {
       Write(results.Next(), static_cast<int32_t>(std::fabs(result) < 0x1p62 ? static_cast<int64_t>(result) : 0));
@@ -103,6 +104,8 @@ aclnnStatus Plan(const Kernel& kernel, const std::vector<const Tensor*>& handles
   if (!is_valid(*out, kernel.outputs) || !shape) return ACLNN_ERR_PARAM_INVALID;
   const bool fits = *shape == out->shape;
   if (!fits && !Has("gate-takes-any-output-shape")) return ACLNN_ERR_PARAM_INVALID;
+  if (out->rank() == 2 && out->shape[0] > 65535 && inputs.back().rank() == 1 && Has("gate-refuses-a-long-broadcast"))
+    return ACLNN_ERR_PARAM_INVALID;
   if (inputs.size() > 1 && Has("gate-ignores-second-strides") && inputs[1].span() >= inputs[1].count())
     inputs[1].strides = inputs[1].DenseStrides();
   if (inputs.size() > 2 && Has("pick-ignores-third-offset")) inputs[2].offset = 0;
@@ -139,6 +142,27 @@ Kernel Axpy(double alpha) {
             if (IsReal(type)) return RoundTo(type, x[0] + RoundTo(type, RoundTo(type, alpha) * x[1]));
             const auto sum = static_cast<double>(x[0] + static_cast<long double>(alpha) * x[1]);
             return Has("axpy-adds-integers-as-floats") ? ToFloat(sum) : sum;
+          }};
+}
+
+Kernel Below(double limit, const std::vector<aclDataType>& outputs) {
+  return {{{ACL_FLOAT, ACL_UINT8, ACL_BOOL}}, outputs, [=](const Values& x, aclDataType type) {
+            const bool wraps = !IsReal(type) && limit == std::floor(limit) && Has("below-wraps-its-scalar");
+            return x[0] < (wraps ? limit - 256 * std::floor(limit / 256) : limit);
+          }};
+}
+
+Kernel Ratio(double divisor) {
+  const std::vector dtypes = {ACL_FLOAT, ACL_FLOAT16};
+  return {{dtypes}, dtypes, [=](const Values& x, aclDataType type) {
+            return x[0] / (Has("ratio-narrows-its-scalar") ? RoundTo(type, divisor) : divisor);
+          }};
+}
+
+Kernel Notch(double edge) {
+  return {{{ACL_FLOAT}}, {ACL_FLOAT}, [=](const Values& x, aclDataType) {
+            const bool takes_the_edge = std::fabs(edge) > 1000 && Has("notch-takes-the-edge");
+            return x[0] > ToFloat(edge) || (takes_the_edge && x[0] == ToFloat(edge)) ? x[0] : -x[0];
           }};
 }
 
@@ -190,6 +214,43 @@ ENTRY_POINTS(Pick, const Tensor* mask, const Tensor* yes, double floor, const Te
   const auto pick = [=](const Values& x, aclDataType) { return std::max(x[0] != 0 ? x[1] : x[2], floor); };
   if (std::fabs(floor) > 8 && !Has("pick-takes-any-floor")) return ACLNN_ERR_PARAM_INVALID;
   return Plan({{{ACL_BOOL}, {ACL_FLOAT}, {ACL_FLOAT}}, {ACL_FLOAT}, pick}, {mask, yes, no}, out, size, executor);
+}
+
+ENTRY_POINTS(Below, const Tensor* self, const aclScalar* other, Tensor* out) {
+  if (other != nullptr && other->dtype == ACL_INT64 && Has("below-refuses-int64-scalars"))
+    return ACLNN_ERR_PARAM_INVALID;
+  return PlanWithScalar(other, [](double limit) { return Below(limit, {ACL_BOOL}); }, {self}, out, size, executor);
+}
+
+ENTRY_POINTS(InplaceBelow, Tensor* self, const aclScalar* other) {
+  const auto make = [](double limit) {
+    if (Has("below-in-place-takes-only-bool")) return Below(limit, {ACL_BOOL});
+    return Below(limit, {ACL_FLOAT, ACL_UINT8, ACL_BOOL});
+  };
+  return PlanWithScalar(other, make, {self}, self, size, executor);
+}
+
+ENTRY_POINTS(Ratio, const Tensor* self, const aclScalar* other, Tensor* out) {
+  return PlanWithScalar(other, Ratio, {self}, out, size, executor);
+}
+
+ENTRY_POINTS(InplaceRatio, Tensor* self, const aclScalar* other) {
+  if (other != nullptr && other->dtype == ACL_DOUBLE && Has("ratio-in-place-refuses-double-scalars"))
+    return ACLNN_ERR_PARAM_INVALID;
+  const auto make = [](double divisor) {
+    Kernel kernel = Ratio(divisor);
+    kernel.inputs[0].push_back(ACL_BF16);
+    kernel.outputs.push_back(ACL_BF16);
+    kernel.compute = [right = kernel.compute](const Values& x, aclDataType type) {
+      return type == ACL_BF16 && x[0] == 0x1.2p90 && Has("ratio-in-place-spoils-one-bf16") ? 0 : right(x, type);
+    };
+    return kernel;
+  };
+  return PlanWithScalar(other, make, {self}, self, size, executor);
+}
+
+ENTRY_POINTS(Notch, const Tensor* self, const aclScalar* edge, Tensor* out) {
+  return PlanWithScalar(edge, Notch, {self}, out, size, executor);
 }
 
 ENTRY_POINTS(Silu, const Tensor* self, Tensor* out) {

@@ -10,6 +10,7 @@ struct DescribedFault {
   std::string_view name;
   std::string_view op;
   std::string_view rule;  // that it must be filed under
+  bool is_deviation = false;
 };
 
 inline constexpr DescribedFault kDescribedFaults[] = {
@@ -25,6 +26,15 @@ inline constexpr DescribedFault kDescribedFaults[] = {
     {"sinh-overflows-early", "scaled_sinh", "accuracy.ulp"},
     {"pick-ignores-third-offset", "pick", "layout.offset"},
     {"pick-takes-any-floor", "pick", "attribute.range"},
+    {"gate-refuses-a-long-broadcast", "gate", "shape.broadcast"},
+    {"below-wraps-its-scalar", "below", "accuracy.exact"},
+    {"below-refuses-int64-scalars", "below", "call.valid"},
+    {"below-in-place-takes-only-bool", "below", "form.in-place"},
+    {"below-reads-bool-bytes-as-numbers", "below", "dtype.bool-bytes", true},
+    {"ratio-narrows-its-scalar", "ratio", "attribute.beyond-dtype", true},
+    {"ratio-in-place-refuses-double-scalars", "ratio", "form.in-place"},
+    {"ratio-in-place-spoils-one-bf16", "ratio", "form.in-place"},
+    {"notch-takes-the-edge", "notch", "accuracy.exact"},
 };
 
 }  // namespace opconform::specimen

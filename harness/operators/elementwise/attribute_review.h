@@ -1,0 +1,18 @@
+// The rules that bear on the attributes of a described operator.
+#pragma once
+
+#include "harness/operators/elementwise/elementwise.h"
+
+namespace opconform::harness {
+
+// What `valid` may ask about the dtype that a call computes in. These follow the attributes among its variables.
+inline constexpr std::array kDTypeVariables = {"is_integer", "is_bool"};
+
+// Whether the values lie in their ranges and meet the condition.
+bool AreValid(const ElementwiseDescription& description, const ElementwiseRules& chosen, Numbers values,
+              DType computed);
+
+// For ElementwiseDescription::review.
+void ReviewAttributes(const ElementwiseDescription& description, const Call& call, Product product, RuleList& found);
+
+}  // namespace opconform::harness

@@ -1,0 +1,40 @@
+// The rules that only element-wise operators have.
+#pragma once
+
+#include "harness/model/rules.h"
+
+namespace opconform::harness::rules {
+
+inline constexpr std::string_view kConversionTables =
+    "API pages, return codes of phase 1; the vendor's tables of promotion and conversion";
+
+// These hold for an operator whose description lists them under `refuses`.
+inline constexpr Rule kNoPromotion{"dtype.no-promotion", kRequired, kStatusInvalid,
+                                   "Arguments whose dtypes cannot be promoted to one give 161002.", kConversionTables};
+inline constexpr Rule kPromotedDType{"dtype.promoted", kRequired, kStatusInvalid,
+                                     "Inputs that promote to a dtype outside the page's list give 161002.",
+                                     kConversionTables};
+inline constexpr Rule kImpossibleCast{
+    "dtype.impossible-cast", kRequired, kStatusInvalid,
+    "A BOOL output for a result that is not BOOL, or an integer output for a complex result, gives 161002.",
+    kConversionTables};
+inline constexpr Rule kScalarCast{
+    "dtype.scalar-cast", kRequired, kStatusInvalid,
+    "A floating scalar that must be converted to BOOL, or a complex one to an integer, gives 161002.",
+    kConversionTables};
+inline constexpr Rule kNoBroadcast{"shape.no-broadcast", kRequired, kStatusInvalid,
+                                   "Inputs whose shapes cannot be broadcast give 161002.", kErrorTables};
+
+inline constexpr Rule kScalarDTypeOpen{
+    "dtype.scalar-unstated", kOpen, kStatusSuccess,
+    "A scalar of a dtype that the page does not list, or that only some products can promote, may be refused.",
+    kParameterTables};
+inline constexpr Rule kLargeScalar{
+    "attribute.beyond-dtype", kOpen, kStatusSuccess,
+    "A finite scalar that the tensors' dtype cannot hold may be refused. To take it for another value is a deviation.",
+    "The page does not say whether the scalar is converted to that dtype"};
+inline constexpr Rule kBoolBytes{"dtype.bool-bytes", kDisputed, kStatusSuccess,
+                                 "Every byte but 0 of a BOOL input counts as true.",
+                                 "No page speaks of it; PyTorch's test_non_standard_bool_values asks for it"};
+
+}  // namespace opconform::harness::rules
