@@ -75,6 +75,15 @@ void CheckPromotion(const Entry& entry, const std::vector<aclDataType>& inputs,
   if ((all & kWideUnsigned) != 0 && !std::has_single_bit(all)) Refuse("the arguments have no dtype in common");
 }
 
+// PyTorch takes a bool for a number only where every argument is BOOL.
+void WidenBools(const std::vector<aclDataType>& inputs, std::vector<aten::Number>& numbers) {
+  const auto is_bool = [](const aten::Number& number) { return std::holds_alternative<bool>(number); };
+  if (std::ranges::count(inputs, ACL_BOOL) == std::ssize(inputs) && std::ranges::all_of(numbers, is_bool)) return;
+  for (aten::Number& number : numbers) {
+    if (is_bool(number)) number = int64_t{std::get<bool>(number) ? 1 : 0};
+  }
+}
+
 void CheckShapes(std::vector<Tensor>& inputs, const Tensor& out) {
   std::vector<int64_t> shape;
   for (Tensor& input : inputs) {
@@ -159,12 +168,7 @@ aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vecto
     std::ranges::transform(attributes, call.numbers.begin(), NumberOf);
     // NumberOf has refused the dtypes that have no bit.
     CheckPromotion(entry, dtypes, attributes);
-    // PyTorch takes a bool for a number only with BOOL tensors.
-    for (aten::Number& number : call.numbers) {
-      if (const bool* flag = std::get_if<bool>(&number);
-          flag != nullptr && std::ranges::count(dtypes, ACL_BOOL) < std::ssize(dtypes))
-        number = int64_t{*flag ? 1 : 0};
-    }
+    WidenBools(dtypes, call.numbers);
     const auto value = [&](size_t i) {
       return std::visit([](auto number) { return static_cast<double>(number); }, call.numbers[i]);
     };

@@ -61,6 +61,7 @@ const Rule* ScalarDTypeRule(const ElementwiseDescription& description, const Ele
 bool HasUnstatedValue(const ElementwiseDescription& description, const Call& call, size_t number, DType computed) {
   const Scalar& scalar = std::get<Scalar>(call.Attribute(number));
   if (IsScalarHandle(call, number) && Info(scalar.dtype).IsFloating() && !Info(computed).IsFloating()) return true;
+  if (IsScalarHandle(call, number) && computed == DType::kBool) return !HoldsInteger(Info(computed), scalar.Value());
   const DType widened = Info(computed).format == oracle::kDouble ? DType::kDouble : DType::kFloat;
   return IsExtreme(scalar, Info(description.attributes[number].cast.value_or(widened)));
 }

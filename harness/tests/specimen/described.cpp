@@ -72,8 +72,9 @@ void Run(const Kernel& kernel, const std::vector<Tensor>& inputs, const Tensor& 
   for (int64_t left = out.count(); left > 0; --left) {
     Values values{};
     for (size_t i = 0; i < inputs.size(); ++i) {
-      const bool as_number = inputs[i].dtype == ACL_BOOL && Has("below-reads-bool-bytes-as-numbers");
-      values[i] = Load(as_number ? ACL_UINT8 : inputs[i].dtype, cursors[i].Next()).re;
+      std::byte* const element = cursors[i].Next();
+      values[i] = Load(inputs[i].dtype, element).re;
+      if (inputs[i].dtype == ACL_BOOL && Has("below-reads-one-bit-of-a-bool")) values[i] = Read<uint8_t>(element) % 2;
       if (IsReal(type)) values[i] = RoundTo(type, values[i]);
     }
     const double result = kernel.compute(values, type);
@@ -135,11 +136,12 @@ Kernel ScaledSinh(double alpha) {
           }};
 }
 
-// As a device would: it rounds alpha, and then the product.
+// As a device would: it rounds alpha, unless that would overflow, and then the product.
 Kernel Axpy(double alpha) {
   const std::vector dtypes = {ACL_FLOAT, ACL_FLOAT16, ACL_INT32};
   return {{dtypes, dtypes}, dtypes, [=](const Values& x, aclDataType type) {
-            if (IsReal(type)) return RoundTo(type, x[0] + RoundTo(type, RoundTo(type, alpha) * x[1]));
+            const double factor = std::isinf(RoundTo(type, alpha)) ? alpha : RoundTo(type, alpha);
+            if (IsReal(type)) return RoundTo(type, x[0] + RoundTo(type, factor * x[1]));
             const auto sum = static_cast<double>(x[0] + static_cast<long double>(alpha) * x[1]);
             return Has("axpy-adds-integers-as-floats") ? ToFloat(sum) : sum;
           }};

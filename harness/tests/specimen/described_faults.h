@@ -30,7 +30,7 @@ inline constexpr DescribedFault kDescribedFaults[] = {
     {"below-wraps-its-scalar", "below", "accuracy.exact"},
     {"below-refuses-int64-scalars", "below", "call.valid"},
     {"below-in-place-takes-only-bool", "below", "form.in-place"},
-    {"below-reads-bool-bytes-as-numbers", "below", "dtype.bool-bytes", true},
+    {"below-reads-one-bit-of-a-bool", "below", "dtype.bool-bytes", true},
     {"ratio-narrows-its-scalar", "ratio", "attribute.beyond-dtype", true},
     {"ratio-in-place-refuses-double-scalars", "ratio", "form.in-place"},
     {"ratio-in-place-spoils-one-bf16", "ratio", "form.in-place"},
