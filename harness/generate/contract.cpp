@@ -138,6 +138,12 @@ void AddContractCases(Suite& suite) {
     AddRanksAndEmptyTensors(overload, thorough, suite);
     AddMutants("one argument changed", sample({3, 5}),
                {&Mutator::Nulls, &Mutator::DTypes, &Mutator::Shapes, &Mutator::Attributes}, suite);
+    if (suite.IsBrief()) {
+      // A brief suite keeps the first case of each topic and dtype, so each form has a topic of its own.
+      Call call = overload.Sample({3, 5}, 0);
+      call.protocol.misuse = Misuse::kNullSizePointer;
+      suite.Add(overload.in_place ? "a null size in place" : "a null size", call);
+    }
     if (!thorough) continue;
 
     AddMutants("a format", sample({2, 3, 5}), {&Mutator::Formats}, suite);

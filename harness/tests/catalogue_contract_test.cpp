@@ -220,6 +220,16 @@ TEST(ShippedCases, QuickReachesEachRefusal) {
   }
 }
 
+TEST(ShippedCases, QuickSendsAnInvalidCallInEachFormAndDType) {
+  const std::vector<Call> calls = CallsAt(Level::kQuick, Shipped("relu"));
+  for (const Overload& overload : OverloadsOf(Shipped("relu"), kAtlasA2)) {
+    const auto is_invalid = [&](const Call& call) {
+      return call.in_place == overload.in_place && LeadingDType(call) == overload.dtype && RefusalId(call) != "none";
+    };
+    EXPECT_TRUE(std::ranges::any_of(calls, is_invalid)) << overload.Sample({1}, 0);
+  }
+}
+
 // The calls in that form and dtype which must be accepted.
 std::vector<Call> PlainCallsOf(const Overload& overload, std::vector<Call> calls) {
   std::erase_if(calls, [&](const Call& call) {
