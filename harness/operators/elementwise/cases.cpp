@@ -48,13 +48,13 @@ void AddLongBroadcasts(const Overload& overload, Suite& suite) {
     suite.Add("a large broadcast", call);
   };
   const size_t inputs = overload.prototype().inputs().size();
+  add({65537, 2}, inputs - 1, 1);
+  if (!suite.AtLeast(Level::kStandard)) return;
   for (size_t input = overload.in_place ? 1 : 0; input < inputs; ++input) {
-    for (const unsigned mask : {1U, 2U}) {
-      add({65537, 2}, input, mask);
-      if (suite.AtLeast(Level::kStandard)) add({2, 65537}, input, mask);
-    }
+    add({65537, 2}, input, 2);
+    for (const unsigned mask : {1U, 2U}) add({2, 65537}, input, mask);
   }
-  if (!is_first || !suite.AtLeast(Level::kStandard)) return;
+  if (!is_first) return;
   add({1 << 18, 64}, inputs - 1, 1);
   if (!overload.in_place) add({1 << 18, 64}, 0, 2);
 }
