@@ -82,7 +82,7 @@ inline constexpr Rule kShapesOpen{
     true};
 inline constexpr Rule kRankOpen{"shape.rank-unstated", kOpen, kStatusSuccess,
                                 "A rank that the page neither lists nor refuses may be refused. So may a broadcast "
-                                "over six groups of axes or more.",
+                                "over six groups of axes or more, in DOUBLE, INT16, UINT16, UINT64 or a complex dtype.",
                                 "API pages; the vendor's documentation of broadcasting"};
 inline constexpr Rule kAttributeOpen{
     "attribute.unstated",

@@ -151,6 +151,7 @@ aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vecto
     Tensor output = Checked("out", out, in_place ? entry.in_place : entry.outputs);
     std::vector<Tensor> inputs;
     std::vector<aclDataType> dtypes;
+    dtypes.reserve(handles.size());
     for (const aclTensor* handle : handles)
       dtypes.push_back(
           inputs.emplace_back(Checked("an input", handle, in_place && inputs.empty() ? entry.in_place : entry.inputs))

@@ -179,7 +179,7 @@ double FormulaAnalysis::Distinctness(const SampleKind& kind, const DTypeInfo& ty
   }
   size_t pairs = 0;
   for (const double result : results) pairs += results.size() - results.count(result);
-  return static_cast<double>(pairs) / (kTrials * kTrials) / (is_inside ? 1 : kTrials);
+  return static_cast<double>(pairs) / (kTrials * kTrials) * (is_inside ? 1 : 1.0 / kTrials);
 }
 
 Data FormulaAnalysis::SampleData(const DTypeInfo& type, uint64_t seed) {
