@@ -1,5 +1,6 @@
 // The entry points of the element-wise operators in operators.inc: our checks and executors over PyTorch's kernels.
 #include <algorithm>
+#include <bit>
 #include <variant>
 
 #include "aclnn/aclnn_base.h"
@@ -18,12 +19,12 @@ constexpr DTypes Bit(aclDataType dtype) { return DTypes{1} << dtype; }
 
 constexpr DTypes kFloat = Bit(ACL_FLOAT), kFloat16 = Bit(ACL_FLOAT16), kDouble = Bit(ACL_DOUBLE), kBool = Bit(ACL_BOOL);
 constexpr DTypes kInt8 = Bit(ACL_INT8), kUint8 = Bit(ACL_UINT8), kInt32 = Bit(ACL_INT32), kInt64 = Bit(ACL_INT64);
-constexpr DTypes kUint16 = Bit(ACL_UINT16), kUint64 = Bit(ACL_UINT64);
+constexpr DTypes kUint16 = Bit(ACL_UINT16), kUint32 = Bit(ACL_UINT32), kUint64 = Bit(ACL_UINT64);
 constexpr DTypes kComplex32 = Bit(ACL_COMPLEX32), kComplex64 = Bit(ACL_COMPLEX64);
 constexpr DTypes kFloats = kFloat | kFloat16 | Bit(ACL_BF16);
 constexpr DTypes kComplex = kComplex64 | Bit(ACL_COMPLEX128);
 constexpr DTypes kIntegers = kInt8 | kUint8 | Bit(ACL_INT16) | kInt32 | kInt64;
-constexpr DTypes kWideUnsigned = kUint16 | Bit(ACL_UINT32) | kUint64;
+constexpr DTypes kWideUnsigned = kUint16 | kUint32 | kUint64;
 
 constexpr unsigned kOneOutputDType = 1;
 constexpr unsigned kOneInputDType = 2;
@@ -59,6 +60,28 @@ aten::Number NumberOf(const Attribute& attribute) {
     }
     return std::is_integral_v<T> ? aten::Number(static_cast<int64_t>(value)) : aten::Number(static_cast<double>(value));
   });
+}
+
+// The vendor promotes UINT16, UINT32 and UINT64 only with themselves. PyTorch also does so with floating dtypes.
+void CheckPromotion(const Entry& entry, const std::vector<aclDataType>& inputs,
+                    const std::vector<Attribute>& attributes) {
+  DTypes all = 0;
+  for (const aclDataType dtype : inputs) all |= Bit(dtype);
+  if (entry.name == "Addcmul" && all == (kInt8 | kUint8)) Refuse("the inputs promote to INT16");
+  for (const Attribute& attribute : attributes) {
+    const auto* handle = std::get_if<const aclScalar*>(&attribute);
+    if (handle != nullptr && *handle != nullptr) all |= Bit(Describe(*handle, "a scalar").dtype);
+  }
+  if ((all & kWideUnsigned) != 0 && !std::has_single_bit(all)) Refuse("the arguments have no dtype in common");
+}
+
+// PyTorch takes a bool for a number only where every argument is BOOL.
+void WidenBools(const std::vector<aclDataType>& inputs, std::vector<aten::Number>& numbers) {
+  const auto is_bool = [](const aten::Number& number) { return std::holds_alternative<bool>(number); };
+  if (std::ranges::count(inputs, ACL_BOOL) == std::ssize(inputs) && std::ranges::all_of(numbers, is_bool)) return;
+  for (aten::Number& number : numbers) {
+    if (is_bool(number)) number = int64_t{std::get<bool>(number) ? 1 : 0};
+  }
 }
 
 void CheckShapes(std::vector<Tensor>& inputs, const Tensor& out) {
@@ -128,6 +151,7 @@ aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vecto
     Tensor output = Checked("out", out, in_place ? entry.in_place : entry.outputs);
     std::vector<Tensor> inputs;
     std::vector<aclDataType> dtypes;
+    dtypes.reserve(handles.size());
     for (const aclTensor* handle : handles)
       dtypes.push_back(
           inputs.emplace_back(Checked("an input", handle, in_place && inputs.empty() ? entry.in_place : entry.inputs))
@@ -143,6 +167,9 @@ aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vecto
 
     aten::Elementwise call{entry.torch_name, std::vector<aten::Number>(attributes.size())};
     std::ranges::transform(attributes, call.numbers.begin(), NumberOf);
+    // NumberOf has refused the dtypes that have no bit.
+    CheckPromotion(entry, dtypes, attributes);
+    WidenBools(dtypes, call.numbers);
     const auto value = [&](size_t i) {
       return std::visit([](auto number) { return static_cast<double>(number); }, call.numbers[i]);
     };
