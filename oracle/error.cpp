@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <limits>
 
@@ -39,6 +40,14 @@ double DoubtOf(const Estimate<Real>& estimate, double truth) {
 
 bool DoubleMayDo(const Formats& formats) { return LessPrecise(formats.input, formats.output) != kDouble; }
 
+// Whether the margin is at most that many ULP, or that share of the value.
+template <typename Real>
+bool IsWithin(const Estimate<Real>& estimate, const Formats& formats, double ulps, double share) {
+  const Real size = std::abs(estimate.anchor + estimate.rest);
+  const auto least = static_cast<double>(std::clamp<Real>(size - estimate.margin, 0, DBL_MAX));
+  return estimate.margin <= size * share || estimate.margin / Unit(formats, least) <= ulps;
+}
+
 // Whether the estimate is close enough to settle the error. `widest` is the margin, in ULP, that will do.
 template <typename Real>
 bool Measure(const Estimate<Real>& estimate, double actual, const Formats& formats, std::span<const double> limits,
@@ -53,7 +62,8 @@ bool Measure(const Estimate<Real>& estimate, double actual, const Formats& forma
   if (!std::isfinite(estimate.anchor) || std::isnan(actual)) {
     const bool same = actual == estimate.anchor || (std::isnan(actual) && std::isnan(estimate.anchor));
     error.ulps = same ? 0 : kInfinity;
-    return true;
+    // The result is surely wrong, but the finding still has to say what is right.
+    return !std::isfinite(estimate.anchor) || IsWithin(estimate, formats, widest, kMarginInFull);
   }
 
   Real result = actual;
@@ -74,7 +84,7 @@ bool Measure(const Estimate<Real>& estimate, double actual, const Formats& forma
   const Real margin = estimate.margin / unit;
   error.ulps = std::abs(static_cast<double>(whole - rest));
 
-  bool settled = margin <= widest || margin <= std::abs(whole - rest) * 0x1p-40;
+  bool settled = margin <= widest || margin <= std::min(std::abs(whole - rest), std::abs(sum / unit)) * 0x1p-40;
   if (!has_one_unit && error.ulps > 0.25) {
     settled &= Unit(formats, RoundedOutward(estimate.anchor, estimate.rest - estimate.margin)) ==
                Unit(formats, RoundedOutward(estimate.anchor, estimate.rest + estimate.margin));
@@ -112,14 +122,22 @@ inline void MeasureRounding(const Estimate<Real>& estimate, double actual, const
                 std::abs(sum) >= estimate.margin && std::signbit(actual) == std::signbit(error.truth);
 }
 
-// The least error that the estimate allows.
+// The least error that the estimate allows, and how much more it may be. The middle of a wide estimate is no truth.
 void GiveBenefitOfDoubt(const Estimate<long double>& estimate, const Formats& formats, Error& error) {
-  if (!error.known || std::isinf(error.ulps)) return;
+  if (!error.known || !IsWithin(estimate, formats, kNarrowDoubt / 2, 0x1p-30)) {
+    error = {.truth = error.truth, .has_sign = false, .known = false};
+    return;
+  }
+  if (std::isinf(error.ulps)) return;
   const double inner = Unit(formats, RoundedOutward(estimate.anchor, estimate.rest));
   const double outer =
       Unit(formats, RoundedOutward(estimate.anchor, estimate.rest + std::copysign(estimate.margin, error.truth)));
   const long double least = (error.ulps * static_cast<long double>(inner) - estimate.margin) / std::max(inner, outer);
+  const double finest =
+      Unit(formats, std::max(std::min(std::abs(error.truth), DBL_MAX) - DoubtOf(estimate, error.truth), 0.0));
+  const long double most = (error.ulps * static_cast<long double>(inner) + estimate.margin) / finest;
   error.ulps = std::nextafter(static_cast<double>(std::max(least, 0.0L)), 0);
+  error.doubt = std::nextafter(static_cast<double>(most), kInfinity) - error.ulps;
 }
 
 // Whether the estimate is close enough to tell.
@@ -186,11 +204,12 @@ uint64_t CorrectlyRounded(const Function& function, const Argument& argument, Fo
                 step ? std::nextafter(estimate.anchor, estimate.rest > 0 ? kInfinity : -kInfinity) : estimate.anchor);
 }
 
-std::optional<long double> WholeValue(const Function& function, const Argument& argument) {
+Whole FindWhole(const Function& function, const Argument& argument) {
   std::optional<long double> value;
-  if (!ReadWhole(function.InDouble(argument), value) && !ReadWhole(function.InLongDouble(argument), value))
-    ReadWhole(function.In50Digits(argument), value);
-  return value;
+  const bool known =
+      ReadWhole(function.InDouble(argument), value) || ReadWhole(function.InLongDouble(argument), value) ||
+      ReadWhole(function.In50Digits(argument), value) || ReadWhole(function.In750Digits(argument), value);
+  return {value, known};
 }
 
 }  // namespace opconform::oracle

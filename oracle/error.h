@@ -26,11 +26,15 @@ struct Error {
   double low = 0;        // or truth + low is, if it is an integer too long for a double
   bool has_sign = true;  // false if the truth is so near 0 that its sign is not known
   bool known = true;     // false if no precision tells what the truth is, and `ulps` is then 0
+  double doubt = 0;      // if no precision settles the error, it may exceed `ulps` by this much
 };
+
+// A truth is known if it lies in a range of this many ULP, or is certain to 30 bits.
+inline constexpr double kNarrowDoubt = 8;
 
 // The measured error is within 1/16 ULP of the true one (2^-20 for formats narrower than DOUBLE, away from
 // cancellation), and on the same side of each limit: it equals a limit only if the true error does. `in_full` goes
-// straight to 50 digits. What 750 digits leave in doubt counts in the result's favour.
+// straight to 50 digits. Where 750 digits do not settle it, the error is the least possible, and has a `doubt`.
 Error MeasureError(const Function& function, const Argument& argument, double actual, const Formats& formats,
                    std::span<const double> limits, bool in_full = false);
 
@@ -42,7 +46,15 @@ void MeasureRoundings(const Function& function, std::span<const Argument> argume
 // The bits of the correctly rounded result. It works in 50 digits, so it takes up to 100 microseconds.
 uint64_t CorrectlyRounded(const Function& function, const Argument& argument, Format format);
 
-// Nothing unless the true value is known to be an integer of less than 2^64 in size.
-std::optional<long double> WholeValue(const Function& function, const Argument& argument);
+struct Whole {
+  std::optional<long double> value;  // if the truth is known to be an integer of less than 2^64 in size
+  bool known;                        // false if no precision tells whether it is
+};
+
+Whole FindWhole(const Function& function, const Argument& argument);
+
+inline std::optional<long double> WholeValue(const Function& function, const Argument& argument) {
+  return FindWhole(function, argument).value;
+}
 
 }  // namespace opconform::oracle

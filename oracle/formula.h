@@ -25,12 +25,20 @@ struct Variables {
   bool complex_inputs = false;
 };
 
+struct Operand {
+  std::vector<Function> parts;
+  bool is_computed;  // it is neither a variable nor a constant
+};
+
 struct Formula {
   std::vector<Function> parts;  // the real one, and the imaginary one if the value is complex
   ValueKind kind_on_integers;   // what it gives if every variable is an integer
   int operations;               // as written: operators and calls
   bool may_cancel;              // it has a sum, so LargestRoundedTerm may be more than 0
   bool defines_zero_signs;      // it is one operation, for which C says which zero it gives
+  bool may_ignore_nan;          // it has pow or hypot, which may give a number for a quiet NaN but not a signalling one
+  std::string last_operation;   // the operator or function that gives its value; empty for a variable or a choice
+  std::vector<Operand> last_operands;
 };
 
 // Throws FormulaError.

@@ -4,9 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
-#include "oracle/format.h"
+#include "oracle/rounding.h"
 
 namespace opconform::oracle {
 
@@ -70,6 +71,19 @@ class Function {
 
   // A hash of the signs of all values on the way. It changes at zeros, poles, and the edges of domains and conditions.
   uint64_t SignPattern(const Argument& argument) const;
+
+  // Whether the value is known to be finite, however large.
+  bool IsFinite(const Argument& argument) const;
+
+  // The value modulo 2^64. Nothing unless it is made of integers by sums, products, powers and choices.
+  std::optional<uint64_t> LowBits(const Argument& argument) const;
+
+  // The value if the result of every operation is rounded. NaN if that is not known.
+  double Stepwise(const Argument& argument, const Rounding& rounding) const;
+
+  // The function with the outcome that each written comparison has at the argument if its operands are computed
+  // stepwise. Nothing if that changes no outcome.
+  std::optional<Function> WithRoundedComparisons(const Argument& argument, const Rounding& rounding) const;
 
  private:
   std::shared_ptr<const Program> program_;

@@ -5,32 +5,47 @@
 #include <cmath>
 #include <optional>
 
+#include "harness/check/value_rules.h"
+#include "harness/model/excuse.h"
+#include "oracle/annex_g.h"
+
 namespace opconform::harness {
 namespace {
 
-using oracle::Inputs;
 using oracle::Number;
-
-// In ULP: how far above the least normal number a truth may be for a zero to still pass as a flush.
-constexpr double kWidestLimit = 64;
-
-Reading Kinder(const Reading& a, const Reading& b) { return b.Ulps() < a.Ulps() ? b : a; }
 
 bool IsFinite(const Number& number) { return std::isfinite(number.real) && std::isfinite(number.imaginary); }
 
-// `change` is given the number of the input and one of its parts.
-Inputs WithEachPart(Inputs x, const auto& change) {
-  for (size_t i = 0; i < x.size(); ++i) {
-    const double real = change(i, x[i].real);
-    x[i] = {real, change(i, x[i].imaginary), real == x[i].real ? x[i].low : 0};
-  }
-  return x;
+oracle::Direction DirectionOf(FloatMode mode) {
+  using enum oracle::Direction;
+  if (mode == FloatMode::kTowardZero) return kTowardZero;
+  return mode == FloatMode::kUpward ? kUpward : mode == FloatMode::kDownward ? kDownward : kNearest;
+}
+
+// The low bits of an integer once it is cast to the type, and extended again.
+uint64_t CastTo(const DTypeInfo& type, uint64_t bits) {
+  if (type.kind == NumberKind::kBool) return bits != 0 ? 1 : 0;
+  return type.is_signed ? SignExtend(type, bits) : bits & ~uint64_t{0} >> (64 - 8 * type.part_size);
+}
+
+long double IntegerOf(const DTypeInfo& type, uint64_t bits) {
+  return type.is_signed ? static_cast<long double>(static_cast<int64_t>(bits)) : bits;
+}
+
+// Against an exact truth.
+oracle::Error ErrorInUnit(long double truth, const Number& actual, double unit) {
+  const auto nearest = static_cast<double>(truth);
+  const auto distance = static_cast<double>(std::abs(truth - actual.real - actual.low));
+  return {.ulps = std::isnan(distance) ? HUGE_VAL : distance / unit,
+          .truth = nearest,
+          .exact = true,
+          .low = static_cast<double>(truth - nearest)};
 }
 
 }  // namespace
 
 ElementMeter::ElementMeter(const Computation& computation, std::span<const DTypeInfo* const> inputs,
-                           const DTypeInfo& output, std::vector<double> limits, bool saturates)
+                           const DTypeInfo& output, std::vector<double> limits, bool saturates, FloatMode mode)
     : computation_(computation),
       type_(Info(computation.dtype)),
       formula_(computation.formula()),
@@ -39,7 +54,13 @@ ElementMeter::ElementMeter(const Computation& computation, std::span<const DType
       limits_(std::move(limits)),
       min_normal_(std::max(oracle::MinNormal(type_.format), oracle::MinNormal(output.format))),
       max_finite_(std::min(oracle::MaxFinite(type_.format), oracle::MaxFinite(output.format))),
-      saturates_(saturates) {}
+      saturates_(saturates),
+      flushes_(mode == FloatMode::kFlushToZero),
+      direction_(DirectionOf(mode)) {
+  // A directed rounding is off by less than 1 ULP.
+  if (direction_ != oracle::Direction::kNearest) limits_.push_back(1);
+  ListOtherAttributes();
+}
 
 ElementMeter ElementMeter::InFullPrecision() const {
   ElementMeter meter = *this;
@@ -70,53 +91,90 @@ Reading ElementMeter::InUnitOf(double size, const oracle::Formula& formula, cons
   return reading;
 }
 
-Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argument& argument, const Number& y) const {
+// Nothing if the result is floating, and is to be measured as any other.
+std::optional<Reading> ElementMeter::ReadInteger(const oracle::Formula& formula, const oracle::Argument& argument,
+                                                 const Number& y) const {
   const bool is_bool = formula.kind_on_integers == oracle::ValueKind::kBool;
+  const oracle::Whole whole = oracle::FindWhole(formula.parts[0], argument);
+  if (whole.value && (is_bool || HoldsInteger(type_, *whole.value)) && HoldsInteger(output_, *whole.value)) {
+    if (output_.IsFloating()) return std::nullopt;
+    return Reading{{ErrorInUnit(*whole.value, y, 1), {.exact = true}}};
+  }
+  std::optional<uint64_t> bits = type_.IsFloating() ? std::nullopt : formula.parts[0].LowBits(argument);
+  if (!bits) return whole.known ? Reading::Excused(Excuse::kNoInteger) : Reading{};
+
+  // It wraps in the computation's dtype, and again in the cast to the output's.
+  bits = CastTo(type_, *bits);
+  const long double wrapped =
+      output_.IsFloating() ? IntegerOf(type_, *bits) : IntegerOf(output_, CastTo(output_, *bits));
+  const auto nearest = static_cast<double>(wrapped);
+  Reading reading{.parts = {ErrorInUnit(wrapped, y, output_.IsFloating() ? Unit(nearest) : 1), {.exact = true}},
+                  .dispute = &rules::kIntegerWrap};
+  if (output_.IsFloating() && y.real == oracle::Round(output_.format, nearest)) reading.parts[0].ulps = 0;
+  if (y.imaginary != 0) reading.parts[1].ulps = HUGE_VAL;
+  return reading;
+}
+
+Reading ElementMeter::ReadSpecialComplex(const oracle::Formula& formula, const oracle::Argument& argument,
+                                         const Number& y) const {
+  const std::optional<oracle::SpecialValue> special = oracle::AnnexG(formula, argument, max_finite_);
+  if (!special) return Reading::Excused(Excuse::kComplexNotFinite);
+  const std::array truth = {special->value.real(), special->value.imag()};
+  const std::array actual = {y.real, y.imaginary};
+  Reading reading{.least_size = special->size, .dispute = &rules::kComplexSpecial};
+  for (int part = 0; part < 2; ++part) {
+    const bool has_free_sign = std::isnan(truth[1 - part]);
+    const long double right = has_free_sign ? std::copysign(truth[part], actual[part]) : truth[part];
+    oracle::Error& error = reading.parts[part] = ErrorInUnit(right, {actual[part]}, Unit(special->size));
+    error.truth = static_cast<double>(truth[part]), error.exact = false, error.low = 0;
+    if (right == actual[part] || (std::isnan(right) && std::isnan(actual[part]))) error.ulps = 0;
+    if (special->any_infinity && (std::isinf(y.real) || std::isinf(y.imaginary) || !std::isinf(right))) error.ulps = 0;
+  }
+  // As in InUnitOf.
+  if (formula.parts.size() == 1 && std::isnan(y.imaginary) && std::isnan(truth[0])) reading.parts[1].ulps = 0;
+  return reading;
+}
+
+// 0 if there is none, or it is not known or not finite.
+double ElementMeter::ErrorScale(const oracle::Argument& argument, double truth) const {
+  const std::optional<oracle::Function>& scale = computation_.formulas.error_scale;
+  if (!scale || type_.Parts() == 2) return 0;
+  std::vector<Number> attributes(argument.attributes.begin(), argument.attributes.end());
+  attributes.push_back({truth});
+  const oracle::Estimate<long double> estimate = scale->InLongDouble({argument.inputs, attributes});
+  const long double least = std::abs(estimate.anchor + estimate.rest) - estimate.margin;
+  return std::isfinite(least) && least > 0 ? static_cast<double>(least) : 0;
+}
+
+Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argument& argument, const Number& y) const {
   if (!type_.IsFloating() || !output_.IsFloating()) {
-    // No page says what becomes of an integer that its dtype cannot hold.
-    const std::optional<long double> whole = oracle::WholeValue(formula.parts[0], argument);
-    if (!whole || !(is_bool || HoldsInteger(type_, *whole)) || !HoldsInteger(output_, *whole)) return {};
-    const auto distance = static_cast<double>(std::abs(*whole - y.real - y.low));
-    const auto nearest = static_cast<double>(*whole);
-    const oracle::Error error{
-        .ulps = distance, .truth = nearest, .exact = true, .low = static_cast<double>(*whole - nearest)};
-    if (!output_.IsFloating()) return {{error, {.exact = true}}};
+    if (const std::optional<Reading> reading = ReadInteger(formula, argument, y)) return *reading;
   }
 
   const bool by_norm = IsByNorm(formula);
-  if (by_norm && !std::ranges::all_of(argument.inputs, IsFinite)) return {};
+  if (by_norm && !std::ranges::all_of(argument.inputs, IsFinite)) return ReadSpecialComplex(formula, argument, y);
   double size = by_norm ? std::fmin(std::fmax(std::abs(y.real), std::abs(y.imaginary)), max_finite_) : 0;
   const Reading reading = InUnitOf(size, formula, argument, y);
-  const auto in_range = [&](const oracle::Error& part) { return std::abs(part.truth) <= max_finite_; };
-  if (by_norm && !std::ranges::all_of(reading.parts, in_range)) return {};
-  if (reading.Ulps() <= 0.5) return reading;
+  const auto in_range = [&](const oracle::Error& part) { return !part.known || std::abs(part.truth) <= max_finite_; };
+  if (by_norm && !std::ranges::all_of(reading.parts, in_range)) return ReadSpecialComplex(formula, argument, y);
+  if (reading.IsJudged() && reading.MostUlps() <= 0.5) return reading;
   // Zero times a value that has overflowed is NaN, in however wide a type.
   if (std::isnan(y.real) && reading.parts[0].exact && reading.parts[0].truth == 0 &&
       formula.parts[0].HasStepAbove(argument, oracle::MaxFinite(type_.format)))
-    return {};
+    return Reading::Excused(Excuse::kEarlyOverflow);
 
   // No page says which two of three factors come first. The 16-bit types are expected to be multiplied in FLOAT.
   if (!std::isfinite(y.real) &&
       std::isnan(y.real) == std::isinf(oracle::Round(output_.format, reading.parts[0].truth)) &&
       formula.parts[0].HasPartialProductAbove(argument, std::max<double>(oracle::MaxFinite(type_.format), FLT_MAX)))
-    return {};
+    return Reading::Excused(Excuse::kEarlyOverflow);
 
   for (const oracle::Function& part : formula.parts)
     size = std::max(size, part.LargestRoundedTerm(argument, type_.format));
-  if (const auto& scale = computation_.formulas.error_scale; scale && type_.Parts() == 1) {
-    std::vector<Number> attributes(argument.attributes.begin(), argument.attributes.end());
-    attributes.push_back({reading.parts[0].truth});
-    const oracle::Estimate<long double> estimate = scale->InLongDouble({argument.inputs, attributes});
-    size = std::fmax(size, static_cast<double>(std::abs(estimate.anchor + estimate.rest)));
-  }
+  size = std::max(size, ErrorScale(argument, reading.parts[0].truth));
   // A term that overflows may take the result with it.
-  if (size > oracle::MaxFinite(type_.format) && !IsFinite(y)) return {};
+  if (size > oracle::MaxFinite(type_.format) && !IsFinite(y)) return Reading::Excused(Excuse::kEarlyOverflow);
   return size > reading.least_size ? InUnitOf(std::min(size, DBL_MAX), formula, argument, y) : reading;
-}
-
-Reading ElementMeter::Measure(const Inputs& x, const Number& y) const {
-  const Reading reading = AsGiven(x, y);
-  return saturates_ && reading.Ulps() > 0.5 ? Kinder(reading, AsSaturated(x, y)) : reading;
 }
 
 void ElementMeter::MeasureRoundings(size_t count, ElementBatch& batch) const {
@@ -132,6 +190,11 @@ void ElementMeter::MeasureRoundings(size_t count, ElementBatch& batch) const {
                              std::ranges::min(limits_), found);
   };
   measure(0, errors);
+  if (computation_.domain != nullptr) {
+    std::array<oracle::Estimate<double>, oracle::kBatch> inside;
+    computation_.domain->Roughly(arguments, inside);
+    for (size_t i = 0; i < count; ++i) errors[i].known &= inside[i].anchor == 1 && inside[i].margin == 0;
+  }
   if (formula_.parts.size() == 1) {
     for (size_t i = 0; i < count; ++i) errors[i].known &= batch.results[1][i] == 0;
     return;
@@ -143,100 +206,18 @@ void ElementMeter::MeasureRoundings(size_t count, ElementBatch& batch) const {
   }
 }
 
-// The chip may have saturated an input as it read it, and the result in any format that it passed through.
-Reading ElementMeter::AsSaturated(const Inputs& x, const Number& y) const {
-  const auto saturated = [&](size_t input, double part) {
-    return std::isnan(part)   ? 0
-           : std::isinf(part) ? std::copysign(oracle::MaxFinite(inputs_[input]->format), part)
-                              : part;
+bool ElementMeter::HasWrongZero(const Number& y, const Reading& reading) const {
+  const bool is_real = formula_.parts.size() == 1;
+  if (y.real != 0 && (y.imaginary != 0 || is_real)) return false;
+  if (!formula_.defines_zero_signs || !type_.IsFloating() || reading.dispute != nullptr) return false;
+  const auto wrong = [&](const oracle::Error& error, double actual) {
+    // Rounding downward, terms that cancel give -0.
+    if (direction_ == oracle::Direction::kDownward && formula_.may_cancel && std::signbit(actual)) return false;
+    return actual == 0 && error.known && error.has_sign && !std::isnan(error.truth) &&
+           std::signbit(actual) != std::signbit(error.truth);
   };
-  const auto unsaturated = [&](double part) {
-    if (!output_.IsFloating()) return part;
-    for (const oracle::Format format : {type_.format, oracle::kFloat, output_.format}) {
-      if (std::abs(part) == oracle::Round(output_.format, oracle::MaxFinite(format)))
-        return std::copysign(HUGE_VAL, part);
-    }
-    return part == 0 ? std::nan("") : part;
-  };
-  std::optional<Reading> best;
-  for (const Inputs& inputs : {x, WithEachPart(x, saturated)}) {
-    for (const double real : {y.real, unsaturated(y.real)}) {
-      for (const double imaginary : {y.imaginary, output_.Parts() == 2 ? unsaturated(y.imaginary) : 0}) {
-        const Reading reading = AsGiven(inputs, {real, imaginary, y.low});
-        best = Kinder(best.value_or(reading), reading);
-      }
-    }
-  }
-  return *best;
-}
-
-// What else the library may have taken the inputs for.
-std::vector<Inputs> ElementMeter::OtherInputs(const Inputs& x, const Reading& plain) const {
-  std::vector<Inputs> others;
-  if (!type_.IsFloating()) return others;
-  // They may be converted to the promoted dtype first, an integer perhaps by way of FLOAT.
-  const auto is_promoted = [&](const DTypeInfo* input) { return input != &type_; };
-  for (const oracle::Format first : {oracle::kDouble, oracle::kFloat}) {
-    if (std::ranges::none_of(inputs_, is_promoted) || (first == oracle::kFloat && type_.format.width > 16)) break;
-    Inputs rounded = WithEachPart(
-        x, [&](size_t /*input*/, double part) { return oracle::Round(type_.format, oracle::Round(first, part)); });
-    for (Number& input : rounded) input.low = 0;
-    if (rounded != x) others.push_back(rounded);
-  }
-  // Where a formula gives NaN only for how it is written, as x * exp(x) does at -inf, its limit is right too.
-  const auto count = [&](auto holds) { return std::ranges::count_if(x, holds, &Number::real); };
-  if (std::isnan(plain.parts[0].truth) && formula_.operations > 1 && count([](double a) { return std::isinf(a); }) == 1)
-    others.push_back(
-        WithEachPart(x, [](size_t /*input*/, double part) { return std::clamp(part, -DBL_MAX, DBL_MAX); }));
-  return others;
-}
-
-Reading ElementMeter::AsGiven(const Inputs& x, const Number& y) const {
-  Reading reading = Read(formula_, {x, computation_.attributes[0]}, y);
-  if (reading.Ulps() <= 0.5) return reading;
-  const std::vector<Inputs> others = OtherInputs(x, reading);
-  const auto try_out = [&](const oracle::Formula& formula) {
-    for (const std::vector<Number>& attributes : computation_.attributes) {
-      const bool is_first = &formula == &formula_ && &attributes == computation_.attributes.data();
-      if (!is_first && reading.Ulps() > 0.5) reading = Kinder(reading, Read(formula, {x, attributes}, y));
-      for (const Inputs& other : others) reading = Kinder(reading, Read(formula, {other, attributes}, y));
-    }
-  };
-  try_out(formula_);
-  if (type_.Parts() == 1) std::ranges::for_each(computation_.formulas.alternatives, try_out);
-  // No page says whether real inputs are cast to a complex output's dtype before the function or after it.
-  const std::optional<oracle::Formula>& on_complex = computation_.formulas.on_complex;
-  if (output_.Parts() == 2 && type_.Parts() == 1 && on_complex && !std::isfinite(reading.Ulps()))
-    reading = Kinder(reading, Read(*on_complex, {x, computation_.attributes[0]}, y));
-  return reading;
-}
-
-double ElementMeter::UlpsWithZeroForTiny(const Reading& reading, const Number& y) const {
-  const auto ulps = [&](const oracle::Error& error, double actual) {
-    // A term of a sum may have been flushed.
-    if (reading.least_size > 0 && std::abs(actual - error.truth) <= min_normal_) return 0.0;
-    // A truth just above the threshold may have been computed as just below it.
-    const double above = (std::abs(error.truth) - min_normal_) / Unit(min_normal_);
-    return actual == 0 && above < std::min(error.ulps, kWidestLimit) ? std::max(above, 0.0) : error.ulps;
-  };
-  return std::max(ulps(reading.parts[0], y.real), ulps(reading.parts[1], y.imaginary));
-}
-
-double ElementMeter::UlpsIfFlushed(const Inputs& x, const Number& y, const Reading& plain) const {
-  double ulps = UlpsWithZeroForTiny(plain, y);
-  // With an attribute read as zero, nothing says what the result is.
-  const auto is_subnormal = [](const Number& attribute) { return oracle::IsSubnormal(oracle::kFloat, attribute.real); };
-  if (std::ranges::any_of(computation_.attributes[0], is_subnormal)) return 0;
-  if (!HasSubnormalInput(x)) return ulps;
-  for (unsigned flushed = 1; flushed < 1U << inputs_.size(); ++flushed) {
-    for (const double zero : {0.0, -0.0}) {
-      const Inputs read = WithEachPart(x, [&](size_t input, double part) {
-        return (flushed >> input) % 2 == 1 && IsSubnormalInput(input, part) ? std::copysign(0.0, part) + zero : part;
-      });
-      ulps = std::min(ulps, UlpsWithZeroForTiny(Measure(read, y), y));
-    }
-  }
-  return ulps;
+  if (is_real) return wrong(reading.parts[0], y.real);
+  return computation_.formulas.annex_g && (wrong(reading.parts[0], y.real) || wrong(reading.parts[1], y.imaginary));
 }
 
 }  // namespace opconform::harness

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "harness/model/dtype.h"
+#include "harness/model/protocol.h"
+#include "harness/model/rule.h"
 #include "oracle/error.h"
 #include "oracle/formula.h"
 
@@ -38,14 +40,25 @@ struct Computation {
   }
 };
 
+enum class Excuse : uint8_t;
+
+// An element's result, measured against one answer.
 struct Reading {
   std::array<oracle::Error, 2> parts = {oracle::Error{.known = false}, {.exact = true}};
   double least_size = 0;  // see oracle::Formats
+  // Why there is no answer, or why this one stands in for the first. With neither answer nor excuse, the oracle failed.
+  std::optional<Excuse> excuse;
+  double first_ulps = 0;          // the error against the first answer, if this is another
+  const Rule* dispute = nullptr;  // if no page gives the answer, a miss is only a deviation under this rule
 
-  // False if nothing says what the element must be. Its error is then 0.
-  bool IsJudged() const { return parts[0].known || Ulps() > 0; }
+  static Reading Excused(Excuse excuse) { return {.excuse = excuse}; }
+
+  bool IsJudged() const { return parts[0].known && parts[1].known; }
   int WorstPart() const { return parts[1].ulps > parts[0].ulps ? 1 : 0; }
   double Ulps() const { return parts[WorstPart()].ulps; }
+  // The error may be up to this, for all the oracle can tell.
+  double MostUlps() const { return std::max(parts[0].ulps + parts[0].doubt, parts[1].ulps + parts[1].doubt); }
+  bool IsCorrectlyRounded() const { return IsJudged() && Ulps() <= 0.5; }
 };
 
 // Elements that are measured together.
@@ -55,25 +68,31 @@ struct ElementBatch {
   std::array<oracle::Error, oracle::kBatch> errors;           // of each one's worse part
 };
 
+// element_error.cpp measures against one answer, and other_answers.cpp chooses among the answers.
 class ElementMeter {
  public:
-  // `limits` are the errors, in ULP, at which some verdict changes. `saturates` is true of the product.
+  // `limits` are the errors, in ULP, at which some verdict changes. `saturates` is true of the product, and `mode` is
+  // that of the calling thread.
   ElementMeter(const Computation& computation, std::span<const DTypeInfo* const> inputs, const DTypeInfo& output,
-               std::vector<double> limits, bool saturates);
+               std::vector<double> limits, bool saturates, FloatMode mode);
 
   // One that measures in 50 digits, which takes up to 100 microseconds.
   ElementMeter InFullPrecision() const;
 
   // The error of an integer result is its distance from the right one.
   Reading Measure(const oracle::Inputs& x, const oracle::Number& y) const;
-  // A quick look at the inputs and results of a batch. An error is known only if the element is correctly rounded by
-  // the plainest reading, as most are.
+  // A quick look at the inputs and results of a batch. An error is known only if the element is in the domain and is
+  // correctly rounded by the plainest reading, as most are.
   void MeasureRoundings(size_t count, ElementBatch& batch) const;
 
-  // The error if a subnormal input may be read as zero, and zero may stand for a subnormal result.
-  double UlpsIfFlushed(const oracle::Inputs& x, const oracle::Number& y, const Reading& plain) const;
+  // The reading if a subnormal input or attribute may be read as zero, and zero may stand for a subnormal result.
+  Reading IfFlushed(const oracle::Inputs& x, const oracle::Number& y, const Reading& plain) const;
+
+  // Whether a part of the result is a zero whose sign C specifies otherwise.
+  bool HasWrongZero(const oracle::Number& y, const Reading& reading) const;
 
   const oracle::Formula& formula() const { return formula_; }
+  bool HasSubnormalAttribute() const { return !flushed_attributes_.empty(); }
   bool HasSubnormalInput(const oracle::Inputs& x) const {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       if (IsSubnormalInput(i, x[i].real) || IsSubnormalInput(i, x[i].imaginary)) return true;
@@ -86,17 +105,32 @@ class ElementMeter {
   double Unit(double value) const;
 
  private:
+  using Attributes = std::vector<oracle::Number>;
+
   bool IsByNorm(const oracle::Formula& formula) const;
   bool IsSubnormalInput(size_t input, double part) const {
     return input < inputs_.size() && oracle::IsSubnormal(inputs_[input]->format, part);
   }
-  Reading AsGiven(const oracle::Inputs& x, const oracle::Number& y) const;
-  Reading AsSaturated(const oracle::Inputs& x, const oracle::Number& y) const;
-  std::vector<oracle::Inputs> OtherInputs(const oracle::Inputs& x, const Reading& plain) const;
   Reading Read(const oracle::Formula& formula, const oracle::Argument& argument, const oracle::Number& y) const;
+  std::optional<Reading> ReadInteger(const oracle::Formula& formula, const oracle::Argument& argument,
+                                     const oracle::Number& y) const;
+  Reading ReadSpecialComplex(const oracle::Formula& formula, const oracle::Argument& argument,
+                             const oracle::Number& y) const;
   Reading InUnitOf(double size, const oracle::Formula& formula, const oracle::Argument& argument,
                    const oracle::Number& y) const;
-  double UlpsWithZeroForTiny(const Reading& reading, const oracle::Number& y) const;
+  double ErrorScale(const oracle::Argument& argument, double truth) const;
+
+  void ListOtherAttributes();
+  // The formats in which a library may compute.
+  std::vector<oracle::Format> WorkingFormats() const;
+  Reading InDomain(const oracle::Inputs& x, const oracle::Number& y) const;
+  Reading AsGiven(const oracle::Inputs& x, const oracle::Number& y) const;
+  Reading AsSaturated(const oracle::Inputs& x, const oracle::Number& y) const;
+  Reading AsComputed(const oracle::Formula& formula, const oracle::Argument& argument, const oracle::Number& y) const;
+  Reading AsDirected(const oracle::Formula& formula, const oracle::Argument& argument, const oracle::Number& y,
+                     Reading reading) const;
+  std::vector<oracle::Inputs> RoundedInputs(const oracle::Inputs& x) const;
+  Reading WithZeroForTiny(Reading reading, const oracle::Number& y) const;
 
   const Computation& computation_;
   const DTypeInfo& type_;
@@ -107,6 +141,10 @@ class ElementMeter {
   double min_normal_;
   double max_finite_;
   bool saturates_;
+  bool flushes_;
+  oracle::Direction direction_;
+  std::vector<Attributes> attributes_;          // the computation's, and those rounded in the caller's direction
+  std::vector<Attributes> flushed_attributes_;  // empty unless one is subnormal
   bool in_full_ = false;
 };
 

@@ -36,8 +36,12 @@ std::span<const std::byte> InputRecords::Next(int64_t count) {
 
 bool InputRecords::HasSignallingNan(std::span<const std::byte> record) const {
   return std::ranges::any_of(types_, [&](const DTypeInfo* type) {
-    const uint64_t bits = LoadPart(*type, std::exchange(record, record.subspan(type->Size())), 0);
-    return std::isnan(PartValue(*type, bits)) && (bits >> (type->format.precision - 2)) % 2 == 0;
+    const auto element = std::exchange(record, record.subspan(type->Size()));
+    const auto signals = [&](int part) {
+      const uint64_t bits = LoadPart(*type, element, part);
+      return std::isnan(PartValue(*type, bits)) && (bits >> (type->format.precision - 2)) % 2 == 0;
+    };
+    return signals(0) || signals(type->Parts() - 1);
   });
 }
 

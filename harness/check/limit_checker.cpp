@@ -15,21 +15,25 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // The vendor's cap is its figure or this many ULP, whichever is more.
 constexpr double kCapUlps = 32;
 constexpr double kWorstOverMean = 10;
+// No standard lets a result be off by more than half of a true value above this.
+constexpr double kOrdinarySize = 0x1p-10;
 
 }  // namespace
 
-bool LimitChecker::Add(const Measured& measured, int64_t times) {
-  const bool passes = limit_.kind == kUlp ? IsWithinUlps(measured) : AddWithTolerance(measured, times);
+LimitChecker::Verdict LimitChecker::Add(const Measured& measured, int64_t times) {
+  using enum Verdict;
+  const Reading& reading = measured.Under(limit_);
+  if (!reading.IsJudged()) return reading.excuse ? kExcused : kWideDoubt;
+  const bool passes = IsWithinOwnLimit(measured) && !ExceededCeiling(measured);
+  if (reading.dispute != nullptr) return passes ? kPasses : kDeviates;
+  if (const Miss miss = limit_.kind == kUlp ? Miss() : MissOf(measured); std::isfinite(miss.distance)) {
+    if (limit_.kind == kRelative)
+      relative_error_sum_ += static_cast<double>(times) * miss.distance / (miss.size + limit_.atol);
+    outside_tolerance_ += miss.distance > Tolerance(miss.size) ? times : 0;
+  }
   failures_ += passes ? 0 : times;
-  return passes;
-}
-
-bool LimitChecker::IsWithinUlps(const Measured& measured) const {
-  if (limit_.signed_zeros && measured.wrong_zero) return false;
-  const double ulps = limit_.may_flush ? measured.BestUlps() : measured.reading.Ulps();
-  const oracle::Error& worst = measured.reading.parts[measured.reading.WorstPart()];
-  if (limit_.exact_results && worst.exact && ulps > 0.5) return false;
-  return limit_.exclusive ? ulps < limit_.ulps : ulps <= limit_.ulps;
+  if (!passes || IsSurelyWithin(reading)) return passes ? kPasses : kFails;
+  return reading.MostUlps() - reading.Ulps() <= oracle::kNarrowDoubt ? kNarrowDoubt : kWideDoubt;
 }
 
 double LimitChecker::Tolerance(double reference) const {
@@ -39,27 +43,56 @@ double LimitChecker::Tolerance(double reference) const {
 
 // These standards compare with a reference that was itself rounded to the output's dtype, and complex numbers by their
 // distance.
-bool LimitChecker::AddWithTolerance(const Measured& measured, int64_t times) {
-  double distance = 0;
-  double size = 0;
+LimitChecker::Miss LimitChecker::MissOf(const Measured& measured) const {
+  Miss miss;
   for (int part = 0; part < output_.Parts(); ++part) {
     const oracle::Error& error = measured.reading.parts[part];
     const double reference = oracle::Round(output_.format, error.truth);
-    if (std::isfinite(reference)) size = part == 0 ? std::abs(reference) : std::hypot(size, reference);
+    if (std::isfinite(reference)) miss.size = part == 0 ? std::abs(reference) : std::hypot(miss.size, reference);
     // A tie may round either way.
     if (error.ulps <= 0.501) continue;
     const double difference = std::abs(measured.Actual(part) - reference);
-    if (!std::isfinite(difference)) return false;
-    distance = part == 0 ? difference : std::hypot(distance, difference);
+    miss.distance = part == 0 ? difference : std::hypot(miss.distance, difference);
   }
-  const double tolerance = Tolerance(size);
-  if (limit_.kind == kRelative) {
-    relative_error_sum_ += static_cast<double>(times) * distance / (size + limit_.atol);
-    return distance < kWorstOverMean * tolerance;
+  return miss;
+}
+
+bool LimitChecker::IsWithinOwnLimit(const Measured& measured) const {
+  if (limit_.kind == kUlp) {
+    if (limit_.signed_zeros && measured.wrong_zero) return false;
+    const double ulps = measured.Under(limit_).Ulps();
+    if (limit_.exact_results && measured.reading.parts[measured.reading.WorstPart()].exact && ulps > 0.5) return false;
+    return IsWithinUlps(ulps);
   }
-  if (limit_.kind == kClose) return distance <= tolerance;
-  outside_tolerance_ += distance > tolerance ? times : 0;
-  return distance <= std::max(limit_.cap, kCapUlps * meter_.Unit(size));
+  const auto [distance, size] = MissOf(measured);
+  if (!std::isfinite(distance)) return false;
+  if (limit_.kind == kRelative) return distance < kWorstOverMean * Tolerance(size);
+  return distance <= (limit_.kind == kClose ? Tolerance(size) : std::max(limit_.cap, kCapUlps * meter_.Unit(size)));
+}
+
+// For an element that passes with the least error that the oracle allows.
+bool LimitChecker::IsSurelyWithin(const Reading& reading) const {
+  const double most = reading.MostUlps();
+  if (most == reading.Ulps() || most <= 0.501) return true;
+  const double truth = reading.parts[reading.WorstPart()].truth;
+  return limit_.kind == kUlp ? IsWithinUlps(most) : most * meter_.Unit(truth) <= Tolerance(truth);
+}
+
+std::optional<double> LimitChecker::ExceededCeiling(const Measured& measured) const {
+  const Reading& reading = measured.Under(limit_);
+  // In the coarsest format, half of a value is 64 ULP.
+  if (reading.Ulps() <= 16 || !output_.IsFloating()) return std::nullopt;
+  const double ulps = std::max(limit_.ulps, limit_.opencl_ulps);
+  const bool is_flushed = measured.Kindest().Ulps() < measured.reading.Ulps() && measured.BestUlps() <= ulps;
+  if (limit_.kind != kUlp && is_flushed) return std::nullopt;
+  const auto distance = [&](const oracle::Error& part) {
+    return part.ulps * meter_.Unit(std::max(std::abs(part.truth), reading.least_size));
+  };
+  const double size = std::hypot(reading.parts[0].truth, reading.parts[1].truth);
+  const double ceiling = std::max(size / 2, std::min(ulps * meter_.Unit(reading.least_size), reading.least_size / 2));
+  const bool exceeds =
+      size > kOrdinarySize && std::hypot(distance(reading.parts[0]), distance(reading.parts[1])) > ceiling;
+  return exceeds ? std::optional(ceiling) : std::nullopt;
 }
 
 std::optional<std::string> LimitChecker::OverallMiss(uint64_t elements) const {
@@ -71,8 +104,10 @@ std::optional<std::string> LimitChecker::OverallMiss(uint64_t elements) const {
   return std::nullopt;
 }
 
-std::string LimitChecker::Describe() const {
+std::string LimitChecker::Describe(const Measured& measured) const {
   if (!output_.IsFloating()) return "exactly";
+  if (const auto ceiling = ExceededCeiling(measured); ceiling && IsWithinOwnLimit(measured))
+    return fmt::format("within {:.3g}, since no standard allows an error of over half the value", *ceiling);
   switch (limit_.kind) {
     case kUlp:
       return fmt::format("{} {} ULP{}", limit_.exclusive ? "within less than" : "within", limit_.ulps,
@@ -104,7 +139,9 @@ Claim LimitChecker::ClaimFor(const Measured& measured, int64_t index) const {
   if (!std::isfinite(error.truth) || (limit_.exact_results && error.exact)) return claim;
 
   const double unit = meter_.Unit(std::max(std::abs(error.truth), measured.reading.least_size));
-  const double allowed = limit_.kind == kUlp ? limit_.ulps * unit : std::max(Tolerance(error.truth), unit / 2);
+  double allowed = limit_.kind == kUlp ? limit_.ulps * unit : std::max(Tolerance(error.truth), unit / 2);
+  if (const auto ceiling = ExceededCeiling(measured))
+    allowed = IsWithinOwnLimit(measured) ? *ceiling : std::min(allowed, *ceiling);
   claim.low -= allowed;
   claim.high += allowed;
   if (claim.low < -meter_.max_finite()) claim.low = -kInfinity;

@@ -10,41 +10,60 @@
 namespace opconform::harness {
 
 struct Measured {
-  Measured(const oracle::Inputs& input, const oracle::Number& output, const ElementMeter& meter)
-      : x(input), y(output), reading(meter.Measure(input, output)) {}
-
   oracle::Inputs x;
   oracle::Number y;
   Reading reading;
-  double flushed_ulps = 0;
+  std::optional<Reading> flushed;  // for the standards that allow a flush, if the error may fail one
   bool wrong_zero = false;
 
   double Actual(int part) const { return part == 0 ? y.real : y.imaginary; }
-  double BestUlps() const { return std::min(flushed_ulps, reading.Ulps()); }
+  const Reading& Kindest() const { return flushed ? *flushed : reading; }
+  const Reading& Under(const Limit& limit) const { return limit.may_flush ? Kindest() : reading; }
+  // What a report shows. A deviation is no measure of accuracy.
+  double BestUlps() const { return Kindest().IsJudged() && Kindest().dispute == nullptr ? Kindest().Ulps() : 0; }
 };
 
 class LimitChecker {
  public:
+  enum class Verdict {
+    kPasses,
+    kFails,
+    kDeviates,
+    kExcused,  // by its reading
+    kNarrowDoubt,
+    kWideDoubt,
+  };
+
   LimitChecker(const Limit& limit, const ElementMeter& meter, const DTypeInfo& output, bool vendor_inputs)
       : limit_(limit), meter_(meter), output_(output), vendor_inputs_(vendor_inputs) {}
 
-  // Whether the element passes by itself. Correctly rounded ones always do, and need not be added.
-  bool Add(const Measured& measured, int64_t times);
+  // The verdict on the element by itself. Correctly rounded ones always pass, and need not be added.
+  Verdict Add(const Measured& measured, int64_t times);
 
   // How the call as a whole misses a limit on a share or a mean, if it does.
   std::optional<std::string> OverallMiss(uint64_t elements) const;
   uint64_t Failures(uint64_t elements) const { return failures_ + (OverallMiss(elements) ? 1 : 0); }
 
   const Limit& limit() const { return limit_; }
-  // "within 3 ULP"
-  std::string Describe() const;
+  // What the element was held to: "within 3 ULP".
+  std::string Describe(const Measured& measured) const;
   // What a reproducer should check of the element at `index`.
   Claim ClaimFor(const Measured& measured, int64_t index) const;
 
  private:
-  bool IsWithinUlps(const Measured& measured) const;
-  bool AddWithTolerance(const Measured& measured, int64_t times);
+  // From the truth, as the standards that are not in ULP see it.
+  struct Miss {
+    double distance = 0;
+    double size = 0;
+  };
+
+  Miss MissOf(const Measured& measured) const;
+  bool IsWithinOwnLimit(const Measured& measured) const;
+  bool IsWithinUlps(double ulps) const { return limit_.exclusive ? ulps < limit_.ulps : ulps <= limit_.ulps; }
+  bool IsSurelyWithin(const Reading& reading) const;
   double Tolerance(double reference) const;
+  // The error that no standard lets the element exceed, if it does.
+  std::optional<double> ExceededCeiling(const Measured& measured) const;
 
   Limit limit_;
   const ElementMeter& meter_;

@@ -90,6 +90,7 @@ std::vector<Limit> Standards::LimitsFor(const std::string& op, DType input, DTyp
   const DTypeInfo& type = JudgedType(input, output);
   std::vector<Limit> limits = {Strict(type), OpenCl(type, opencl), Cann(type), CannMere(type), Torch(type)};
   if (file_) limits.push_back(FromFile(*file_, op, type));
+  for (Limit& limit : limits) limit.opencl_ulps = limits[kOpenCl].ulps;
   if (Info(output).IsFloating()) return limits;
   // Integers are exact under every standard.
   for (Limit& limit : limits) limit = {.ulps = 0.5, .may_flush = limit.may_flush || limit.kind != kUlp};

@@ -24,6 +24,8 @@ struct Limit {
   bool exact_results = false;
   bool signed_zeros = false;
   bool may_flush = false;
+  // The limit of `opencl`. It tells what cancellation or a flush explains, under a standard that knows of neither.
+  double opencl_ulps = 0;
 
   double rtol = 0;
   double atol = 0;

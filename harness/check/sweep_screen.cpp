@@ -1,6 +1,7 @@
 #include "harness/check/sweep_screen.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/model/operator.h"
 #include "harness/model/tensor.h"
@@ -16,6 +17,17 @@ const BitRange* RangeOf(const Call& call) {
   const Tensor& input = *call.Input();
   const bool is_plain = call.prototype().inputs().size() == 1 && IsDense(input) && !input.buffer;
   return is_plain ? std::get_if<BitRange>(&input.data) : nullptr;
+}
+
+// Whether the run of inputs, which the screen has found to be in one binade, is surely inside the domain.
+bool IsInDomain(const Computation& computation, std::span<const std::byte> run) {
+  const double first = LoadValue(Info(DType::kFloat), run, 0).real();
+  const double last = LoadValue(Info(DType::kFloat), run, oracle::kScreenRun - 1).real();
+  // An estimate's ends are excluded.
+  const double radius = std::isnan(first) ? 0 : std::abs(last - first) / 2 * (1 + 0x1p-20);
+  const oracle::Estimate<double> inside =
+      computation.domain->InDouble({{oracle::Number{(first + last) / 2}}, computation.attributes[0], radius});
+  return inside.anchor == 1 && inside.margin == 0;
 }
 
 }  // namespace
@@ -36,6 +48,10 @@ int64_t SweepScreen::Screen(std::span<const std::byte> input, std::span<const st
   const auto first = static_cast<uint32_t>(LoadPart(Info(DType::kFloat), input, 0));
   screenings_.resize(results.size() / oracle::kScreenRun);
   oracle::Screen({computation_.formula().parts[0], computation_.attributes[0], first, *step_}, results, screenings_);
+  for (size_t run = 0; run < screenings_.size() && computation_.domain != nullptr; ++run) {
+    if (screenings_[run] && !IsInDomain(computation_, input.subspan(run * oracle::kScreenRun * sizeof(float))))
+      screenings_[run].reset();
+  }
 
   const bool is_measured_plainly = !computation_.formula().may_cancel && !computation_.formulas.error_scale &&
                                    computation_.formulas.alternatives.empty();

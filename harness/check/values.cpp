@@ -1,9 +1,8 @@
 #include "harness/check/values.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "harness/check/checked_result_cache.h"
@@ -11,21 +10,17 @@
 #include "harness/check/input_records.h"
 #include "harness/check/limit_checker.h"
 #include "harness/check/sweep_screen.h"
+#include "harness/check/value_findings.h"
+#include "harness/check/value_rules.h"
 #include "harness/model/describe.h"
-#include "harness/model/rules.h"
+#include "harness/model/excuse.h"
 #include "harness/model/tensor.h"
 #include "reports/merge.h"
 
 namespace opconform::harness {
 namespace {
 
-// Under a standard that is not in ULP, an error this many times OpenCL's limit still earns a warning.
-constexpr double kGrossFactor = 16;
-
-// The kinds of element, each with its own rule.
-constexpr std::array kKinds = {&rules::kAccuracy, &rules::kExactResults, &rules::kSubnormals, &rules::kOverflow,
-                               &rules::kSpecialValues};
-enum Kind { kOrdinary, kExact, kSubnormal, kOverflow, kSpecial };
+using Verdict = LimitChecker::Verdict;
 
 std::vector<double> UlpThresholds(const std::vector<Limit>& limits) {
   std::vector<double> thresholds;
@@ -35,14 +30,6 @@ std::vector<double> UlpThresholds(const std::vector<Limit>& limits) {
   }
   return thresholds;
 }
-
-// An element kept to be shown.
-struct KeptElement {
-  Measured measured;
-  int64_t index;
-  Bytes input;
-  Bytes output;
-};
 
 class ValueChecker {
  public:
@@ -57,9 +44,9 @@ class ValueChecker {
         input_type_(Info(result.call.Input()->dtype)),
         output_type_(Info(result.call.Output()->dtype)),
         meter_(computation, records_.types(), output_type_, UlpThresholds(limits),
-               Saturates(judgement.criteria().product)),
+               Saturates(judgement.criteria().product), result.call.protocol.float_mode),
         tightest_(std::ranges::min(UlpThresholds(limits))),
-        gross_ulps_(kGrossFactor * limits[Standards::kOpenCl].ulps),
+        findings_(result.call, records_, meter_, limits[standards_.chosen()]),
         cache_(result.call, records_.size(),
                [this](const CheckedResultCache::Result& cached) { CountRepeats(cached); }) {
     checkers_.reserve(limits.size());
@@ -84,7 +71,12 @@ class ValueChecker {
       CheckElements(runs * oracle::kScreenRun, size);
     }
     cache_.TallyAll();
-    judgement_.CountValues(tally_.elements(), tally_.Binades());
+    judgement_.CountValues(tally_.elements() - unjudged_in_tally_, tally_.Binades() | excused_binades_);
+    for (const auto& [excuse, elements] : excused_) judgement_.ExcuseValues(excuse, elements);
+    if (has_wide_doubt_) {
+      judgement_.Omit("the oracle cannot find the true value at some inputs; rewrite the formula, or give it a domain",
+                      {&rules::kAccuracy});
+    }
     if (worst_) Conclude();
   }
 
@@ -100,10 +92,7 @@ class ValueChecker {
   // Repeats only add to the counts: the first of their kind has had its chance to be shown.
   void CountRepeats(const CheckedResultCache::Result& result) {
     if (result.rounding_error) return tally_.Count(*result.rounding_error, result.repeats);
-    const Measured measured = Measure(meter_, result.input, result.output, 0);
-    if (!measured.reading.IsJudged()) return;
-    CountMeasured(measured, result.repeats);
-    for (LimitChecker& checker : checkers_) checker.Add(measured, result.repeats);
+    Judge(Measure(meter_, result.input, result.output, 0), result.repeats);
   }
 
   void CheckRun(const SweepScreen& screen, int64_t run) {
@@ -118,14 +107,16 @@ class ValueChecker {
                    int64_t i) const {
     oracle::Inputs x;
     records_.Load(input, i, x);
-    Measured measured(x, LoadNumber(output_type_, output, i), meter);
+    const oracle::Number y = LoadNumber(output_type_, output, i);
+    Measured measured{x, y, meter.Measure(x, y)};
+    Reading& reading = measured.reading;
     // C leaves signalling NaNs undefined, and IEEE 754 has them give NaN even in pow(x, 0).
-    if (std::isnan(measured.y.real) && measured.reading.Ulps() > 0 &&
-        records_.HasSignallingNan(input.subspan(i * records_.size())))
-      measured.reading = {};
-    const double ulps = measured.reading.Ulps();
-    measured.flushed_ulps = ulps >= tightest_ ? meter.UlpsIfFlushed(measured.x, measured.y, measured.reading) : ulps;
-    measured.wrong_zero = HasWrongZero(measured);
+    if (std::isnan(y.real) && reading.Ulps() > 0 && records_.HasSignallingNan(input.subspan(i * records_.size()))) {
+      reading.dispute = &rules::kUnusualEncoding;
+      if (meter.formula().may_ignore_nan) reading = Reading::Excused(Excuse::kSignallingNan);
+    }
+    if (reading.IsJudged() && reading.Ulps() >= tightest_) measured.flushed = meter.IfFlushed(x, y, reading);
+    measured.wrong_zero = meter.HasWrongZero(y, reading);
     return measured;
   }
 
@@ -146,7 +137,8 @@ class ValueChecker {
         const oracle::Error& error = batch_.errors[k];
         if (error.known && error.ulps <= unremarkable_ulps_) {
           Remember(indices[k], error.ulps);
-          seen_[KindOf(batch_.arguments[k].inputs, error)] = true;
+          findings_.NoteKind(batch_.arguments[k].inputs, error);
+          NoteEncoding(batch_.arguments[k].inputs, indices[k]);
           tally_.Count(error.ulps, 1);
           tally_.Plot(batch_.arguments[k].inputs[0].real, error.ulps);
         } else {
@@ -156,96 +148,80 @@ class ValueChecker {
     }
   }
 
+  void NoteEncoding(const oracle::Inputs& x, int64_t i) {
+    if (std::isnan(x[0].real) && !has_unusual_encoding_)
+      has_unusual_encoding_ = records_.HasSignallingNan(input_.subspan(i * records_.size()));
+  }
+
   void Remember(int64_t i, std::optional<double> rounding_error) {
     if (!cache_.IsOfUse()) return;
     cache_.Add(first_ + i, input_.subspan(i * records_.size()), output_.subspan(i * output_type_.Size()),
                rounding_error);
   }
 
+  // Such an element passes every standard, and needs no excuse.
+  static bool IsPlainlyRight(const Measured& measured) {
+    const Reading& reading = measured.reading;
+    return reading.IsJudged() && reading.MostUlps() <= 0.5 && !measured.wrong_zero && !reading.excuse;
+  }
+
+  // Counts that many such elements under every standard, and gives the verdict of the chosen one.
+  Verdict Judge(const Measured& measured, int64_t times) {
+    const bool is_tallied = measured.reading.IsJudged();
+    if (is_tallied) tally_.Count(measured.BestUlps(), times, measured.Kindest().Ulps() < measured.reading.Ulps());
+    if (IsPlainlyRight(measured)) return Verdict::kPasses;
+    const LimitChecker& chosen = checkers_[standards_.chosen()];
+    Verdict verdict = Verdict::kPasses;
+    for (LimitChecker& checker : checkers_) {
+      const Verdict given = checker.Add(measured, times);
+      if (&checker == &chosen) verdict = given;
+    }
+
+    const Limit& limit = chosen.limit();
+    const Reading& reading = measured.Under(limit);
+    const bool needs_other_answer =
+        verdict == Verdict::kPasses && reading.excuse &&
+        reading.first_ulps >= (limit.kind == Limit::Kind::kUlp ? limit.ulps : limit.opencl_ulps);
+    if (needs_other_answer) excused_[*reading.excuse] += times;
+    if (verdict < Verdict::kExcused) return verdict;
+    unjudged_in_tally_ += is_tallied ? times : 0;
+    if (verdict == Verdict::kWideDoubt) {
+      has_wide_doubt_ = true;
+    } else {
+      excused_[verdict == Verdict::kNarrowDoubt ? Excuse::kOracleDoubt : *reading.excuse] += times;
+      excused_binades_ |= reports::BinadeBit(oracle::Binade(measured.x[0].real));
+    }
+    return verdict;
+  }
+
   void CheckElement(int64_t i) {
     const Measured measured = Measure(meter_, input_, output_, i);
-    const double ulps = measured.reading.Ulps();
-    const bool correctly_rounded = ulps <= 0.5 && !measured.wrong_zero && measured.reading.IsJudged();
-    Remember(i, correctly_rounded ? std::optional(ulps) : std::nullopt);
+    const double ulps = measured.BestUlps();
+    Remember(i, IsPlainlyRight(measured) ? std::optional(ulps) : std::nullopt);
+    const Verdict verdict = Judge(measured, 1);
     if (!measured.reading.IsJudged()) return;
 
-    const Kind kind = KindOf(measured);
-    seen_[kind] = true;
-    if (detail_ != nullptr) detail_->ulps[first_ + i] = measured.BestUlps();
-    CountMeasured(measured, 1);
-    tally_.Plot(measured.x[0].real, measured.BestUlps());
-    if (!worst_ || measured.BestUlps() > worst_->measured.BestUlps()) worst_ = Keep(measured, i);
-    if (judgement_.wants_peaks()) KeepIfPeak(measured.BestUlps(), i);
+    NoteEncoding(measured.x, i);
+    findings_.Add(measured, verdict, [&] { return Keep(measured, i); });
+    if (detail_ != nullptr) {
+      const bool is_wrong = verdict == Verdict::kFails || verdict == Verdict::kDeviates;
+      detail_->wrong[first_ + i] = is_wrong;
+      detail_->ulps[first_ + i] = is_wrong ? measured.reading.Ulps() : ulps;  // unless a flush has excused it
+    }
+    tally_.Plot(measured.x[0].real, ulps);
+    const auto rank = [](const Measured& element) {
+      return std::pair(element.BestUlps(), element.Kindest().dispute == nullptr);
+    };
+    if (!worst_ || rank(measured) > rank(worst_->measured)) worst_ = Keep(measured, i);
+    if (judgement_.wants_peaks()) KeepIfPeak(ulps, i);
     if (detail_ == nullptr && !judgement_.wants_peaks()) unremarkable_ulps_ = worst_->measured.BestUlps();
     if (detail_ == nullptr && peaks_.size() == kPeaksOfACall) unremarkable_ulps_ = peaks_.begin()->first;
-
-    // That passes every standard.
-    if (correctly_rounded) return;
-    for (size_t standard = 0; standard < checkers_.size(); ++standard) {
-      const bool passes = checkers_[standard].Add(measured, 1);
-      if (standard != standards_.chosen()) continue;
-      if (!passes) {
-        if (detail_ != nullptr) {
-          detail_->wrong[first_ + i] = true;
-          detail_->ulps[first_ + i] = ulps;  // a flush has not excused it
-        }
-        KeepIfWorse(failures_[kind][IsFarOff(measured) ? 1 : 0], measured, i);
-      } else if (checkers_[standard].limit().kind != Limit::Kind::kUlp && measured.flushed_ulps > gross_ulps_) {
-        KeepIfWorse(gross_, measured, i);
-      }
-    }
-  }
-
-  bool HasWrongZero(const Measured& measured) const {
-    if (measured.y.real != 0 && (measured.y.imaginary != 0 || meter_.formula().parts.size() == 1)) return false;
-    const auto wrong = [&](int part) {
-      const oracle::Error& error = measured.reading.parts[part];
-      return measured.Actual(part) == 0 && error.known && error.has_sign && !std::isnan(error.truth) &&
-             std::signbit(measured.Actual(part)) != std::signbit(error.truth);
-    };
-    if (!meter_.formula().defines_zero_signs || !Info(computation_.dtype).IsFloating()) return false;
-    return meter_.formula().parts.size() == 1 ? wrong(0) : computation_.formulas.annex_g && (wrong(0) || wrong(1));
-  }
-
-  Kind KindOf(const Measured& measured) const {
-    const bool is_complex = meter_.formula().parts.size() == 2;
-    return KindOf(measured.x, measured.reading.parts[is_complex ? measured.reading.WorstPart() : 0]);
-  }
-
-  Kind KindOf(const oracle::Inputs& inputs, const oracle::Error& error) const {
-    for (size_t i = 0; i < records_.types().size(); ++i) {
-      const oracle::Number& x = inputs[i];
-      const bool on_an_axis = x.real == 0 || (records_.types()[i]->Parts() == 2 && x.imaginary == 0);
-      if (!std::isfinite(x.real) || !std::isfinite(x.imaginary) || (on_an_axis && output_type_.IsFloating()))
-        return kSpecial;
-    }
-    if (std::isnan(error.truth)) return kSpecial;
-    if (output_type_.IsFloating() && std::abs(error.truth) > meter_.max_finite()) return kOverflow;
-    const bool underflows = std::abs(error.truth) < meter_.min_normal() && (error.truth != 0 || !error.exact);
-    if (underflows || meter_.HasSubnormalInput(inputs)) return kSubnormal;
-    return error.exact ? kExact : kOrdinary;
-  }
-
-  bool IsFarOff(const Measured& measured) const {
-    if (!output_type_.IsFloating()) return true;
-    const int part = measured.reading.WorstPart();
-    const double truth = measured.reading.parts[part].truth;
-    return measured.reading.Ulps() > 1 &&
-           !(std::abs(measured.Actual(part) - truth) < 0x1p-5 * std::abs(truth) + 0x1p-9);
-  }
-
-  void CountMeasured(const Measured& measured, int64_t times) {
-    tally_.Count(measured.BestUlps(), times, measured.BestUlps() < measured.reading.Ulps());
   }
 
   KeptElement Keep(const Measured& measured, int64_t i) const {
     const auto input = input_.subspan(i * records_.size(), records_.size());
     const auto output = output_.subspan(i * output_type_.Size(), output_type_.Size());
     return {measured, first_ + i, {input.begin(), input.end()}, {output.begin(), output.end()}};
-  }
-
-  void KeepIfWorse(std::optional<KeptElement>& kept, const Measured& measured, int64_t i) const {
-    if (!kept || measured.reading.Ulps() > kept->measured.reading.Ulps()) kept = Keep(measured, i);
   }
 
   void KeepIfPeak(double ulps, int64_t i) {
@@ -260,62 +236,13 @@ class ValueChecker {
   void MeasureWorstInFull() {
     const auto known = judgement_.criteria().known_ulps.find(OperatorDtypeOf(result_.call));
     if (known != judgement_.criteria().known_ulps.end() && worst_->measured.BestUlps() <= known->second) return;
-    worst_->measured = Measure(meter_.InFullPrecision(), worst_->input, worst_->output, 0);
-  }
-
-  std::string DescribeTruth(const Reading& reading) const {
-    if (!output_type_.IsFloating())
-      return fmt::format("{:.0f}", reading.parts[0].truth + static_cast<long double>(reading.parts[0].low));
-    const int digits = output_type_.format == oracle::kDouble ? 17 : 11;
-    const auto text = [&](int part) { return fmt::format("{:.{}g}", reading.parts[part].truth, digits); };
-    return output_type_.Parts() == 1 ? text(0) : fmt::format("({}, {})", text(0), text(1));
-  }
-
-  Violation& Report(const Rule& rule, const char* symptom, const KeptElement& element, const LimitChecker& checker,
-                    const std::string& within) {
-    const Measured& measured = element.measured;
-    const double ulps = measured.reading.Ulps();
-    const std::string how = measured.wrong_zero && ulps <= 0.5 ? "a zero of the wrong sign"
-                            : !output_type_.IsFloating()       ? fmt::format("off by {}", ulps)
-                            : std::isinf(ulps)                 ? "not the same kind of value"
-                                                               : fmt::format("{:.4g} ULP off", ulps);
-    Violation& violation = judgement_.Violate(
-        rule, symptom,
-        fmt::format("{} = {} for the input{} {}, {}", DescribeResultElement(result_.call, element.index),
-                    DescribeTruth(measured.reading), records_.types().size() > 1 ? "s" : "",
-                    records_.Describe(element.input), within),
-        DescribeResult(output_type_, element.output, 0) + (IsPoison(output_type_, element.output, 0) ? "" : ", " + how),
-        checker.ClaimFor(measured, element.index));
-    violation.cause_unknown = true;
-    violation.far_off = IsFarOff(measured);
-    violation.ulps = ulps;
-    violation.inputs = records_.Literals(element.input);
-    return violation;
-  }
-
-  void ReportFailures() {
-    const LimitChecker& checker = checkers_[standards_.chosen()];
-    const std::string within = fmt::format("{} ({})", checker.Describe(), standards_.names()[standards_.chosen()]);
-    for (size_t kind = 0; kind < kKinds.size(); ++kind) {
-      if (seen_[kind]) judgement_.Exercise(*kKinds[kind]);
-      for (const auto& failure : failures_[kind]) {
-        if (failure) Report(*kKinds[kind], symptoms::kWrongValue, *failure, checker, within);
-      }
-    }
-    if (const auto miss = checker.OverallMiss(tally_.elements())) {
-      Violation& violation = Report(rules::kAccuracy, symptoms::kWrongValue, *worst_, checker, within);
-      violation.actual += "; " + *miss;
-      violation.cause_unknown = false;
-    }
-    if (gross_) {
-      const LimitChecker bound({.ulps = gross_ulps_, .may_flush = true}, meter_, output_type_, false);
-      Report(*kKinds[KindOf(gross_->measured)], symptoms::kGrossError, *gross_, bound, bound.Describe()).severity =
-          reports::Severity::kWarning;
-    }
+    const Measured in_full = Measure(meter_.InFullPrecision(), worst_->input, worst_->output, 0);
+    if (in_full.reading.IsJudged()) worst_->measured = in_full;
   }
 
   void Conclude() {
-    ReportFailures();
+    if (has_unusual_encoding_ || meter_.HasSubnormalAttribute()) judgement_.Exercise(rules::kUnusualEncoding);
+    findings_.Report(checkers_[standards_.chosen()], *worst_, tally_.elements(), judgement_);
     MeasureWorstInFull();
     reports::Accuracy accuracy = tally_.Take(worst_->measured.BestUlps());
     NoteWhatWasSwept(result_.call, accuracy);
@@ -324,7 +251,7 @@ class ValueChecker {
                       .input_value = worst_->measured.x[0].real,
                       .input = records_.Describe(worst_->input),
                       .attributes = DescribeAttributes(result_.call),
-                      .expected = DescribeTruth(worst_->measured.reading),
+                      .expected = DescribeTruth(output_type_, worst_->measured.reading),
                       .actual = DescribeElement(output_type_, worst_->output, 0)};
     for (size_t standard = 0; standard < checkers_.size(); ++standard) {
       accuracy.failures[standards_.names()[standard]] = checkers_[standard].Failures(accuracy.elements);
@@ -346,7 +273,7 @@ class ValueChecker {
   const DTypeInfo& output_type_;
   ElementMeter meter_;
   double tightest_;
-  double gross_ulps_;
+  ValueFindings findings_;
   CheckedResultCache cache_;
   std::vector<LimitChecker> checkers_;
 
@@ -358,11 +285,13 @@ class ValueChecker {
   double unremarkable_ulps_ = -1;  // an element with no larger error is not kept, and need only be counted
 
   ErrorTally tally_;
-  std::array<bool, kKinds.size()> seen_{};
+  uint64_t unjudged_in_tally_ = 0;  // measured, though the chosen standard gives no verdict
+  std::map<Excuse, uint64_t> excused_;
+  uint64_t excused_binades_ = 0;
+  bool has_wide_doubt_ = false;
+  bool has_unusual_encoding_ = false;
   std::optional<KeptElement> worst_;
-  std::optional<KeptElement> gross_;
   std::multimap<double, Literal> peaks_;
-  std::array<std::array<std::optional<KeptElement>, 2>, kKinds.size()> failures_;  // near misses, then far ones
 };
 
 }  // namespace

@@ -31,6 +31,21 @@ enum class Excuse : uint8_t {
 
   // Of elements.
   kInvalidBool,
+  kOutsideDomain,
+  kOracleDoubt,
+  kNoInteger,
+  kComplexNotFinite,
+  kEarlyOverflow,
+  kSignallingNan,
+  kCoarseNoise,
+  // Of elements that were judged, but against a second answer.
+  kOtherFormula,
+  kRoundedOperand,
+  kRoundedComparison,
+  kLimitAtInfinity,
+  kSaturated,
+  kFlushed,
+  kCallersMode,
 };
 
 struct ExcuseInfo {

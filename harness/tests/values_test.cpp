@@ -254,6 +254,15 @@ TEST_F(NoiseTest, AnotherGeneratorPassesAtEverySizeAndPrecision) {
   }
 }
 
+TEST_F(NoiseTest, NoiseThatIsLostToRoundingIsCountedAsSuch) {
+  const auto excused = [](double mean) {
+    const Call call = normal::With(At("normal_tensor_float", kBf16, mean), {1, 0, 0});
+    return Judge(call, Always(mean)).measurements.evidence.begin()->second.excused;
+  };
+  EXPECT_THAT(excused(1), testing::IsEmpty());
+  EXPECT_EQ(excused(4096).at("values.coarse-noise").elements, 1U);
+}
+
 TEST_F(NoiseTest, OnePercentInStdShowsEvenInBf16) {
   EXPECT_EQ(RulesFor(kBf16, 1 << 21, [](double z, int64_t) { return z * 0.99; }), "normal.moments");
 }

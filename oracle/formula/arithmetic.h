@@ -173,7 +173,8 @@ Ball<Real> Multiply(const Ball<Real>& x, const Ball<Real>& y) {
   const bool anchored = IsModerate(product);
   const double anchor = anchored ? product : 0;
   const Real lost = anchored ? Real(std::fma(x.anchor, y.anchor, -product)) : Real(Real(x.anchor) * y.anchor);
-  if (anchored && IsDouble(x) && IsDouble(y)) return {anchor, lost};
+  // The multiprecision types hold any product of two doubles.
+  if ((anchored || !std::is_floating_point_v<Real>) && IsDouble(x) && IsDouble(y)) return {anchor, lost};
 
   const Real first = x.anchor * y.rest;
   const Real second = x.rest * y.anchor;

@@ -31,6 +31,17 @@ int Builder::Decimal(std::string_view digits, int exponent) {
   return times_ten_to_the(node, std::abs(exponent), exponent < 0 ? Op::kDivide : Op::kMultiply);
 }
 
+void Builder::NoteComparison(int node) {
+  const auto may_round = [&](int number) {
+    const Node& operand = (*this)[number];
+    if (operand.op != Op::kConstant) return operand.depth > 0 || operand.is_constant;
+    return Round(kHalf, operand.value) != operand.value || Round(kBfloat16, operand.value) != operand.value;
+  };
+  if ((*this)[node].op == Op::kConstant) return;
+  if (may_round((*this)[node].operands[0]) || may_round((*this)[node].operands[1]))
+    program_->comparisons.push_back(node);
+}
+
 int Builder::Add(Node node) {
   const auto key = std::tuple(node.op, node.operands, std::bit_cast<uint64_t>(node.value), node.kind);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;

@@ -18,6 +18,8 @@ class Builder {
   int Apply(Op op, int a = -1, int b = -1, int c = -1);
   // The exact value of digits * 10^exponent.
   int Decimal(std::string_view digits, int exponent);
+  // Lists the comparison in the program, if an operand may need rounding.
+  void NoteComparison(int node);
 
   const Node& operator[](int node) const { return program_->nodes[node]; }
   size_t size() const { return program_->nodes.size(); }

@@ -181,6 +181,7 @@ Ball<Real> GammaAt(Op op, const Real& x) {
 template <typename Real>
 Ball<Real> BesselOver(Op op, const Real& x, const Real& radius) {
   const auto near = static_cast<long double>(x);
+  if (near != x && !std::isnormal(near)) return Unknown<Real>();
   const Real moved = near == x ? Real(0) : Real(abs(x) * Epsilon<long double>());
   const Ball<long double> value = Bessel(op, near, static_cast<long double>(radius + moved));
   if (value.rest == 0) return {value.anchor, 0, static_cast<Real>(value.margin)};

@@ -34,8 +34,9 @@ class Evaluator {
     for (size_t i = 0; i < arguments_.size(); ++i) results[i] = Unpacked(values[i], i);
   }
 
-  // These two are of the first argument. A condition in doubt gives nothing.
+  // These are of the first argument. A sign or a condition in doubt gives nothing.
   Ball<Real> Result(int root) { return Unpacked(*Evaluate(root, 1), 0); }
+  std::optional<double> Sign(int root) { return Arithmetic::Sign(*Evaluate(root, 1)); }
   std::optional<bool> Holds(int condition) { return IsTrue(*Evaluate(condition, 1)); }
 
  private:

@@ -108,6 +108,7 @@ class Operations {
     if (exactly(x) && exactly(y)) {
       const long double remainder = std::fmod(*exactly(x), *exactly(y));
       const auto anchor = static_cast<double>(remainder);
+      if (std::isinf(anchor)) return {Unknown<Real>()};
       return {{anchor, std::isfinite(anchor) ? Real(remainder - anchor) : Real(0)}};
     }
     if (std::isinf(y.anchor)) return {x};

@@ -25,8 +25,16 @@ constexpr size_t kComparisons = 2;
 struct Term {
   int real;
   std::optional<int> imaginary;
+  bool operator==(const Term&) const = default;
 };
 using Scope = std::map<std::string, Term, std::less<>>;
+
+// An operator or function, as a formula applies it.
+struct Application {
+  std::string_view name;
+  std::vector<Term> operands;
+  Term result;
+};
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsInName(char c) { return IsDigit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
@@ -45,6 +53,7 @@ class Parser {
   }
 
   const std::vector<std::string_view>& operations() const { return operations_; }
+  const std::optional<Application>& latest() const { return latest_; }
 
  private:
   [[noreturn]] void Fail(const std::string& cause) const {
@@ -203,9 +212,20 @@ class Parser {
     Fail(name + (named->operands == 1 ? " takes one argument" : " takes two arguments"));
   }
 
+  // Whether this parser is at work on a comparison in the formula's own text.
+  bool IsInWrittenComparison() const {
+    if (caller_ != nullptr) return caller_->IsInWrittenComparison();
+    return std::ranges::count(kBinaryOperators[kComparisons], operations_.back()) > 0;
+  }
+
   Term Apply(std::string_view name, const std::vector<Term>& operands, size_t place) {
     place_ = place;
     operations_.push_back(name);
+    latest_ = {name, operands, Expand(name, operands)};
+    return latest_->result;
+  }
+
+  Term Expand(std::string_view name, const std::vector<Term>& operands) {
     const Term a = operands.front();
     const Term b = operands.back();
     const bool is_complex = a.imaginary || b.imaginary;
@@ -221,8 +241,11 @@ class Parser {
       scope.insert({{"x", {a.real}}, {"y", {ImaginaryOf(a)}}, {"u", {b.real}}, {"v", {ImaginaryOf(b)}}});
       return Parser(definition.on_complex, std::move(scope), builder_, this).Parse();
     }
-    if (const Op* op = std::get_if<Op>(&definition.on_reals))
-      return {Make(*op, a.real, operands.size() == 2 ? b.real : -1)};
+    if (const Op* op = std::get_if<Op>(&definition.on_reals)) {
+      const int node = Make(*op, a.real, operands.size() == 2 ? b.real : -1);
+      if (IsInWrittenComparison()) builder_.NoteComparison(node);
+      return {node};
+    }
     return Parser(std::get<std::string_view>(definition.on_reals), std::move(scope), builder_, this).Parse();
   }
 
@@ -234,7 +257,14 @@ class Parser {
   size_t place_ = 0;  // of what a message would be about
   int nesting_ = 0;
   std::vector<std::string_view> operations_;
+  std::optional<Application> latest_;
 };
+
+std::vector<Function> PartsOf(const Term& term, const Builder& builder) {
+  std::vector<Function> parts = {builder.FunctionOf(term.real)};
+  if (term.imaginary) parts.push_back(builder.FunctionOf(*term.imaginary));
+  return parts;
+}
 
 }  // namespace
 
@@ -252,13 +282,23 @@ Formula ParseFormula(std::string_view text, const Variables& variables) {
   Parser parser(text, std::move(scope), builder);
   const Term term = parser.Parse();
   const std::vector<std::string_view>& operations = parser.operations();
-  constexpr std::array<std::string_view, 4> kEitherZero = {"min", "max", "sign", "?"};
-  Formula formula{.parts = {builder.FunctionOf(term.real)},
-                  .kind_on_integers = term.imaginary ? ValueKind::kReal : builder[term.real].kind,
-                  .operations = static_cast<int>(operations.size()),
-                  .may_cancel = std::ranges::count(operations, "+") + std::ranges::count(operations, "-") > 0,
-                  .defines_zero_signs = operations.size() == 1 && std::ranges::count(kEitherZero, operations[0]) == 0};
-  if (term.imaginary) formula.parts.push_back(builder.FunctionOf(*term.imaginary));
+  const auto uses = [&](std::string_view name) { return std::ranges::count(operations, name) > 0; };
+  Formula formula{
+      .parts = PartsOf(term, builder),
+      .kind_on_integers = term.imaginary ? ValueKind::kReal : builder[term.real].kind,
+      .operations = static_cast<int>(operations.size()),
+      .may_cancel = uses("+") || uses("-"),
+      .defines_zero_signs = operations.size() == 1 && !(uses("min") || uses("max") || uses("sign") || uses("?")),
+      .may_ignore_nan = uses("pow") || uses("^") || uses("hypot")};
+  if (const std::optional<Application>& last = parser.latest(); last && last->result == term) {
+    formula.last_operation = last->name;
+    for (const Term& operand : last->operands) {
+      const auto is_computed = [&](int node) { return builder[node].depth > 0 && !builder[node].is_constant; };
+      formula.last_operands.push_back(
+          {PartsOf(operand, builder),
+           is_computed(operand.real) || is_computed(operand.imaginary.value_or(operand.real))});
+    }
+  }
   return formula;
 }
 

@@ -76,6 +76,8 @@ struct Node {
 
 struct Program {
   std::vector<Node> nodes;  // each after its operands
+  // Those that the formula's own text makes, where an operand may need rounding.
+  std::vector<int> comparisons;
 };
 
 }  // namespace opconform::oracle

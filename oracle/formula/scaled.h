@@ -71,6 +71,22 @@ Scaled<Real> Logarithm(const Scaled<Real>& x, bool base_two) {
   return {Add(logarithm, base_two ? Divide(x.exponent, Logarithm(Exactly<Real>(2), false)) : x.exponent)};
 }
 
+// Past this, erfc is too small for a ball.
+inline constexpr double kErfcRange = 100;
+
+// erfc(x) = exp(-x^2) / (x sqrt(pi)) * (1 - 1 / (2x^2) + 1 * 3 / (2x^2)^2 - ...). The error of a partial sum is less
+// than the next term, and the terms fall to exp(-x^2). The factor's relative change is less than that of x.
+template <typename Real>
+Scaled<Real> ErfcOfLarge(const Ball<Real>& x) {
+  const Real middle = Middle(x);
+  const Real ratio = -1 / (2 * middle * middle);
+  Real series = 0;
+  Real term = ratio;
+  for (int odd = 3; abs(term) > Epsilon<Real>(); term *= odd * ratio, odd += 2) series += term;
+  const Real factor = (1 + series) / middle / boost::math::constants::root_pi<Real>();
+  return {Near<Real>(0, factor, 2 * factor * Radius(x) / (middle - Radius(x))), Negate(Multiply(x, x))};
+}
+
 // Any function that Over takes.
 template <typename Real>
 Scaled<Real> Apply(Op op, const Scaled<Real>& argument) {
@@ -83,6 +99,10 @@ Scaled<Real> Apply(Op op, const Scaled<Real>& argument) {
     return {std::isfinite(limit.anchor) ? limit : Unknown<Real>()};
   }
   const Ball<Real> x = Unscaled(argument);
+  // In double, erfc is merely negligible there. That is enough unless it is scaled up again, and much faster.
+  if constexpr (!std::is_same_v<Real, double>) {
+    if (op == Op::kErfc && !IsSpecial(x) && Middle(x) - Radius(x) > kErfcRange) return ErfcOfLarge(x);
+  }
   const bool is_exponential = op == Op::kExp || op == Op::kExpm1 || op == Op::kSinh || op == Op::kCosh;
   if (!is_exponential || IsSpecial(x) || !(abs(Middle(x)) - Radius(x) > kExpRange<Real>)) return {Over(op, x)};
   const bool negative = Middle(x) < 0;

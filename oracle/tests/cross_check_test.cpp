@@ -1,4 +1,5 @@
 // The evaluator against MPFR and MPC, which share no code with Boost.
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <mpc.h>
 #include <mpfr.h>
@@ -11,6 +12,7 @@
 #include <random>
 #include <vector>
 
+#include "oracle/annex_g.h"
 #include "oracle/error.h"
 #include "oracle/tests/functions.h"
 
@@ -166,6 +168,25 @@ void Gelu(mpfr_ptr out, double x, double /*y*/) {
   mpfr_div_ui(out, out, 2, MPFR_RNDN);
 }
 
+// Past MPFR's range of exponents, by Laplace's continued fraction.
+void Erfcx(mpfr_ptr out, double x, double /*y*/) {
+  mpfr_set_prec(out, x > 1000 || std::abs(x) < 1e-9 ? kBits : 400);
+  Big other(x);
+  if (x > 1000 && x < kInfinity) {
+    for (int k = 400; k > 0; --k) {
+      mpfr_d_div(other, k / 2.0, other, MPFR_RNDN);
+      mpfr_add_d(other, other, x, MPFR_RNDN);
+    }
+    mpfr_const_pi(out, MPFR_RNDN);
+    mpfr_rec_sqrt(out, out, MPFR_RNDN);
+    return void(mpfr_div(out, out, other, MPFR_RNDN));
+  }
+  mpfr_erfc(out, other, MPFR_RNDN);
+  mpfr_sqr(other, other, MPFR_RNDN);
+  mpfr_exp(other, other, MPFR_RNDN);
+  mpfr_mul(out, out, other, MPFR_RNDN);
+}
+
 void Celu(mpfr_ptr out, double x, double alpha) {
   mpfr_set_d(out, x, MPFR_RNDN);
   if (!(x < 0)) return;
@@ -264,6 +285,8 @@ INSTANTIATE_TEST_SUITE_P(Oracle, RealCrossCheck,
                              {"Digamma", "digamma(x)", Unary(Digamma)},
                              {"Softplus", "log(1 + exp(x))", Softplus},
                              {"Gelu", "x * (1 + erf(x / sqrt(2))) / 2", Shorter(Gelu)},
+                             {"Erfcx", "exp(x^2) * erfc(x)", Erfcx},
+                             {"InexactErfc", "erfc(x / 3)", Shorter(OfAThird(mpfr_erfc))},
                              {"Celu", "x < 0 ? y * expm1(x / y) : x", Celu},
                              {"XMinusSin", "x - sin(x)", XMinusSin},
                              {"InexactFloor", "floor(x / 3)", OfAThird(mpfr_rint_floor)},
@@ -366,6 +389,32 @@ TEST_P(ComplexCrossCheck, EveryTierEnclosesTheTruth) {
     GetParam().truth(z, z, MPC_RNDNN);
     ExpectAgrees(ComplexPart(name + "(x)", 0), {{points[i]}}, mpc_realref(z), false, name == "log2");
     ExpectAgrees(ComplexPart(name + "(x)", 1), {{points[i]}}, mpc_imagref(z), false, name == "log2");
+  }
+  mpc_clear(z);
+}
+
+TEST_P(ComplexCrossCheck, AnnexGHasEverySpecialValue) {
+  const Formula formula = ParseFormula(GetParam().name + std::string("(x)"), {{"x"}, {}, true});
+  constexpr double kParts[] = {0.0, -0.0, 1, -1, 2.5, -4, kInfinity, -kInfinity, kNan};
+  mpc_t z;
+  mpc_init2(z, 100);
+  for (size_t i = 0; i < std::size(kParts) * std::size(kParts); ++i) {
+    const Number point{kParts[i / std::size(kParts)], kParts[i % std::size(kParts)]};
+    SCOPED_TRACE(testing::Message() << point.real << " " << point.imaginary);
+    mpc_set_d_d(z, point.real, point.imaginary, MPC_RNDNN);
+    GetParam().truth(z, z, MPC_RNDNN);
+    const std::array truth = {mpfr_get_d(mpc_realref(z), MPFR_RNDN), mpfr_get_d(mpc_imagref(z), MPFR_RNDN)};
+    const std::optional<SpecialValue> special = AnnexG(formula, {{point}}, 1e300);
+    EXPECT_EQ(special.has_value(), !std::isfinite(point.real + point.imaginary + truth[0] + truth[1]));
+    for (int part = 0; part < 2 && special; ++part) {
+      const auto value = static_cast<double>(part == 0 ? special->value.real() : special->value.imag());
+      // MPC follows C99, which has NaN in two places where C17 has a number.
+      const bool is_amended =
+          std::isnan(truth[part]) && std::isfinite(value) && (point.real == 0 || point.imaginary == 0);
+      if (is_amended) continue;
+      const double right = std::isnan(truth[1 - part]) ? std::copysign(truth[part], value) : truth[part];
+      EXPECT_THAT(value, testing::NanSensitiveDoubleEq(right));
+    }
   }
   mpc_clear(z);
 }

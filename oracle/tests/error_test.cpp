@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <random>
@@ -54,6 +55,25 @@ TEST(FormatTest, RoundsToFloatAsTheProcessorDoes) {
     const double value = std::ldexp(static_cast<double>(random() >> 11), static_cast<int>(random() % 300) - 220);
     ASSERT_EQ(Round(kFloat, value), static_cast<float>(value)) << std::hexfloat << value;
   }
+}
+
+TEST(FormatTest, RoundsInEachDirectionAsTheProcessorDoes) {
+  using enum Direction;
+  std::mt19937_64 random(1);
+  for (const auto& [direction, mode] :
+       {std::pair(kUpward, FE_UPWARD), std::pair(kDownward, FE_DOWNWARD), std::pair(kTowardZero, FE_TOWARDZERO)}) {
+    for (int i = 0; i < 20000; ++i) {
+      const auto digits = static_cast<double>(static_cast<int64_t>(random()) >> (11 + random() % 50));
+      const volatile double value = std::ldexp(digits, static_cast<int>(random() % 340) - 220);
+      std::fesetround(mode);
+      const volatile auto narrow = static_cast<float>(value);
+      std::fesetround(FE_TONEAREST);
+      ASSERT_EQ(Round({kFloat, direction}, value), narrow) << std::hexfloat << value;
+    }
+  }
+  EXPECT_EQ(Round({kDouble, kUpward}, 1, 1), 1 + 0x1p-52);
+  EXPECT_EQ(Round({kDouble, kUpward}, -kInfinity, 1), -MaxFinite(kDouble));
+  EXPECT_EQ(Round({kDouble, kUpward}, -kInfinity), -kInfinity);
 }
 
 TEST(FormatTest, UnitIsTheSmallerGapAtAPowerOfTwo) {

@@ -124,11 +124,56 @@ TEST(FormulaTest, EachPrecisionHoldsTheValueWithinItsMargin) {
   }
 }
 
-TEST(FormulaTest, WhatNoPrecisionSettlesAccusesNoResult) {
-  const Function doubtful = Parsed("sqrt(x)^2 < x ? 5 : 7");
-  for (const double actual : {5.0, 7.0}) EXPECT_EQ(MeasureError(doubtful, {{2}}, actual, {kFloat, kFloat}, {}).ulps, 0);
-  EXPECT_GT(MeasureError(doubtful, {{2}}, 8, {kFloat, kFloat}, {}).ulps, 1e6);
-  EXPECT_FALSE(MeasureError(Parsed("sin(exp(x))"), {{1e30}}, 0.3, {kFloat, kFloat}, {}).known);
+TEST(FormulaTest, AWideEstimateIsNoTruth) {
+  const std::pair<const char*, double> unknowns[] = {{"sqrt(x)^2 < x ? 5 : 7", 2},
+                                                     {"sin(exp(x))", 1e30},
+                                                     {"exp(x^2) * (1 - erf(x))", 110},
+                                                     {"j0(exp(x) * exp(x)) * exp(x)", 9000},
+                                                     {"y0(exp(-x) * exp(-x))", 9000}};
+  for (const auto& [text, x] : unknowns) {
+    for (const double actual : {0.005, 5.0, 7.0, -1e30, HUGE_VAL, std::nan("")}) {
+      const Error error = MeasureError(Parsed(text), {{x}}, actual, {kFloat, kFloat}, {});
+      EXPECT_FALSE(error.known) << text << " against " << actual;
+      EXPECT_EQ(error.ulps, 0);
+    }
+  }
+  EXPECT_FALSE(FindWhole(Parsed("sqrt(x)^2 < x"), {{2}}).known);
+  EXPECT_TRUE(FindWhole(Parsed("1 / x"), {{0}}).known);
+}
+
+TEST(FormulaTest, ANarrowEstimateGivesTheLeastErrorAndItsDoubt) {
+  const Error error = MeasureError(Parsed("sqrt(x)^2 < x ? 5 : 5 + 2^-20"), {{2}}, 5 - 0x1p-21, {kFloat, kFloat}, {});
+  EXPECT_TRUE(error.known);
+  EXPECT_NEAR(error.ulps, 1, 1e-9);
+  EXPECT_NEAR(error.doubt, 2, 1e-9);
+}
+
+TEST(FormulaTest, AWrongResultIsShownTheTruthAndNotAnUnderflow) {
+  for (const double actual : {1e30, std::nan("")}) {
+    EXPECT_NEAR(MeasureError(Parsed("exp(x^2) * erfc(x)"), {{25}}, actual, {kFloat, kFloat}, {}).truth, 0.0225495724,
+                1e-10);
+  }
+}
+
+TEST(FormulaTest, LowBitsAreThoseOfTheExactValue) {
+  const Argument argument{{Number{0x1p63, 0, -1}, Number{0x1p62, 0, 3}}};
+  constexpr uint64_t kX = (uint64_t{1} << 63) - 1;
+  constexpr uint64_t kY = (uint64_t{1} << 62) + 3;
+  EXPECT_EQ(Parsed("x * y - 5 * x * x * y").LowBits(argument), kX * kY - 5 * kX * kX * kY);
+  EXPECT_EQ(Parsed("abs(y - x)^3").LowBits(argument), (kX - kY) * (kX - kY) * (kX - kY));
+  // Python's pow(3, 2**62 + 3, 2**64).
+  EXPECT_EQ(Parsed("3^y").LowBits(argument), 27U);
+  for (const char* text : {"x / y", "x^-y", "fmod(x, 0)"}) EXPECT_EQ(Parsed(text).LowBits(argument), std::nullopt);
+}
+
+TEST(FormulaTest, OnlyAWrittenComparisonIsRounded) {
+  const auto changes = [](const char* text, double x) {
+    return Parsed(text).WithRoundedComparisons({{x}}, {kFloat}).has_value();
+  };
+  EXPECT_TRUE(changes("x > 0.1", 0.1F));
+  EXPECT_TRUE(changes("x + 1 <= 1", 0x1p-30));
+  EXPECT_FALSE(changes("x + 1 <= 1", 0x1p-23));
+  EXPECT_FALSE(changes("max(x + 1, 1)", 0x1p-30));
 }
 
 TEST(FormulaTest, OnlyATermThatMustBeRoundedCounts) {

@@ -1,3 +1,4 @@
+#include "harness/check/value_rules.h"
 #include "harness/model/review.h"
 #include "harness/operators/elementwise/computation.h"
 
@@ -41,9 +42,7 @@ class ElementwiseContract : public Contract {
 
   RuleList OwnRules() const override { return page_->own_rules; }
 
-  RuleList ResultRules() const override {
-    return {&rules::kAccuracy, &rules::kExactResults, &rules::kSubnormals, &rules::kOverflow, &rules::kSpecialValues};
-  }
+  RuleList ResultRules() const override { return ValueRules(page_->formulas, page_->dtypes.outputs); }
 
   void Review(const Call& call, Product product, RuleList& found) const override {
     ReviewInputDTypes(call, product, found);

@@ -8,6 +8,7 @@
 #include "harness/check/normality.h"
 #include "harness/check/values.h"
 #include "harness/model/describe.h"
+#include "harness/model/excuse.h"
 #include "harness/model/tensor.h"
 #include "harness/operators/random/normal.h"
 #include "oracle/vectors.h"
@@ -90,6 +91,15 @@ class Standardiser {
   void MarkOutliersIn(StepDetail* detail) { detail_ = detail; }
   const std::optional<Outlier>& outlier() const { return outlier_; }
 
+  // Enters the samples that were read, as judged or excused.
+  void CountIn(Judgement& judgement) const {
+    const int64_t read = outlier_ && detail_ == nullptr ? outlier_->index + 1 : count_;
+    judgement.CountValues(read - overflowed_);
+    judgement.ExcuseValues(Excuse::kEarlyOverflow, overflowed_);
+    judgement.ExcuseValues(Excuse::kSaturated, saturated_);
+    if (!outlier_ && std_ > 0 && !HasUsableNoise()) judgement.ExcuseValues(Excuse::kCoarseNoise, read - overflowed_);
+  }
+
   // The library may round z, std, their product, the mean and the sum to the narrower dtype, and flush subnormals.
   Rounding rounding() const {
     return {.absolute = kGeneratorError + (2 * half_ulp_ * largest_mean_ + min_normal_) / std_,
@@ -118,7 +128,7 @@ class Standardiser {
       const double allowed = Allowed(mean);
       if (!std::isfinite(deviation) || std::abs(deviation) > allowed) {
         all_finite_ = false;
-        if (!IsExcused(mean, z_[i], allowed)) {
+        if (!AcceptFarSample(mean, z_[i], allowed)) {
           if (!outlier_) outlier_ = {first_ + i, mean, z_[i], allowed};
           if (detail_ == nullptr) return false;
           detail_->wrong[first_ + i] = true;
@@ -145,19 +155,24 @@ class Standardiser {
 
   // The mean, the noise or their sum may have been clipped to the finite range, and a NaN made 0.
   bool IsSaturated(double mean, double actual, double allowed) const {
-    if (Normality::kFarthest * std_ > max_finite_) return true;
     if (std::isnan(mean)) return std::abs(actual) <= Allowed(0);
     return std::abs(mean) + allowed > max_finite_ &&
            std::copysign(1, mean) * actual >= max_finite_ - Allowed(max_finite_);
   }
 
-  bool IsExcused(double mean, double actual, double allowed) const {
-    if (saturates_ && IsSaturated(mean, actual, allowed)) return true;
-    if (std::isnan(mean)) return std::isnan(actual);
-    // If the noise itself can overflow, it may meet an infinite mean and give anything.
-    if (Normality::kFarthest * std_ > max_finite_) return !std::isfinite(actual) || std::isinf(mean);
-    if (std::isinf(mean)) return actual == mean;
-    return std::isinf(actual) && (actual > 0 ? mean : -mean) + allowed > max_finite_;
+  // Whether a sample that is not near its mean passes all the same. Counts the excuse, if it needs one.
+  bool AcceptFarSample(double mean, double actual, double allowed) {
+    if (std::isnan(mean) ? std::isnan(actual) : actual == mean) return true;
+    // If the noise itself can overflow, it may be clipped, or meet an infinite mean, and give anything.
+    if (Normality::kFarthest * std_ > max_finite_) {
+      const bool is_excused = saturates_ || (!std::isnan(mean) && (!std::isfinite(actual) || std::isinf(mean)));
+      overflowed_ += is_excused ? 1 : 0;
+      return is_excused;
+    }
+    if (std::isfinite(mean) && std::isinf(actual) && (actual > 0 ? mean : -mean) + allowed > max_finite_) return true;
+    const bool is_saturated = saturates_ && IsSaturated(mean, actual, allowed);
+    saturated_ += is_saturated ? 1 : 0;
+    return is_saturated;
   }
 
   const CallResult& result_;
@@ -178,6 +193,8 @@ class Standardiser {
   int64_t first_ = 0;
   double largest_mean_ = 0;
   bool all_finite_ = true;
+  int64_t overflowed_ = 0;
+  int64_t saturated_ = 0;
   std::optional<Outlier> outlier_;
   StepDetail* detail_ = nullptr;
 };
@@ -278,7 +295,7 @@ void CheckNoise(const CallResult& result, Judgement& judgement) {
     if (count <= kLargestShownStream && standardiser.HasUsableNoise())
       Inform(call, z, standardiser.rounding(), measured);
   }
-  judgement.CountValues(count);
+  standardiser.CountIn(judgement);
   if (standardiser.outlier()) ReportOutlier(result, *standardiser.outlier(), judgement);
   if (!standardiser.HasUsableNoise()) return;
 
