@@ -112,7 +112,7 @@ class ValueChecker {
     Reading& reading = measured.reading;
     // C leaves signalling NaNs undefined, and IEEE 754 has them give NaN even in pow(x, 0).
     if (std::isnan(y.real) && reading.Ulps() > 0 && records_.HasSignallingNan(input.subspan(i * records_.size()))) {
-      reading.dispute = &rules::kUnusualEncoding;
+      if (reading.dispute == nullptr) reading.dispute = &rules::kUnusualEncoding;
       if (meter.formula().may_ignore_nan) reading = Reading::Excused(Excuse::kSignallingNan);
     }
     if (reading.IsJudged() && reading.Ulps() >= tightest_) measured.flushed = meter.IfFlushed(x, y, reading);
