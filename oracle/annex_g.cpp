@@ -66,7 +66,8 @@ std::optional<Complex> OfOneOperand(std::string_view name, Complex z) {
 
 // G.5.1 says only when the result is an infinity, and that a finite number over an infinity is zero.
 std::optional<SpecialValue> ProductOrQuotient(bool divides, Complex a, Complex b) {
-  if (!(IsFiniteComplex(a) || IsInfinity(a)) || !(IsFiniteComplex(b) || IsInfinity(b))) return std::nullopt;
+  const auto is_nan = [](Complex z) { return !IsFiniteComplex(z) && !IsInfinity(z); };
+  if (is_nan(a) || is_nan(b)) return std::nullopt;
   if (divides && IsInfinity(b)) return IsInfinity(a) ? std::nullopt : std::optional(SpecialValue{});
   const Complex value = divides ? a / b : a * b;
   return IsInfinity(value) ? std::optional(SpecialValue{value, true}) : std::nullopt;
@@ -80,7 +81,7 @@ std::optional<SpecialValue> AnnexG(const Formula& formula, const Argument& argum
   std::vector<Complex> operands;
   for (const Operand& operand : formula.last_operands) {
     const Complex z = operands.emplace_back(ValueOf(operand, argument));
-    if (operand.is_computed && !(is_sum && IsFiniteComplex(z) && LargestFinitePart(z) <= largest)) return std::nullopt;
+    if (operand.is_computed && (!is_sum || !IsFiniteComplex(z) || LargestFinitePart(z) > largest)) return std::nullopt;
   }
   if (operands.empty()) return std::nullopt;
   const Complex a = operands.front();

@@ -41,7 +41,7 @@ std::string Summary(const Outcome& outcome) {
 }
 
 // A call of a formula in x and y, and in the attributes a and b.
-struct Trial {
+struct FormulaCall {
   std::string formula;
   DType dtype = kFloat;
   Standards standards{"opencl"};
@@ -105,7 +105,7 @@ std::vector<Standards> EveryStandard() {
 TEST(ElementTest, NoStandardAllowsAnErrorOfOverHalfAnOrdinaryValue) {
   for (const Standards& standards : EveryStandard()) {
     for (const DType dtype : {kBf16, kFloat16, kFloat}) {
-      const Trial sigmoid{.formula = "1 / (1 + exp(-x))", .dtype = dtype, .standards = standards, .ulps = 1e9};
+      const FormulaCall sigmoid{.formula = "1 / (1 + exp(-x))", .dtype = dtype, .standards = standards, .ulps = 1e9};
       for (const double x : {-6.5, -1.0, 2.0}) {
         EXPECT_EQ(sigmoid.At(x, 0), "fails accuracy.ulp");
         EXPECT_EQ(sigmoid.At(x, 1.51 / (1 + std::exp(-x))), "fails accuracy.ulp");
@@ -116,7 +116,7 @@ TEST(ElementTest, NoStandardAllowsAnErrorOfOverHalfAnOrdinaryValue) {
 }
 
 TEST(ElementTest, TheFindingGivesThatBound) {
-  const Trial trial{.formula = "x", .dtype = kBf16, .standards = Standards("cann")};
+  const FormulaCall trial{.formula = "x", .dtype = kBf16, .standards = Standards("cann")};
   const Violation violation = trial.Run({Parts{0.75}}, Parts{0}).violations.at(0);
   EXPECT_THAT(violation.expected, testing::HasSubstr("within 0.375, since no standard allows"));
   EXPECT_EQ(std::pair(violation.claim.low, violation.claim.high), std::pair(0.375, 1.125));
@@ -125,17 +125,17 @@ TEST(ElementTest, TheFindingGivesThatBound) {
 
 TEST(ElementTest, ThatBoundSparesSmallValuesCancellationAndFlushes) {
   const Standards cann("cann");
-  EXPECT_EQ((Trial{.formula = "x / (1 + exp(-x))", .standards = cann}.At(-89.1, -0.0)), "judged");
-  EXPECT_EQ((Trial{.formula = "x * y", .dtype = kBf16, .standards = cann}.At(0x1p126, 0x1p-130, 0)), "judged");
-  Trial scaled{.formula = "x", .dtype = kBf16, .standards = cann, .error_scale = "1"};
+  EXPECT_EQ((FormulaCall{.formula = "x / (1 + exp(-x))", .standards = cann}.At(-89.1, -0.0)), "judged");
+  EXPECT_EQ((FormulaCall{.formula = "x * y", .dtype = kBf16, .standards = cann}.At(0x1p126, 0x1p-130, 0)), "judged");
+  FormulaCall scaled{.formula = "x", .dtype = kBf16, .standards = cann, .error_scale = "1"};
   EXPECT_EQ(scaled.At(0x1p-8, 0), "judged");
   EXPECT_EQ(scaled.At(0x1p-3, 0), "fails accuracy.exact");
   // 1.0625^2 is 1.1289, which BF16 rounds to 1.125.
-  EXPECT_EQ((Trial{.formula = "x + y * y", .dtype = kBf16, .standards = cann}.At(-1.125, 1.0625, 0)), "judged");
+  EXPECT_EQ((FormulaCall{.formula = "x + y * y", .dtype = kBf16, .standards = cann}.At(-1.125, 1.0625, 0)), "judged");
 }
 
 TEST(ElementTest, ErfcxIsJudgedAtEverySize) {
-  const Trial erfcx{.formula = "exp(x^2) * erfc(x)", .standards = Standards("strict")};
+  const FormulaCall erfcx{.formula = "exp(x^2) * erfc(x)", .standards = Standards("strict")};
   EXPECT_EQ(erfcx.At(110, 0.005128784298), "judged");
   EXPECT_EQ(erfcx.At(300, 12345), "fails accuracy.ulp");
   EXPECT_THAT(erfcx.Run({Parts{110}}, Parts{kInf}).violations.at(0).expected, testing::HasSubstr("0.0051287842"));
@@ -151,11 +151,11 @@ TEST(ElementTest, ErfcxIsJudgedAtEverySize) {
         const long double square = x * x;
         const long double direct = std::exp(square) * (1 + std::fma(x, x, -square)) * std::erfc(x);
         results.push_back(static_cast<double>(x > 100    ? series * std::numbers::inv_sqrtpi_v<long double> / x
-                                              : x < -100 ? kInf
+                                              : x < -100 ? HUGE_VALL
                                                          : direct));
       }
     }
-    Trial trial = erfcx;
+    FormulaCall trial = erfcx;
     trial.dtype = dtype;
     const Outcome outcome = trial.Run({inputs}, results);
     EXPECT_EQ(Summary(outcome), "judged");
@@ -165,12 +165,13 @@ TEST(ElementTest, ErfcxIsJudgedAtEverySize) {
 
 TEST(ElementTest, NarrowDoubtIsAnExcuseAndWideDoubtIsNoPass) {
   // The oracle cannot tell whether sqrt(2)^2 is less than 2.
-  const Trial narrow{.formula = "sqrt(x)^2 < x ? 5 : 5 + 2^-20"};
+  const FormulaCall narrow{.formula = "sqrt(x)^2 < x ? 5 : 5 + 2^-20"};
   EXPECT_EQ(narrow.At(2, 5), "judged");
   EXPECT_EQ(narrow.At(2, 5 - 3 * 0x1p-21), "values.oracle-doubt");
   EXPECT_EQ(narrow.At(2, 5 - 5 * 0x1p-21), "fails accuracy.ulp");
-  for (const double result : {0.0, 0.3, kInf, kQuietNan}) EXPECT_EQ(Trial{"sin(exp(x))"}.At(1e30, result), "unjudged");
-  EXPECT_EQ((Trial{.formula = "signbit(sqrt(x)^2 - x)", .output = kBool}.At(7, 1)), "unjudged");
+  for (const double result : {0.0, 0.3, kInf, kQuietNan})
+    EXPECT_EQ(FormulaCall{"sin(exp(x))"}.At(1e30, result), "unjudged");
+  EXPECT_EQ((FormulaCall{.formula = "signbit(sqrt(x)^2 - x)", .output = kBool}.At(7, 1)), "unjudged");
 }
 
 TEST(ElementTest, TheOracleSettlesEveryShippedFormula) {
@@ -191,7 +192,8 @@ TEST(ElementTest, TheOracleSettlesEveryShippedFormula) {
       }
       const Bytes results = ReferenceOf(call, inputs);
       CallResult result{call, {}, {ReaderOf(results, Info(call.Output()->dtype).Size())}};
-      for (const Bytes& input : inputs) result.inputs.push_back(ReaderOf(input, std::ssize(input) / kCount));
+      for (const Bytes& input : inputs)
+        result.inputs.push_back(ReaderOf(input, static_cast<int>(input.size() / kCount)));
       const Criteria criteria;
       Judgement judgement(criteria);
       judgement.Focus(0, call);
@@ -204,7 +206,7 @@ TEST(ElementTest, TheOracleSettlesEveryShippedFormula) {
 TEST(ElementTest, AResultThatIsRightForTheCallersRoundingIsRight) {
   using enum FloatMode;
   const auto in = [](FloatMode mode, const char* formula, DType dtype = kFloat, std::optional<DType> output = {}) {
-    return Trial{formula, dtype, Standards("strict"), 4, {-2.5, 1}, output, mode};
+    return FormulaCall{formula, dtype, Standards("strict"), 4, {-2.5, 1}, output, mode};
   };
   const char* celu = "x < 0 ? a * expm1(x / a) : x";
   for (const double x : {-300.0, -1774.45, -1e30}) {
@@ -235,7 +237,7 @@ TEST(ElementTest, AResultThatIsRightForTheCallersRoundingIsRight) {
 
 TEST(ElementTest, ACallerThatFlushesMayGetFlushedResultsUnderEveryStandard) {
   for (const Standards& standards : EveryStandard()) {
-    Trial trial{.formula = "log2(x)", .dtype = kDouble, .standards = standards, .mode = FloatMode::kFlushToZero};
+    FormulaCall trial{.formula = "log2(x)", .dtype = kDouble, .standards = standards, .mode = FloatMode::kFlushToZero};
     EXPECT_EQ(trial.At(0x1p-1060, -kInf), "judged values.callers-mode");
     EXPECT_EQ(trial.At(0x1p-1000, -kInf), "fails accuracy.exact");
     trial.mode = FloatMode::kUpward;
@@ -244,7 +246,7 @@ TEST(ElementTest, ACallerThatFlushesMayGetFlushedResultsUnderEveryStandard) {
 }
 
 TEST(ElementTest, OutsideTheDomainValuesAreExcusedAndCountedOnEveryPath) {
-  const Trial trial{.formula = "sqrt(x)", .domain = "abs(x) <= 3"};
+  const FormulaCall trial{.formula = "sqrt(x)", .domain = "abs(x) <= 3"};
   EXPECT_EQ(trial.At(3, 42), "fails accuracy.ulp");
   EXPECT_EQ(trial.At(3.001, 42), "values.outside-domain");
 
@@ -264,43 +266,44 @@ TEST(ElementTest, OutsideTheDomainValuesAreExcusedAndCountedOnEveryPath) {
 }
 
 TEST(ElementTest, BinadesAreThoseOfElementsJudgedOrExcused) {
-  const Trial trial{.formula = "x < 100 ? x : sin(exp(x^9))", .domain = "x > 0"};
+  const FormulaCall trial{.formula = "x < 100 ? x : sin(exp(x^9))", .domain = "x > 0"};
   EXPECT_EQ(ValueEvidence(trial.Run({Parts{1, 1.5, 0.25, -8, 1024}}, Parts{1, 1.5, 0.25, 0, 0})).binades,
             reports::BinadeBit(0) | reports::BinadeBit(-2) | reports::BinadeBit(3));
 }
 
 TEST(ElementTest, AnIntegerThatDoesNotWrapDeviates) {
   const std::string deviates = "deviates accuracy.integer-wrap";
-  EXPECT_EQ((Trial{"x * y", kUint8}.At(16, 16, 0)), "judged");
-  EXPECT_EQ((Trial{"x * y", kUint8}.At(16, 16, 255)), deviates);
-  EXPECT_EQ((Trial{"x * y", kUint8}.At(15, 17, 254)), "fails accuracy.exact");
-  EXPECT_EQ((Trial{"x - y", kUint8}.At(1, 2, 255)), "judged");
-  EXPECT_EQ((Trial{"abs(x)", kInt8}.At(-128, -128)), "judged");
-  EXPECT_EQ((Trial{"abs(x)", kInt8}.At(-128, 127)), deviates);
-  EXPECT_EQ((Trial{"x + y", kBool}.At(1, 1, 1)), "judged");
-  EXPECT_EQ((Trial{"x + y", kBool}.At(1, 1, 0)), deviates);
-  EXPECT_EQ((Trial{"x * y", kInt64}.At(0x1p40 + 1, 0x1p40 - 1, -1)), "judged");
-  EXPECT_EQ((Trial{"x * y", kUint64}.At(0x1p40 + 1, 0x1p40 + 1, 0x1p41 + 1)), "judged");
-  EXPECT_EQ((Trial{.formula = "x + y", .dtype = kInt32, .output = kInt8}.At(200, 1, -55)), "judged");
-  EXPECT_EQ((Trial{.formula = "x + y", .dtype = kInt32, .output = kInt8}.At(200, 1, 127)), deviates);
+  EXPECT_EQ((FormulaCall{"x * y", kUint8}.At(16, 16, 0)), "judged");
+  EXPECT_EQ((FormulaCall{"x * y", kUint8}.At(16, 16, 255)), deviates);
+  EXPECT_EQ((FormulaCall{"x * y", kUint8}.At(15, 17, 254)), "fails accuracy.exact");
+  EXPECT_EQ((FormulaCall{"x - y", kUint8}.At(1, 2, 255)), "judged");
+  EXPECT_EQ((FormulaCall{"abs(x)", kInt8}.At(-128, -128)), "judged");
+  EXPECT_EQ((FormulaCall{"abs(x)", kInt8}.At(-128, 127)), deviates);
+  EXPECT_EQ((FormulaCall{"x + y", kBool}.At(1, 1, 1)), "judged");
+  EXPECT_EQ((FormulaCall{"x + y", kBool}.At(1, 1, 0)), deviates);
+  EXPECT_EQ((FormulaCall{"x * y", kInt64}.At(0x1p40 + 1, 0x1p40 - 1, -1)), "judged");
+  EXPECT_EQ((FormulaCall{"x * y", kUint64}.At(0x1p40 + 1, 0x1p40 + 1, 0x1p41 + 1)), "judged");
+  EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt32, .output = kInt8}.At(200, 1, -55)), "judged");
+  EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt32, .output = kInt8}.At(200, 1, 127)), deviates);
   for (const DType wider : {kInt32, kFloat}) {
-    EXPECT_EQ((Trial{.formula = "x + y", .dtype = kInt8, .output = wider}.At(100, 100, -56)), "judged");
-    EXPECT_EQ((Trial{.formula = "x + y", .dtype = kInt8, .output = wider}.At(100, 100, 200)), deviates);
+    EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt8, .output = wider}.At(100, 100, -56)), "judged");
+    EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt8, .output = wider}.At(100, 100, 200)), deviates);
   }
-  const Violation violation = Trial{"x * y", kInt64}.Run({Parts{0x1p62}, Parts{6}}, Parts{0}).violations.at(0);
+  const Violation violation = FormulaCall{"x * y", kInt64}.Run({Parts{0x1p62}, Parts{6}}, Parts{0}).violations.at(0);
   EXPECT_THAT(violation.expected, testing::HasSubstr("= -9223372036854775808 "));
   EXPECT_EQ(violation.claim.arguments.at(1), INT64_MIN);
 }
 
 TEST(ElementTest, AnIntegerWithNoValueIsExcused) {
-  EXPECT_EQ((Trial{"fmod(x, y)", kInt32}.At(7, 0, 42)), "values.no-integer");
-  EXPECT_EQ((Trial{"pow(x, y)", kInt32}.At(7, -1, 42)), "values.no-integer");
-  EXPECT_EQ((Trial{.formula = "floor(x)", .output = kInt8}.At(1e9, 42)), "values.no-integer");
+  EXPECT_EQ((FormulaCall{"fmod(x, y)", kInt32}.At(7, 0, 42)), "values.no-integer");
+  EXPECT_EQ((FormulaCall{"pow(x, y)", kInt32}.At(7, -1, 42)), "values.no-integer");
+  EXPECT_EQ((FormulaCall{.formula = "floor(x)", .output = kInt8}.At(1e9, 42)), "values.no-integer");
 }
 
 TEST(ElementTest, AComparisonGoesEitherWayOnlyWhereRoundingTurnsIt) {
   const auto softplus = [](DType dtype, double beta, double threshold) {
-    return Trial{.formula = "a * x > b ? x : log(1 + exp(a * x)) / a", .dtype = dtype, .attributes = {beta, threshold}};
+    return FormulaCall{
+        .formula = "a * x > b ? x : log(1 + exp(a * x)) / a", .dtype = dtype, .attributes = {beta, threshold}};
   };
   const auto smooth = [](double beta, double x) { return std::log1p(std::exp(beta * x)) / beta; };
   EXPECT_EQ(softplus(kFloat, 1, 0.5).At(0.5, 0.974077), "judged");
@@ -320,7 +323,7 @@ TEST(ElementTest, AComparisonGoesEitherWayOnlyWhereRoundingTurnsIt) {
 TEST(ElementTest, ComplexSpecialValuesFollowAnnexG) {
   const std::string deviates = "deviates accuracy.complex-special";
   const auto on = [](const char* formula, const std::vector<Parts>& inputs, const Parts& result) {
-    return Trial{formula, kComplex64}.On(inputs, result);
+    return FormulaCall{formula, kComplex64}.On(inputs, result);
   };
   EXPECT_EQ(on("exp(x)", {{kInf, 0}}, {kInf, 0}), "judged");
   EXPECT_EQ(on("exp(x)", {{kInf, 0}}, {kInf, kQuietNan}), deviates);
@@ -346,14 +349,14 @@ TEST(ElementTest, ComplexSpecialValuesFollowAnnexG) {
 TEST(ElementTest, UnusualEncodingsAreJudged) {
   const Bytes signalling = Generate(Literal{{0x7f812345}}, Info(kFloat), 0, 1);
   const auto given = [&](const char* formula, double result) {
-    return Summary(Trial{formula}.Run({signalling}, ElementsOf(kFloat, {result})));
+    return Summary(FormulaCall{formula}.Run({signalling}, ElementsOf(kFloat, {result})));
   };
   EXPECT_EQ(given("isnan(x) ? 7 : x", 7), "judged");
   EXPECT_EQ(given("isnan(x) ? 7 : x", kQuietNan), "deviates accuracy.encoding");
   EXPECT_EQ(given("pow(x, 0)", kQuietNan), "values.signalling-nan");
   EXPECT_EQ(given("exp(x)", 1), "fails accuracy.special");
 
-  Trial scale{.formula = "a * x", .attributes = {0x1p-140, 1}};
+  FormulaCall scale{.formula = "a * x", .attributes = {0x1p-140, 1}};
   EXPECT_EQ(scale.At(0x1p100, 0x1p-40), "judged");
   EXPECT_EQ(scale.At(0x1p100, 0), "judged values.flushed");
   EXPECT_EQ(scale.At(0x1p100, 42), "deviates accuracy.encoding");
@@ -362,17 +365,17 @@ TEST(ElementTest, UnusualEncodingsAreJudged) {
 }
 
 TEST(ElementTest, EachOtherAnswerIsCounted) {
-  EXPECT_EQ((Trial{.formula = "x", .alternative = "2 * x"}.At(3, 6)), "judged values.other-formula");
-  EXPECT_EQ(Trial{"x * exp(x)"}.At(-kInf, 0), "judged values.limit-at-infinity");
-  EXPECT_EQ(Trial{"x * exp(y)"}.At(0, 1000, kQuietNan), "values.early-overflow");
-  EXPECT_EQ((Trial{.formula = "exp(x)", .product = Product::kAtlasTraining}.At(100, FLT_MAX)),
+  EXPECT_EQ((FormulaCall{.formula = "x", .alternative = "2 * x"}.At(3, 6)), "judged values.other-formula");
+  EXPECT_EQ(FormulaCall{"x * exp(x)"}.At(-kInf, 0), "judged values.limit-at-infinity");
+  EXPECT_EQ(FormulaCall{"x * exp(y)"}.At(0, 1000, kQuietNan), "values.early-overflow");
+  EXPECT_EQ((FormulaCall{.formula = "exp(x)", .product = Product::kAtlasTraining}.At(100, FLT_MAX)),
             "judged values.saturated");
-  EXPECT_EQ(Trial{"exp(x)"}.At(-90, 0), "judged values.flushed");
+  EXPECT_EQ(FormulaCall{"exp(x)"}.At(-90, 0), "judged values.flushed");
 }
 
 TEST(ElementTest, AnInfiniteErrorScaleExcusesNothing) {
-  EXPECT_EQ((Trial{.formula = "x", .error_scale = "out"}.At(kInf, kQuietNan)), "fails accuracy.special");
-  EXPECT_EQ((Trial{.formula = "tanh(x)", .error_scale = "x"}.At(kInf, 42)), "fails accuracy.special");
+  EXPECT_EQ((FormulaCall{.formula = "x", .error_scale = "out"}.At(kInf, kQuietNan)), "fails accuracy.special");
+  EXPECT_EQ((FormulaCall{.formula = "tanh(x)", .error_scale = "x"}.At(kInf, 42)), "fails accuracy.special");
 }
 
 }  // namespace

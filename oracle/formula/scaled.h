@@ -82,7 +82,10 @@ Scaled<Real> ErfcOfLarge(const Ball<Real>& x) {
   const Real ratio = -1 / (2 * middle * middle);
   Real series = 0;
   Real term = ratio;
-  for (int odd = 3; abs(term) > Epsilon<Real>(); term *= odd * ratio, odd += 2) series += term;
+  for (int odd = 3; abs(term) > Epsilon<Real>(); odd += 2) {
+    series += term;
+    term *= odd * ratio;
+  }
   const Real factor = (1 + series) / middle / boost::math::constants::root_pi<Real>();
   return {Near<Real>(0, factor, 2 * factor * Radius(x) / (middle - Radius(x))), Negate(Multiply(x, x))};
 }
