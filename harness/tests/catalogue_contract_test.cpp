@@ -182,6 +182,18 @@ TEST(ShippedValues, AnEdgeBelongsToOneSide) {
   EXPECT_TRUE(std::ranges::any_of(CallsAt(Level::kQuick, *call.op), is_on_it));
 }
 
+TEST(ShippedValues, AccuracyIsRequiredOnlyInTheDomainOfTheProductAndDType) {
+  const Call sine = CallOf("sin", {kFloat}, kFloat);
+  EXPECT_EQ(VerdictOn(sine, {1e7}, 0.25), "failure");
+  EXPECT_EQ(VerdictOn(sine, {2e7}, 0.25), "pass");
+  EXPECT_EQ(VerdictOn(sine, {2e7}, 0.25, kAscend950), "failure");
+  EXPECT_EQ(VerdictOn(sine, {1e5}, 0.25, kAtlasInference), "pass");
+  EXPECT_EQ(VerdictOn(CallOf("sin", {kDouble}, kDouble), {2e7}, 0.25), "failure");
+  const Call threshold = CallOf("threshold", {kInt32}, kInt32);
+  EXPECT_EQ(VerdictOn(threshold, {0x1p24}, 0x1p24 - 1), "failure");
+  EXPECT_EQ(VerdictOn(threshold, {0x1p24 + 1}, 0x1p24), "pass");
+}
+
 TEST(ShippedValues, ARemainderByInfinityHasTwoAnswers) {
   for (const char* name : {"fmod_tensor", "remainder_tensor_tensor"}) {
     const Call call = CallOf(name, {kFloat, kFloat}, kFloat);
