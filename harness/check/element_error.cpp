@@ -58,7 +58,7 @@ ElementMeter::ElementMeter(const Computation& computation, std::span<const DType
       flushes_(mode == FloatMode::kFlushToZero),
       direction_(DirectionOf(mode)) {
   // A directed rounding is off by less than 1 ULP.
-  if (direction_ != oracle::Direction::kNearest) limits_.push_back(1);
+  if (direction_ != oracle::Direction::kNearest && output.IsFloating()) limits_.push_back(1);
   ListOtherAttributes();
 }
 
@@ -112,7 +112,14 @@ std::optional<Reading> ElementMeter::ReadInteger(const oracle::Formula& formula,
                   .dispute = &rules::kIntegerWrap};
   if (output_.IsFloating() && y.real == oracle::Round(output_.format, nearest)) reading.parts[0].ulps = 0;
   if (y.imaginary != 0) reading.parts[1].ulps = HUGE_VAL;
-  return reading;
+  if (reading.Ulps() <= 0.5) return reading;
+
+  // An output that holds the true value may have it, as the page's formula says.
+  Reading unwrapped;
+  if (output_.IsFloating()) unwrapped = InUnitOf(0, formula, argument, y);
+  if (!output_.IsFloating() && whole.value) unwrapped = {{ErrorInUnit(*whole.value, y, 1), {.exact = true}}};
+  if (!unwrapped.IsJudged() || unwrapped.Ulps() > std::min(reading.Ulps(), std::ranges::max(limits_))) return reading;
+  return Reading{unwrapped.parts, 0, Excuse::kUnwrapped, reading.Ulps(), reading.dispute};
 }
 
 Reading ElementMeter::ReadSpecialComplex(const oracle::Formula& formula, const oracle::Argument& argument,

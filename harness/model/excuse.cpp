@@ -76,6 +76,8 @@ constexpr ExcuseInfo kExcuses[] = {
      "The result was judged for the outcome that a comparison has once its operands are rounded.", "IEEE 754"},
     {kLimitAtInfinity, "values.limit-at-infinity", kValues, kWhole,
      "The formula gives NaN at an infinite input, and the result was judged against its limit.", "No page speaks of it"},
+    {kUnwrapped, "values.unwrapped", kValues, kWhole,
+     "An integer overflows the computation's dtype, and a wider output has its true value.", "The page's formula"},
     {kSaturated, "values.saturated", kValues, kWhole,
      "The result was judged for a chip that gives the largest finite value for an infinity, and 0 for NaN.",
      "The vendor's documentation of the 910, 310P and 310B"},

@@ -43,6 +43,7 @@ enum class Excuse : uint8_t {
   kRoundedOperand,
   kRoundedComparison,
   kLimitAtInfinity,
+  kUnwrapped,
   kSaturated,
   kFlushed,
   kCallersMode,

@@ -287,7 +287,9 @@ TEST(ElementTest, AnIntegerThatDoesNotWrapDeviates) {
   EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt32, .output = kInt8}.At(200, 1, 127)), deviates);
   for (const DType wider : {kInt32, kFloat}) {
     EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt8, .output = wider}.At(100, 100, -56)), "judged");
-    EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt8, .output = wider}.At(100, 100, 200)), deviates);
+    EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt8, .output = wider}.At(100, 100, 200)),
+              "judged values.unwrapped");
+    EXPECT_EQ((FormulaCall{.formula = "x + y", .dtype = kInt8, .output = wider}.At(100, 100, 127)), deviates);
   }
   const Violation violation = FormulaCall{"x * y", kInt64}.Run({Parts{0x1p62}, Parts{6}}, Parts{0}).violations.at(0);
   EXPECT_THAT(violation.expected, testing::HasSubstr("= -9223372036854775808 "));
