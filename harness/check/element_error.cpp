@@ -55,7 +55,6 @@ ElementMeter::ElementMeter(const Computation& computation, std::span<const DType
       min_normal_(std::max(oracle::MinNormal(type_.format), oracle::MinNormal(output.format))),
       max_finite_(std::min(oracle::MaxFinite(type_.format), oracle::MaxFinite(output.format))),
       saturates_(saturates),
-      flushes_(mode == FloatMode::kFlushToZero),
       direction_(DirectionOf(mode)) {
   // A directed rounding is off by less than 1 ULP.
   if (direction_ != oracle::Direction::kNearest && output.IsFloating()) limits_.push_back(1);

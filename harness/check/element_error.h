@@ -141,7 +141,6 @@ class ElementMeter {
   double min_normal_;
   double max_finite_;
   bool saturates_;
-  bool flushes_;
   oracle::Direction direction_;
   std::vector<Attributes> attributes_;          // the computation's, and those rounded in the caller's direction
   std::vector<Attributes> flushed_attributes_;  // empty unless one is subnormal

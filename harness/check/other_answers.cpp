@@ -70,9 +70,7 @@ Reading ElementMeter::Measure(const Inputs& x, const Number& y) const {
     const oracle::Whole inside = oracle::FindWhole(*computation_.domain, {x, computation_.attributes[0]});
     if (inside.value != 1) return inside.known ? Reading::Excused(Excuse::kOutsideDomain) : Reading{};
   }
-  Reading reading = InDomain(x, y);
-  if (flushes_ && !reading.IsCorrectlyRounded()) Consider(reading, IfFlushed(x, y, reading), Excuse::kCallersMode);
-  return reading;
+  return InDomain(x, y);
 }
 
 Reading ElementMeter::InDomain(const Inputs& x, const Number& y) const {

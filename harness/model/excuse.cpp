@@ -84,7 +84,7 @@ constexpr ExcuseInfo kExcuses[] = {
     {kFlushed, "values.flushed", kValues, kWhole,
      "The result was judged with a subnormal input, attribute or result flushed to zero.", "The chosen standard"},
     {kCallersMode, "values.callers-mode", kValues, kWhole,
-     "The result was judged for the rounding direction or the flush-to-zero mode of the calling thread.", "IEEE 754"},
+     "The result was judged for the rounding direction of the calling thread.", "IEEE 754"},
 };
 // clang-format on
 

@@ -235,14 +235,11 @@ TEST(ElementTest, AResultThatIsRightForTheCallersRoundingIsRight) {
   EXPECT_EQ(in(kDownward, "x + y * y").At(0x1p-40, 1 + 0x1p-23, 1 + 0x1p-21), "fails accuracy.exact");
 }
 
-TEST(ElementTest, ACallerThatFlushesMayGetFlushedResultsUnderEveryStandard) {
-  for (const Standards& standards : EveryStandard()) {
-    FormulaCall trial{.formula = "log2(x)", .dtype = kDouble, .standards = standards, .mode = FloatMode::kFlushToZero};
-    EXPECT_EQ(trial.At(0x1p-1060, -kInf), "judged values.callers-mode");
-    EXPECT_EQ(trial.At(0x1p-1000, -kInf), "fails accuracy.exact");
-    trial.mode = FloatMode::kUpward;
-    EXPECT_EQ(trial.At(0x1p-1060, -kInf), "fails accuracy.subnormal");
-  }
+TEST(ElementTest, TheStandardSaysWhetherAFlushIsRightWhateverTheCallersMode) {
+  FormulaCall trial{.formula = "log2(x)", .standards = Standards("opencl"), .mode = FloatMode::kFlushToZero};
+  EXPECT_THAT(trial.At(0x1p-140, -kInf), testing::StartsWith("judged"));
+  trial.dtype = kDouble;
+  EXPECT_EQ(trial.At(0x1p-1060, -kInf), "fails accuracy.subnormal");
 }
 
 TEST(ElementTest, OutsideTheDomainValuesAreExcusedAndCountedOnEveryPath) {

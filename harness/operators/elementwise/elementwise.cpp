@@ -53,12 +53,17 @@ class ElementwiseChecker : public ResultChecker {
     const std::vector<oracle::Function>& parts = computation.formula().parts;
     const DTypeInfo& to = Info(call.Output()->dtype);
     const int64_t count = Count(call.Output()->shape);
+    const bool is_whole = to.kind == NumberKind::kInteger && Info(computation.dtype).kind == NumberKind::kInteger;
     InputRecords records(call, inputs);
     const auto elements = records.Next(count);
     Bytes output(count * to.Size());
     for (int64_t i = 0; i < count; ++i) {
       oracle::Argument argument{.attributes = computation.attributes[0]};
       records.Load(elements, i, argument.inputs);
+      if (const auto wrapped = is_whole ? parts[0].LowBits(argument) : std::nullopt) {
+        StorePart(to, output, i, *wrapped);
+        continue;
+      }
       for (int part = 0; part < std::ssize(parts); ++part) {
         const uint64_t bits =
             oracle::CorrectlyRounded(parts[part], argument, to.IsFloating() ? to.format : oracle::kDouble);

@@ -111,7 +111,8 @@ TEST(CorrectSpecimen, ContraryConformsAndDeviatesOnEachDisputedRule) {
   std::set<std::string> disputed;
   std::set<std::string> deviations;
   for (const reports::Rule& rule : results.rules) {
-    if (rule.kind == "disputed") disputed.insert(rule.id);
+    // The specimen has no second way to compute a value that no page gives.
+    if (rule.kind == "disputed" && !IsOfAccuracy(reports::FindingKey{rule.id})) disputed.insert(rule.id);
   }
   for (const Finding& finding : results.findings) deviations.insert(finding.key.rule);
   EXPECT_EQ(deviations, disputed);
