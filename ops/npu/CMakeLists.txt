@@ -24,10 +24,8 @@ opconform_add_ops_library(opconform_npu_sim MODEL LIBRARIES opconform_npu_on_mod
 # The back end calls the runtime, which must be this library's even if the process has loaded another.
 target_link_options(opconform_npu_sim PRIVATE "LINKER:-Bsymbolic-functions")
 
-# The user's compiler links against it, and has no sanitizer's runtime.
-if(NOT OPCONFORM_SANITIZE)
-  add_subdirectory(framework)
-endif()
+# Under a sanitizer, CXX must name the same compiler and sanitizers when an operator is built against it.
+add_subdirectory(framework)
 include(toolkit/Toolkit.cmake)
 
 if(OPCONFORM_BUILD_TESTS)

@@ -227,7 +227,7 @@ TEST_F(CommandTest, StubsForEventsAndAnotherRoundingInAnotherLayoutAreNoFaults) 
 }
 
 TEST_F(CommandTest, QuickExercisesEveryRuleThatAppliesToTheProduct) {
-  ASSERT_EQ(Run({"run", "--target", SPECIMEN, "--level", "quick", "--dtype", "FLOAT,BF16,UINT32", "--jobs", "1",
+  ASSERT_EQ(Run({"run", "--target", SPECIMEN, "--level", "quick", "--dtype", "FLOAT,BF16,UINT32,BOOL", "--jobs", "1",
                  "--out", "report"}),
             0)
       << trial_.Log();
