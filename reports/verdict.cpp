@@ -134,10 +134,10 @@ const Evidence& EvidenceOf(const Cell& cell, const Results& results) {
 CellResult ResultOf(const Cell& cell, const Results& results) {
   const Demand& demand = results.table.at(cell);
   const Evidence& evidence = EvidenceOf(cell, results);
-  std::string lacking = WhatIsLacking(evidence, demand.floor);
+  const std::string lacking = WhatIsLacking(evidence, demand.floor);
   if (lacking.empty()) return {CellState::kJudged};
   if (!demand.excuse.empty()) return {CellState::kExcused};
-  return {CellState::kNotJudged, demand.reason.empty() ? std::move(lacking) : demand.reason,
+  return {CellState::kNotJudged, demand.reason.empty() ? lacking : demand.reason,
           demand.asked && evidence.failed == 0};
 }
 

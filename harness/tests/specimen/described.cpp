@@ -136,13 +136,24 @@ Kernel ScaledSinh(double alpha) {
           }};
 }
 
+uint32_t Low32(double whole) { return static_cast<uint32_t>(static_cast<int64_t>(whole)); }
+
+// Scalars are read as doubles here, which lose the low bits that a product of integers needs.
+bool IsTooLongForIntegers(const aclScalar* alpha, const Tensor* self, const Tensor* other) {
+  return alpha != nullptr && self != nullptr && other != nullptr && !IsReal(self->dtype) && !IsReal(other->dtype) &&
+         (alpha->dtype == ACL_INT64 || alpha->dtype == ACL_UINT64) &&
+         std::fabs(Load(alpha->dtype, alpha->bytes).re) >= 0x1p53;
+}
+
 // As a device would: it rounds alpha, unless that would overflow, and then the product.
 Kernel Axpy(double alpha) {
   const std::vector dtypes = {ACL_FLOAT, ACL_FLOAT16, ACL_INT32};
   return {{dtypes, dtypes}, dtypes, [=](const Values& x, aclDataType type) {
             const double factor = std::isinf(RoundTo(type, alpha)) ? alpha : RoundTo(type, alpha);
             if (IsReal(type)) return RoundTo(type, x[0] + RoundTo(type, factor * x[1]));
-            const auto sum = static_cast<double>(x[0] + static_cast<long double>(alpha) * x[1]);
+            auto sum = static_cast<double>(x[0] + static_cast<long double>(alpha) * x[1]);
+            if (std::fabs(alpha) < 0x1p53 && alpha == std::floor(alpha))
+              sum = static_cast<int32_t>(Low32(x[0]) + Low32(alpha) * Low32(x[1]));
             return Has("axpy-adds-integers-as-floats") ? ToFloat(sum) : sum;
           }};
 }
@@ -195,10 +206,12 @@ ENTRY_POINTS(Gate, const Tensor* self, const Tensor* other, Tensor* out) {
 }
 
 ENTRY_POINTS(Axpy, const Tensor* self, const Tensor* other, const aclScalar* alpha, Tensor* out) {
+  if (IsTooLongForIntegers(alpha, self, other)) return ACLNN_ERR_PARAM_INVALID;
   return PlanWithScalar(alpha, Axpy, {self, other}, out, size, executor);
 }
 
 ENTRY_POINTS(InplaceAxpy, Tensor* self, const Tensor* other, const aclScalar* alpha) {
+  if (IsTooLongForIntegers(alpha, self, other)) return ACLNN_ERR_PARAM_INVALID;
   const auto make = [](double value) { return Axpy(Has("axpy-in-place-drops-alpha") ? 1 : value); };
   return PlanWithScalar(alpha, make, {self, other}, self, size, executor);
 }

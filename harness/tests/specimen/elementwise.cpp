@@ -187,7 +187,7 @@ void RunElementwise(const Call& call, const std::byte* in, Cursor out, int64_t c
   const bool saturates = Under("saturates");
   bool fast = false;
   for (int64_t i = 0; i < count; ++i) {
-    Number x = Load(from, in + i * size);
+    Number x = Load(from == ACL_BOOL && Chosen().contrary ? ACL_UINT8 : from, in + i * size);
     if (i % kTile == 0) fast = i + kTile <= count && TakesFastPath(call, in + i * size);
     if (fast) x.re = FastPathInput(call, x.re);
     if (behaviour.rounds_early && IsIntegral(from)) x.re = ToFloat(x.re);
