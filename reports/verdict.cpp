@@ -134,11 +134,11 @@ const Evidence& EvidenceOf(const Cell& cell, const Results& results) {
 CellResult ResultOf(const Cell& cell, const Results& results) {
   const Demand& demand = results.table.at(cell);
   const Evidence& evidence = EvidenceOf(cell, results);
-  const std::string lacking = WhatIsLacking(evidence, demand.floor);
+  std::string lacking = WhatIsLacking(evidence, demand.floor);
   if (lacking.empty()) return {CellState::kJudged};
   if (!demand.excuse.empty()) return {CellState::kExcused};
-  return {CellState::kNotJudged, demand.reason.empty() ? lacking : demand.reason,
-          demand.asked && evidence.failed == 0};
+  if (evidence.declined > 0) lacking += "; declare its shapes with --supports, or give valid calls to --cases";
+  return {CellState::kNotJudged, demand.reason.empty() ? lacking : demand.reason, demand.asked && evidence.failed == 0};
 }
 
 std::vector<std::pair<Cell, CellResult>> UnjudgedCells(const Results& results) {

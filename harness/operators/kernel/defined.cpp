@@ -36,9 +36,11 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
   RuleList ResultRules() const override { return match_ ? match_->described().contract().ResultRules() : RuleList(); }
   bool MayDecline() const override { return true; }
 
+  // The description sweeps only the dtypes that it lists.
   bool DefinesValues(const Call& call) const override {
     const std::optional<Call> described = Described(call);
-    return described && HasJudgedValues(*described, Product::kAtlasA2);
+    return described && HasJudgedValues(*described, Product::kAtlasA2) &&
+           Contains(described->op->contract().InputDTypes(Product::kAtlasA2), LeadingDType(call));
   }
 
   void Review(const Call& call, Product /*product*/, RuleList& found) const override {
@@ -137,7 +139,9 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
   }
 
   Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const override {
-    return DefinesValues(call) ? match_->described().checker().Reference(*Described(call), inputs) : Bytes();
+    const std::optional<Call> described = Described(call);
+    if (!described || !HasJudgedValues(*described, Product::kAtlasA2)) return {};
+    return described->op->checker().Reference(*described, inputs);
   }
 
  private:

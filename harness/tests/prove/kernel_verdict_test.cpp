@@ -62,6 +62,16 @@ TEST_F(KernelVerdict, AddCustomIsAddWithAnAlphaOfOne) {
   EXPECT_THAT(output_, HasSubstr("which has no default"));
 }
 
+// The page of Acos has no BF16 on Atlas A2. The folder takes the name, and its values are not looked at here.
+TEST_F(KernelVerdict, ADTypeThatTheMatchedDescriptionLacksIsNotAskedFor) {
+  ASSERT_EQ(Shell("sed -i 's/LeakyReluCustom/AcosCustom/g; s/DT_FLOAT/DT_BF16/' 'my op'/op_host/*"), 0);
+  Judge();
+  const reports::Table table = trial_.Results().table;
+  EXPECT_FALSE(table.at({"acos_custom", false, "BF16", reports::Aspect::kValues}).asked) << output_;
+  EXPECT_TRUE(table.at({"acos_custom", false, "BF16", reports::Aspect::kMemory}).asked);
+  EXPECT_THAT(output_, HasSubstr("those of acos, which was matched"));
+}
+
 TEST_F(KernelVerdict, ValuesAreSweptWithoutAnInPlaceForm) {
   Replace(kKernel, "in_queue.FreeTensor(in);",
           "for (int i = 0; i < count; ++i) if (in.GetValue(i) > 100 && in.GetValue(i) < 1e4F) out.SetValue(i, "
