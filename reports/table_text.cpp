@@ -49,7 +49,7 @@ std::string Basis(const Results& results) {
       "{} {} of {} ({} excused), from {}",
       VerdictOf(results) == Verdict::kConforms ? "The pass rests on" : "Judged:", Grouped(cells[CellState::kJudged]),
       Counted(results.table.size(), "cell"), Grouped(cells[CellState::kExcused]), Describe(valid));
-  if (valid.elements == 0) text += ", no value";
+  if (valid.calls > 0 && valid.elements == 0) text += ", no value";
   if (invalid > 0) text += ", and " + Counted(invalid, "invalid call");
   return text + ".";
 }

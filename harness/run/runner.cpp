@@ -14,9 +14,9 @@
 #include "harness/model/error.h"
 #include "harness/model/excuse.h"
 #include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/run/case_list.h"
 #include "harness/run/library_under_test.h"
+#include "harness/run/listed_cases.h"
 #include "harness/run/machine.h"
 #include "harness/run/memory_budget.h"
 #include "harness/run/triage.h"
@@ -92,7 +92,8 @@ class Runner {
   }
 
   reports::Results Run() {
-    if (request_.shard == 1) std::ranges::for_each(request_.skipped, std::bind_front(&Runner::AddSkipped, this));
+    // Every shard reads the same files, and merging adds their gaps up.
+    if (request_.shard == 1) AddSkippedCases(request_, blank_.gaps);
     const auto operator_groups = InGroups(request_, library_.operators());
     share_of_a_group_ = 1 / static_cast<double>(operator_groups.size());
     waiting_ = library_.operators();
@@ -119,20 +120,6 @@ class Runner {
       counting_since_ = Activity::Clock::now();
     }
     return Activity::Clock::now() - *counting_since_ < kLongestCount;
-  }
-
-  void AddSkipped(const SkippedCase& skipped) {
-    const auto is_its = [&](const Operator* op) { return op->name() == skipped.op; };
-    const bool is_named =
-        !skipped.is_of_other_operator && (skipped.op.empty() || std::ranges::any_of(request_.operators, is_its));
-    if (!PassesFilters(request_, skipped.name)) return;
-    const bool is_asked_for = !skipped.is_disabled && (is_named || !request_.NamesOperators());
-    AddGap(blank_.gaps, {.op = skipped.op,
-                         .reason = skipped.reason,
-                         .cases = 1,
-                         .example = skipped.name,
-                         .blocking = is_asked_for,
-                         .excuse = std::string(is_asked_for ? "" : Info(Excuse::kNotSelected).id)});
   }
 
   void RunGroup(const std::vector<const Operator*>& operators) {
@@ -237,25 +224,9 @@ class Runner {
 
   bool IsOverCap(const Case& test_case) const { return Footprint(test_case) > request_.max_case_bytes; }
 
-  // Of a user's own cases, only the flags leave any out in silence.
-  bool IsAskedFor(const Case& test_case) const {
-    return std::ranges::all_of(test_case.steps, [&](const Call& call) {
-      return (!request_.NamesOperators() || Contains(request_.operators, call.op)) &&
-             (request_.dtypes.empty() || Contains(request_.dtypes, LeadingDType(call)));
-    });
-  }
-
-  // A user who lists a case has asked for that very case.
-  void WithdrawExcuses(Outcome& outcome) const {
-    for (Omission& omission : outcome.omissions) {
-      if (request_.cases && omission.excuse != Excuse::kNotSelected && omission.excuse != Excuse::kNotTimed)
-        omission.excuse.reset();
-    }
-  }
-
   // Whether this run makes the case. If it was asked for but is left out, that becomes a gap.
   bool Admit(const Case& test_case) {
-    if (!(request_.cases ? IsAskedFor(test_case) : library_.Concerns(test_case))) return false;
+    if (!(request_.cases ? IsSelected(request_, test_case) : library_.Concerns(test_case))) return false;
     // Neighbours go to different shards, so each gets its share of every sweep.
     if (turn_++ % request_.shard_count != request_.shard - 1) return false;
     Outcome left_out;
@@ -271,7 +242,7 @@ class Runner {
           fmt::format("they need more than {} MiB, which --max-case-mib raises", request_.max_case_bytes >> 20);
       left_out = NotRun(test_case, {reason, Excuse::kMemoryCap});
     }
-    WithdrawExcuses(left_out);
+    WithdrawExcuses(request_, left_out);
     AddUnjudged(test_case, left_out, library_.product(), blank_.measurements, blank_.gaps);
     if (ListsCases() && !left_out.omissions.empty()) blank_.cases.push_back(ResultOf(test_case, left_out, {}));
     return left_out.omissions.empty();
@@ -343,7 +314,7 @@ class Runner {
       if (std::ranges::count(outcome.violations, symptoms::kLeak, &Violation::symptom) > 0) ++batch.leaks;
       // Oversized cases are tried only where memory allows.
       if (outcome.out_of_memory && IsOversized(test_case)) outcome.omissions.back().excuse = Excuse::kMachineMemory;
-      WithdrawExcuses(outcome);
+      WithdrawExcuses(request_, outcome);
       Record(batch, std::span(batch.cases).subspan(history_begin, i + 1 - history_begin), outcome,
              outcome.violations.empty() ? "" : worker->Log(), Activity::Clock::now() - start);
     }

@@ -45,8 +45,9 @@ TEST_F(KernelSource, AFindingNamesTheLineAndReplaysUntilItIsFixed) {
 
 TEST_F(KernelSource, AReplayKeepsTheModelsSwitches) {
   Replace(kKernel, "in_queue.FreeTensor(in);", "Abs(out, out, count);\nin_queue.FreeTensor(in);");
-  ASSERT_EQ(Judge(), 0) << output_;
-  ASSERT_EQ(Shell(R"(OPCONFORM_NPU_MODEL=no-auto-sync "$0" run --kernel 'my op' --level quick --out report)"), 1);
+  ASSERT_EQ(Judge("--no-match"), 0) << output_;
+  ASSERT_EQ(
+      Shell(R"(OPCONFORM_NPU_MODEL=no-auto-sync "$0" run --kernel 'my op' --no-match --level quick --out report)"), 1);
   EXPECT_THAT(FindingUnder("kernel.missing-sync").replay, testing::StartsWith("OPCONFORM_NPU_MODEL=no-auto-sync "));
   EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 1) << output_;
 }
