@@ -56,10 +56,9 @@ class CellDemands {
   std::string ExcuseOf(Aspect aspect) const {
     const bool is_folder = request_.target.kernel.has_value();
     if (is_folder && (aspect == kStatuses || aspect == kLayouts)) return std::string(Info(Excuse::kFramework).id);
-    Support support = request_.support;
-    for (auto& [op, declared] : support)
-      declared = {declared.inputs, declared.outputs, declared.casts, declared.in_place};
-    const RuleList found = Review(sample_, product_, support);
+    const std::string& name = overload_.op->name();
+    const Support of_any_shape = {{name, {declared_.inputs, declared_.outputs, declared_.casts, declared_.in_place}}};
+    const RuleList found = Review(sample_, product_, request_.support.contains(name) ? of_any_shape : request_.support);
     if (Contains(found, &rules::kUndeclared)) return std::string(rules::kUndeclared.id);
     return found.empty() || is_folder ? "" : std::string(found[0]->id);
   }
