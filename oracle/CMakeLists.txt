@@ -1,9 +1,10 @@
 find_package(Boost 1.81 REQUIRED)
 
 add_library(opconform_oracle STATIC annex_g.cpp distributions.cpp error.cpp screen.cpp
-            formula/bessel.cpp formula/builder.cpp formula/function.cpp formula/multiprecision.cpp formula/parser.cpp)
+            formula/bessel.cpp formula/builder.cpp formula/function.cpp formula/multiprecision.cpp formula/parser.cpp
+            tensor/evaluation.cpp tensor/tensor_parser.cpp)
 target_link_libraries(opconform_oracle PRIVATE Boost::headers)
-opconform_vectorize(screen.cpp)
+opconform_vectorize(screen.cpp tensor/evaluation.cpp)
 
 if(OPCONFORM_BUILD_TESTS)
   find_library(MPC_LIBRARY mpc REQUIRED)

@@ -14,6 +14,39 @@ int Builder::Apply(Op op, int a, int b, int c) {
   return Add({.op = op, .operands = {a, b, c}, .kind = kind});
 }
 
+int Builder::Element(const Load& load) {
+  std::vector<Load>& loads = program_->loads;
+  const auto number = std::ranges::find(loads, load) - loads.begin();
+  if (number == std::ssize(loads)) loads.push_back(load);
+  Node node{.op = Op::kLoad, .value = static_cast<double>(number), .kind = ValueKind::kInteger};
+  for (const Load::Subscript& subscript : load.subscripts) {
+    if (subscript.axis >= 0) node.axes |= 1U << subscript.axis;
+    if (subscript.node < 0) continue;
+    node.axes |= (*this)[subscript.node].axes;
+    node.depth = std::max(node.depth, (*this)[subscript.node].depth + 1);
+  }
+  return Add(node);
+}
+
+int Builder::Position(int axis) {
+  return Add(
+      {.op = Op::kPosition, .value = static_cast<double>(axis), .kind = ValueKind::kInteger, .axes = 1U << axis});
+}
+
+int Builder::Along(Op op, uint32_t axes, int operand) {
+  ValueKind kind = std::max((*this)[operand].kind, op == Op::kMean ? ValueKind::kReal : ValueKind::kInteger);
+  if (op == Op::kGreatest || op == Op::kLeast) kind = (*this)[operand].kind;
+  if (op == Op::kArgMax || op == Op::kArgMin) kind = ValueKind::kInteger;
+  return Add({.op = op, .operands = {operand, -1, -1}, .value = static_cast<double>(axes), .kind = kind, .axes = axes});
+}
+
+int Builder::Stored(size_t output, int operand) {
+  return Add({.op = Op::kStored,
+              .operands = {operand, -1, -1},
+              .value = static_cast<double>(output),
+              .kind = (*this)[operand].kind});
+}
+
 int Builder::Decimal(std::string_view digits, int exponent) {
   const auto integer = [&](double value) { return Constant(value, ValueKind::kInteger); };
   // A double holds every number of 15 digits.
@@ -51,7 +84,9 @@ int Builder::Add(Node node) {
     const Node& operand = program_->nodes[number];
     node.is_constant &= operand.is_constant;
     node.depth = std::max(node.depth, operand.depth + 1);
+    node.axes |= operand.axes;
   }
+  if (IsReduction(node.op)) node.axes &= ~static_cast<uint32_t>(node.value);
   program_->nodes.push_back(node);
   const int number = static_cast<int>(size()) - 1;
   return known_[key] = node.is_constant && node.op != Op::kConstant ? Folded(number) : number;

@@ -16,6 +16,11 @@ class Builder {
     return Add({.op = op, .value = static_cast<double>(number), .kind = ValueKind::kInteger});
   }
   int Apply(Op op, int a = -1, int b = -1, int c = -1);
+  // For formulas over tensors. `op` is a reduction or a scan.
+  int Element(const Load& load);
+  int Position(int axis);
+  int Along(Op op, uint32_t axes, int operand);
+  int Stored(size_t output, int operand);
   // The exact value of digits * 10^exponent.
   int Decimal(std::string_view digits, int exponent);
   // Lists the comparison in the program, if an operand may need rounding.
@@ -23,6 +28,7 @@ class Builder {
 
   const Node& operator[](int node) const { return program_->nodes[node]; }
   size_t size() const { return program_->nodes.size(); }
+  std::shared_ptr<const Program> program() const { return program_; }
   Function FunctionOf(int node) const { return {program_, node}; }
 
  private:
