@@ -32,5 +32,7 @@ struct ScalarDescriptor {
 std::shared_ptr<const TensorDescriptor> Describe(const aclTensor* tensor, const char* name);
 ScalarDescriptor Describe(const aclScalar* scalar, const char* name);
 std::vector<int64_t> Describe(const aclIntArray* array, const char* name);
+// Only ops/runtime defines this one, since none of the five takes a list. A member may be null.
+std::vector<const aclTensor*> Describe(const aclTensorList* list, const char* name);
 
 }  // namespace opconform::ops

@@ -1,5 +1,5 @@
-// Our own tensors, scalars and arrays: the calls of acl_meta.h. As in the vendor's library, making a handle checks
-// almost nothing; the operator that receives it does.
+// Our own tensors, scalars, arrays and lists: the calls of acl_meta.h. As in the vendor's library, making a handle
+// checks almost nothing; the operator that receives it does.
 #include <algorithm>
 #include <cstring>
 
@@ -14,9 +14,12 @@ struct OwnTensor : TensorDescriptor {
   std::atomic<void*> address;
 };
 
+using Members = std::vector<const aclTensor*>;
+
 auto& Tensors() { return Immortal<HandleTable<aclTensor*, OwnTensor, ACLNN_ERR_PARAM_INVALID>>(); }
 auto& Scalars() { return Immortal<HandleTable<aclScalar*, ScalarDescriptor, ACLNN_ERR_PARAM_INVALID>>(); }
 auto& Arrays() { return Immortal<HandleTable<aclIntArray*, std::vector<int64_t>, ACLNN_ERR_PARAM_INVALID>>(); }
+auto& Lists() { return Immortal<HandleTable<aclTensorList*, Members, ACLNN_ERR_PARAM_INVALID>>(); }
 
 template <typename T>
 T* Required(T* pointer, const char* name) {
@@ -30,7 +33,8 @@ aclOpExecutor* RequiredExecutor(aclOpExecutor* executor) {
 
 std::shared_ptr<OwnTensor> Find(const aclTensor* tensor) { return Tensors().Get(Required(tensor, "tensor"), "tensor"); }
 
-std::vector<int64_t> CopyValues(const int64_t* values, uint64_t count, const char* name) {
+template <typename T>
+std::vector<T> CopyValues(const T* values, uint64_t count, const char* name) {
   constexpr uint64_t kMaxCount = 1 << 24;
   if (count == 0) return {};
   if (count > kMaxCount) Refuse("{} has {} values; the limit is {}", name, count, kMaxCount);
@@ -77,6 +81,8 @@ ScalarDescriptor Describe(const aclScalar* scalar, const char* name) { return Sc
 
 std::vector<int64_t> Describe(const aclIntArray* array, const char* name) { return Arrays().Copy(array, name); }
 
+Members Describe(const aclTensorList* list, const char* name) { return Lists().Copy(list, name); }
+
 }  // namespace opconform::ops
 
 using namespace opconform::ops;
@@ -121,6 +127,14 @@ aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t size) {
   return handle;
 }
 
+aclTensorList* aclCreateTensorList(const aclTensor* const* members, uint64_t size) {
+  aclTensorList* handle = nullptr;
+  Guarded(__func__, [&] {
+    handle = Lists().Add(std::make_shared<Members>(CopyValues(members, members != nullptr ? size : 0, "value")));
+  });
+  return handle;
+}
+
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
   return tensor == nullptr ? ACLNN_SUCCESS : Guarded(__func__, [&] { Tensors().Remove(tensor, "tensor"); });
 }
@@ -131,6 +145,17 @@ aclnnStatus aclDestroyScalar(const aclScalar* scalar) {
 
 aclnnStatus aclDestroyIntArray(const aclIntArray* array) {
   return array == nullptr ? ACLNN_SUCCESS : Guarded(__func__, [&] { Arrays().Remove(array, "array"); });
+}
+
+// A member that is already destroyed is an error, but the rest are still destroyed.
+aclnnStatus aclDestroyTensorList(const aclTensorList* list) {
+  if (list == nullptr) return ACLNN_SUCCESS;
+  Members members;
+  aclnnStatus status = Guarded(__func__, [&] { members = std::move(*Lists().Remove(list, "array")); });
+  for (const aclTensor* member : members) {
+    if (member != nullptr) status = std::max(status, Guarded(__func__, [&] { Tensors().Remove(member, "a member"); }));
+  }
+  return status;
 }
 
 aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** dims, uint64_t* count) {
@@ -159,6 +184,11 @@ aclnnStatus aclGetDataType(const aclTensor* tensor, aclDataType* dtype) {
 
 aclnnStatus aclGetIntArraySize(const aclIntArray* array, uint64_t* size) {
   return Guarded(__func__, [&] { *Required(size, "size") = Arrays().Get(Required(array, "array"), "array")->size(); });
+}
+
+aclnnStatus aclGetTensorListSize(const aclTensorList* list, uint64_t* size) {
+  return Guarded(__func__,
+                 [&] { *Required(size, "size") = Lists().Get(Required(list, "tensorList"), "tensorList")->size(); });
 }
 
 aclnnStatus aclGetRawTensorAddr(const aclTensor* tensor, void** address) {

@@ -252,6 +252,29 @@ TEST_F(Api, HandlesSurviveMisuse) {
   EXPECT_EQ(aclDestroyIntArray(successor), ACLNN_SUCCESS);
 }
 
+TEST_F(Api, AListDestroysItsMembers) {
+  const auto make = [] {
+    return aclCreateTensor(nullptr, 0, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, nullptr, 0, nullptr);
+  };
+  std::array<aclTensor*, 3> members = {make(), nullptr, make()};
+  aclTensorList* list = aclCreateTensorList(members.data(), members.size());
+  EXPECT_EQ(aclGetTensorListSize(list, &size_), ACLNN_SUCCESS);
+  EXPECT_EQ(size_, 3);
+  EXPECT_EQ(aclDestroyTensorList(list), ACLNN_SUCCESS);
+  EXPECT_ERROR(aclDestroyTensor(members[0]), ACLNN_ERR_PARAM_INVALID, "destroyed");
+  EXPECT_ERROR(aclDestroyTensor(members[2]), ACLNN_ERR_PARAM_INVALID, "destroyed");
+  EXPECT_ERROR(aclDestroyTensorList(list), ACLNN_ERR_PARAM_INVALID, "destroyed");
+  EXPECT_ERROR(aclGetTensorListSize(list, &size_), ACLNN_ERR_PARAM_INVALID, "destroyed");
+  EXPECT_ERROR(aclGetTensorListSize(nullptr, &size_), ACLNN_ERR_PARAM_NULLPTR, "tensorList");
+  EXPECT_EQ(aclDestroyTensorList(nullptr), ACLNN_SUCCESS);
+
+  // A stale member is reported, and does not keep the others alive.
+  members[2] = make();
+  list = aclCreateTensorList(members.data(), members.size());
+  EXPECT_ERROR(aclDestroyTensorList(list), ACLNN_ERR_PARAM_INVALID, "a member");
+  EXPECT_ERROR(aclDestroyTensor(members[2]), ACLNN_ERR_PARAM_INVALID, "destroyed");
+}
+
 TEST_F(Api, MemoryIsAlignedAndItsMisuseIsAnError) {
   void* block = nullptr;
   EXPECT_ERROR(aclrtMalloc(&block, 0, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_INVALID_PARAM, "size is 0");
