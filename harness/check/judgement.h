@@ -28,7 +28,8 @@ struct Criteria {
   Support support;
   // A run makes fewer than 10^7 tests, so a correct library fails one of them less than once in 10^6 runs.
   double significance = 1e-13;
-  bool hardware = false;  // the library drives a real device
+  bool hardware = false;         // the library drives a real device
+  bool matched_by_name = false;  // see KernelScope
   // The worst errors that earlier cases have reported. Only one that exceeds them is worth measuring in full.
   std::map<reports::OperatorDtype, double> known_ulps;
 

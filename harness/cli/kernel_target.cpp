@@ -94,7 +94,7 @@ void FixUnusedAttributes(const Operator& op, const KernelDefinition& definition,
       throw InputError(fmt::format("{} takes {}, which has no default, and the folder has no attribute left for it",
                                    op.name(), parameter.name));
     }
-    target.kernel->fixed_attributes.push_back(number);
+    target.kernel->absent.push_back(prototype.attributes()[number]);
     target.omissions.push_back({fmt::format("calls whose {} is not {}, since the folder has no such attribute",
                                             parameter.name, *parameter.default_value),
                                 Excuse::kFixedAttribute});
@@ -108,7 +108,7 @@ void EraseOtherRows(const Operator& op, Target& target) {
     if (Contains(op.contract().InputDTypes(Product::kAtlasA2), row[0])) {
       Call call = Sample(op, row[0], {2, 3}, 0);
       for (size_t i = 0; i < row.size(); ++i) TensorsOf(call)[i]->dtype = row[i];
-      scope.FixAttributes(call);
+      scope.FixArguments(call);
       if (scope.Covers(call)) return false;
     }
     others.push_back(Join(row, " ", [](DType dtype) { return Name(dtype); }));

@@ -171,7 +171,8 @@ int ReplayInProcess(const Request& request) {
           ProductOfSoc(request.soc_name.empty() ? device.SocName() : request.soc_name).value_or(Product::kAtlasA2),
       .standards = StandardsOf(request.accuracy, request.catalogue),
       .support = request.support,
-      .hardware = request.target.hardware};
+      .hardware = request.target.hardware,
+      .matched_by_name = request.target.kernel && request.target.kernel->matched_by_name};
   const Selection selection{.unsafe = request.unsafe, .hardware = request.target.hardware};
   const reports::Run run{.pedantic = request.pedantic};
   bool is_incomplete = false;

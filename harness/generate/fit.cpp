@@ -88,7 +88,7 @@ std::vector<Case> FittedToTarget(std::vector<Case> cases, const Selection& selec
   for (Case& test_case : cases) {
     EraseOtherForms(test_case, selection);
     for (Call& call : test_case.steps) {
-      if (selection.kernel) selection.kernel->FixAttributes(call);
+      if (selection.kernel) selection.kernel->FixArguments(call);
     }
     AddInDeclaredSizes(test_case, support, resized);
   }

@@ -10,11 +10,10 @@ DTypeRow RowOf(const Call& call) {
   return row;
 }
 
-void KernelScope::FixAttributes(Call& call) const {
-  const Prototype& prototype = call.prototype();
-  for (const size_t number : fixed_attributes) {
-    if (auto* scalar = std::get_if<Scalar>(&call.Attribute(number)))
-      *scalar = Scalar::Of(scalar->dtype, prototype.parameters()[prototype.attributes()[number]].default_value.value());
+void KernelScope::FixArguments(Call& call) const {
+  for (const size_t position : call.in_place ? Prototype::Positions() : absent) {
+    if (auto* scalar = std::get_if<Scalar>(&call.arguments[position]))
+      *scalar = Scalar::Of(scalar->dtype, call.prototype().parameters()[position].default_value.value());
   }
 }
 
@@ -24,12 +23,12 @@ bool KernelScope::Covers(const Call& call) const {
       HasRankAbove(call, call.op->signature().max_rank) || HasEmptyTensor(call) ||
       std::ranges::any_of(Review(call, Product::kAtlasA2), is_doubtful))
     return false;
-  if (!fixed_attributes.empty()) {
+  if (!absent.empty()) {
     Call fixed = WithAttributes(NullCall(*call.op), AttributesOf(call));
-    FixAttributes(fixed);
+    FixArguments(fixed);
     if (AttributesOf(fixed) != AttributesOf(call)) return false;
   }
-  return mixed_shapes ||
+  return broadcasts ||
          std::ranges::all_of(InputsOf(call), [&](const Tensor* input) { return input->shape == call.Input()->shape; });
 }
 

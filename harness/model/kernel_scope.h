@@ -13,12 +13,18 @@ using DTypeRow = std::vector<DType>;
 DTypeRow RowOf(const Call& call);
 
 struct KernelScope {
-  std::vector<DTypeRow> rows;
-  bool mixed_shapes = false;  // its inputs may differ in shape
-  // The attributes that the folder lacks, by their place among the call's. Each must have its default.
-  std::vector<size_t> fixed_attributes;
+  std::vector<DTypeRow> rows;    // for the tensors that are not absent
+  bool broadcasts = false;       // its inputs may be broadcast
+  bool matched_by_name = false;  // only its name says what it computes, so it owes no call
+  // Where the folder takes less than the prototype does, by the positions of the parameters:
+  Prototype::Positions absent;    // it lacks these, so each is null or has its default
+  Prototype::Positions required;  // it needs these optional tensors
+  Prototype::Positions single;    // it takes one number for each of these arrays
 
-  void FixAttributes(Call& call) const;
+  // Gives the absent parameters their values.
+  void FixArguments(Call& call) const;
+  // The call in each row that has its leading dtype. Its own row comes first.
+  std::vector<Call> InEachRow(const Call& call) const;
   bool Covers(const Call& call) const;
 };
 

@@ -14,7 +14,8 @@
 namespace opconform::harness {
 
 struct OperatorSupport {
-  // Absent means those that the page lists.
+  // Absent means those that the page lists. `inputs` is for every input but an index or a mask, and `outputs` for the
+  // first output and the dtype attributes.
   std::optional<std::vector<DType>> inputs;
   std::optional<std::vector<DType>> outputs;
   bool casts = true;  // an output may have another dtype than the usual one for its input
@@ -25,6 +26,9 @@ struct OperatorSupport {
   std::optional<int64_t> max_rank;
   std::optional<int64_t> max_elements;
   int64_t multiple_of = 1;  // of its number of elements
+
+  bool mixed_inputs = true;                          // the inputs may differ in dtype
+  std::map<std::string, std::vector<DType>> dtypes;  // by parameter, in place of `inputs` or `outputs`
 
   bool DeclaresSize(int64_t elements) const {
     return elements <= max_elements.value_or(elements) && elements % multiple_of == 0;
@@ -37,6 +41,17 @@ struct OperatorSupport {
 using Support = std::map<std::string, OperatorSupport>;
 
 bool DeclaresForm(const Support& support, const Operator& op, bool in_place);
+
+// The dtype of the tensor, or the value of the dtype attribute, at that position. Nothing for any other argument.
+std::optional<DType> DTypeAt(const Call& call, size_t position);
+// An input keeps its values, as far as the new dtype holds them.
+void SetDTypeAt(Call& call, size_t position, DType dtype);
+// Null if the declaration leaves the dtypes at that position to the page.
+const std::vector<DType>* DeclaredDTypes(const OperatorSupport& declared, const Prototype& prototype, size_t position);
+// `found` is the call's review without a declaration.
+bool DeclaresDTypes(const OperatorSupport& declared, const Call& call, Product product, const RuleList& found);
+// The call with declared dtypes in place of the others, but for its first input's.
+Call InDeclaredDTypes(Call call, const OperatorSupport& declared);
 
 // The rules that bear on the status of phase 1, for a library that declares this.
 RuleList Review(const Call& call, Product product, const Support& support);

@@ -70,7 +70,10 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
     : request_(request),
       timeout_(kTimeoutsBeforeAHang * (request.timeout > 0 ? Seconds(request.timeout)
                                                            : (request.target.hardware ? kHardwareTimeout : kTimeout))),
-      settings_{.library = request.target.library, .support = request.support, .hardware = request.target.hardware},
+      settings_{.library = request.target.library,
+                .support = request.support,
+                .hardware = request.target.hardware,
+                .matched_by_name = request.target.kernel && request.target.kernel->matched_by_name},
       operators_(OperatorsAskedFor(request)),
       selection_{.dtypes = request.dtypes,
                  .unsafe = request.unsafe,

@@ -26,6 +26,7 @@ struct WorkerSettings {
   std::optional<AccuracyFile> accuracy_file;
   Support support;
   bool hardware = false;
+  bool matched_by_name = false;
   std::string operators = "[]";  // the descriptions of those that are not built in
 };
 

@@ -49,7 +49,8 @@ int RunWorker(const WorkerJob& job) {
       .product = settings->product,
       .standards = settings->accuracy_file ? Standards(*settings->accuracy_file) : Standards(settings->standard),
       .support = settings->support,
-      .hardware = settings->hardware};
+      .hardware = settings->hardware,
+      .matched_by_name = settings->matched_by_name};
   std::optional<Device> device;
   try {
     device.emplace(settings->library, catalogue, settings->device, activity);

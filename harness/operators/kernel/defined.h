@@ -17,6 +17,8 @@ struct KernelDefinition {
   bool api_broadcasts = false;                          // its hand-written API, so that the kernel never has to
   bool has_other_rows = false;                          // in formats or dtypes that the model lacks
   std::vector<std::string> unused;                      // the parameters of the signature for which the folder has none
+  std::vector<std::string> required;                    // its optional tensors that the folder needs
+  std::vector<std::string> single;                      // its arrays for which the folder takes one number
   std::shared_ptr<const Operator> computes;             // may be null
 
   // Null if the attribute has none.
