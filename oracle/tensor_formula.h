@@ -13,6 +13,8 @@
 namespace opconform::oracle {
 
 inline constexpr size_t kMaxAxes = 32;
+// The most elements that are loaded at once.
+inline constexpr int64_t kLanes = 256;
 
 struct TensorVariables {
   struct Tensor {
@@ -57,7 +59,8 @@ struct TensorFormula {
   bool has_exponential = false;  // in such terms
 };
 
-// Each entry has a name and a text, and may use those before it. Every output must have one.
+// Each entry has a name and a text, and may use those before it. Every output must have one, but its text
+// may be empty, and it then has no roots.
 TensorFormula ParseTensorFormula(std::span<const std::pair<std::string, std::string>> entries,
                                  const TensorVariables& variables);
 
@@ -97,6 +100,7 @@ struct TensorArguments {
   std::vector<std::optional<Format>> outputs;  // of the floating ones
   // The least precise format that a library may compute in: FLOAT or DOUBLE, or none for integers.
   std::optional<Format> working;
+  std::optional<Format> steps;  // to which it may also round the result of each operation
   bool rounds_to_nearest = true;
 };
 
@@ -110,10 +114,11 @@ struct Enclosure {
 // Where an element of a rearrangement comes from.
 struct Origin {
   static constexpr int kValue = -1;
-  static constexpr int kOutside = -2;
+  static constexpr int kAttribute = -2;
+  static constexpr int kOutside = -3;
 
   int input;
-  int64_t offset;  // or the bits of the double
+  int64_t offset;  // or the bits of the value as a double, or the number of the attribute
 };
 
 // Its time is linear in the formula's arithmetic. It keeps only the reductions that are used more than once, and scans.

@@ -14,7 +14,6 @@ namespace {
 // reading the corpus takes time but a plain fault should be found soon by either.
 constexpr Seconds kFirstRound{5};
 constexpr Seconds kLongestRound{300};
-constexpr double kShareOfCalls = 0.85;
 // Calls that end a worker before it has mutated for this long are made rarer, so that one crash cannot take up the
 // campaign.
 constexpr Seconds kShortLife{5};
@@ -58,8 +57,7 @@ void FuzzSupervisor::Fuzz(int slot, Deadline deadline) {
     // The last round takes in what would be too short for another.
     if (deadline - now() < 2 * round) round = deadline - now();
     for (const Fuzzer fuzzer : kFuzzers) {
-      const Deadline end =
-          std::min(deadline, now() + round * (fuzzer == Fuzzer::kCalls ? kShareOfCalls : 1 - kShareOfCalls));
+      const Deadline end = std::min(deadline, now() + round * decoder_.ShareOf(fuzzer));
       while (now() < end) {
         const FuzzConfig config{
             .fuzzer = fuzzer, .mutating_seconds = (end - now()).count(), .seconds = (deadline - now()).count()};

@@ -17,9 +17,14 @@ constexpr int64_t kSmallCall = 16;
 constexpr size_t kPlainRank = 2;
 constexpr double kPlainAttribute = 16;
 
-bool IsBroadcast(const Call& call) {
-  if (!call.op->signature().broadcasts || call.Output() == nullptr) return false;
-  return std::ranges::any_of(InputsOf(call), [&](const Tensor* input) { return input->shape != call.Output()->shape; });
+// A reduction's output may have any rank, however plain the call.
+bool HasUnusualRank(const Call& call) {
+  const Signature& signature = call.op->signature();
+  const auto is_unusual = [&](const Tensor* tensor) {
+    return tensor->shape.empty() || tensor->shape.size() > std::max(kPlainRank, signature.min_rank);
+  };
+  return signature.names_axes ? call.Input() != nullptr && is_unusual(call.Input())
+                              : std::ranges::any_of(TensorsOf(call), is_unusual);
 }
 
 bool AnyIsStrided(const std::vector<const Tensor*>& tensors) {
@@ -63,12 +68,12 @@ RuleList Features(const Case& test_case, int step) {
   add(rules::kOutputStrides, AnyIsStrided(OutputsOf(call)));
   add(rules::kOffset, any_tensor([](const Tensor* tensor) { return tensor->offset != 0 || tensor->storage; }));
   add(rules::kInPlace, call.in_place);
-  add(rules::kBroadcast, IsBroadcast(call));
-  add(rules::kRank,
-      any_tensor([](const Tensor* tensor) { return tensor->shape.empty() || tensor->shape.size() > kPlainRank; }));
+  add(rules::kBroadcast, call.op->contract().Broadcasts(call));
+  add(rules::kRank, HasUnusualRank(call));
   add(rules::kSize, Size(call) > kSmallCall);
+  const std::vector<const Tensor*> inputs = DataInputsOf(call);
   add(rules::kPromotion,
-      std::ranges::any_of(InputsOf(call), [&](const Tensor* input) { return input->dtype != LeadingDType(call); }));
+      std::ranges::any_of(inputs, [&](const Tensor* input) { return input->dtype != inputs[0]->dtype; }));
   return features;
 }
 

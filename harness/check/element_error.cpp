@@ -52,8 +52,7 @@ ElementMeter::ElementMeter(const Computation& computation, std::span<const DType
       inputs_(inputs),
       output_(output),
       limits_(std::move(limits)),
-      min_normal_(std::max(oracle::MinNormal(type_.format), oracle::MinNormal(output.format))),
-      max_finite_(std::min(oracle::MaxFinite(type_.format), oracle::MaxFinite(output.format))),
+      units_(type_.format, output.format),
       saturates_(saturates),
       direction_(DirectionOf(mode)) {
   // A directed rounding is off by less than 1 ULP.
@@ -65,10 +64,6 @@ ElementMeter ElementMeter::InFullPrecision() const {
   ElementMeter meter = *this;
   meter.in_full_ = true;
   return meter;
-}
-
-double ElementMeter::Unit(double value) const {
-  return std::max(oracle::Ulp(type_.format, value), oracle::Ulp(output_.format, value));
 }
 
 bool ElementMeter::IsByNorm(const oracle::Formula& formula) const {
@@ -107,7 +102,7 @@ std::optional<Reading> ElementMeter::ReadInteger(const oracle::Formula& formula,
   const long double wrapped =
       output_.IsFloating() ? IntegerOf(type_, *bits) : IntegerOf(output_, CastTo(output_, *bits));
   const auto nearest = static_cast<double>(wrapped);
-  Reading reading{.parts = {ErrorInUnit(wrapped, y, output_.IsFloating() ? Unit(nearest) : 1), {.exact = true}},
+  Reading reading{.parts = {ErrorInUnit(wrapped, y, output_.IsFloating() ? units_.At(nearest) : 1), {.exact = true}},
                   .dispute = &rules::kIntegerWrap};
   if (output_.IsFloating() && y.real == oracle::Round(output_.format, nearest)) reading.parts[0].ulps = 0;
   if (y.imaginary != 0) reading.parts[1].ulps = HUGE_VAL;
@@ -123,7 +118,7 @@ std::optional<Reading> ElementMeter::ReadInteger(const oracle::Formula& formula,
 
 Reading ElementMeter::ReadSpecialComplex(const oracle::Formula& formula, const oracle::Argument& argument,
                                          const Number& y) const {
-  const std::optional<oracle::SpecialValue> special = oracle::AnnexG(formula, argument, max_finite_);
+  const std::optional<oracle::SpecialValue> special = oracle::AnnexG(formula, argument, units_.max_finite);
   if (!special) return Reading::Excused(Excuse::kComplexNotFinite);
   const std::array truth = {special->value.real(), special->value.imag()};
   const std::array actual = {y.real, y.imaginary};
@@ -131,7 +126,7 @@ Reading ElementMeter::ReadSpecialComplex(const oracle::Formula& formula, const o
   for (int part = 0; part < 2; ++part) {
     const bool has_free_sign = std::isnan(truth[1 - part]);
     const long double right = has_free_sign ? std::copysign(truth[part], actual[part]) : truth[part];
-    oracle::Error& error = reading.parts[part] = ErrorInUnit(right, {actual[part]}, Unit(special->size));
+    oracle::Error& error = reading.parts[part] = ErrorInUnit(right, {actual[part]}, units_.At(special->size));
     error.truth = static_cast<double>(truth[part]), error.exact = false, error.low = 0;
     if (right == actual[part] || (std::isnan(right) && std::isnan(actual[part]))) error.ulps = 0;
     if (special->any_infinity && (std::isinf(y.real) || std::isinf(y.imaginary) || !std::isinf(right))) error.ulps = 0;
@@ -159,9 +154,11 @@ Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argumen
 
   const bool by_norm = IsByNorm(formula);
   if (by_norm && !std::ranges::all_of(argument.inputs, IsFinite)) return ReadSpecialComplex(formula, argument, y);
-  double size = by_norm ? std::fmin(std::fmax(std::abs(y.real), std::abs(y.imaginary)), max_finite_) : 0;
+  double size = by_norm ? std::fmin(std::fmax(std::abs(y.real), std::abs(y.imaginary)), units_.max_finite) : 0;
   const Reading reading = InUnitOf(size, formula, argument, y);
-  const auto in_range = [&](const oracle::Error& part) { return !part.known || std::abs(part.truth) <= max_finite_; };
+  const auto in_range = [&](const oracle::Error& part) {
+    return !part.known || std::abs(part.truth) <= units_.max_finite;
+  };
   if (by_norm && !std::ranges::all_of(reading.parts, in_range)) return ReadSpecialComplex(formula, argument, y);
   if (reading.IsJudged() && reading.MostUlps() <= 0.5) return reading;
   // Zero times a value that has overflowed is NaN, in however wide a type.
@@ -196,7 +193,7 @@ void ElementMeter::MeasureRoundings(size_t count, ElementBatch& batch) const {
                              std::ranges::min(limits_), found);
   };
   measure(0, errors);
-  if (computation_.domain != nullptr) {
+  if (computation_.domain) {
     std::array<oracle::Estimate<double>, oracle::kBatch> inside;
     computation_.domain->Roughly(arguments, inside);
     for (size_t i = 0; i < count; ++i) errors[i].known &= inside[i].anchor == 1 && inside[i].margin == 0;

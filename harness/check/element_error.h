@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "harness/check/measured.h"
+#include "harness/check/standards.h"
 #include "harness/model/dtype.h"
 #include "harness/model/protocol.h"
 #include "harness/model/rule.h"
@@ -33,32 +35,13 @@ struct Computation {
   // Each way in which the library may take the attributes, the likeliest first.
   std::vector<std::vector<oracle::Number>> attributes;
   // A condition on the inputs and the attributes, if the page promises accuracy only where that holds.
-  const oracle::Function* domain = nullptr;
+  std::optional<oracle::Function> domain;
+  OpenClLimits opencl{};
+  const Rule* dispute = nullptr;  // if no page asks for these values, a miss is a deviation under this rule
 
   const oracle::Formula& formula() const {
     return Info(dtype).Parts() == 2 ? formulas.on_complex.value() : formulas.on_reals;
   }
-};
-
-enum class Excuse : uint8_t;
-
-// An element's result, measured against one answer.
-struct Reading {
-  std::array<oracle::Error, 2> parts = {oracle::Error{.known = false}, {.exact = true}};
-  double least_size = 0;  // see oracle::Formats
-  // Why there is no answer, or why this one stands in for the first. With neither answer nor excuse, the oracle failed.
-  std::optional<Excuse> excuse;
-  double first_ulps = 0;          // the error against the first answer, if this is another
-  const Rule* dispute = nullptr;  // if no page gives the answer, a miss is only a deviation under this rule
-
-  static Reading Excused(Excuse excuse) { return {.excuse = excuse}; }
-
-  bool IsJudged() const { return parts[0].known && parts[1].known; }
-  int WorstPart() const { return parts[1].ulps > parts[0].ulps ? 1 : 0; }
-  double Ulps() const { return parts[WorstPart()].ulps; }
-  // The error may be up to this, for all the oracle can tell.
-  double MostUlps() const { return std::max(parts[0].ulps + parts[0].doubt, parts[1].ulps + parts[1].doubt); }
-  bool IsCorrectlyRounded() const { return IsJudged() && Ulps() <= 0.5; }
 };
 
 // Elements that are measured together.
@@ -99,10 +82,6 @@ class ElementMeter {
     }
     return false;
   }
-  // Below this, a value is subnormal in the computation's format or the output's.
-  double min_normal() const { return min_normal_; }
-  double max_finite() const { return max_finite_; }
-  double Unit(double value) const;
 
  private:
   using Attributes = std::vector<oracle::Number>;
@@ -138,8 +117,7 @@ class ElementMeter {
   std::span<const DTypeInfo* const> inputs_;
   const DTypeInfo& output_;
   std::vector<double> limits_;
-  double min_normal_;
-  double max_finite_;
+  Units units_;
   bool saturates_;
   oracle::Direction direction_;
   std::vector<Attributes> attributes_;          // the computation's, and those rounded in the caller's direction

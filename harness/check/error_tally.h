@@ -16,6 +16,7 @@ class ErrorTally {
   ErrorTally() { worst_by_binade_.fill(-1); }
 
   uint64_t elements() const { return accuracy_.elements; }
+  reports::Accuracy& accuracy() { return accuracy_; }
 
   void Count(double ulps, int64_t times, bool flushed = false) {
     accuracy_.elements += times;

@@ -51,7 +51,7 @@ LimitChecker::Miss LimitChecker::MissOf(const Measured& measured) const {
     if (std::isfinite(reference)) miss.size = part == 0 ? std::abs(reference) : std::hypot(miss.size, reference);
     // A tie may round either way.
     if (error.ulps <= 0.501) continue;
-    const double difference = std::abs(measured.Actual(part) - reference);
+    const double difference = std::max(std::abs(measured.Actual(part) - reference) - measured.reading.allowance, 0.0);
     miss.distance = part == 0 ? difference : std::hypot(miss.distance, difference);
   }
   return miss;
@@ -67,7 +67,7 @@ bool LimitChecker::IsWithinOwnLimit(const Measured& measured) const {
   const auto [distance, size] = MissOf(measured);
   if (!std::isfinite(distance)) return false;
   if (limit_.kind == kRelative) return distance < kWorstOverMean * Tolerance(size);
-  return distance <= (limit_.kind == kClose ? Tolerance(size) : std::max(limit_.cap, kCapUlps * meter_.Unit(size)));
+  return distance <= (limit_.kind == kClose ? Tolerance(size) : std::max(limit_.cap, kCapUlps * units_.At(size)));
 }
 
 // For an element that passes with the least error that the oracle allows.
@@ -75,7 +75,7 @@ bool LimitChecker::IsSurelyWithin(const Reading& reading) const {
   const double most = reading.MostUlps();
   if (most == reading.Ulps() || most <= 0.501) return true;
   const double truth = reading.parts[reading.WorstPart()].truth;
-  return limit_.kind == kUlp ? IsWithinUlps(most) : most * meter_.Unit(truth) <= Tolerance(truth);
+  return limit_.kind == kUlp ? IsWithinUlps(most) : most * units_.At(truth) <= Tolerance(truth);
 }
 
 std::optional<double> LimitChecker::ExceededCeiling(const Measured& measured) const {
@@ -86,10 +86,10 @@ std::optional<double> LimitChecker::ExceededCeiling(const Measured& measured) co
   const bool is_flushed = measured.Kindest().Ulps() < measured.reading.Ulps() && measured.BestUlps() <= ulps;
   if (limit_.kind != kUlp && is_flushed) return std::nullopt;
   const auto distance = [&](const oracle::Error& part) {
-    return part.ulps * meter_.Unit(std::max(std::abs(part.truth), reading.least_size));
+    return part.ulps * units_.At(std::max(std::abs(part.truth), reading.least_size));
   };
   const double size = std::hypot(reading.parts[0].truth, reading.parts[1].truth);
-  const double ceiling = std::max(size / 2, std::min(ulps * meter_.Unit(reading.least_size), reading.least_size / 2));
+  const double ceiling = std::max(size / 2, std::min(ulps * units_.At(reading.least_size), reading.least_size / 2));
   const bool exceeds =
       size > kOrdinarySize && std::hypot(distance(reading.parts[0]), distance(reading.parts[1])) > ceiling;
   return exceeds ? std::optional(ceiling) : std::nullopt;
@@ -125,7 +125,7 @@ std::string LimitChecker::Describe(const Measured& measured) const {
 Claim LimitChecker::ClaimFor(const Measured& measured, int64_t index) const {
   if (!output_.IsFloating()) {
     const long double whole = measured.reading.parts[0].truth + static_cast<long double>(measured.reading.parts[0].low);
-    return {"IsInteger", {index, static_cast<int64_t>(whole < 0x1p63L ? whole : whole - 0x1p64L)}, 1, 1};
+    return {"HasBits", {index, static_cast<int64_t>(whole < 0x1p63L ? whole : whole - 0x1p64L)}, 1, 1};
   }
   if (measured.wrong_zero && limit_.signed_zeros) {
     const bool real_part =
@@ -138,15 +138,16 @@ Claim LimitChecker::ClaimFor(const Measured& measured, int64_t index) const {
   Claim claim{"Value", {index * output_.Parts() + part}, error.truth, error.truth};
   if (!std::isfinite(error.truth) || (limit_.exact_results && error.exact)) return claim;
 
-  const double unit = meter_.Unit(std::max(std::abs(error.truth), measured.reading.least_size));
+  const double unit = units_.At(std::max(std::abs(error.truth), measured.reading.least_size));
   double allowed = limit_.kind == kUlp ? limit_.ulps * unit : std::max(Tolerance(error.truth), unit / 2);
   if (const auto ceiling = ExceededCeiling(measured))
     allowed = IsWithinOwnLimit(measured) ? *ceiling : std::min(allowed, *ceiling);
+  allowed += measured.reading.allowance;
   claim.low -= allowed;
   claim.high += allowed;
-  if (claim.low < -meter_.max_finite()) claim.low = -kInfinity;
-  if (claim.high > meter_.max_finite()) claim.high = kInfinity;
-  if (limit_.may_flush && std::abs(error.truth) < meter_.min_normal()) {
+  if (claim.low < -units_.max_finite) claim.low = -kInfinity;
+  if (claim.high > units_.max_finite) claim.high = kInfinity;
+  if (limit_.may_flush && std::abs(error.truth) < units_.min_normal) {
     std::tie(claim.low, claim.high) = std::pair(std::min(claim.low, 0.0), std::max(claim.high, 0.0));
   }
   // Rounding the bounds to double can let in a result that is only just out.

@@ -4,24 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "harness/check/element_error.h"
 #include "harness/check/judgement.h"
+#include "harness/check/measured.h"
 
 namespace opconform::harness {
-
-struct Measured {
-  oracle::Inputs x;
-  oracle::Number y;
-  Reading reading;
-  std::optional<Reading> flushed;  // for the standards that allow a flush, if the error may fail one
-  bool wrong_zero = false;
-
-  double Actual(int part) const { return part == 0 ? y.real : y.imaginary; }
-  const Reading& Kindest() const { return flushed ? *flushed : reading; }
-  const Reading& Under(const Limit& limit) const { return limit.may_flush ? Kindest() : reading; }
-  // What a report shows. A deviation is no measure of accuracy.
-  double BestUlps() const { return Kindest().IsJudged() && Kindest().dispute == nullptr ? Kindest().Ulps() : 0; }
-};
 
 class LimitChecker {
  public:
@@ -34,8 +20,8 @@ class LimitChecker {
     kWideDoubt,
   };
 
-  LimitChecker(const Limit& limit, const ElementMeter& meter, const DTypeInfo& output, bool vendor_inputs)
-      : limit_(limit), meter_(meter), output_(output), vendor_inputs_(vendor_inputs) {}
+  LimitChecker(const Limit& limit, const Units& units, const DTypeInfo& output, bool vendor_inputs)
+      : limit_(limit), units_(units), output_(output), vendor_inputs_(vendor_inputs) {}
 
   // The verdict on the element by itself. Correctly rounded ones always pass, and need not be added.
   Verdict Add(const Measured& measured, int64_t times);
@@ -66,7 +52,7 @@ class LimitChecker {
   std::optional<double> ExceededCeiling(const Measured& measured) const;
 
   Limit limit_;
-  const ElementMeter& meter_;
+  const Units& units_;
   const DTypeInfo& output_;
   bool vendor_inputs_;
   uint64_t failures_ = 0;

@@ -66,7 +66,7 @@ void ElementMeter::ListOtherAttributes() {
 }
 
 Reading ElementMeter::Measure(const Inputs& x, const Number& y) const {
-  if (computation_.domain != nullptr) {
+  if (computation_.domain) {
     const oracle::Whole inside = oracle::FindWhole(*computation_.domain, {x, computation_.attributes[0]});
     if (inside.value != 1) return inside.known ? Reading::Excused(Excuse::kOutsideDomain) : Reading{};
   }
@@ -214,9 +214,9 @@ Reading ElementMeter::AsDirected(const oracle::Formula& formula, const oracle::A
 Reading ElementMeter::WithZeroForTiny(Reading reading, const Number& y) const {
   const auto ulps = [&](const oracle::Error& error, double actual) {
     // A term of a sum may have been flushed.
-    if (reading.least_size > 0 && std::abs(actual - error.truth) <= min_normal_) return 0.0;
+    if (reading.least_size > 0 && std::abs(actual - error.truth) <= units_.min_normal) return 0.0;
     // A truth just above the threshold may have been computed as just below it.
-    const double above = (std::abs(error.truth) - min_normal_) / Unit(min_normal_);
+    const double above = (std::abs(error.truth) - units_.min_normal) / units_.At(units_.min_normal);
     return actual == 0 && above < std::min(error.ulps, kWidestLimit) ? std::max(above, 0.0) : error.ulps;
   };
   if (!output_.IsFloating()) return reading;

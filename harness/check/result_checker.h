@@ -41,8 +41,8 @@ class ResultChecker {
   virtual void CheckAgainst(const KeptResult& /*latest*/, std::span<const KeptResult> /*earlier*/,
                             Judgement& /*judgement*/) const {}
 
-  // The correctly rounded elements of the first output of a small valid call.
-  virtual Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const = 0;
+  // The correctly rounded elements of an output of a small valid call. Empty if they are not known.
+  virtual Bytes RoundedResult(const Call& call, std::span<const ElementReader> inputs, size_t output) const = 0;
 };
 
 // The standard library compares vectors of std::byte one byte at a time.
@@ -62,13 +62,12 @@ inline std::vector<Bytes> ReadAll(const std::vector<ElementReader>& readers,
   return copies;
 }
 
-// The operator's reference, from the elements of the inputs.
-inline Bytes ReferenceOf(const Call& call, const std::vector<Bytes>& inputs) {
+inline Bytes RoundedResultOf(const Call& call, const std::vector<Bytes>& inputs, size_t output = 0) {
   std::vector<ElementReader> readers;
   readers.reserve(inputs.size());
   for (const Bytes& elements : inputs)
     readers.push_back(ReaderOf(elements, Info(call.Input(readers.size())->dtype).Size()));
-  return call.op->checker().Reference(call, readers);
+  return call.op->checker().RoundedResult(call, readers, output);
 }
 
 }  // namespace opconform::harness

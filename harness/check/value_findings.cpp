@@ -18,25 +18,12 @@ constexpr std::array kRuleOfKind = {&rules::kAccuracy, &rules::kExactResults, &r
 
 }  // namespace
 
-std::string DescribeTruth(const DTypeInfo& output, const Reading& reading) {
-  if (!output.IsFloating())
-    return fmt::format("{:.0f}", reading.parts[0].truth + static_cast<long double>(reading.parts[0].low));
-  const int digits = output.format == oracle::kDouble ? 17 : 11;
-  const auto text = [&](int part) { return fmt::format("{:.{}g}", reading.parts[part].truth, digits); };
-  return output.Parts() == 1 ? text(0) : fmt::format("({}, {})", text(0), text(1));
-}
-
-ValueFindings::ValueFindings(const Call& call, const InputRecords& records, const ElementMeter& meter,
-                             const Limit& limit)
-    : call_(call), records_(records), meter_(meter), output_(Info(call.Output()->dtype)), limit_(limit) {}
-
-ValueFindings::Kind ValueFindings::KindOf(const Measured& measured) const {
-  const bool is_complex = meter_.formula().parts.size() == 2;
-  return KindOf(measured.x, measured.reading.parts[is_complex ? measured.reading.WorstPart() : 0]);
+const Rule& ValueFindings::RuleOf(ElementKind kind) const {
+  return kind == ElementKind::kCopy ? *reference_.terms().copy_rule : *kRuleOfKind[static_cast<size_t>(kind)];
 }
 
 bool ValueFindings::IsFarOff(const Measured& measured) const {
-  if (!output_.IsFloating()) return true;
+  if (!reference_.type().IsFloating() || measured.kind == ElementKind::kCopy) return true;
   const int part = measured.reading.WorstPart();
   const double truth = measured.reading.parts[part].truth;
   return measured.reading.Ulps() > 1 && !(std::abs(measured.Actual(part) - truth) < 0x1p-5 * std::abs(truth) + 0x1p-9);
@@ -50,7 +37,7 @@ std::optional<KeptElement>* ValueFindings::PlaceFor(const Measured& measured, Li
     if (place == deviations_.end()) place = deviations_.emplace(place, dispute, std::nullopt);
     return verdict == kDeviates ? &place->second : nullptr;
   }
-  const Kind kind = KindOf(measured);
+  const auto kind = static_cast<size_t>(measured.kind);
   seen_[kind] = true;
   if (verdict != kPasses) return &failures_[kind][IsFarOff(measured) ? 1 : 0];
   const bool is_gross = limit_.kind != Limit::Kind::kUlp && measured.BestUlps() > kGrossFactor * limit_.opencl_ulps;
@@ -61,27 +48,36 @@ Violation& ValueFindings::Violate(const Rule& rule, const char* symptom, const K
                                   const LimitChecker& checker, const std::string& standard,
                                   Judgement& judgement) const {
   const Measured& measured = element.measured;
+  const DTypeInfo& type = reference_.type();
+  const bool is_copy = measured.kind == ElementKind::kCopy;
   const double ulps = measured.reading.Ulps();
+  const double allowance = type.IsFloating() ? measured.reading.allowance : 0;
   const std::string how = measured.wrong_zero && ulps <= 0.5 ? "a zero of the wrong sign"
-                          : !output_.IsFloating()            ? fmt::format("off by {}", ulps)
-                          : std::isinf(ulps)                 ? "not the same kind of value"
-                                                             : fmt::format("{:.4g} ULP off", ulps);
+                          : !type.IsFloating()               ? fmt::format("off by {}", ulps)
+                          : std::isinf(ulps)
+                              ? "not the same kind of value"
+                              : fmt::format("{:.4g} ULP {}", ulps, allowance > 0 ? "further off" : "off");
+  const std::string limit =
+      (allowance > 0 ? fmt::format(", off by at most {:.3g} for its steps and then ", allowance) : ", ") +
+      checker.Describe(measured) + standard;
+  ElementText text = reference_.Describe(element);
+  Claim claim = text.claim ? *text.claim : checker.ClaimFor(measured, element.index);
+  claim.output = reference_.output();
   Violation& violation = judgement.Violate(
       rule, symptom,
-      fmt::format("{} = {} for the input{} {}, {}{}", DescribeResultElement(call_, element.index),
-                  DescribeTruth(output_, measured.reading), records_.types().size() > 1 ? "s" : "",
-                  records_.Describe(element.input), checker.Describe(measured), standard),
-      DescribeResult(output_, element.output, 0) + (IsPoison(output_, element.output, 0) ? "" : ", " + how),
-      checker.ClaimFor(measured, element.index));
+      fmt::format("{} = {}{}", DescribeResultElement(reference_.result().call, element.index, reference_.output()),
+                  text.expected, is_copy ? "" : limit),
+      DescribeResult(type, element.output, 0) + (is_copy || IsPoison(type, element.output, 0) ? "" : ", " + how),
+      std::move(claim));
   violation.cause_unknown = rule.kind != RuleKind::kDisputed;
   if (rule.kind == RuleKind::kDisputed) violation.severity = reports::Severity::kDeviation;
   violation.far_off = IsFarOff(measured);
-  violation.ulps = ulps;
-  violation.inputs = records_.Literals(element.input);
+  violation.ulps = is_copy ? 0 : ulps;
+  violation.inputs = std::move(text.literals);
   return violation;
 }
 
-void ValueFindings::Report(const LimitChecker& checker, const KeptElement& worst, uint64_t elements,
+void ValueFindings::Report(const LimitChecker& checker, const std::optional<KeptElement>& worst, uint64_t elements,
                            Judgement& judgement) const {
   const Standards& standards = judgement.criteria().standards;
   const auto violate = [&](const Rule& rule, const KeptElement& element) -> Violation& {
@@ -89,19 +85,20 @@ void ValueFindings::Report(const LimitChecker& checker, const KeptElement& worst
                    judgement);
   };
   for (size_t kind = 0; kind < kKinds; ++kind) {
-    if (seen_[kind]) judgement.Exercise(*kRuleOfKind[kind]);
+    if (seen_[kind]) judgement.Exercise(RuleOf(static_cast<ElementKind>(kind)));
     for (const auto& failure : failures_[kind]) {
-      if (failure) violate(*kRuleOfKind[kind], *failure);
+      if (failure) violate(RuleOf(failure->measured.kind), *failure);
     }
   }
-  if (const auto miss = checker.OverallMiss(elements)) {
-    Violation& violation = violate(rules::kAccuracy, worst);
+  if (const auto miss = worst ? checker.OverallMiss(elements) : std::nullopt) {
+    Violation& violation = violate(rules::kAccuracy, *worst);
     violation.actual += "; " + *miss;
     violation.cause_unknown = false;
   }
   if (gross_) {
-    const LimitChecker bound({.ulps = kGrossFactor * limit_.opencl_ulps, .may_flush = true}, meter_, output_, false);
-    Violate(*kRuleOfKind[KindOf(gross_->measured)], symptoms::kGrossError, *gross_, bound, "", judgement).severity =
+    const LimitChecker bound({.ulps = kGrossFactor * limit_.opencl_ulps, .may_flush = true}, reference_.units(),
+                             reference_.type(), false);
+    Violate(RuleOf(gross_->measured.kind), symptoms::kGrossError, *gross_, bound, "", judgement).severity =
         reports::Severity::kWarning;
   }
   for (const auto& [rule, deviation] : deviations_) {

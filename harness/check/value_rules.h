@@ -22,6 +22,9 @@ inline constexpr Rule kUnusualEncoding{"accuracy.encoding", RuleKind::kDisputed,
                                        "A signalling NaN is compared as a quiet one is. A subnormal attribute counts "
                                        "as itself, or as zero if it is flushed.",
                                        "No page speaks of it; IEEE 754"};
+inline constexpr Rule kBoolBytes{"dtype.bool-bytes", kDisputed, kStatusSuccess,
+                                 "Every byte but 0 of a BOOL input counts as true.",
+                                 "No page speaks of it; PyTorch's test_non_standard_bool_values asks for it"};
 
 }  // namespace rules
 

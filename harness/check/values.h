@@ -1,17 +1,16 @@
-// Judges every element of an element-wise call, once, for all the accuracy standards side by side.
+// The one checker of values, for every operator that has a reference.
 #pragma once
 
-#include "harness/check/element_error.h"
-#include "harness/check/judgement.h"
-#include "harness/check/result_checker.h"
-#include "reports/measurements.h"
+#include "harness/check/reference.h"
 
 namespace opconform::harness {
 
-void CheckValues(const CallResult& result, const Computation& computation, const OpenClLimits& opencl,
-                 Judgement& judgement);
+std::shared_ptr<const ResultChecker> MakeValueChecker(std::shared_ptr<const ReferenceSource> source);
 
-// The row of the report that a call's figures go to: "FLOAT", or "INT32->FLOAT".
-reports::OperatorDtype OperatorDtypeOf(const Call& call);
+// What it does for each output.
+void CheckValues(Reference& reference, Judgement& judgement);
+
+// The row of the report that an output's figures go to: "FLOAT", or "INT32->FLOAT".
+reports::OperatorDtype OperatorDtypeOf(const Call& call, size_t output = 0);
 
 }  // namespace opconform::harness

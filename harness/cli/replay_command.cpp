@@ -125,8 +125,10 @@ void WriteTensors(const std::string& stem, const Call& call, const StepDetail* d
                                        : Generate(input->data, Info(input->dtype), 0, Count(input->shape)));
     WriteNpy(name_at(position) + ".npy", *input, inputs.back());
   }
-  if (HasJudgedValues(call, product) && call.op->contract().DefinesValues(call))
-    WriteNpy(name_at(prototype.outputs()[0]) + ".expected.npy", *call.Output(), ReferenceOf(call, inputs));
+  for (size_t i = 0; i < prototype.outputs().size() && HasJudgedValues(call, product); ++i) {
+    const Bytes expected = RoundedResultOf(call, inputs, i);
+    if (!expected.empty()) WriteNpy(name_at(prototype.outputs()[i]) + ".expected.npy", *call.Output(i), expected);
+  }
   for (size_t i = 0; detail != nullptr && i < detail->outputs.size(); ++i)
     WriteNpy(name_at(prototype.outputs()[i]) + ".actual.npy", *call.Output(i), detail->outputs[i]);
 }

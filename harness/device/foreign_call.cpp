@@ -21,10 +21,16 @@ ffi_type* FfiType(const Parameter& parameter) {
 }  // namespace
 
 PlanReturn CallPlan(void* function, const Prototype& prototype, std::span<AbiValue> arguments) {
-  std::vector<ffi_type*> types(arguments.size(), &ffi_type_pointer);
-  std::vector<void*> values(arguments.size());
-  for (size_t i = 0; i < prototype.parameters().size(); ++i) types[i] = FfiType(prototype.parameters()[i]);
-  for (size_t i = 0; i < arguments.size(); ++i) values[i] = &arguments[i];
+  std::vector<ffi_type*> types;
+  std::vector<void*> values;
+  types.reserve(arguments.size());
+  values.reserve(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter* parameter = i < prototype.parameters().size() ? &prototype.parameters()[i] : nullptr;
+    if (parameter != nullptr && parameter->member) continue;
+    types.push_back(parameter != nullptr ? FfiType(*parameter) : &ffi_type_pointer);
+    values.push_back(&arguments[i]);
+  }
   ffi_cif interface;
   if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, types.size(), &ffi_type_sint32, types.data()) != FFI_OK)
     throw std::logic_error("libffi cannot call " + prototype.plan_name());

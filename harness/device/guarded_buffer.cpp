@@ -119,7 +119,8 @@ void GuardedBuffer::Prepare(bool zeroed) {
   cached_.clear();
   if (streamed_) {
     const auto [view, is_input] = allocation_.views[0];
-    const bool costly = !std::holds_alternative<Literal>(view->data) && !std::holds_alternative<BitRange>(view->data);
+    const bool costly = !std::holds_alternative<Literal>(view->data) && !std::holds_alternative<BitRange>(view->data) &&
+                        !std::holds_alternative<Patched>(view->data);
     if (is_input && !zeroed && costly && BytesOf(*view) <= kLargestCached)
       cached_ = Generate(view->data, Info(view->dtype), 0, Count(view->shape));
     return;

@@ -1,4 +1,5 @@
 #include "harness/device/handles.h"
+#include "harness/model/text.h"
 
 #include <algorithm>
 
@@ -16,7 +17,7 @@ AbiValue Handles::Make(const Create& create, const Destroy& destroy, Arguments..
   if (handle == nullptr) {
     refused_by_ = create.name;
   } else {
-    destroyers_.emplace_back([this, &destroy, handle] { device_.Release(destroy, handle); });
+    destroyers_.emplace_back(AbiPointer(handle), [this, &destroy, handle] { device_.Release(destroy, handle); });
   }
   return AbiPointer(handle);
 }
@@ -28,12 +29,15 @@ Handles::Handles(Device& device, const Call& call, std::span<const std::shared_p
     arguments_.push_back(tensor != nullptr ? MakeTensor(*tensor, *buffers[i], call.protocol.strides)
                                            : MakeAttribute(call.arguments[i], call.prototype().parameters()[i]));
   }
+  for (size_t i = 0; i < call.arguments.size() && refused_by_ == nullptr; ++i) {
+    if (const auto* list = std::get_if<TensorList>(&call.arguments[i])) arguments_[i] = MakeList(i, list->size);
+  }
   // A handle must hold copies, since callers pass temporaries.
   for (std::vector<int64_t>& values : temporaries_) std::ranges::fill(values, 0);
 }
 
 Handles::~Handles() {
-  for (const auto& destroy : destroyers_) destroy();
+  for (const auto& [handle, destroy] : destroyers_) destroy();
 }
 
 AbiValue Handles::MakeTensor(const Tensor& tensor, const GuardedBuffer& buffer, DenseStrides dense) {
@@ -43,6 +47,17 @@ AbiValue Handles::MakeTensor(const Tensor& tensor, const GuardedBuffer& buffer, 
   return Make(runtime.aclCreateTensor, runtime.aclDestroyTensor, Temporary(tensor.shape), tensor.shape.size(),
               static_cast<aclDataType>(tensor.dtype), strides, tensor.offset, static_cast<aclFormat>(tensor.format),
               Temporary(storage), storage.size(), buffer.Address());
+}
+
+// The list takes over its members.
+AbiValue Handles::MakeList(size_t position, size_t size) {
+  const std::span members = std::span(arguments_).subspan(position + 1, size);
+  const Runtime& runtime = device_.runtime();
+  const AbiValue list =
+      Make(runtime.aclCreateTensorList, runtime.aclDestroyTensorList,
+           reinterpret_cast<const aclTensor* const*>(Temporary({members.begin(), members.end()})), size);
+  if (refused_by_ == nullptr) std::erase_if(destroyers_, [&](const auto& own) { return Contains(members, own.first); });
+  return list;
 }
 
 AbiValue Handles::MakeAttribute(const Argument& attribute, const Parameter& parameter) {

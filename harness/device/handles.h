@@ -16,7 +16,8 @@ class Handles {
   Handles(const Handles&) = delete;
   ~Handles();
 
-  // In the order of the prototype, without the two pointers that receive phase 1's results.
+  // In the order of the prototype, with the members of lists, and without the two pointers that receive phase 1's
+  // results.
   const std::vector<AbiValue>& arguments() const { return arguments_; }
   aclTensor* TensorAt(size_t position) const { return std::bit_cast<aclTensor*>(arguments_[position]); }
   // The call that declined to make a handle, if one did. A library may turn a bad argument away that early.
@@ -26,13 +27,14 @@ class Handles {
   int64_t* Temporary(std::vector<int64_t> values);
   AbiValue MakeTensor(const Tensor& tensor, const GuardedBuffer& buffer, DenseStrides dense);
   AbiValue MakeAttribute(const Argument& attribute, const Parameter& parameter);
+  AbiValue MakeList(size_t position, size_t size);
   template <typename Create, typename Destroy, typename... Arguments>
   AbiValue Make(const Create& create, const Destroy& destroy, Arguments... arguments);
 
   Device& device_;
   std::vector<std::vector<int64_t>> temporaries_;  // the host memory that the handles were made from
   std::vector<AbiValue> arguments_;
-  std::vector<std::function<void()>> destroyers_;
+  std::vector<std::pair<AbiValue, std::function<void()>>> destroyers_;  // with their handles
   const char* refused_by_ = nullptr;
 };
 

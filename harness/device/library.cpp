@@ -73,10 +73,7 @@ void* Library::FindOperator(const std::string& name) {
 void Library::BindOperator(const Prototype& prototype) {
   for (const std::string& symbol : {prototype.name(), prototype.plan_name()}) entries_[symbol] = FindOperator(symbol);
   if (Entry(prototype.name()) == nullptr) return;
-  for (const Parameter& parameter : prototype.parameters()) {
-    needs_scalars_ |= parameter.kind == Parameter::Kind::kScalar;
-    needs_arrays_ |= parameter.kind == Parameter::Kind::kIntArray;
-  }
+  for (const Parameter& parameter : prototype.parameters()) needed_kinds_.insert(parameter.kind);
 }
 
 void Library::BindRuntime(bool foreign_executors) {
@@ -91,8 +88,9 @@ void Library::BindRuntime(bool foreign_executors) {
   Runtime& r = runtime_;
   bind(true, r.aclInit, r.aclFinalize, r.aclrtSetDevice, r.aclrtResetDevice, r.aclrtCreateStream, r.aclrtDestroyStream,
        r.aclrtSynchronizeStream, r.aclrtMalloc, r.aclrtFree, r.aclrtMemcpy, r.aclCreateTensor, r.aclDestroyTensor);
-  bind(needs_scalars_, r.aclCreateScalar, r.aclDestroyScalar);
-  bind(needs_arrays_, r.aclCreateIntArray, r.aclDestroyIntArray);
+  bind(needed_kinds_.contains(Parameter::Kind::kScalar), r.aclCreateScalar, r.aclDestroyScalar);
+  bind(needed_kinds_.contains(Parameter::Kind::kList), r.aclCreateTensorList, r.aclDestroyTensorList);
+  bind(needed_kinds_.contains(Parameter::Kind::kIntArray), r.aclCreateIntArray, r.aclDestroyIntArray);
   bind(false, r.aclrtGetSocName, r.aclGetRecentErrMsg, r.aclrtGetDeviceSatMode, r.aclrtGetMemInfo, r.aclrtMemcpyAsync);
   bind(false, r.aclrtCreateEvent, r.aclrtDestroyEvent, r.aclrtRecordEvent, r.aclrtStreamWaitEvent,
        r.aclrtSynchronizeEvent, r.aclrtEventElapsedTime, r.opconformTakeCounts, r.opconformTakeDiagnostic);

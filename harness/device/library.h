@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,8 @@ struct Runtime {
   OPCONFORM_SYMBOL(aclDestroyScalar);
   OPCONFORM_SYMBOL(aclCreateIntArray);
   OPCONFORM_SYMBOL(aclDestroyIntArray);
+  OPCONFORM_SYMBOL(aclCreateTensorList);
+  OPCONFORM_SYMBOL(aclDestroyTensorList);
   // Optional.
   OPCONFORM_SYMBOL(aclrtGetSocName);
   OPCONFORM_SYMBOL(aclGetRecentErrMsg);
@@ -101,8 +104,7 @@ class Library {
   Runtime runtime_;
   std::map<std::string, void*> entries_;
   std::map<std::string, std::string> origins_;
-  bool needs_scalars_ = false;
-  bool needs_arrays_ = false;
+  std::set<Parameter::Kind> needed_kinds_;
 };
 
 }  // namespace opconform::harness

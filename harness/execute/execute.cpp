@@ -24,6 +24,10 @@ using enum Verb;
 // It is slow, since it loads code and takes page faults.
 constexpr int64_t kPreemptionsOfAFirstCall = 100;
 
+bool NumbersItsTensors(const Call& call) {
+  return call.prototype().tensors().size() + call.prototype().attributes().size() == call.arguments.size();
+}
+
 class Interpreter {
  public:
   Interpreter(Device& device, const Case& test_case, Judgement& judgement)
@@ -67,6 +71,8 @@ class Interpreter {
         (judgement_.criteria().hardware || !CanGuardPages(device_)))
       return Omission{"device memory is not the host's, so it can have no guard pages", Excuse::kNoGuardPages};
     if (action.verb == kFeed) return first_missing(r.aclrtMemcpyAsync);
+    if (action.verb == kRebind && !NumbersItsTensors(case_.steps[action.step]))
+      return Omission{"no page says how tensors are numbered beside a list or a null one", Excuse::kOptionalCall};
     if (action.verb == kRebind) return first_missing(r.aclSetInputTensorAddr, r.aclSetOutputTensorAddr);
     if (action.verb == kPlanRepeatable || action.verb == kDestroySpent || (loops && protocol.RepeatsExecutor()))
       return first_missing(r.aclSetAclOpExecutorRepeatable, r.aclDestroyAclOpExecutor);

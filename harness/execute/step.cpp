@@ -74,7 +74,8 @@ bool Step::HasExecutor() const { return executor_ != nullptr && workspace_size_ 
 
 // Running a call that should have been refused could take a real device down, and would tell nothing more.
 bool Step::MayLaunch(const Reply& plan) const {
-  return plan.status == kStatusSuccess && RequiredRefusal(rules_) == nullptr && HasExecutor();
+  return plan.status == kStatusSuccess && RequiredRefusal(rules_) == nullptr && !HasNullArgument(call_) &&
+         HasExecutor();
 }
 
 // Returns whether the call may be launched.
@@ -266,14 +267,15 @@ void Step::CheckValues(ResultComparer* comparer) {
                                             std::vector<bool>(Count(call_.Output()->shape))});
   }
   // The library is judged against the oracle as ever. A golden vector tests the oracle, on this build and machine.
-  if (call_.golden && LiteralOf(Info(call_.Output()->dtype), checker.Reference(call_, result.inputs)) != *call_.golden)
+  if (call_.golden &&
+      LiteralOf(Info(call_.Output()->dtype), checker.RoundedResult(call_, result.inputs, 0)) != *call_.golden)
     judgement_.Omit("the oracle disagrees with a golden vector, so this build of opconform cannot be trusted", {});
   const size_t violations = judgement_.outcome().violations.size();
   checker.Check(result, judgement_);
   // A wrong result may be work that is waiting on another stream, and would go on to corrupt later cases. It is not
   // compared, since it would only be reported again for differing from a right one.
   if (judgement_.outcome().violations.size() > violations) return device_.Drain();
-  if (comparer == nullptr) return;
+  if (comparer == nullptr || !call_.op->contract().IsDeterministic(call_, judgement_.criteria().product)) return;
   if (loop_ && !AreSame(loop_->first.outputs, loop_->last.outputs))
     comparer->Add(index_, FirstResultOfLoop(), judgement_);
   comparer->Add(index_, result, judgement_);

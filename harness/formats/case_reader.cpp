@@ -50,6 +50,16 @@ Literal ReadLiteral(const Field& field, const DTypeInfo& type, uint64_t (*read)(
 Data ReadData(const Field& field, const Tensor& tensor) {
   const DTypeInfo& type = Info(tensor.dtype);
   if (const auto file = field.Find("file")) return field.AllowOnly({"file"}), ReadTensorFile(*file, tensor);
+  if (const auto patches = field.Find("patches")) {
+    field.AllowOnly({"bits", "patches"});
+    Patched patched{ReadLiteral(field.Get("bits"), type, ReadPart)};
+    for (const Field& patch : patches->Items()) {
+      const std::vector<Field> pair = patch.Items();
+      if (pair.size() != 2) patch.Expected("the number of a part, and its bits");
+      patched.patches[ReadBetween(pair[0], 0, kMaxBufferBytes)] = ReadPart(pair[1], type);
+    }
+    return patched;
+  }
   if (const auto bits = field.Find("bits")) return field.AllowOnly({"bits"}), ReadLiteral(*bits, type, ReadPart);
   if (const auto values = field.Find("values"))
     return field.AllowOnly({"values"}), ReadLiteral(*values, type, ReadValue);
@@ -83,6 +93,8 @@ Tensor ReadTensor(const Field& field) {
 }
 
 Scalar ReadScalar(const Field& field, const Parameter& parameter) {
+  if (parameter.role == Parameter::Role::kDType && !field.Is(Node::Kind::kMap))
+    return {DType::kInt32, static_cast<uint32_t>(field.Dtype())};
   if (field.Is(Node::Kind::kMap)) {
     field.AllowOnly({"dtype", "bits", "value"});
     const DType dtype = field.Get("dtype").Dtype();
@@ -113,17 +125,42 @@ Protocol ReadProtocol(const Field& field) {
   return protocol;
 }
 
+// A list that is null still has members, which a step gives as "members".
+std::vector<Field> MembersOf(const Field& list) {
+  std::vector<Field> members = ItemsUpTo(list.Is(Node::Kind::kMap) ? list.Get("members") : list, kLongestTensorList);
+  if (members.empty()) list.Expected("a list of at least one tensor");
+  return members;
+}
+
+size_t ListLength(const Field& field, const Operator& op) {
+  std::optional<size_t> length;
+  for (const Parameter& parameter : op.signature().parameters) {
+    const std::optional<Field> list = parameter.is_list ? field.Find(parameter.name) : std::nullopt;
+    if (!list) continue;
+    if (MembersOf(*list).size() != length.value_or(MembersOf(*list).size())) list->Fail("the lists differ in length");
+    length = MembersOf(*list).size();
+  }
+  return length.value_or(kUsualListLength);
+}
+
 // The outputs that are left out are worked out from the rest, which must be valid first.
 void ReadArguments(const Field& field, Call& call) {
   const std::vector<Parameter>& parameters = call.prototype().parameters();
   std::vector<size_t> left_out;
+  std::vector<Field> members;
   for (size_t i = 0; i < parameters.size(); ++i) {
-    if (const auto given = field.FindEvenNull(parameters[i].name)) {
-      call.arguments[i] = ReadArgument(*given, parameters[i]);
-    } else if (parameters[i].kind == Parameter::Kind::kOutput) {
-      left_out.push_back(i);
+    const Parameter& declared = call.op->signature().parameters[parameters[i].declared];
+    const std::optional<Field> given = field.FindEvenNull(declared.name);
+    if (!given && declared.kind != Parameter::Kind::kOutput) field.Fail(fmt::format("'{}' is missing", declared.name));
+    if (parameters[i].kind == Parameter::Kind::kList) {
+      if (given) members = MembersOf(*given);
+      if (given && given->Is(Node::Kind::kMap)) call.arguments[i] = {};
+    } else if (given) {
+      call.arguments[i] =
+          parameters[i].member ? ReadTensor(members[*parameters[i].member]) : ReadArgument(*given, parameters[i]);
     } else {
-      field.Fail(fmt::format("'{}' is missing", parameters[i].name));
+      left_out.push_back(i);
+      if (parameters[i].member || parameters[i].is_optional) call.arguments[i] = Tensor();
     }
   }
   ValidateAt(call, field);
@@ -184,7 +221,7 @@ void ValidateAt(const Call& call, const Field& where) {
 Call ReadCall(const Field& field, const Catalogue& catalogue) {
   const Operator& op = ReadOperator(field.Get("operator"), catalogue);
   std::vector<std::string_view> keys = {"operator", "in_place", "protocol", "vendor_inputs", "golden"};
-  for (const Parameter& parameter : op.prototype().parameters()) keys.push_back(parameter.name);
+  for (const Parameter& parameter : op.signature().parameters) keys.push_back(parameter.name);
   field.AllowOnly(keys);
 
   const bool in_place = field.Find("in_place") && field.Get("in_place").Bool();
@@ -193,7 +230,7 @@ Call ReadCall(const Field& field, const Catalogue& catalogue) {
     const std::string& name = op.prototype().parameters()[output].name;
     if (in_place && field.Find(name)) field.Fail("an in-place call has no " + name);
   }
-  Call call = NullCall(op, in_place);
+  Call call = NullCall(op, in_place, ListLength(field, op));
   if (const auto protocol = field.Find("protocol")) call.protocol = ReadProtocol(*protocol);
   if (const auto vendor_inputs = field.Find("vendor_inputs")) call.vendor_inputs = vendor_inputs->Bool();
   ReadArguments(field, call);

@@ -29,6 +29,11 @@ Json PartsJson(const Literal& literal, const DTypeInfo& type) {
 
 Json DataJson(const Data& data, const DTypeInfo& type) {
   if (const auto* literal = std::get_if<Literal>(&data)) return {{"bits", PartsJson(*literal, type)}};
+  if (const auto* patched = std::get_if<Patched>(&data)) {
+    Json patches = Json::array();
+    for (const auto& [part, bits] : patched->patches) patches.push_back({part, PartsJson({{bits}}, type)[0]});
+    return {{"bits", PartsJson(patched->base, type)}, {"patches", patches}};
+  }
   if (const auto* range = std::get_if<BitRange>(&data)) {
     return {{"recipe", "range"}, {"first", HexPart(type, range->first)}, {"step", HexPart(type, range->step)}};
   }
@@ -58,6 +63,7 @@ Json ArgumentJson(const Argument& argument, const Parameter& parameter, bool wit
   if (const auto* array = std::get_if<IntArray>(&argument)) return *array;
   const auto* scalar = std::get_if<Scalar>(&argument);
   if (scalar == nullptr) return nullptr;
+  if (parameter.role == Parameter::Role::kDType) return DTypeJson(static_cast<DType>(scalar->bits));
   if (!parameter.IsPointer() && scalar->dtype == DType::kInt64) return static_cast<int64_t>(scalar->bits);
   return {{"dtype", DTypeJson(scalar->dtype)}, {"bits", HexPart(Info(scalar->dtype), scalar->bits)}};
 }
@@ -100,8 +106,17 @@ std::string CallText(const Call& call, bool with_data) {
   Json json = {{"operator", call.op->name()}};
   if (call.in_place) json["in_place"] = true;
   const std::vector<Parameter>& parameters = call.prototype().parameters();
-  for (size_t i = 0; i < parameters.size(); ++i)
-    json[parameters[i].name] = ArgumentJson(call.arguments[i], parameters[i], with_data);
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    Json& own = json[call.op->signature().parameters[parameters[i].declared].name];
+    Json argument = ArgumentJson(call.arguments[i], parameters[i], with_data);
+    if (parameters[i].member) {
+      (own.is_object() ? own["members"] : own).push_back(std::move(argument));
+    } else if (parameters[i].kind == Parameter::Kind::kList) {
+      own = std::holds_alternative<TensorList>(call.arguments[i]) ? Json::array() : Json::object();
+    } else {
+      own = std::move(argument);
+    }
+  }
   case_schema::ForEachSetting(call.protocol, [&](const char* key, auto setting, const auto& names) {
     if (static_cast<size_t>(setting) != 0) json["protocol"][key] = names[static_cast<size_t>(setting)];
   });

@@ -57,10 +57,10 @@ std::pair<std::string, std::string> Cell(const DTypeInfo& type, const Bytes& ele
           Join(element.parts, ", ", [&](uint64_t bits) { return Decimal(type, bits); })};
 }
 
-std::string VectorsText(const Operator& op, const Call& call) {
+std::string VectorsText(const Call& call) {
   const DTypeInfo& input_type = Info(call.Input()->dtype);
   const Bytes input = Generate(call.Input()->data, input_type, 0, Count(call.Input()->shape));
-  const Bytes output = op.checker().Reference(call, std::array{ReaderOf(input, input_type.Size())});
+  const Bytes output = RoundedResultOf(call, {input});
   const std::string attributes = DescribeAttributes(call);
   std::string text = fmt::format("\n# {}{}{}\n{}{}\n", input_type.name, attributes.empty() ? "" : ", ", attributes,
                                  kCallPrefix, CallText(call, false));
@@ -91,8 +91,7 @@ std::vector<Case> GoldenCases(const Operator& op, const Catalogue& catalogue) {
 }
 
 std::string GoldenText(const Operator& op) {
-  return std::string(kHeader) +
-         Join(op.cases().GoldenCalls(op), "", [&](const Call& call) { return VectorsText(op, call); });
+  return std::string(kHeader) + Join(op.cases().GoldenCalls(op), "", VectorsText);
 }
 
 }  // namespace opconform::harness

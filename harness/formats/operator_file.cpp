@@ -6,12 +6,13 @@
 #include "harness/formats/json.h"
 #include "harness/formats/kernel_definition.h"
 #include "harness/formats/names.h"
+#include "harness/formats/operator_axes.h"
 #include "harness/formats/operator_rules.h"
 #include "harness/formats/prototype_reader.h"
 #include "harness/model/error.h"
 #include "harness/model/text.h"
 #include "harness/operators/built_in.h"
-#include "harness/operators/elementwise/described.h"
+#include "harness/operators/elementwise/elementwise.h"
 #include "shipped_operators.h"
 
 namespace opconform::harness {
@@ -56,47 +57,65 @@ bool HasComplex(const std::vector<DType>& dtypes) {
 
 class EntryReader {
  public:
-  explicit EntryReader(const Field& entry) : entry_(entry) {}
+  EntryReader(const Field& entry, Origin origin) : entry_(entry), origin_(origin) {}
 
   std::shared_ptr<const Operator> Read() && {
-    entry_.AllowOnly(WithRuleKeys({"name", "api", "in_place_api", "prototype", "dtypes", "dtypes_on", "formula",
-                                   "integer_formula", "ulp", "ulp_16_bit", "ulp_complex", "error_scale", "hard_inputs",
-                                   "attributes", "products", "broadcasts", "overrides", "page"}));
-    ReadSignature();
+    const bool names_axes =
+        entry_.Find("reference") || (entry_.Find("prototype") && NamesAxes(entry_.Get("prototype")));
+    std::vector<std::string_view> keys = {"name",       "api",      "in_place_api", "prototype",  "dtypes",
+                                          "dtypes_on",  "formula",  "ulp",          "ulp_16_bit", "ulp_complex",
+                                          "attributes", "products", "broadcasts",   "overrides",  "page"};
+    if (names_axes) keys.insert(keys.end(), kAxisKeys.begin(), kAxisKeys.end());
+    if (!names_axes) keys.insert(keys.end(), {"integer_formula", "error_scale", "hard_inputs"});
+    entry_.AllowOnly(WithRuleKeys(keys, names_axes));
+    ReadSignature(names_axes);
     ReadAttributes();
     ReadDTypes();
-    ReadFormulas();
+    if (!names_axes) ReadFormulas();
+    const auto ulps = [&](const char* key) { return ReadUlps(entry_.Get(entry_.Find(key) ? key : "ulp")); };
+    description_.opencl = {.wide = ulps("ulp"), .narrow = ulps("ulp_16_bit"), .complex = ulps("ulp_complex")};
     ReadRules();
+    const std::vector<double> hints = ReadNumbers(entry_.Find("hard_inputs"));
+    if (names_axes) ReadAxisKeys(entry_, patterns_, TakesComplexInputs(), origin_, description_);
     try {
-      return MakeDescribed(std::move(description_), ReadNumbers(entry_.Find("hard_inputs")));
+      return names_axes ? MakeTensorOperator(std::move(description_)) : MakeDescribed(std::move(description_), hints);
     } catch (const InputError& error) {
       entry_.Fail(error.what());
     }
   }
 
  private:
-  void ReadSignature() {
+  void ReadSignature(bool names_axes) {
     using enum Product;
     Signature& signature = description_.signature;
     signature = {.name = ReadIdentifier(entry_.Get("name")),
                  .api = ReadIdentifier(entry_.Get("api")),
-                 .parameters = ReadParameters(entry_.Get("prototype")),
+                 .parameters = names_axes ? ReadShapedParameters(entry_.Get("prototype"), patterns_)
+                                          : ReadParameters(entry_.Get("prototype")),
                  .products = {kAscend950, kAtlasA3, kAtlasA2, kAtlas200I, kAtlasInference, kAtlasTraining},
-                 .description = CompactJson(entry_.node())};
+                 .description = CompactJson(entry_.node()),
+                 .names_axes = names_axes};
     if (Fold(signature.name) == "all") entry_.Get("name").Fail("'all' stands for every operator; choose another name");
     if (const auto api = entry_.Find("in_place_api")) {
       signature.in_place_api = ReadIdentifier(*api);
       if (Fold(signature.in_place_api) == Fold(signature.api)) api->Fail("must differ from 'api'");
     }
     for (const Parameter& parameter : signature.parameters) {
-      if (parameter.IsWritten()) output_ = parameter.name;
-      if (!parameter.IsWritten())
+      if (parameter.IsWritten()) outputs_.push_back(parameter.IsRead() ? "" : parameter.name);
+      if (parameter.kind != Parameter::Kind::kOutput)
         (parameter.IsTensor() ? variables_.inputs : variables_.attributes).push_back(parameter.name);
     }
     if (const auto products = entry_.Find("products")) signature.products = ReadProducts(*products);
     if (const auto page = entry_.Find("page")) signature.page = page->Text();
     const auto broadcasts = entry_.Find("broadcasts");
-    signature.broadcasts = variables_.inputs.size() > 1 && (!broadcasts || broadcasts->Bool());
+    // Tensors that were given no axes are broadcast, as those of an element-wise formula are.
+    const bool is_broadcast = broadcasts ? broadcasts->Bool() : !NamesAxes(entry_.Get("prototype"));
+    (names_axes ? description_.broadcasts : signature.broadcasts) = variables_.inputs.size() > 1 && is_broadcast;
+    const auto varies = [](const Parameter& parameter) { return parameter.is_list || parameter.is_optional; };
+    if (!signature.in_place_api.empty() &&
+        (outputs_.size() > 1 || outputs_[0].empty() || std::ranges::any_of(signature.parameters, varies)))
+      entry_.Get("in_place_api")
+          .Fail("needs one 'out', and no list or optional tensor; describe that form by itself, with 'inout'");
   }
 
   void ReadAttributes() {
@@ -107,17 +126,13 @@ class EntryReader {
       AttributeDescription& attribute = description_.attributes.emplace_back();
       const std::optional<Field> field = all ? all->Find(parameter.name) : std::nullopt;
       if (!field) continue;
-      field->AllowOnly({"range", "values", "cast", "if_null", "promotes", "default"});
+      if (parameter.kind == Parameter::Kind::kIntArray) field->AllowOnly({"if_empty", "default"});
+      if (parameter.kind != Parameter::Kind::kIntArray)
+        field->AllowOnly({"range", "values", "cast", "if_null", "promotes", "default"});
       if (const auto usual = field->Find("default")) parameter.default_value = usual->FiniteNumber();
       if (const auto promotes = field->Find("promotes")) attribute.promotes = promotes->Bool();
       attribute.values = ReadNumbers(field->Find("values"));
-      if (const auto range = field->Find("range")) {
-        const std::vector<Field> ends = range->Items();
-        if (ends.size() != 2 || !(ends[0].Number() <= ends[1].Number()) || ends[0].Number() == HUGE_VAL ||
-            ends[1].Number() == -HUGE_VAL)
-          range->Expected(R"(the lowest and the highest value, as in [0, "inf"])");
-        attribute.range = {ends[0].Number(), ends[1].Number()};
-      }
+      if (const auto range = field->Find("range")) attribute.range = ReadValueRange(*range);
       if (const auto cast = field->Find("cast")) {
         attribute.cast = cast->Dtype();
         if (Info(*attribute.cast).kind != NumberKind::kReal) cast->Expected("a floating dtype");
@@ -134,7 +149,10 @@ class EntryReader {
   void ReadLists(const Field& field, const char* other_key, DTypeLists& lists) const {
     std::vector<std::string_view> keys = {"inputs", "in_place"};
     for (const Parameter& parameter : description_.signature.parameters) {
-      if (parameter.IsTensor() || (parameter.IsPointer() && other_key == nullptr)) keys.emplace_back(parameter.name);
+      if (parameter.IsTensor() ||
+          ((parameter.kind == Parameter::Kind::kScalar || parameter.role == Parameter::Role::kDType) &&
+           other_key == nullptr))
+        keys.emplace_back(parameter.name);
     }
     if (other_key != nullptr) keys.emplace_back(other_key);
     field.AllowOnly(keys);
@@ -144,9 +162,14 @@ class EntryReader {
       const std::optional<Field> own = field.Find(name) ? field.Find(name) : field.Find("inputs");
       if (own || lists.inputs[i].empty()) lists.inputs[i] = ReadDTypeList(own ? *own : field.Get(name));
     }
-    if (field.Find(output_) || lists.outputs.empty()) lists.outputs = ReadDTypeList(field.Get(output_));
+    lists.outputs.resize(outputs_.size());
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      if (outputs_[i].empty()) lists.outputs[i] = lists.inputs[0];
+      if (!outputs_[i].empty() && (field.Find(outputs_[i]) || lists.outputs[i].empty()))
+        lists.outputs[i] = ReadDTypeList(field.Get(outputs_[i]));
+    }
     lists.in_place = lists.inputs[0];
-    std::erase_if(lists.in_place, [&](DType dtype) { return !Contains(lists.outputs, dtype); });
+    std::erase_if(lists.in_place, [&](DType dtype) { return !Contains(lists.outputs[0], dtype); });
     if (const auto in_place = field.Find("in_place")) lists.in_place = ReadDTypeList(*in_place);
   }
 
@@ -159,6 +182,9 @@ class EntryReader {
     for (size_t i = 0; i < variables_.attributes.size(); ++i) {
       if (const auto list = field.Find(variables_.attributes[i]))
         description_.attributes[i].dtypes = ReadDTypeList(*list);
+    }
+    for (const Parameter& parameter : description_.signature.parameters) {
+      if (parameter.role == Parameter::Role::kDType) field.Get(parameter.name);
     }
     for (const Field& other : ItemsUpTo(entry_.Find("dtypes_on"), kMaxValuesOfAnOperator)) {
       DTypeLists lists = description_.dtypes;
@@ -196,39 +222,42 @@ class EntryReader {
         integers->Expected("a formula that gives whole numbers, such as trunc(self / 2)");
     }
     oracle::Variables more = variables_;
-    more.attributes.push_back(output_);
+    more.attributes.push_back(outputs_[0]);
     if (const auto scale = entry_.Find("error_scale"))
       description_.formulas.error_scale = ReadFormula(*scale, more).parts[0];
-
-    const auto ulps = [&](const char* key) { return ReadUlps(entry_.Get(entry_.Find(key) ? key : "ulp")); };
-    description_.opencl = {.wide = ulps("ulp"), .narrow = ulps("ulp_16_bit"), .complex = ulps("ulp_complex")};
   }
 
   void ReadRules() {
-    ElementwiseRules& chosen = description_.rules;
-    chosen = UnstatedRules();
-    ReadRuleKeys(entry_, variables_, output_, false)(chosen);
+    CallRules& chosen = description_.rules;
+    const bool names_axes = description_.signature.names_axes;
+    chosen = UnstatedRules(names_axes);
+    ReadRuleKeys(entry_, description_.signature, variables_, !names_axes)(chosen);
     if (chosen.ranks) std::tie(description_.signature.min_rank, description_.signature.max_rank) = *chosen.ranks;
 
     for (const Field& field : ItemsUpTo(entry_.Find("overrides"), kMaxValuesOfAnOperator)) {
-      field.AllowOnly(WithRuleKeys({"in_place", "products", "dtypes", "offered"}));
+      field.AllowOnly(WithRuleKeys({"in_place", "products", "dtypes", "when", "offered"}, names_axes));
       RuleOverride& other = description_.overrides.emplace_back();
       if (const auto in_place = field.Find("in_place")) other.in_place = in_place->Bool();
       if (const auto products = field.Find("products")) other.products = ReadProducts(*products);
       if (const auto dtypes = field.Find("dtypes")) other.dtypes = ReadDTypeList(*dtypes);
-      if (!other.in_place && other.products.empty() && other.dtypes.empty())
-        field.Fail("has no 'in_place', 'products' or 'dtypes' to say which calls it is for");
+      if (const auto when = field.Find("when"))
+        other.when = ReadCondition(*when, {.attributes = variables_.attributes}, "mode == 2");
+      if (!other.in_place && other.products.empty() && other.dtypes.empty() && !other.when)
+        field.Fail("has no 'in_place', 'products', 'dtypes' or 'when' to say which calls it is for");
       const auto is_complex = [](DType dtype) { return Info(dtype).Parts() == 2; };
       if (field.Find("domain") && HasComplex(other.dtypes) && !std::ranges::all_of(other.dtypes, is_complex))
         field.Get("dtypes").Fail("a domain is for real dtypes or for complex ones, not for both");
-      other.apply = ReadRuleKeys(field, variables_, output_, HasComplex(other.dtypes));
+      other.apply = ReadRuleKeys(field, description_.signature,
+                                 {variables_.inputs, variables_.attributes, HasComplex(other.dtypes)});
     }
   }
 
   const Field& entry_;
-  ElementwiseDescription description_{};
+  Origin origin_;
+  TensorDescription description_{};  // of which an element-wise operator uses only the base
+  std::vector<PatternText> patterns_;
   oracle::Variables variables_;
-  std::string output_;
+  std::vector<std::string> outputs_;  // empty for one that is an input too
 };
 
 }  // namespace
@@ -236,7 +265,7 @@ class EntryReader {
 void ReadOperatorList(const Field& list, Origin origin, Catalogue& catalogue) {
   for (const Field& entry : ItemsUpTo(list, kMaxOperators)) {
     const std::shared_ptr<const Operator> op =
-        entry.Find("rows") ? MakeDefined(ReadKernelDefinition(entry)) : EntryReader(entry).Read();
+        entry.Find("rows") ? MakeDefined(ReadKernelDefinition(entry)) : EntryReader(entry, origin).Read();
     try {
       catalogue.Add(op, origin);
     } catch (const InputError& error) {

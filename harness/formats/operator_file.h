@@ -1,4 +1,4 @@
-// Element-wise operators as data; docs/operators.md describes the file.
+// Operators as data; docs/operators.md describes the file.
 #pragma once
 
 #include <string>

@@ -7,20 +7,24 @@
 #include <vector>
 
 #include "harness/formats/field.h"
-#include "harness/operators/elementwise/elementwise.h"
+#include "harness/operators/described/description.h"
 
 namespace opconform::harness {
 
 oracle::Formula ReadFormula(const Field& field, const oracle::Variables& variables);
 
+Interval ReadValueRange(const Field& field);
+oracle::Function ReadCondition(const Field& field, const oracle::Variables& variables, const char* example);
+
 // The rules of a description that has none of the keys.
-ElementwiseRules UnstatedRules();
+CallRules UnstatedRules(bool names_axes);
 
 // The given keys and these, for Field::AllowOnly.
-std::vector<std::string_view> WithRuleKeys(std::vector<std::string_view> keys);
+std::vector<std::string_view> WithRuleKeys(std::vector<std::string_view> keys, bool names_axes);
 
 // Returns what sets the rules of each key that is present, and leaves the others.
-std::function<void(ElementwiseRules&)> ReadRuleKeys(const Field& field, const oracle::Variables& variables,
-                                                    const std::string& output, bool has_complex_domain);
+// `reads_valid` is false where that condition may use the lengths of axes.
+std::function<void(CallRules&)> ReadRuleKeys(const Field& field, const Signature& signature,
+                                             const oracle::Variables& variables, bool reads_valid = true);
 
 }  // namespace opconform::harness

@@ -53,6 +53,8 @@ std::string DTypeConstant(DType dtype) {
 }
 
 std::string CType(const Parameter& parameter) {
+  if (parameter.is_list) return "const aclTensorList*";
+  if (parameter.role == Parameter::Role::kDType) return "aclDataType";
   if (parameter.IsTensor()) return parameter.IsWritten() ? "aclTensor*" : "const aclTensor*";
   if (parameter.IsPointer())
     return parameter.kind == Parameter::Kind::kScalar ? "const aclScalar*" : "const aclIntArray*";
@@ -65,11 +67,13 @@ std::string Declarations(const Call& call) {
   const std::string& header = call.op->signature().header;
   if (!header.empty()) return fmt::format("#include \"{}\"", header);
   const Prototype& prototype = call.prototype();
+  std::vector<Parameter> parameters = prototype.parameters();
+  std::erase_if(parameters, [](const Parameter& parameter) { return parameter.member.has_value(); });
   return fmt::format(
       "#include \"aclnn/aclnn_base.h\"\n"
       "extern \"C\" aclnnStatus {}({}, uint64_t*, aclOpExecutor**);\n"
       "extern \"C\" aclnnStatus {}(void*, uint64_t, aclOpExecutor*, aclrtStream);",
-      prototype.plan_name(), Join(prototype.parameters(), ", ", CType), prototype.name());
+      prototype.plan_name(), Join(parameters, ", ", CType), prototype.name());
 }
 
 // The Mustache library leaves a blank line where a tag stood alone on one, so those lines are joined to the next.
@@ -244,9 +248,15 @@ class Writer {
     const int64_t count = Count(tensor.shape);
     Data data = tensor.data;
     if (count > 0 && count * type.Parts() <= kListedParts) data = LiteralOf(type, Generate(data, type, 0, count));
-    if (const auto* literal = std::get_if<Literal>(&data)) {
-      return fmt::format("Listed({{{}}})",
-                         Join(literal->parts, ", ", [&](uint64_t bits) { return HexPart(type, bits); }));
+    const auto hex = [&](uint64_t bits) { return HexPart(type, bits); };
+    const auto listed = [&](const Literal& literal) {
+      return fmt::format("Listed({{{}}})", Join(literal.parts, ", ", hex));
+    };
+    if (const auto* literal = std::get_if<Literal>(&data)) return listed(*literal);
+    if (const auto* patched = std::get_if<Patched>(&data)) {
+      helpers_.insert("patched");
+      const auto text = [&](const auto& patch) { return fmt::format("{{{}, {}}}", patch.first, hex(patch.second)); };
+      return fmt::format("Patched({}, {{{}}})", listed(patched->base), Join(patched->patches, ", ", text));
     }
     const auto lambda = [&](const std::string& bits) {
       return fmt::format("[](uint64_t i) {{ return {}{}; }}", bits, type.kind == NumberKind::kBool ? " & 1" : "");
@@ -296,7 +306,8 @@ class Writer {
   }
 
   static std::string Variable(const Parameter& parameter, int step) {
-    return fmt::format("{}_{}", parameter.name, step);
+    if (!parameter.member) return fmt::format("{}_{}", parameter.name, step);
+    return fmt::format("member_{}_{}_{}", parameter.declared, *parameter.member, step);
   }
 
   void CreateTensor(int step, size_t position, bool zeroed) {
@@ -339,6 +350,14 @@ class Writer {
       }
     }
     if (in_arena) Line("}}");
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      const auto* list = std::get_if<TensorList>(&call.arguments[i]);
+      if (list == nullptr) continue;
+      const auto address = [&](const Parameter& member) { return "&" + Variable(member, step); };
+      Line("AddList(s[{}], &{}, {{{}}});", step, Declare("aclTensorList*", Variable(ParameterAt(call, i), step)),
+           Join(std::span(call.prototype().parameters()).subspan(i + 1, list->size), ", ", address));
+      helpers_.insert("list");
+    }
   }
 
   static std::string ArgumentText(const Argument& argument, const Parameter& parameter, int step) {
@@ -346,6 +365,7 @@ class Writer {
     if (parameter.IsPointer()) return Variable(parameter, step);
     const Scalar& value = std::get<Scalar>(argument);
     const DTypeInfo& type = Info(value.dtype);
+    if (parameter.role == Parameter::Role::kDType) return DTypeConstant(static_cast<DType>(value.bits));
     if (type.IsFloating()) return Number(value.Value());
     return fmt::format("{}int{}_t({:#x}u)", type.is_signed ? "" : "u", 8 * type.part_size, value.bits);
   }
@@ -354,15 +374,17 @@ class Writer {
     const int step = action.step;
     const Call& call = case_.steps[step];
     std::vector<std::string> arguments;
-    for (const Parameter& parameter : call.prototype().parameters())
-      arguments.push_back(ArgumentText(call.arguments[arguments.size()], parameter, step));
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      if (!ParameterAt(call, i).member)
+        arguments.push_back(ArgumentText(call.arguments[i], ParameterAt(call, i), step));
+    }
     arguments.push_back(action.misuse == Misuse::kNullSizePointer ? "nullptr"
                                                                   : fmt::format("&s[{}].workspace_size", step));
     arguments.push_back(action.misuse == Misuse::kNullExecutorPointer ? "nullptr"
                                                                       : fmt::format("&s[{}].executor", step));
     Line("if (MayPlan(s[{0}])) s[{0}].status = {1}({2});", step, call.prototype().plan_name(), Join(arguments, ", "));
     // A call that should have been refused is never launched.
-    if (RequiredRefusal(Review(call, product_)) != nullptr) return;
+    if (RequiredRefusal(Review(call, product_)) != nullptr || HasNullArgument(call)) return;
     Line("AllocateWorkspace(s[{}]);", step);
     if (action.verb != Verb::kPlanRepeatable) return;
     helpers_.insert("repeatable");
@@ -400,6 +422,7 @@ std::string Reproducer(const Case& test_case, const Violation& violation, Produc
   data.set("runs", std::to_string(test_case.new_process ? 1 : runs));
   if (violation.symptom == symptoms::kModeChanged) data.set("modes", true);
   data.set("step", std::to_string(violation.step));
+  data.set("output", std::to_string(claim.output));
   for (const std::string& helper : writer.helpers()) data.set(helper, true);
   if (!claim.probe.empty()) {
     data.set(claim.probe, true);

@@ -193,18 +193,23 @@ CallChoices ForTensor(const CallChoices& choices, size_t number) {
 
 }  // namespace
 
-Call BuildCall(const CallChoices& choices, const Overload& overload, std::span<const uint64_t> hard, Product product) {
+Call BuildCall(const CallChoices& choices, const Overload& overload, std::span<const uint64_t> hard, Product product,
+               ChoiceReader* binding) {
   const Signature& signature = overload.op->signature();
-  const Prototype& prototype = overload.prototype();
   const Shape shape = BuildShape(choices.shape, signature);
   Call call = overload.Sample(shape, choices.variant.value);
   const int64_t width = shape.empty() ? 1 : std::max<int64_t>(shape.back(), 1);
-  for (size_t i = 0; i < prototype.attributes().size(); ++i) {
-    BuildAttribute(choices.attributes[i % choices.attributes.size()], prototype.parameters()[prototype.attributes()[i]],
-                   width, call.Attribute(i));
+  for (size_t i = 0; i < call.prototype().attributes().size(); ++i) {
+    const Parameter& parameter = ParameterAt(call, call.prototype().attributes()[i]);
+    // Stored corpora give the numbered operators their arrays here.
+    if (parameter.role == Parameter::Role::kData || signature.corpus_index)
+      BuildAttribute(choices.attributes[i % choices.attributes.size()], parameter, width, call.Attribute(i));
   }
+  if (binding != nullptr) call = overload.op->cases().Rebound(std::move(call), *binding);
   SetDefaultOutputs(call);
-  for (size_t i = 0; i < prototype.outputs().size() && !call.in_place; ++i) {
+  const Prototype& prototype = call.prototype();
+  for (size_t i = 0; i < prototype.outputs().size(); ++i) {
+    if (prototype.parameters()[prototype.outputs()[i]].IsRead()) continue;
     const CallChoices own = ForTensor(choices, i);
     Tensor& output = *call.Output(i);
     if (own.cast.OneIn(3)) {
@@ -216,8 +221,9 @@ Call BuildCall(const CallChoices& choices, const Overload& overload, std::span<c
   for (size_t i = 0; i < prototype.inputs().size(); ++i) {
     const CallChoices own = ForTensor(choices, i);
     Tensor& input = *call.Input(i);
-    const bool written = &input == call.Output();
-    if (input.dtype == overload.dtype) input.data = BuildData(own, input, hard);
+    const Parameter& parameter = prototype.parameters()[prototype.inputs()[i]];
+    const bool written = parameter.IsWritten();
+    if (input.dtype == overload.dtype && !parameter.is_bounded) input.data = BuildData(own, input, hard);
     if (signature.broadcasts && !written && own.broadcast.OneIn(3)) Broadcast(own, input.shape);
     BuildView(own.input, written, input);
   }

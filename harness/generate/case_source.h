@@ -1,19 +1,24 @@
 // Which calls of an operator are worth trying. The families and the grammar vary what it gives.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "harness/model/operator.h"
 
 namespace opconform::harness {
 
+class ChoiceReader;
 class Suite;
+
+using CallEdit = std::function<void(Call&)>;
 
 class CaseSource {
  public:
   virtual ~CaseSource() = default;
 
-  // A call with data and attributes that make a misplaced element show. `variant` varies both.
+  // A call with data and attributes that make a misplaced element show. `variant` varies both. Its first input has
+  // that shape, or the nearest that the operator takes.
   virtual Call Sample(const Operator& op, DType dtype, const Shape& shape, uint64_t variant) const = 0;
 
   // The call with unusual attributes, valid or not.
@@ -23,6 +28,10 @@ class CaseSource {
   // The call with plainer attributes, for the shrinker.
   virtual std::vector<Call> PlainerAttributes(const Call& /*call*/) const { return {}; }
 
+  // The ways to make the call's shapes smaller and keep them related. None if they are all alike, or not related.
+  virtual std::vector<CallEdit> ShapeEdits(const Call& /*call*/) const { return {}; }
+  // The sample with other lengths, members and data, as the choices say.
+  virtual Call Rebound(Call sample, ChoiceReader& /*choices*/) const { return sample; }
   // Adds the family of cases that only this operator needs.
   virtual void AddCases(Suite& /*suite*/) const {}
   // Adds the cases from which to search for its largest errors, if its results have any.

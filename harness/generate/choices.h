@@ -89,7 +89,9 @@ inline constexpr std::array<int64_t, 8> kExtremes = {255,        256,        655
                                                      0x7fffffff, 0x80000000, 0xffffffff, 0x100000003};
 
 // A valid call, but for an odd rank or attribute now and then. `hard` holds the parts of the overload's hard inputs.
-Call BuildCall(const CallChoices& choices, const Overload& overload, std::span<const uint64_t> hard, Product product);
+// `binding` has further choices for an operator that names its axes, or is null.
+Call BuildCall(const CallChoices& choices, const Overload& overload, std::span<const uint64_t> hard, Product product,
+               ChoiceReader* binding = nullptr);
 
 // Breaks up to three rules, or more often none.
 void InjectFaults(const CallChoices& choices, Call& call);

@@ -28,7 +28,9 @@ class Row {
 
   std::vector<Call> Steps() {
     std::vector<Call> steps = {ChooseAttributes(overload_.Sample(ChooseShape(), suite_.NextSeed()))};
-    for (Tensor* input : InputsOf(steps[0])) ChooseData(*input);
+    for (const size_t position : steps[0].prototype().inputs()) {
+      if (!ParameterAt(steps[0], position).is_bounded) ChooseData(*steps[0].TensorAt(position));
+    }
     AddNextCall(steps);
     const uint64_t seed = suite_.NextSeed();
     for (Call& step : steps) Arrange(step, seed);
@@ -129,9 +131,9 @@ class Row {
     const std::vector<Tensor*> inputs = InputsOf(call);
     Tensor* broadcast = inputs[seed % inputs.size()];
     if (op_.signature().broadcasts && broadcast != call.Output()) Broadcast(broadcast->shape);
-    const Layout input_layout = call.in_place ? written(kInputLayout) : ReadLayout();
-    call = WithInputLayout(std::move(call), input_layout, seed);
-    if (call.in_place) return;
+    const bool overwrites = call.Input() == call.Output();
+    call = WithInputLayout(std::move(call), overwrites ? written(kInputLayout) : ReadLayout(), seed);
+    if (overwrites) return;
     call = WithOutputLayout(std::move(call), written(kOutputLayout), seed + inputs.size());
     const std::vector<DType> casts = CastsOf(call, suite_.product());
     if (LevelOf(kOutputDType) < std::ssize(casts)) call.Output()->dtype = casts[LevelOf(kOutputDType)];

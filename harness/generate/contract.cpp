@@ -20,7 +20,8 @@ class Mutator {
 
   void Nulls() {
     for (size_t position = 0; position < call_.arguments.size(); ++position) {
-      if (call_.prototype().parameters()[position].IsPointer()) Next().arguments[position] = {};
+      const Parameter& parameter = ParameterAt(call_, position);
+      if (parameter.IsPointer() && !parameter.member) Next().arguments[position] = {};
     }
     for (const Misuse misuse : {Misuse::kNullSizePointer, Misuse::kNullExecutorPointer})
       Next().protocol.misuse = misuse;
@@ -74,6 +75,7 @@ class Mutator {
   void UnsafeViews() {
     if (Count(call_.Input()->shape) < 2) return;
     OnEachTensor([](Tensor& tensor) {
+      if (tensor.shape.empty()) return;
       tensor.strides = RowMajorStrides(tensor.shape);
       tensor.strides->back() = -1;
       tensor.offset = tensor.shape.back() - 1;

@@ -18,6 +18,7 @@ using enum Verb;
 constexpr size_t kMostCalls = 4;
 static_assert(kMostCalls * (sizeof(CallChoices) + 1) == kOperatorIdOffset);
 constexpr size_t kActions = 20;
+constexpr double kShareOfCalls = 0.85;
 constexpr int64_t kMostElements = int64_t{1} << 20;
 constexpr int64_t kMostBytes = int64_t{32} << 20;
 constexpr int64_t kMostLoopedElements = int64_t{1} << 21;
@@ -132,6 +133,18 @@ Decoder::Decoder(const Catalogue& catalogue, Selection selection, Product produc
   std::ranges::sort(operators_, {}, [](const OperatorOptions& options) {
     return std::pair(options.corpus_index.value_or(INT_MAX), options.id);
   });
+  for (size_t i = 0; i < operators_.size(); ++i) {
+    if (operators_[i].dtypes[0].forms[0].op->signature().names_axes) with_axes_.push_back(i);
+  }
+}
+
+// An operator that names its axes gives half of its calls' time to its bindings.
+double Decoder::ShareOf(Fuzzer fuzzer) const {
+  const double bindings =
+      kShareOfCalls / 2 * static_cast<double>(with_axes_.size()) / static_cast<double>(operators_.size());
+  return fuzzer == Fuzzer::kCalls      ? kShareOfCalls - bindings
+         : fuzzer == Fuzzer::kBindings ? bindings
+                                       : 1 - kShareOfCalls;
 }
 
 size_t Decoder::SetOperatorId(std::span<uint8_t> buffer, size_t size, uint64_t seed) const {
@@ -259,13 +272,26 @@ Case Decoder::Sequence(ChoiceReader reader, uint32_t id) const {
   return test_case;
 }
 
+Case Decoder::Bound(ChoiceReader reader, uint32_t id) const {
+  const auto choices = reader.Next<CallChoices>();
+  const auto named = std::ranges::find(with_axes_, id, [&](size_t place) { return operators_[place].id; });
+  const DTypeOptions& options =
+      choices.dtype.Of(operators_[named != with_axes_.end() ? *named : choices.op.Of(with_axes_)].dtypes);
+  Call call = BuildCall(choices, choices.form.Of(options.forms), options.hard, product_, &reader);
+  InjectFaults(choices, call);
+  return {.steps = {std::move(call)}};
+}
+
 std::optional<Case> Decoder::Decode(Fuzzer fuzzer, std::span<const uint8_t> bytes) const {
   const size_t size = std::min(bytes.size(), kOperatorIdOffset);
   const ChoiceReader reader(bytes.first(size));
   ChoiceReader additions(bytes.subspan(size));
   const auto id = additions.Next<uint32_t>();
   const auto variation = additions.Next<VariationChoices>();
-  std::optional<Case> test_case = fuzzer == Fuzzer::kCalls ? Calls(reader, id) : Sequence(reader, id);
+  if (!HasCallsFor(fuzzer)) return std::nullopt;
+  std::optional<Case> test_case = fuzzer == Fuzzer::kCalls       ? Calls(reader, id)
+                                  : fuzzer == Fuzzer::kSequences ? Sequence(reader, id)
+                                                                 : Bound(reader, id);
   if (!IsSmallAndValid(*test_case) || WideSpanBytes(*test_case) > 0) return std::nullopt;
   if (fuzzer == Fuzzer::kCalls && variation.kind.value != 0) {
     std::optional<Case> varied = Varied(*test_case, variation);

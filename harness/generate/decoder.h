@@ -19,10 +19,13 @@ namespace opconform::harness {
 enum class Fuzzer {
   kCalls,      // up to four calls, each by its protocol
   kSequences,  // up to three calls under a script
+  kBindings,   // one call of an operator that names its axes, with a length for each
 };
-inline constexpr std::array kFuzzers = {Fuzzer::kCalls, Fuzzer::kSequences};
+inline constexpr std::array kFuzzers = {Fuzzer::kCalls, Fuzzer::kSequences, Fuzzer::kBindings};
 
-inline const char* Name(Fuzzer fuzzer) { return fuzzer == Fuzzer::kCalls ? "calls" : "sequences"; }
+inline const char* Name(Fuzzer fuzzer) {
+  return std::array{"calls", "sequences", "bindings"}[static_cast<size_t>(fuzzer)];
+}
 
 using Input = std::vector<uint8_t>;
 inline constexpr size_t kOperatorIdOffset = 400;
@@ -36,6 +39,9 @@ class Decoder {
 
   // Whether the selection leaves any call to make.
   bool empty() const { return operators_.empty(); }
+  bool HasCallsFor(Fuzzer fuzzer) const { return fuzzer == Fuzzer::kBindings ? !with_axes_.empty() : !empty(); }
+  // Of a campaign's time.
+  double ShareOf(Fuzzer fuzzer) const;
 
   // Nothing if the case lies outside the selection, or is too large.
   std::optional<Case> Decode(Fuzzer fuzzer, std::span<const uint8_t> bytes) const;
@@ -61,11 +67,13 @@ class Decoder {
   Case Calls(ChoiceReader reader, uint32_t id) const;
   std::optional<Case> Varied(const Case& plain, VariationChoices choices) const;
   Case Sequence(ChoiceReader reader, uint32_t id) const;
+  Case Bound(ChoiceReader reader, uint32_t id) const;
 
   Selection selection_;
   Product product_;
   std::vector<OperatorOptions> operators_;  // the numbered ones first, in order
   size_t numbered_ = 0;
+  std::vector<size_t> with_axes_;  // places among those
 };
 
 }  // namespace opconform::harness

@@ -85,9 +85,9 @@ void PassNull(const FaultChoices& choices, Call& call) {
   if (number < attributes.size() && prototype.parameters()[attributes[number]].IsPointer()) {
     call.Attribute(number) = {};
   } else if (call.TensorAt(output) != nullptr && choices.side.OneIn(2)) {
-    call.arguments[output] = {};
+    SetNull(call, output);
   } else {
-    call.arguments[ChosenOf(prototype.inputs(), choices)] = {};
+    SetNull(call, ChosenOf(prototype.inputs(), choices));
   }
 }
 

@@ -53,6 +53,7 @@ void AddEveryOrder(const Overload& overload, const Shape& shape, Suite& suite) {
     for (const size_t position : overload.prototype().tensors()) {
       Call call = overload.Sample(shape, suite.NextSeed());
       Tensor& tensor = *call.TensorAt(position);
+      if (tensor.shape.size() != order.size()) continue;
       tensor.strides = StridesInOrder(tensor.shape, order);
       suite.Add("every order of the axes", call);
     }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "harness/generate/draws.h"
 #include "harness/model/review.h"
 #include "harness/model/tensor.h"
 
@@ -15,16 +16,6 @@ constexpr int64_t kRoom = 67;
 // In elements of any size, multiples of these are aligned for the vector unit and for the allocator.
 constexpr int64_t kBlock = 32;
 constexpr int64_t kLine = 512;
-
-class Draws {
- public:
-  explicit Draws(uint64_t seed) : seed_(seed) {}
-  int64_t Below(size_t bound) { return static_cast<int64_t>(SplitMix(seed_, count_++) % bound); }
-
- private:
-  uint64_t seed_;
-  uint64_t count_ = 0;
-};
 
 // `order` lists the axes from the slowest to the fastest; `steps` spreads each out by a factor.
 Shape StridesFor(const Shape& shape, const Shape& order, const Shape& steps) {
@@ -123,7 +114,7 @@ Shape StridesInOrder(const Shape& shape, const Shape& order) {
 }
 
 std::vector<DType> CastsOf(Call call, Product product) {
-  if (call.in_place) return {};
+  if (call.Input() == call.Output()) return {};
   const DType usual = call.Output()->dtype;
   std::vector<DType> casts;
   for (const DTypeInfo& output : NamedDTypes()) {

@@ -46,8 +46,9 @@ void AddRandomCases(Suite& suite) {
   const Decoder decoder(suite.catalogue(), Selection::Everything({&suite.op()}), suite.product());
   if (decoder.empty()) return;
   for (const Fuzzer fuzzer : kFuzzers) {
+    if (!decoder.HasCallsFor(fuzzer)) continue;
     const rc::Gen<Case> generator = AnyCase(decoder, fuzzer, kMostRandomElements);
-    const int64_t share = fuzzer == Fuzzer::kCalls ? kCallsPerSequence : 1;
+    const int64_t share = fuzzer == Fuzzer::kCalls ? kCallsPerSequence : fuzzer == Fuzzer::kBindings ? 3 : 1;
     for (int64_t left = suite.Scale(400, 3000) * share / (kCallsPerSequence + 1); left > 0; --left)
       suite.AddCase(generator(rc::Random(suite.NextSeed())).value());
   }

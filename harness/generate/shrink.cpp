@@ -1,6 +1,7 @@
 #include "harness/generate/shrink.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "harness/generate/case_source.h"
 #include "harness/model/allocation.h"
@@ -8,10 +9,10 @@
 namespace opconform::harness {
 namespace {
 
-using CallEdit = std::function<void(Call&)>;
-
 // With more steps than this, only whole steps are removed or all changed alike.
 constexpr size_t kFewSteps = 4;
+// Of a long list, only the first members are edited until it has shrunk.
+constexpr size_t kMostTensors = 40;
 
 void ForEachTensor(Call& call, const std::function<void(Tensor&)>& change) {
   for (Tensor* tensor : TensorsOf(call)) change(*tensor);
@@ -78,8 +79,11 @@ void DropUnusedData(Tensor& tensor) {
 
 // Literal data keeps its values.
 void Retype(Tensor& tensor, DType dtype) {
-  if (auto* literal = std::get_if<Literal>(&tensor.data)) {
-    for (uint64_t& part : literal->parts) part = PartBits(Info(dtype), PartValue(Info(tensor.dtype), part));
+  const auto convert = [&](uint64_t& part) { part = PartBits(Info(dtype), PartValue(Info(tensor.dtype), part)); };
+  if (auto* literal = std::get_if<Literal>(&tensor.data)) std::ranges::for_each(literal->parts, convert);
+  if (auto* patched = std::get_if<Patched>(&tensor.data)) {
+    std::ranges::for_each(patched->base.parts, convert);
+    std::ranges::for_each(patched->patches | std::views::values, convert);
   }
   tensor.dtype = dtype;
 }
@@ -131,13 +135,17 @@ void AddFeatureEdits(const Call& model, std::vector<CallEdit>& edits) {
       DropUnusedData,
   };
   for (const auto& change : changes) {
-    for (size_t number = 0; number < model.op->prototype().tensors().size(); ++number)
+    for (size_t number = 0;
+         number < std::clamp(model.prototype().tensors().size(), model.op->prototype().tensors().size(), kMostTensors);
+         ++number)
       edits.push_back(OnTensor(number, change));
   }
 }
 
 void AddShapeEdits(const Call& model, std::vector<CallEdit>& edits) {
   if (TensorsOf(model).empty()) return;
+  if (const std::vector<CallEdit> own = model.op->cases().ShapeEdits(model); !own.empty())
+    return static_cast<void>(edits.insert(edits.end(), own.begin(), own.end()));
   const bool broadcasts = model.op->signature().broadcasts;
   const Shape shape = (broadcasts ? TensorsOf(model).back() : TensorsOf(model).front())->shape;
   if (shape.size() != 1) edits.emplace_back([](Call& call) { ForEachTensor(call, Flatten); });
@@ -160,8 +168,9 @@ void AddShapeEdits(const Call& model, std::vector<CallEdit>& edits) {
 }
 
 void GiveInputsOneDType(Call& call) {
-  for (Tensor* input : InputsOf(call)) {
-    if (input->dtype != LeadingDType(call)) Retype(*input, LeadingDType(call));
+  const std::vector<Tensor*> inputs = DataInputsOf(call);
+  for (Tensor* input : inputs) {
+    if (input->dtype != inputs[0]->dtype) Retype(*input, inputs[0]->dtype);
   }
 }
 
@@ -175,9 +184,12 @@ void AddDTypeEdits(const Call& model, std::vector<CallEdit>& edits) {
   const bool has_both = !model.in_place && model.Input() != nullptr && model.Output() != nullptr;
   for (const DTypeInfo& type : NamedDTypes().first(rank(input))) {
     edits.emplace_back([=](Call& call) {
-      ForEachTensor(call, [&](Tensor& tensor) {
-        if (tensor.dtype == input) Retype(tensor, type.dtype);
-      });
+      for (const size_t position : call.prototype().tensors()) {
+        Tensor* tensor = call.TensorAt(position);
+        if (tensor != nullptr && tensor->dtype == input && ParameterAt(call, position).role == Parameter::Role::kData)
+          Retype(*tensor, type.dtype);
+      }
+      if (DTypeAttribute(call) == input) SetDTypeAttribute(call, type.dtype);
     });
     if (!has_both || model.Output()->dtype != input) continue;
     edits.emplace_back([=](Call& call) {
@@ -291,7 +303,7 @@ std::optional<Case> Edited(const Case& test_case, const Edit& edit) {
   Case changed = test_case;
   edit(changed);
   if (changed == test_case) return std::nullopt;
-  for (Call& call : changed.steps) call.golden.reset();
+  for (Call& call : changed.steps) call.golden.reset(), call.expected.clear();
   EraseUnusedBuffers(changed);
   return changed;
 }

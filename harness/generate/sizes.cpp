@@ -34,7 +34,7 @@ std::set<int64_t> Lengths(const Suite& suite, int element_size, bool first_overl
   for (int64_t tile = 256; tile * std::max(element_size, 4) <= 96 << 10; tile += 256) lengths.insert({tile, tile + 1});
   for (const int64_t odd : {3, 5, 45}) around(odd << (odd < 8 ? 14 : 12));
   // Past this a FLOAT cannot count.
-  if (first_overload) lengths.insert((1 << 24) + 3);
+  if (first_overload && suite.op().signature().reference_bytes == 0) lengths.insert((1 << 24) + 3);
   return lengths;
 }
 
@@ -75,6 +75,14 @@ void AddLongAxes(const Overload& overload, Suite& suite) {
   }
 }
 
+// Of its first axis. False if it has none.
+bool SetPitch(Tensor& tensor, int64_t stride) {
+  if (tensor.shape.empty()) return false;
+  tensor.strides = RowMajorStrides(tensor.shape);
+  tensor.strides->front() = std::max(stride, tensor.strides->front());
+  return true;
+}
+
 void AddLargeViews(const Overload& overload, Suite& suite) {
   const Shape shape = suite.AtLeast(Level::kStandard) ? Shape{67, 5, 1031} : Shape{35, 3, 131};
   for (const size_t position : overload.prototype().tensors()) {
@@ -87,13 +95,13 @@ void AddLargeViews(const Overload& overload, Suite& suite) {
     tensor.offset = kPast16Bits + 3;
     suite.Add("an offset past 2^16", call);
     tensor.offset = 0;
-    tensor.strides = Shape{kPast16Bits + 5, 1};
+    if (!SetPitch(tensor, kPast16Bits + 5)) continue;
     suite.Add("a stride past 2^16", call);
     if (!suite.AtLeast(Level::kStandard)) continue;
     // A copy engine counts its gaps in blocks of 32 bytes.
     call = overload.Sample({2, 32}, suite.NextSeed());
     Tensor& spread = *call.TensorAt(position);
-    spread.strides = Shape{kPast16Bits * 32 / Info(spread.dtype).Size() + 128, 1};
+    SetPitch(spread, kPast16Bits * 32 / Info(spread.dtype).Size() + 128);
     suite.Add("a stride past 2^16 blocks", call);
   }
 }
@@ -127,7 +135,8 @@ void AddSizeCases(Suite& suite) {
     AddLargeViews(overload, suite);
     leading = false;
   }
-  if (suite.AtLeast(Level::kExhaustive)) AddHugeTensors(suite.op(), suite);
+  if (suite.AtLeast(Level::kExhaustive) && suite.op().signature().reference_bytes == 0)
+    AddHugeTensors(suite.op(), suite);
 }
 
 }  // namespace opconform::harness

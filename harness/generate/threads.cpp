@@ -58,7 +58,7 @@ void AddOtherCallsBeside(const Call& call, int64_t times, Suite& suite) {
       suite.AddIfAny("at once with another operator", AtOnce(call, beside, times));
   }
   Call refused = call;
-  refused.arguments[refused.prototype().outputs()[0]] = {};
+  SetNull(refused, refused.prototype().outputs()[0]);
   suite.AddIfAny("at once with a refused call", AtOnce(call, refused, times));
   suite.AddIfAny("at once with a refused call", AtOnce(refused, refused, times));
 }

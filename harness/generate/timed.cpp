@@ -1,5 +1,6 @@
 #include "harness/generate/timed.h"
 
+#include "harness/generate/layouts.h"
 #include "harness/model/review.h"
 
 namespace opconform::harness {
@@ -18,7 +19,7 @@ Case Timed(Call call, const char* layout) {
 // Row-major, but with each stride from that axis to the first doubled.
 void Spread(Tensor& tensor, size_t axis) {
   tensor.strides = RowMajorStrides(tensor.shape);
-  for (size_t i = 0; i <= axis; ++i) (*tensor.strides)[i] *= 2;
+  for (size_t i = 0; i <= axis && i < tensor.shape.size(); ++i) (*tensor.strides)[i] *= 2;
 }
 
 void AddLayouts(const Overload& overload, int64_t side, Suite& suite) {
@@ -40,7 +41,10 @@ void AddLayouts(const Overload& overload, int64_t side, Suite& suite) {
   add("sliced short rows", {size / 4, 4}, [](Call& call) { Spread(*call.Input(), 0); });
   add("stepped input", {side, side}, [](Call& call) { Spread(*call.Input(), 1); });
   add("stepped output", {side, side}, [](Call& call) { Spread(*call.Output(), 1); });
-  add("transposed input", {side, side}, [&](Call& call) { call.Input()->strides = Shape{1, side}; });
+  add("transposed input", {side, side}, [](Call& call) {
+    *call.Input() = Arranged(*call.Input(), Layout::kTransposed, 0);
+    call.Input()->storage.reset();
+  });
   if (overload.op->signature().broadcasts)
     add("broadcast", {side, side}, [&](Call& call) { InputsOf(call).back()->shape = {1, side}; });
 }

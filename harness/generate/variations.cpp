@@ -40,7 +40,7 @@ std::optional<Case> AsNeighbours(Call call, bool reversed) {
 }
 
 std::optional<Case> OnItsInput(Call call) {
-  if (call.in_place || call.Input()->shape != call.Output()->shape) return std::nullopt;
+  if (call.Input() == call.Output() || call.Input()->shape != call.Output()->shape) return std::nullopt;
   MakeSameView(*call.Input(), *call.Output());
   if (!IsSameView(*call.Input(), *call.Output())) return std::nullopt;
   return InOneBuffer({std::move(call)});
@@ -49,6 +49,8 @@ std::optional<Case> OnItsInput(Call call) {
 std::optional<Case> Chained(Call first, const Operator& next, bool in_place, uint64_t variant, Product product) {
   if (!Contains(next.Forms(), in_place)) return std::nullopt;
   Call second = Overload{&next, first.Output()->dtype, in_place}.Sample(first.Output()->shape, variant);
+  if (second.Input()->shape != first.Output()->shape || second.Input()->dtype != first.Output()->dtype)
+    return std::nullopt;
   MakeSameView(*second.Input(), *first.Output());
   if (!HasJudgedValues(second, product)) return std::nullopt;
   first.protocol.order = Order::kOverlapped;

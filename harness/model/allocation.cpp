@@ -1,4 +1,5 @@
 #include "harness/model/allocation.h"
+#include "harness/model/operator.h"
 
 #include <algorithm>
 #include <ranges>
@@ -116,7 +117,7 @@ int64_t Footprint(const Case& test_case) {
     const bool doubled = call.protocol.reuse == Reuse::kRebind || call.protocol.fill == Fill::kInStream;
     const int copies = scripted ? 4 : doubled ? 2 : 1;
     for (const Tensor* tensor : TensorsOf(call)) in_flight += copies * Footprint(*tensor);
-    peak = std::max(peak, in_flight);
+    peak = std::max(peak, in_flight + call.op->signature().reference_bytes * Size(call));
     if (call.protocol.order == Order::kAlone && !scripted) in_flight = 0;
   }
   for (int buffer = 0; buffer < std::ssize(test_case.buffers); ++buffer)

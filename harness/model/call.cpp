@@ -21,10 +21,18 @@ Call InForm(const Call& call, bool in_place) {
 
 }  // namespace
 
-const Prototype& Call::prototype() const { return op->prototype(in_place); }
+const Prototype& Call::prototype() const { return op->PrototypeOf(in_place, arguments); }
 
-Call NullCall(const Operator& op, bool in_place) {
-  return {&op, in_place, std::vector<Argument>(op.prototype(in_place).parameters().size())};
+Call NullCall(const Operator& op, bool in_place, size_t list_length) {
+  Call call{&op, in_place};
+  for (const Parameter& parameter : op.prototype(in_place).parameters()) {
+    if (parameter.member) continue;
+    call.arguments.emplace_back();
+    if (parameter.kind != Parameter::Kind::kList) continue;
+    call.arguments.back() = TensorList{list_length};
+    call.arguments.resize(call.arguments.size() + list_length);
+  }
+  return call;
 }
 
 Call MakeCall(const Operator& op, std::vector<Tensor> inputs, const Attributes& attributes) {
@@ -57,6 +65,27 @@ Attributes AttributesOf(const Call& call) {
 Call WithAttributes(Call call, const Attributes& attributes) {
   for (size_t i = 0; i < attributes.size(); ++i) call.arguments[call.prototype().attributes().at(i)] = attributes[i];
   return call;
+}
+
+std::optional<DType> DTypeAttribute(const Call& call) {
+  const Prototype& prototype = call.prototype();
+  for (const size_t position : prototype.attributes()) {
+    if (prototype.parameters()[position].role == Parameter::Role::kDType)
+      return static_cast<DType>(std::get<Scalar>(call.arguments[position]).bits);
+  }
+  return std::nullopt;
+}
+
+void SetDTypeAttribute(Call& call, DType dtype) {
+  for (const size_t position : call.prototype().attributes()) {
+    if (ParameterAt(call, position).role == Parameter::Role::kDType)
+      call.arguments[position] = Scalar{DType::kInt32, static_cast<uint32_t>(dtype)};
+  }
+}
+
+void SetNull(Call& call, size_t position) {
+  const std::optional<size_t> member = ParameterAt(call, position).member;
+  call.arguments[member ? position - *member - 1 : position] = {};
 }
 
 bool HasNullArgument(const Call& call) {

@@ -25,10 +25,25 @@ struct Scalar {
 };
 
 using IntArray = std::vector<int64_t>;
+// An aclTensorList of the next arguments.
+struct TensorList {
+  size_t size = 0;
+
+  bool operator==(const TensorList&) const = default;
+};
+
 // std::monostate is a null pointer.
-using Argument = std::variant<std::monostate, Tensor, Scalar, IntArray>;
+using Argument = std::variant<std::monostate, Tensor, Scalar, IntArray, TensorList>;
 // The arguments that are not tensors, in the order of the prototype.
 using Attributes = std::vector<Argument>;
+
+// What a reference that cannot be run again gave for one output, part by part.
+struct StoredValues {
+  std::vector<double> values;
+  std::vector<double> allowances;
+
+  bool operator==(const StoredValues&) const = default;
+};
 
 struct Call {
   const Operator* op = nullptr;  // owned by a Catalogue
@@ -39,7 +54,9 @@ struct Call {
   bool vendor_inputs = false;
   // A golden vector: the correctly rounded first output, as an earlier run of the oracle gave it.
   std::optional<Literal> golden;
+  std::vector<StoredValues> expected;  // for each output, or empty
 
+  // It follows from the arguments: how long the lists are, and which optional tensors are null.
   const Prototype& prototype() const;
 
   // These are null where the argument is. In place, the first input is also the output.
@@ -56,8 +73,8 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
-// A call whose arguments are all null.
-Call NullCall(const Operator& op, bool in_place = false);
+// A call whose arguments are all null, except that its lists have that many null members.
+Call NullCall(const Operator& op, bool in_place = false, size_t list_length = kUsualListLength);
 // Its outputs are those that usually go with the rest.
 Call MakeCall(const Operator& op, std::vector<Tensor> inputs, const Attributes& attributes = {});
 // Likewise sets the separate outputs anew. Does nothing if an input is null.
@@ -84,6 +101,21 @@ auto TensorsAt(AnyCall& call, const Prototype::Positions& positions) {
 auto TensorsOf(auto& call) { return TensorsAt(call, call.prototype().tensors()); }
 auto InputsOf(auto& call) { return TensorsAt(call, call.prototype().inputs()); }
 auto OutputsOf(auto& call) { return TensorsAt(call, call.prototype().outputs()); }
+
+inline const Parameter& ParameterAt(const Call& call, size_t position) {
+  return call.prototype().parameters()[position];
+}
+// The inputs whose values are computed with: no indices or masks.
+auto DataInputsOf(auto& call) {
+  Prototype::Positions positions = call.prototype().inputs();
+  std::erase_if(positions, [&](size_t position) { return ParameterAt(call, position).role != Parameter::Role::kData; });
+  return TensorsAt(call, positions);
+}
+// The value of its aclDataType attribute, if it has one.
+std::optional<DType> DTypeAttribute(const Call& call);
+void SetDTypeAttribute(Call& call, DType dtype);
+// For a member of a list, it is the list that becomes null.
+void SetNull(Call& call, size_t position);
 
 // An optional one does not count.
 bool HasNullArgument(const Call& call);

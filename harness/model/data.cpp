@@ -63,6 +63,15 @@ void Fill(const Literal& literal, const DTypeInfo& /*type*/, uint64_t first, std
   RepeatStart(parts, period * sizeof(Bits));
 }
 
+template <typename Bits>
+void Fill(const Patched& patched, const DTypeInfo& type, uint64_t first, std::span<std::byte> parts) {
+  Fill<Bits>(patched.base, type, first, parts);
+  const auto begin = static_cast<int64_t>(first);
+  const auto end = patched.patches.lower_bound(begin + static_cast<int64_t>(parts.size() / sizeof(Bits)));
+  for (auto patch = patched.patches.lower_bound(begin); patch != end; ++patch)
+    std::memcpy(&parts[(patch->first - begin) * sizeof(Bits)], &patch->second, sizeof(Bits));
+}
+
 // Sweeps spend their time here, so it counts in the part's own width.
 template <typename Bits>
 void Fill(const BitRange& range, const DTypeInfo& /*type*/, uint64_t first, std::span<std::byte> parts) {

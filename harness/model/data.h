@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -49,7 +50,15 @@ struct Bell {
   bool operator==(const Bell&) const = default;
 };
 
-using Data = std::variant<Literal, BitRange, RandomBits, Uniform, Bell>;
+// A literal with other bits in a few parts, by their numbers.
+struct Patched {
+  Literal base;
+  std::map<int64_t, uint64_t> patches;
+
+  bool operator==(const Patched&) const = default;
+};
+
+using Data = std::variant<Literal, BitRange, RandomBits, Uniform, Bell, Patched>;
 
 // Output number `index` of the SplitMix64 generator.
 uint64_t SplitMix(uint64_t seed, uint64_t index);

@@ -15,6 +15,7 @@ namespace {
 
 constexpr int64_t kShownElements = 6;
 constexpr size_t kShownSteps = 8;
+constexpr size_t kShownMembers = 4;
 
 std::string DescribeData(const Tensor& tensor) {
   const DTypeInfo& type = Info(tensor.dtype);
@@ -40,7 +41,7 @@ std::string DescribeTensor(const Tensor& tensor, bool with_data) {
 
 // As the pages name it.
 std::string NameOf(const Parameter& parameter) {
-  return parameter.name + (parameter.kind == Parameter::Kind::kInOut ? "Ref" : "");
+  return parameter.name + (parameter.kind == Parameter::Kind::kInOut && !parameter.name.ends_with("Ref") ? "Ref" : "");
 }
 
 std::string DescribeArgument(const Call& call, size_t position, bool with_data = false) {
@@ -50,16 +51,22 @@ std::string DescribeArgument(const Call& call, size_t position, bool with_data =
   if (const auto* tensor = std::get_if<Tensor>(&argument))
     value = DescribeTensor(*tensor, with_data && parameter.IsRead());
   if (const auto* array = std::get_if<IntArray>(&argument)) value = Describe(*array);
+  if (const auto* list = std::get_if<TensorList>(&argument)) value = fmt::format("a list of {}", list->size);
   if (const auto* scalar = std::get_if<Scalar>(&argument)) {
     value = Decimal(Info(scalar->dtype), scalar->bits);
+    if (parameter.role == Parameter::Role::kDType) value = Name(*DTypeAttribute(call));
     if (parameter.IsPointer()) value += fmt::format(" ({})", Name(scalar->dtype));
   }
   return fmt::format("{} = {}", NameOf(parameter), value);
 }
 
 std::string DescribeArguments(const Call& call, bool with_data) {
-  std::vector<std::string> arguments(call.arguments.size());
-  for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = DescribeArgument(call, i, with_data);
+  std::vector<std::string> arguments;
+  for (size_t i = 0; i < call.arguments.size(); ++i) {
+    const size_t member = ParameterAt(call, i).member.value_or(0);
+    if (member <= kShownMembers)
+      arguments.push_back(member < kShownMembers ? DescribeArgument(call, i, with_data) : "...");
+  }
   return fmt::format("{}({})", call.prototype().name(), Join(arguments, ", "));
 }
 
@@ -147,14 +154,18 @@ std::string Describe(const Case& test_case) {
   return Join(lines, "\n");
 }
 
-std::string DescribeResultElement(const Call& call, int64_t index, size_t output) {
-  Shape position = call.Output(output)->shape;
-  for (int64_t& place : std::views::reverse(position)) {
+std::string DescribeElementAt(const Call& call, size_t position, int64_t index) {
+  Shape places = call.TensorAt(position)->shape;
+  for (int64_t& place : std::views::reverse(places)) {
     const int64_t extent = place;
     place = index % extent;
     index /= extent;
   }
-  return NameOf(call.prototype().parameters()[call.prototype().outputs()[output]]) + Describe(position);
+  return NameOf(ParameterAt(call, position)) + Describe(places);
+}
+
+std::string DescribeResultElement(const Call& call, int64_t index, size_t output) {
+  return DescribeElementAt(call, call.prototype().outputs()[output], index);
 }
 
 }  // namespace opconform::harness

@@ -25,5 +25,7 @@ bool IsPoison(const DTypeInfo& type, std::span<const std::byte> elements, int64_
 std::string DescribeResult(const DTypeInfo& type, std::span<const std::byte> elements, int64_t index);
 // "out[1, 2]", for an element given by its place in row-major order.
 std::string DescribeResultElement(const Call& call, int64_t index, size_t output = 0);
+// The same for the tensor at that position.
+std::string DescribeElementAt(const Call& call, size_t position, int64_t index);
 
 }  // namespace opconform::harness

@@ -67,6 +67,13 @@ constexpr ExcuseInfo kExcuses[] = {
      "pow and hypot may give NaN for a signalling NaN where a quiet one gives a number.", "IEEE 754, 6.2 and 9.2.1"},
     {kCoarseNoise, "values.coarse-noise", kValues, kWhole,
      "The noise is lost to rounding or overflow, so samples are judged one by one, without statistics.", "docs/rules.md"},
+    {kUnbounded, "values.unbounded", kValues, kWhole,
+     "A term is infinite, a step overflows or is invalid, or a maximum meets NaN, so correct methods differ.",
+     "docs/tensor-operators.md"},
+    {kUnspecifiedOutput, "values.unspecified-output", kValues, kWhole,
+     "The page does not say what this output holds.", "The description's formulas"},
+    {kTooManyTerms, "values.too-many-terms", kValues, kPartial,
+     "The call's sums have over 2^27 terms, so evenly spaced elements were judged.", "docs/tensor-operators.md"},
     {kOtherFormula, "values.other-formula", kValues, kWhole,
      "The result was judged by another reading of the page than the first.", "The description's formulas"},
     {kRoundedOperand, "values.rounded-operand", kValues, kWhole,
@@ -85,6 +92,9 @@ constexpr ExcuseInfo kExcuses[] = {
      "The result was judged with a subnormal input, attribute or result flushed to zero.", "The chosen standard"},
     {kCallersMode, "values.callers-mode", kValues, kWhole,
      "The result was judged for the rounding direction of the calling thread.", "IEEE 754"},
+    {kWorkingPrecision, "values.working-precision", kValues, kWhole,
+     "The result was judged after allowing for steps in FLOAT or DOUBLE, any order of summation, and ties.",
+     "No page gives the order of operations"},
 };
 // clang-format on
 

@@ -38,6 +38,9 @@ enum class Excuse : uint8_t {
   kEarlyOverflow,
   kSignallingNan,
   kCoarseNoise,
+  kUnbounded,
+  kUnspecifiedOutput,
+  kTooManyTerms,
   // Of elements that were judged, but against a second answer.
   kOtherFormula,
   kRoundedOperand,
@@ -47,6 +50,7 @@ enum class Excuse : uint8_t {
   kSaturated,
   kFlushed,
   kCallersMode,
+  kWorkingPrecision,
 };
 
 struct ExcuseInfo {

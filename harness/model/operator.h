@@ -2,7 +2,9 @@
 // which operator it has.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +32,12 @@ struct Signature {
   // Its entry in an operator file, on one line. Empty if it is written in C++.
   std::string description;
   bool infers_outputs = false;  // only the library knows their shapes, so it corrects those of a case
+  bool names_axes = false;      // its tensors' shapes follow from a binding; see docs/tensor-operators.md
+  int reference_bytes = 0;      // that checking a result may take, for each element of the largest tensor
+  // The smallest and the largest call that it must accept, in elements of the largest tensor.
+  int64_t least_size = 1;
+  int64_t greatest_size = INT64_MAX;
+  std::string reference;  // the code that gives its values, as the report names it; empty for a formula
 };
 
 // What a call must satisfy.
@@ -55,6 +63,14 @@ class Contract {
   virtual bool IsGuess(const Call& /*call*/) const { return false; }
   // Whether nothing says which valid calls it must accept.
   virtual bool MayDecline() const { return false; }
+  // Whether the same call must give the same bits.
+  virtual bool IsDeterministic(const Call& /*call*/, Product /*product*/) const { return true; }
+  // Whether an input is repeated along an axis that it lacks, or on which it has one element.
+  virtual bool Broadcasts(const Call& call) const;
+  // The lowest and highest value that the input at that position may hold, if there are such. Outputs may be null.
+  virtual std::optional<std::pair<double, double>> ValueRange(const Call& /*call*/, size_t /*position*/) const {
+    return std::nullopt;
+  }
   // Whether anything says what the call computes, if it is valid.
   virtual bool DefinesValues(const Call& /*call*/) const { return true; }
 };
@@ -76,28 +92,27 @@ class Operator {
   // The values that Call::in_place can take.
   std::vector<bool> Forms() const { return HasInPlaceForm() ? std::vector{false, true} : std::vector{false}; }
   bool HasInPlaceForm() const { return prototypes_.size() > 1; }
+  // With every optional tensor, and lists of the usual length.
   const Prototype& prototype(bool in_place = false) const { return prototypes_.at(in_place ? 1 : 0); }
+  const Prototype& PrototypeOf(bool in_place, const std::vector<Argument>& arguments) const {
+    return varies_ ? OtherPrototype(arguments) : prototype(in_place);
+  }
 
   const Contract& contract() const { return *contract_; }
   const CaseSource& cases() const { return *cases_; }
   const ResultChecker& checker() const { return *checker_; }
 
  private:
+  const Prototype& OtherPrototype(const std::vector<Argument>& arguments) const;
+
   Signature signature_;
   std::vector<Prototype> prototypes_;
+  bool varies_;  // it has a list or an optional tensor, and then no in-place form
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<size_t, uint64_t>, Prototype> other_prototypes_;
   std::shared_ptr<const Contract> contract_;
   std::shared_ptr<const CaseSource> cases_;
   std::shared_ptr<const ResultChecker> checker_;
 };
-
-inline Operator::Operator(Signature signature, std::shared_ptr<const Contract> contract,
-                          std::shared_ptr<const CaseSource> cases, std::shared_ptr<const ResultChecker> checker)
-    : signature_(std::move(signature)),
-      prototypes_{{signature_.api, signature_.parameters}},
-      contract_(std::move(contract)),
-      cases_(std::move(cases)),
-      checker_(std::move(checker)) {
-  if (!signature_.in_place_api.empty()) prototypes_.push_back(prototypes_[0].InPlace(signature_.in_place_api));
-}
 
 }  // namespace opconform::harness

@@ -43,6 +43,7 @@ struct Claim {
   std::vector<int64_t> arguments;
   double low = 0;
   double high = 0;
+  size_t output = 0;  // the one that a probe of values reads
 };
 
 struct Violation {
@@ -102,9 +103,10 @@ struct StepDetail {
   int step = 0;
   std::vector<Bytes> inputs;
   std::vector<Bytes> outputs;
-  std::vector<bool> wrong;   // of the first output
+  std::vector<bool> wrong;   // of the output below
   std::vector<double> ulps;  // likewise, if its errors are measured
   double limit_ulps = 0;     // if the standard is in ULP
+  size_t output = 0;         // the first that has a wrong element, if any has
 };
 
 struct Outcome {

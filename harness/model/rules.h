@@ -91,6 +91,9 @@ inline constexpr Rule kAttributeOpen{
     "Nothing says what is computed with an attribute that is complex, not finite, or beyond its range or the dtype's.",
     kParameterTables,
     true};
+inline constexpr Rule kLengthOpen{"shape.length-unstated", kOpen, kStatusSuccess,
+                                  "A length outside those that the description gives may be refused.",
+                                  kParameterTables};
 inline constexpr Rule kUndeclared{"support.undeclared", kOpen, kStatusSuccess,
                                   "A call outside the subset that the library declares may be refused.",
                                   "The file given to --supports"};

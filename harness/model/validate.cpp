@@ -39,7 +39,8 @@ void ValidateTensor(const Tensor& tensor) {
 }
 
 bool Fits(const Argument& argument, const Parameter& parameter) {
-  if (std::holds_alternative<std::monostate>(argument)) return parameter.IsPointer();
+  if (std::holds_alternative<std::monostate>(argument)) return parameter.IsPointer() && !parameter.member;
+  if (parameter.kind == Parameter::Kind::kList) return std::holds_alternative<TensorList>(argument);
   if (parameter.IsTensor()) return std::holds_alternative<Tensor>(argument);
   if (parameter.kind == Parameter::Kind::kIntArray) return std::holds_alternative<IntArray>(argument);
   const auto* scalar = std::get_if<Scalar>(&argument);

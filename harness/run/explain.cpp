@@ -47,11 +47,12 @@ class Rerunner {
 
 // A result is taken for another's if it is as near to that as a good library would be.
 std::string MarksOf(const Call& call, const StepDetail& detail) {
-  const DTypeInfo& type = Info(call.Output()->dtype);
-  const Bytes& actual = detail.outputs[0];
+  const DTypeInfo& type = Info(call.Output(detail.output)->dtype);
+  const Bytes& actual = detail.outputs[detail.output];
   const int64_t count = std::ssize(detail.wrong);
-  const Bytes expected =
-      count <= kMostCompared && type.kind != NumberKind::kBool ? ReferenceOf(call, detail.inputs) : Bytes();
+  const Bytes expected = count <= kMostCompared && type.kind != NumberKind::kBool
+                             ? RoundedResultOf(call, detail.inputs, detail.output)
+                             : Bytes();
   const uint64_t nearness = !type.IsFloating() ? 0 : type.part_size == 2 ? 1 : 8;
   const auto is_result_of = [&](int64_t i, int64_t other) {
     for (int part = 0; part < type.Parts(); ++part) {
@@ -87,14 +88,15 @@ void ExplainElements(const Call& call, const StepDetail& detail, reports::Explan
                   wrong == 1 ? "is" : "are", kinds.empty() ? "" : ": ", Join(kinds, ", "));
 
   // A row of the picture is one of the tensor if that fits. A large tensor is shown from a row before its first fault.
-  const Shape& shape = call.Output()->shape;
+  const Shape& shape = call.Output(detail.output)->shape;
   const int64_t columns = shape.back() > 1 ? std::min(shape.back(), kPictureColumns) : kPictureColumns;
   const int64_t rows = (std::ssize(marks) + columns - 1) / columns;
   const auto first_wrong = static_cast<int64_t>(marks.find_first_not_of(ElementPicture::kRight));
   const int64_t first = std::max<int64_t>(std::min(first_wrong / columns - 1, rows - kPictureRows), 0) * columns;
   ElementPicture& picture = explanation.picture;
-  picture = {"the output " + Describe(shape), static_cast<uint64_t>(columns),
-             marks.substr(first, kPictureRows * columns)};
+  const Prototype::Positions& outputs = call.prototype().outputs();
+  const std::string name = outputs.size() == 1 ? "the output" : ParameterAt(call, outputs[detail.output]).name;
+  picture = {name + " " + Describe(shape), static_cast<uint64_t>(columns), marks.substr(first, kPictureRows * columns)};
   if (picture.marks.size() < marks.size())
     picture.caption += fmt::format(", elements {} to {}", first, first + std::ssize(picture.marks) - 1);
 }
@@ -210,7 +212,8 @@ reports::Explanation Explain(const ReducedFailure& failure, const LibraryUnderTe
   reports::Explanation explanation;
   if (violation.symptom != symptoms::kWrongValue || Size(failure.test_case) > kMostExplained) return explanation;
   Rerunner rerunner(library, slot);
-  if (Size(failure.test_case) == 1 && violation.ulps > 0 && Features(failure.test_case, violation.step).empty()) {
+  if (Size(failure.test_case) == 1 && violation.ulps > 0 && !violation.inputs.empty() &&
+      Features(failure.test_case, violation.step).empty()) {
     if (Info(call.Input()->dtype).kind == NumberKind::kReal)
       RangeFinder(call, violation, rerunner).Explain(explanation);
   } else if (const std::optional<StepDetail> detail = rerunner.Run(failure.test_case, violation.step)) {

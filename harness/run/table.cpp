@@ -44,9 +44,11 @@ class CellDemands {
     reports::Floor floor{.share = is_guessed ? kShareOfGuesses : kShareOfValidCalls};
     if (aspect != kShapes && aspect != kValues) return floor;
     const int64_t unit = declared_.multiple_of;
-    floor.large = std::min(kLargeCall, declared_.max_elements.value_or(INT64_MAX) / unit * unit);
-    if (aspect == kShapes) floor.small = std::max(kSmallCall, unit);
-    if (aspect == kValues && Info(overload_.dtype).IsFloating() &&
+    const Signature& signature = overload_.op->signature();
+    floor.large =
+        std::min({kLargeCall, signature.greatest_size, declared_.max_elements.value_or(INT64_MAX) / unit * unit});
+    if (aspect == kShapes) floor.small = std::max({kSmallCall, signature.least_size, unit});
+    if (aspect == kValues && !signature.names_axes && Info(overload_.dtype).IsFloating() &&
         Contains(contract().ResultRules(), &rules::kAccuracy))
       floor.binades = kBinades;
     return floor;

@@ -156,7 +156,8 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
         "to --cases (this finding's .json is an example), or name a description with --op";
   }
   for (const auto& [kind, other] : draft.reduced) {
-    finding.far_off |= kind.far_off || (key.symptom == symptoms::kWrongValue && other.violation.inputs.empty());
+    finding.far_off |= kind.far_off || (key.symptom == symptoms::kWrongValue && other.violation.inputs.empty() &&
+                                        other.violation.ulps == 0);
     reports::KeepLargest(finding.worst_ulps, GroupOf({&other.test_case, 1}, other.violation, "").worst_ulps);
     if (&other == &best || !IsOfAccuracy(key)) continue;
     finding.related.push_back(fmt::format("{} [{}]: expected {}; got {}", Describe(other.test_case), kind.key.rule,

@@ -106,7 +106,7 @@ TEST(GoldenTest, NormalStartsWithTheVendorsPublishedNumbers) {
   const Call call = op.cases().GoldenCalls(op)[0];
   ASSERT_EQ(DescribeAttributes(call), "std = 1, seed = 1234, offset = 1");
   std::vector<double> z(8);
-  LoadValues(Info(kFloat), op.checker().Reference(call, std::array{ReaderOf(Bytes(32), 4)}), z);
+  LoadValues(Info(kFloat), op.checker().RoundedResult(call, std::array{ReaderOf(Bytes(32), 4)}, 0), z);
   EXPECT_THAT(z, testing::Pointwise(testing::DoubleNear(5e-7), {-0.32364845, 1.8577391, 0.39556974, 0.2311697,
                                                                 0.24243996, -1.9485782, -0.12983137, 2.7137496}));
 }

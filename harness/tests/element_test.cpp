@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "harness/check/element_reference.h"
 #include "harness/check/values.h"
 #include "harness/formats/operator_file.h"
 #include "harness/model/review.h"
@@ -79,8 +80,12 @@ struct FormulaCall {
     const Criteria criteria{.product = product, .standards = standards};
     Judgement judgement(criteria);
     judgement.Focus(0, call);
-    CheckValues(result, {formulas, dtype, {{{attributes[0]}, {attributes[1]}}}, domain.empty() ? nullptr : &inside},
-                {ulps, ulps, ulps}, judgement);
+    const Computation computation{formulas,
+                                  dtype,
+                                  {{{attributes[0]}, {attributes[1]}}},
+                                  domain.empty() ? std::nullopt : std::optional(inside),
+                                  {ulps, ulps, ulps}};
+    CheckValues(*MakeElementReference(result, computation, judgement), judgement);
     return judgement.outcome();
   }
 
@@ -190,7 +195,7 @@ TEST(ElementTest, TheOracleSettlesEveryShippedFormula) {
         for (size_t i = 0; i < parts.size(); ++i) parts[i] = values[SplitMix(input, i) % values.size()];
         inputs.push_back(ElementsOf(call.Input(input)->dtype, parts));
       }
-      const Bytes results = ReferenceOf(call, inputs);
+      const Bytes results = RoundedResultOf(call, inputs);
       CallResult result{call, {}, {ReaderOf(results, Info(call.Output()->dtype).Size())}};
       for (const Bytes& input : inputs)
         result.inputs.push_back(ReaderOf(input, static_cast<int>(input.size() / kCount)));

@@ -54,7 +54,10 @@ class PairOperator : public Contract, public CaseSource, public ResultChecker {
     }
   }
 
-  Bytes Reference(const Call& /*call*/, std::span<const ElementReader> /*inputs*/) const override { return {}; }
+  Bytes RoundedResult(const Call& /*call*/, std::span<const ElementReader> /*inputs*/,
+                      size_t /*output*/) const override {
+    return {};
+  }
 };
 
 inline std::shared_ptr<const Operator> MakePairOperator() {

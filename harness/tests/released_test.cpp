@@ -98,7 +98,7 @@ TEST(ReleasedTest, ACorpusMeansTheSameCallsAfterOperatorsAreAdded) {
   for (const Catalogue& catalogue : {BuiltIn(), Extended()}) {
     const Decoder decoder(catalogue, Selection::Everything(catalogue.operators()), kProduct);
     std::multiset<std::string> decoded;
-    for (const Fuzzer fuzzer : kFuzzers) {
+    for (const Fuzzer fuzzer : {Fuzzer::kCalls, Fuzzer::kSequences}) {
       for (const fs::path& file :
            std::set<fs::path>(fs::directory_iterator(Released("campaign/corpus") / Name(fuzzer)), {})) {
         const std::string bytes = ReadBytes(file);

@@ -57,6 +57,16 @@ inline constexpr Definition kDefinitions[] = {
     {"rint", 1, "a - floor(a) == 0.5 ? 2 * round(a / 2) : round(a)"},
     {"fmod", 2, Op::kFmod},
 
+    // For whole numbers. A negative one has endless leading ones, as in two's complement.
+    {"bitand", 2, Op::kBitAnd},
+    {"bitor", 2, "a + b - bitand(a, b)"},
+    {"bitxor", 2, "a + b - 2 * bitand(a, b)"},
+    {"bitnot", 1, "-1 - a"},
+    {"shift_left", 2, "a * pow(2, b)"},
+    {"shift_right", 2, "floordiv(a, pow(2, min(b, 64)))"},
+    {"floordiv", 2, Op::kFloorDivide},
+    {"gcd", 2, Op::kGcd},
+
     {"sqrt", 1, Op::kSqrt, "a == 0 ? complex(0, y) : x > 0 ? complex(_root(x, y), y / (2 * _root(x, y)))"
                            " : complex(abs(y) / (2 * _root(x, y)), copysign(_root(x, y), y))"},
     {"_root", 2, "sqrt((hypot(a, b) + abs(a)) / 2)"},

@@ -66,6 +66,10 @@ class Operations {
         return Power(x, Unscaled(y));
       case Op::kFmod:
         return Fmod(Unscaled(x), Unscaled(y));
+      case Op::kBitAnd:
+      case Op::kFloorDivide:
+      case Op::kGcd:
+        return {OnWholeNumbers(op, Unscaled(x), Unscaled(y))};
       default:
         return Compare(op, x, y);
     }
@@ -115,6 +119,36 @@ class Operations {
     const Ball<Real> quotient = Divide(x, y);
     const Ball<Real> whole = Middle(quotient) < 0 ? Negate(Floor(Negate(quotient)).factor) : Floor(quotient).factor;
     return {Subtract(x, Multiply(whole, y))};
+  }
+
+  // NaN unless both are whole. A narrow ball that holds a whole number stands for it, since a product of 64-bit
+  // integers has a margin. Below 2^100, an anchor and a rest in double hold any result.
+  Ball<Real> OnWholeNumbers(Op op, const Ball<Real>& x, const Ball<Real>& y) {
+    using Integer = __int128_t;
+    std::array<Integer, 2> operands{};
+    for (const size_t i : {0U, 1U}) {
+      const Ball<Real>& z = i == 0 ? x : y;
+      if (!std::isfinite(z.anchor)) return Exactly<Real>(kNan);
+      if (!(z.margin < 0x1p-10 && abs(z.anchor) < 0x1p100 && abs(z.rest) < 0x1p52)) return Unknown<Real>();
+      const double whole = std::round(z.anchor);
+      const Real rest = (z.anchor - whole) + z.rest;
+      const double step = std::round(static_cast<double>(rest));
+      if (abs(rest - step) > z.margin) return Exactly<Real>(kNan);
+      was_in_doubt_ |= z.margin > 0;
+      operands[i] = static_cast<Integer>(whole) + static_cast<Integer>(step);
+    }
+    auto [a, b] = operands;
+    if (op == Op::kBitAnd) a &= b;
+    if (op == Op::kFloorDivide) {
+      if (b == 0) return Exactly<Real>(kNan);
+      a = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+    }
+    if (op == Op::kGcd) {
+      while (b != 0) a = std::exchange(b, a % b);
+      a = a < 0 ? -a : a;
+    }
+    const auto anchor = static_cast<double>(a);
+    return {anchor, Real(static_cast<double>(a - static_cast<Integer>(anchor)))};
   }
 
   bool was_in_doubt_ = false;

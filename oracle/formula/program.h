@@ -42,6 +42,9 @@ enum class Op : uint8_t {
   kAdd,
   kMultiply,
   kFmod,
+  kBitAnd,
+  kFloorDivide,
+  kGcd,
   kPow,
   // The rest.
   kFloor,

@@ -19,6 +19,13 @@ struct Bounded {
   bool IsZero() const { return value == 0 && error == 0; }
   bool HasDoubtfulSign() const { return error > 0 && !(std::abs(value) > error); }
 
+  // In either direction, or flushed.
+  Bounded PerhapsRounded(Format format) const {
+    const auto size = static_cast<double>(std::abs(value) + error);
+    if (!std::isfinite(value) || (error == 0 && Round(format, size) == size)) return *this;
+    return {value, error + (size > MaxFinite(format) ? HUGE_VAL : size < MinNormal(format) ? size : Ulp(format, size))};
+  }
+
   Bounded WithShift(Real other) const {
     if (shift == other || IsZero() || !std::isfinite(value)) return {value, error, other};
     const Real factor = std::exp(shift - other);

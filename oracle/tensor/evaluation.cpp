@@ -198,11 +198,8 @@ void Frame<Real>::Compute(int node, Value* values, const double* chosen) {
       return on_plain([&](const Value& x, const Value& /*y*/) { return arithmetic.Exp(x, top); });
     }
     case Op::kStored:
-      return on_plain([format = arguments.outputs[number]](Value x, const Value& /*y*/) {
-        const auto size = static_cast<double>(std::abs(x.value) + x.error);
-        if (!format || !std::isfinite(x.value) || (x.error == 0 && Round(*format, size) == size)) return x;
-        x.error += size > MaxFinite(*format) ? HUGE_VAL : size < MinNormal(*format) ? size : Ulp(*format, size);
-        return x;
+      return on_plain([format = arguments.outputs[number]](const Value& x, const Value& /*y*/) {
+        return format ? x.PerhapsRounded(*format) : x;
       });
     default:
       if (own.op == Op::kPow && context_[own.operands[1]].op == Op::kConstant && b->value == 2)
@@ -348,6 +345,8 @@ class Evaluation : public TensorEvaluation {
       TraceBatch(own.operands[2], others);
       const double* condition = frame_.Indices(own.operands[0]);
       for (size_t i = 0; i < origins.size(); ++i) origins[i] = condition[i] != 0 ? origins[i] : others[i];
+    } else if (own.op == Op::kAttribute && own.value < static_cast<double>(context_.arguments.attributes.size())) {
+      std::ranges::fill(origins, Origin{Origin::kAttribute, static_cast<int64_t>(own.value)});
     } else {
       std::ranges::fill(origins, Origin{Origin::kValue, std::bit_cast<int64_t>(*frame_.Indices(node))});
     }

@@ -11,8 +11,6 @@
 
 namespace opconform::oracle {
 
-inline constexpr int64_t kLanes = 256;
-
 // What the frames of one evaluation share.
 template <typename Real>
 struct FrameContext {
@@ -56,8 +54,11 @@ class Frame {
 
   // `chosen` is as for TensorEvaluation::Enclose.
   const Value* Values(int node, const double* chosen = nullptr) {
-    return Cached(node, slots_[node].values, context_.values,
-                  [=, this](Frame& frame, Value* values) { frame.Compute(node, values, &frame == this ? chosen : nullptr); });
+    return Cached(node, slots_[node].values, context_.values, [=, this](Frame& frame, Value* values) {
+      frame.Compute(node, values, &frame == this ? chosen : nullptr);
+      if (!MayRoundStep(node)) return;
+      for (Value& value : std::span(values, frame.count_)) value = value.PerhapsRounded(*context_.arguments.steps);
+    });
   }
 
   // The plain values of a node that a library has exactly, such as a subscript. This is several times as fast.
@@ -134,6 +135,13 @@ class Frame {
     }
     frame.ForEachBatch(0, frame.size_, [&](int64_t done, int64_t /*count*/) { compute(frame, &table[done]); });
     return table;
+  }
+
+  bool MayRoundStep(int node) const {
+    const Op op = context_[node].op;
+    const bool rounds = op > Op::kFloor || op == Op::kAdd || op == Op::kMultiply || op == Op::kPow ||
+                        (op >= Op::kSum && op <= Op::kProduct);
+    return context_.arguments.steps && rounds && !context_.formula.freedoms[node].is_rescaled;
   }
 
   const BoundedArithmetic<Real>& ArithmeticOf(int node) const {

@@ -136,7 +136,8 @@ class Analysis {
     for (int number = 0; number < std::ssize(nodes_); ++number) Summarise(number);
     MarkRescaled();
     MarkRunning();
-    for (TensorFormula::Output& output : formula_.outputs) output.is_rearrangement = facts_[output.roots[0]].moves;
+    for (TensorFormula::Output& output : formula_.outputs)
+      output.is_rearrangement = !output.roots.empty() && facts_[output.roots[0]].moves;
   }
 
  private:
@@ -271,6 +272,7 @@ TensorFormula ParseTensorFormula(std::span<const std::pair<std::string, std::str
   formula.outputs.resize(variables.outputs.size());
   for (size_t entry = 0; entry < entries.size(); ++entry) try {
       const auto& [name, text] = entries[entry];
+      if (text.empty()) continue;
       parsing::Term term = TensorParser(text, scope, builder, variables).Parse();
       const auto output = std::ranges::find(variables.outputs, name, &TensorVariables::Tensor::name);
       if (output != variables.outputs.end()) {
@@ -285,8 +287,9 @@ TensorFormula ParseTensorFormula(std::span<const std::pair<std::string, std::str
     } catch (const FormulaError& error) {
       throw TensorFormulaError(error.what(), entry);
     }
-  for (size_t i = 0; i < variables.outputs.size(); ++i) {
-    if (formula.outputs[i].roots.empty()) throw FormulaError("there is no entry for " + variables.outputs[i].name);
+  for (const TensorVariables::Tensor& output : variables.outputs) {
+    if (std::ranges::count(entries, output.name, &std::pair<std::string, std::string>::first) == 0)
+      throw FormulaError("there is no entry for " + output.name);
   }
   Analysis(formula, variables).Run();
   return formula;

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numeric>
+#include <random>
 
 #include "oracle/error.h"
 #include "oracle/tests/functions.h"
@@ -68,7 +70,7 @@ TEST(FormulaTest, SizeAndDepthAreLimited) {
 TEST(FormulaTest, KnowsWhatItGivesOnIntegers) {
   const auto kind = [](const char* text) { return ParseFormula(text, {{"x", "y"}}).kind_on_integers; };
   for (const char* text : {"x <= y", "!x || y", "isfinite(x)"}) EXPECT_EQ(kind(text), ValueKind::kBool) << text;
-  for (const char* text : {"x - 2 * y", "max(x, 0)", "rint(x)", "x^y", "abs(fmod(x, y))"})
+  for (const char* text : {"x - 2 * y", "max(x, 0)", "rint(x)", "x^y", "abs(fmod(x, y))", "bitor(x, y)", "gcd(x, y)"})
     EXPECT_EQ(kind(text), ValueKind::kInteger) << text;
   for (const char* text : {"x / y", "0.5 * x", "exp2(x) + sqrt(y)", "exp2(x)"})
     EXPECT_EQ(kind(text), ValueKind::kReal) << text;
@@ -82,6 +84,40 @@ TEST(FormulaTest, SixtyFourBitIntegersAreExact) {
   EXPECT_EQ(WholeValue(Parsed("x^y"), {{Number{3}, Number{39}}}), 4052555153018976267.0L);
   EXPECT_EQ(WholeValue(Parsed("x * y"), argument), std::nullopt);
   EXPECT_EQ(WholeValue(Parsed("x^y"), {{Number{2}, Number{-1}}}), std::nullopt);
+}
+
+TEST(FormulaTest, FunctionsOfWholeNumbersAgreeWithTheProcessor) {
+  const auto number = [](long double value) {
+    const auto nearest = static_cast<double>(value);
+    return Number{nearest, 0, static_cast<double>(value - nearest)};
+  };
+  const auto check = [&]<typename T>(T x, T y) {
+    const auto expect = [&](const char* text, long double expected) {
+      EXPECT_EQ(WholeValue(Parsed(text), {{number(x), number(y)}}), expected) << text << " at " << x << ", " << y;
+    };
+    expect("bitand(x, y)", x & y);
+    expect("bitor(x, y)", x | y);
+    expect("bitxor(x, y)", x ^ y);
+    expect("bitand(x, bitnot(y))", x & ~y);
+    expect("shift_right(x, bitand(y, 63))", x >> (y & 63));
+    expect("shift_right(shift_left(x, 7), 9)", x >> 2);
+    expect("gcd(x, y)", std::gcd(x, y));
+    if (y != 0) expect("floordiv(x, y)", x / y - (x % y != 0 && (x < 0) != (y < 0) ? 1 : 0));
+    EXPECT_EQ(Parsed("shift_left(x, bitand(y, 63))").LowBits({{number(x), number(y)}}), uint64_t(x) << (y & 63));
+  };
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 300; ++i) {
+    const uint64_t x = random() >> (i % 3 * 29);
+    const uint64_t y = random() >> (i % 5 * 15);
+    check(x, y);
+    check(static_cast<int64_t>(i % 2 == 0 ? x : ~x), static_cast<int64_t>(i % 4 < 2 ? y : ~y));
+  }
+  check(UINT64_MAX, UINT64_MAX);
+  EXPECT_EQ(Value("gcd(x, y)", -0x1p63, 0), 0x1p63);
+  EXPECT_EQ(Value("floordiv(x, y)", -0x1p63, -1), 0x1p63);
+  EXPECT_EQ(Value("shift_right(x, y)", -5, 1e18), -1);
+  for (const char* text : {"bitand(x / 2, 1)", "gcd(inf, x)", "floordiv(x, 0)", "shift_right(x, -1)"})
+    EXPECT_TRUE(std::isnan(Value(text, 3))) << text;
 }
 
 TEST(FormulaTest, ValuesOnTheWayMayBeOfAnySize) {

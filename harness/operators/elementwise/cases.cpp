@@ -3,7 +3,7 @@
 #include "harness/generate/layouts.h"
 #include "harness/generate/special_values.h"
 #include "harness/model/review.h"
-#include "harness/operators/elementwise/computation.h"
+#include "harness/operators/described/computation.h"
 #include "harness/operators/elementwise/scalar_cases.h"
 #include "harness/operators/elementwise/sweeps.h"
 

@@ -36,8 +36,7 @@ const Rule* AlphaRule(const Scalar& alpha) {
   return oracle::IsSubnormal(oracle::kFloat, as_float) ? &kAlphaSubnormal : nullptr;
 }
 
-void ReviewAlpha(const ElementwiseDescription& /*description*/, const Call& call, Product /*product*/,
-                 RuleList& found) {
+void ReviewAlpha(const OperatorDescription& /*description*/, const Call& call, Product /*product*/, RuleList& found) {
   const auto* alpha = std::get_if<Scalar>(&call.Attribute(0));
   if (const Rule* rule = alpha == nullptr ? nullptr : AlphaRule(*alpha)) found.push_back(rule);
 }
@@ -111,7 +110,7 @@ std::shared_ptr<const Operator> MakeCelu() {
                     .products = {kAtlasA3, kAtlasA2, kAtlasTraining},
                     .products_some_releases = {kAscend950},
                     .corpus_index = 0},
-      .dtypes = {.inputs = {dtypes}, .outputs = dtypes, .in_place = dtypes},
+      .dtypes = {.inputs = {dtypes}, .outputs = {dtypes}, .in_place = dtypes},
       .attributes = {{.cast = kFloat}},
       .own_rules = {&kAlphaDType, &kAlphaZero, &kAlphaExtreme, &kAlphaSubnormal, &kUnlistedOutput},
       .rules = {.unlisted_output = &kUnlistedOutput, .empty_tensor = nullptr},

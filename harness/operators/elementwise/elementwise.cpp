@@ -2,115 +2,141 @@
 
 #include <utility>
 
-#include "harness/check/input_records.h"
+#include "harness/check/element_reference.h"
+#include "harness/check/value_rules.h"
 #include "harness/check/values.h"
-#include "harness/operators/elementwise/computation.h"
-#include "harness/operators/elementwise/own_rules.h"
+#include "harness/model/review.h"
+#include "harness/operators/described/computation.h"
+#include "harness/operators/described/contract.h"
+#include "harness/operators/described/own_rules.h"
+#include "harness/operators/described/settings.h"
+#include "harness/operators/elementwise/formula_analysis.h"
 
 namespace opconform::harness {
 namespace {
 
-// Makes the reader give 1 for each byte but 0. True if that changes any.
-bool MakePlainBools(const Tensor& tensor, ElementReader& reader) {
-  if (tensor.dtype != DType::kBool) return false;
-  const std::span<const std::byte> given = reader(0, Count(tensor.shape));
-  if (std::ranges::all_of(given, [](std::byte bits) { return bits <= std::byte{1}; })) return false;
-  Bytes plain(given.size());
-  std::ranges::transform(given, plain.begin(), [](std::byte bits) { return std::min(bits, std::byte{1}); });
-  reader = ReaderOf(std::move(plain), 1);
-  return true;
+// In these dtypes, the vendor's broadcasting takes fewer groups of neighbouring axes that are broadcast alike than
+// this.
+constexpr std::array kNarrowlyBroadcast = {DType::kComplex64, DType::kComplex128, DType::kDouble,
+                                           DType::kInt16,     DType::kUint16,     DType::kUint64};
+constexpr int kTooManyAxisGroups = 6;
+
+// Nothing if the inputs' shapes do not go together.
+std::optional<Shape> ResultShape(const Call& call) {
+  std::optional<Shape> shape;
+  for (const Tensor* input : InputsOf(call)) {
+    if (shape && !call.op->signature().broadcasts && *shape != input->shape) return std::nullopt;
+    shape = shape ? BroadcastShape(*shape, input->shape) : input->shape;
+    if (!shape) break;
+  }
+  return shape;
 }
 
-// Nothing if every BOOL input holds only 0 and 1, as one does unless it views a shared buffer.
-std::optional<CallResult> WithPlainBools(const CallResult& result) {
-  if (!UsesSharedBuffer(result.call)) return std::nullopt;
-  CallResult plain = result;
-  bool changed = false;
-  for (size_t i = 0; i < plain.inputs.size(); ++i) changed |= MakePlainBools(*result.call.Input(i), plain.inputs[i]);
-  if (!changed) return std::nullopt;
-  MakePlainBools(*result.call.Output(), plain.outputs[0]);
-  return plain;
+int AxisGroups(const Call& call, const Shape& shape) {
+  std::vector<unsigned> broadcast(shape.size());
+  for (const Tensor* input : InputsOf(call)) {
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      const bool has_axis = axis + input->shape.size() >= shape.size();
+      const int64_t extent = has_axis ? input->shape[axis + input->shape.size() - shape.size()] : 1;
+      broadcast[axis] = 2 * broadcast[axis] + (extent == shape[axis] ? 0 : 1);
+    }
+  }
+  return static_cast<int>(std::ranges::unique(broadcast).begin() - broadcast.begin());
 }
 
-class ElementwiseChecker : public ResultChecker {
+bool HasTooManyAxisGroups(const Call& call, const Shape& shape) {
+  const auto is_narrow = [](const Tensor* input) { return Contains(kNarrowlyBroadcast, input->dtype); };
+  return AxisGroups(call, shape) >= kTooManyAxisGroups &&
+         (std::ranges::any_of(InputsOf(call), is_narrow) || Contains(kNarrowlyBroadcast, PromotedInputs(call)));
+}
+
+class ElementwiseContract : public DescribedContract {
  public:
-  explicit ElementwiseChecker(SharedDescription description) : description_(std::move(description)) {}
+  using DescribedContract::DescribedContract;
 
-  void Check(const CallResult& result, Judgement& judgement) const override {
-    const ElementwiseRules chosen = RulesFor(*description_, result.call, judgement.criteria().product);
-    const Computation computation = ComputationOf(result.call, chosen);
-    if (const std::optional<CallResult> plain = WithPlainBools(result))
-      return CheckForDeviations(rules::kBoolBytes, *plain, computation, judgement);
-    if (HasOpenLargeScalar(*description_, chosen, result.call, computation.dtype))
-      return CheckForDeviations(rules::kLargeScalar, result, computation, judgement);
-    CheckValues(result, computation, description_->opencl, judgement);
+  RuleList ResultRules() const override { return ValueRules(page().formulas, page().dtypes.outputs[0]); }
+
+ private:
+  void ReviewShapes(const Call& call, const CallRules& chosen, RuleList& found) const override {
+    if (InputsOf(call).size() == call.prototype().inputs().size()) {
+      const std::optional<Shape> shape = ResultShape(call);
+      if (!shape) found.push_back(chosen.no_broadcast != nullptr ? chosen.no_broadcast : chosen.other_shapes);
+      if (shape && call.Output() != nullptr && call.Output()->shape != *shape) found.push_back(chosen.other_shapes);
+      if (shape && page().signature.broadcasts && HasTooManyAxisGroups(call, *shape))
+        found.push_back(&rules::kRankOpen);
+    }
+    const auto [least, most] = RanksOf(chosen);
+    if (HasRankAbove(call, most))
+      found.push_back(HasRankAbove(call, kHighestRank) ? chosen.high_rank : &rules::kRankOpen);
+    const auto is_low = [least = least](const Tensor* input) { return input->shape.size() < least; };
+    if (chosen.low_rank != nullptr && std::ranges::any_of(InputsOf(call), is_low)) found.push_back(chosen.low_rank);
+  }
+
+  Shape OutputShape(const Call& call, size_t /*number*/) const override {
+    return ResultShape(call).value_or(call.Input()->shape);
+  }
+};
+
+class ElementwiseReferences : public ReferenceSource {
+ public:
+  explicit ElementwiseReferences(SharedDescription description) : description_(std::move(description)) {}
+
+  std::unique_ptr<Reference> ReferenceFor(const CallResult& result, size_t /*output*/,
+                                          Judgement& judgement) const override {
+    const Call& call = result.call;
+    CallRules chosen = RulesFor(*description_, call, judgement.criteria().product);
+    const DType dtype = ComputedDType(*description_, call).value();
+    const bool has_domain = chosen.domain && chosen.domain->is_complex == (Info(dtype).Parts() == 2);
+    return MakeElementReference(
+        result,
+        {.formulas = description_->FormulasIn(dtype),
+         .dtype = dtype,
+         .attributes = AttributeReadings(*description_, chosen, call, dtype),
+         .domain = has_domain ? std::optional(chosen.domain->holds) : std::nullopt,
+         .opencl = description_->opencl,
+         .dispute = HasOpenLargeScalar(*description_, chosen, call, dtype) ? &rules::kLargeScalar : nullptr},
+        judgement);
   }
 
   bool ReadsAnyBoolByte() const override { return true; }
 
-  Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const override {
-    const Computation computation = ComputationOf(call, description_->rules);
-    const std::vector<oracle::Function>& parts = computation.formula().parts;
-    const DTypeInfo& to = Info(call.Output()->dtype);
-    const int64_t count = Count(call.Output()->shape);
-    const bool is_whole = to.kind == NumberKind::kInteger && Info(computation.dtype).kind == NumberKind::kInteger;
-    InputRecords records(call, inputs);
-    const auto elements = records.Next(count);
-    Bytes output(count * to.Size());
-    for (int64_t i = 0; i < count; ++i) {
-      oracle::Argument argument{.attributes = computation.attributes[0]};
-      records.Load(elements, i, argument.inputs);
-      if (const auto wrapped = is_whole ? parts[0].LowBits(argument) : std::nullopt) {
-        StorePart(to, output, i, *wrapped);
-        continue;
-      }
-      for (int part = 0; part < std::ssize(parts); ++part) {
-        const uint64_t bits =
-            oracle::CorrectlyRounded(parts[part], argument, to.IsFloating() ? to.format : oracle::kDouble);
-        StorePart(to, output, i * to.Parts() + part,
-                  to.IsFloating() ? bits : PartBits(to, std::bit_cast<double>(bits)));
-      }
-    }
-    return output;
-  }
-
  private:
-  // It refers to `chosen`.
-  Computation ComputationOf(const Call& call, const ElementwiseRules& chosen) const {
-    const DType dtype = ComputedDType(*description_, call).value();
-    const bool has_domain = chosen.domain && chosen.domain->is_complex == (Info(dtype).Parts() == 2);
-    return {.formulas = description_->FormulasIn(dtype),
-            .dtype = dtype,
-            .attributes = AttributeReadings(*description_, chosen, call, dtype),
-            .domain = has_domain ? &chosen.domain->holds : nullptr};
-  }
-
-  // No page asks for these values. So a wrong one is a deviation under `rule`, and none counts towards the accuracy.
-  void CheckForDeviations(const Rule& rule, const CallResult& result, const Computation& computation,
-                          Judgement& judgement) const {
-    std::vector<Violation>& violations = judgement.outcome().violations;
-    const size_t earlier = violations.size();
-    auto accuracy = std::exchange(judgement.measurements().accuracy, {});
-    CheckValues(result, computation, description_->opencl, judgement);
-    judgement.measurements().accuracy = std::move(accuracy);
-    judgement.Exercise(rule);
-    for (Violation& violation : std::span(violations).subspan(earlier)) {
-      if (violation.severity != reports::Severity::kFailure) continue;
-      violation.rule = rule.id;
-      violation.cause_unknown = false;
-      violation.severity = reports::Severity::kDeviation;
-    }
-  }
-
   SharedDescription description_;
 };
 
+// A sample serves every product and form, so it must lie in all of them.
+std::vector<FormulaAnalysis::DomainOf> RealDomains(const OperatorDescription& description) {
+  std::vector<FormulaAnalysis::DomainOf> domains;
+  const auto add = [&](const CallRules& chosen, const std::vector<DType>& dtypes) {
+    if (chosen.domain && !chosen.domain->is_complex) domains.push_back({dtypes, chosen.domain->holds});
+  };
+  add(description.rules, {});
+  for (const RuleOverride& other : description.overrides) {
+    CallRules chosen;
+    other.apply(chosen);
+    add(chosen, other.dtypes);
+  }
+  return domains;
+}
+
 }  // namespace
 
-std::shared_ptr<const Operator> MakeElementwise(ElementwiseDescription description) {
-  const auto shared = std::make_shared<const ElementwiseDescription>(std::move(description));
-  return std::make_shared<Operator>(shared->signature, MakeElementwiseContract(shared), MakeElementwiseCases(shared),
-                                    std::make_shared<ElementwiseChecker>(shared));
+std::shared_ptr<const Operator> MakeElementwise(OperatorDescription description) {
+  const auto shared = std::make_shared<const OperatorDescription>(std::move(description));
+  return std::make_shared<Operator>(shared->signature, std::make_shared<ElementwiseContract>(shared),
+                                    MakeElementwiseCases(shared),
+                                    MakeValueChecker(std::make_shared<ElementwiseReferences>(shared)));
+}
+
+std::shared_ptr<const Operator> MakeDescribed(OperatorDescription description, std::vector<double> hints) {
+  CompleteFromFile(description);
+  const auto analysis = std::make_shared<FormulaAnalysis>(
+      description.formulas.on_reals, description.dtypes.inputs.size(),
+      AttributeValues(description, description.settings(0)[0]), std::move(hints), RealDomains(description));
+  description.own_rules.insert(description.own_rules.end(), {&rules::kBoolBytes, &rules::kNoBroadcast});
+  description.sample_data = std::bind_front(&FormulaAnalysis::SampleData, analysis);
+  description.hard_inputs = std::bind_front(&FormulaAnalysis::HardInputsOf, analysis);
+  return MakeElementwise(std::move(description));
 }
 
 }  // namespace opconform::harness

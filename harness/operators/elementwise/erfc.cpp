@@ -1,6 +1,6 @@
+#include "harness/check/value_rules.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/elementwise/elementwise.h"
-#include "harness/operators/elementwise/own_rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -34,7 +34,7 @@ std::shared_ptr<const Operator> MakeErfc() {
                     .products_some_releases = {kAscend950},
                     .corpus_index = 2},
       .dtypes = {.inputs = {{kFloat, kFloat16, kBf16, kDouble, kBool, kInt64}},
-                 .outputs = outputs,
+                 .outputs = {outputs},
                  .in_place = outputs},
       .own_rules = {&kErfcOutput, &rules::kBoolBytes},
       .rules = {.unlisted_output = &kErfcOutput, .other_format = &rules::kFormatRefused},

@@ -1,8 +1,8 @@
 #include <numbers>
 
+#include "harness/check/value_rules.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/elementwise/elementwise.h"
-#include "harness/operators/elementwise/own_rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -33,12 +33,12 @@ std::shared_ptr<const Operator> MakeLog2() {
                     .corpus_index = 1},
       .dtypes = {.inputs = {{kFloat, kFloat16, kBf16, kDouble, kComplex64, kComplex128, kBool, kInt8, kUint8, kInt16,
                              kInt32, kInt64}},
-                 .outputs = outputs,
+                 .outputs = {outputs},
                  .in_place = outputs},
       .own_rules = {&kRankZero, &rules::kBoolBytes},
       .rules = {.low_rank = &kRankZero, .other_format = &rules::kFormatRefused, .contiguous = {"out"}},
       // The in-place form's table of errors does not mention formats.
-      .overrides = {{.in_place = true, .apply = [](ElementwiseRules& own) { own.other_format = &rules::kFormatOpen; }}},
+      .overrides = {{.in_place = true, .apply = [](CallRules& own) { own.other_format = &rules::kFormatOpen; }}},
       .formulas = {.on_reals = oracle::ParseFormula("log2(self)", {{"self"}}),
                    .on_complex = oracle::ParseFormula("log2(self)", {.inputs = {"self"}, .complex_inputs = true}),
                    .annex_g = true},

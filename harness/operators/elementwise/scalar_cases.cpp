@@ -1,7 +1,7 @@
 #include "harness/operators/elementwise/scalar_cases.h"
 
 #include "harness/generate/special_values.h"
-#include "harness/operators/elementwise/computation.h"
+#include "harness/operators/described/computation.h"
 #include "harness/operators/elementwise/sweeps.h"
 
 namespace opconform::harness {
@@ -41,7 +41,7 @@ std::vector<Scalar> ScalarsBeyond(const DTypeInfo& type) {
 
 }  // namespace
 
-void AddScalarCases(const ElementwiseDescription& description, const Overload& overload, Suite& suite) {
+void AddScalarCases(const OperatorDescription& description, const Overload& overload, Suite& suite) {
   using enum DType;
   Call call = overload.Sample({3, 67}, 1);
   std::vector<size_t> scalars;

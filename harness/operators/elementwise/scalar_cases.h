@@ -6,6 +6,6 @@
 
 namespace opconform::harness {
 
-void AddScalarCases(const ElementwiseDescription& description, const Overload& overload, Suite& suite);
+void AddScalarCases(const OperatorDescription& description, const Overload& overload, Suite& suite);
 
 }  // namespace opconform::harness

@@ -5,7 +5,7 @@
 
 #include "harness/generate/special_values.h"
 #include "harness/model/review.h"
-#include "harness/operators/elementwise/computation.h"
+#include "harness/operators/described/computation.h"
 
 namespace opconform::harness {
 namespace {
@@ -51,7 +51,7 @@ Parts UnitCircle(const DTypeInfo& type, int64_t count, uint64_t seed) {
   return parts;
 }
 
-HardInputs HardInputsOf(const ElementwiseDescription& description, const Call& call, size_t input) {
+HardInputs HardInputsOf(const OperatorDescription& description, const Call& call, size_t input) {
   return description.hard_inputs(AttributeValues(description, AttributesOf(call)), input);
 }
 
@@ -119,8 +119,7 @@ void AddJointValues(Call call, bool both_forms, Suite& suite) {
 class Sweeper {
  public:
   // Each step of `sparsity` makes the sweeps four times sparser.
-  Sweeper(const ElementwiseDescription& description, Call call, size_t input, int sparsity, bool both_forms,
-          Suite& suite)
+  Sweeper(const OperatorDescription& description, Call call, size_t input, int sparsity, bool both_forms, Suite& suite)
       : hard_(HardInputsOf(description, call, input)),
         call_(std::move(call)),
         input_(input),
@@ -319,7 +318,7 @@ class Sweeper {
 };
 
 // The sweeps of a call in one pair of dtypes. `is_usual` is true of one pair for each dtype and form.
-void SweepDTypes(const ElementwiseDescription& description, Call call, const std::vector<Attributes>& settings,
+void SweepDTypes(const OperatorDescription& description, Call call, const std::vector<Attributes>& settings,
                  bool is_usual, Suite& suite) {
   const size_t inputs = InputsOf(call).size();
   for (size_t i = 0; i < (is_usual ? settings.size() : std::min<size_t>(settings.size(), 2)); ++i) {
@@ -363,7 +362,7 @@ Literal EveryBinade(const DTypeInfo& type, uint64_t seed) {
   return LiteralOf(type.dtype, values);
 }
 
-void AddSweeps(const ElementwiseDescription& description, Suite& suite) {
+void AddSweeps(const OperatorDescription& description, Suite& suite) {
   const Operator& op = suite.op();
   const std::vector<Attributes> settings = description.settings(suite.NextSeed());
   for (const DType input : op.contract().InputDTypes(suite.product())) {
@@ -379,7 +378,7 @@ void AddSweeps(const ElementwiseDescription& description, Suite& suite) {
   }
 }
 
-void AddErrorSearches(const ElementwiseDescription& description, Suite& suite) {
+void AddErrorSearches(const OperatorDescription& description, Suite& suite) {
   constexpr int64_t kLongerSearch = 64;
   std::vector<Attributes> settings = description.settings(0);
   settings.resize(std::min(settings.size(), kExhaustiveSettings));
@@ -409,7 +408,7 @@ void AddErrorSearches(const ElementwiseDescription& description, Suite& suite) {
   }
 }
 
-std::vector<Call> HardCalls(const Operator& op, const ElementwiseDescription& description) {
+std::vector<Call> HardCalls(const Operator& op, const OperatorDescription& description) {
   std::vector<Attributes> settings = description.settings(0);
   settings.resize(std::min(settings.size(), kExhaustiveSettings));
   std::vector<Call> calls;

@@ -138,10 +138,10 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
                    ResultRules());
   }
 
-  Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const override {
+  Bytes RoundedResult(const Call& call, std::span<const ElementReader> inputs, size_t output) const override {
     const std::optional<Call> described = Described(call);
     if (!described || !HasJudgedValues(*described, Product::kAtlasA2)) return {};
-    return described->op->checker().Reference(*described, inputs);
+    return described->op->checker().RoundedResult(*described, inputs, output);
   }
 
  private:

@@ -353,7 +353,7 @@ class NormalChecker : public ResultChecker {
   }
 
   // The vendor's stream, to FLOAT's precision so that no math library's last bit matters.
-  Bytes Reference(const Call& call, std::span<const ElementReader> inputs) const override {
+  Bytes RoundedResult(const Call& call, std::span<const ElementReader> inputs, size_t /*output*/) const override {
     const Tensor& out = *call.Output();
     const DTypeInfo& type = Info(out.dtype);
     const Arguments arguments = ArgumentsOf(call);

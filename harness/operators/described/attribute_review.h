@@ -1,7 +1,7 @@
 // The rules that bear on the attributes of a described operator.
 #pragma once
 
-#include "harness/operators/elementwise/elementwise.h"
+#include "harness/operators/described/description.h"
 
 namespace opconform::harness {
 
@@ -9,10 +9,9 @@ namespace opconform::harness {
 inline constexpr std::array kDTypeVariables = {"is_integer", "is_bool"};
 
 // Whether the values lie in their ranges and meet the condition.
-bool AreValid(const ElementwiseDescription& description, const ElementwiseRules& chosen, Numbers values,
-              DType computed);
+bool AreValid(const OperatorDescription& description, const CallRules& chosen, Numbers values, DType computed);
 
-// For ElementwiseDescription::review.
-void ReviewAttributes(const ElementwiseDescription& description, const Call& call, Product product, RuleList& found);
+// For OperatorDescription::review.
+void ReviewAttributes(const OperatorDescription& description, const Call& call, Product product, RuleList& found);
 
 }  // namespace opconform::harness

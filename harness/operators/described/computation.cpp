@@ -1,4 +1,4 @@
-#include "harness/operators/elementwise/computation.h"
+#include "harness/operators/described/computation.h"
 
 #include "harness/check/input_records.h"
 #include "harness/model/text.h"
@@ -8,13 +8,13 @@ namespace {
 
 using oracle::ValueKind;
 
-bool StaysInteger(const ElementwiseDescription& description, DType promoted) {
+bool StaysInteger(const OperatorDescription& description, DType promoted) {
   const ValueKind kind =
       description.integer_formulas ? ValueKind::kInteger : description.formulas.on_reals.kind_on_integers;
   const auto is_integer = [](DType dtype) { return !Info(dtype).IsFloating(); };
   return is_integer(promoted) &&
-         (kind == ValueKind::kBool ||
-          (kind == ValueKind::kInteger && std::ranges::any_of(description.dtypes.outputs, is_integer)));
+         (kind == ValueKind::kBool || description.signature.names_axes ||
+          (kind == ValueKind::kInteger && std::ranges::any_of(description.dtypes.outputs[0], is_integer)));
 }
 
 bool IsBeyond(const DTypeInfo& type, const oracle::Number& value) {
@@ -31,8 +31,8 @@ Numbers ConvertedIntegers(const DTypeInfo& type, const Scalar& scalar) {
 }
 
 // The other values that a library may take the attribute for.
-Numbers ConversionsOf(const ElementwiseDescription& description, const ElementwiseRules& chosen, const Call& call,
-                      size_t number, const oracle::Number& value, const DTypeInfo& computed) {
+Numbers ConversionsOf(const OperatorDescription& description, const CallRules& chosen, const Call& call, size_t number,
+                      const oracle::Number& value, const DTypeInfo& computed) {
   const AttributeDescription& attribute = description.attributes[number];
   const bool is_converted = attribute.promotes && chosen.large_scalars == LargeScalars::kConverted;
   if (attribute.cast || std::isnan(value.real)) return {};
@@ -58,17 +58,30 @@ bool IsScalarHandle(const Call& call, size_t attribute) {
   return call.prototype().parameters()[call.prototype().attributes()[attribute]].kind == Parameter::Kind::kScalar;
 }
 
-std::optional<DType> PromotedInputs(const Call& call) {
-  std::optional<DType> promoted;
-  for (size_t i = 0; i < call.prototype().inputs().size(); ++i) {
-    if (call.Input(i) == nullptr) return std::nullopt;
-    promoted = Promoted(promoted.value_or(call.Input(i)->dtype), call.Input(i)->dtype);
-    if (!promoted) break;
+size_t FirstDataInput(const Signature& signature) {
+  size_t number = 0;
+  for (const Parameter& parameter : signature.parameters) {
+    if (parameter.IsRead() && parameter.role == Parameter::Role::kData) return number;
+    number += parameter.IsRead() ? 1 : 0;
   }
-  return promoted;
+  return 0;
 }
 
-std::optional<DType> ComputedDType(const ElementwiseDescription& description, const Call& call) {
+std::optional<DType> PromotedInputs(const Call& call) {
+  const Prototype& prototype = call.prototype();
+  std::optional<DType> promoted;
+  for (const size_t position : prototype.inputs()) {
+    const Tensor* input = call.TensorAt(position);
+    if (input == nullptr) return std::nullopt;
+    if (prototype.parameters()[position].role != Parameter::Role::kData) continue;
+    promoted = Promoted(promoted.value_or(input->dtype), input->dtype);
+    if (!promoted) return std::nullopt;
+  }
+  return promoted.value_or(LeadingDType(call));
+}
+
+std::optional<DType> ComputedDType(const OperatorDescription& description, const Call& call) {
+  if (const std::optional<DType> given = DTypeAttribute(call)) return given;
   std::optional<DType> promoted = PromotedInputs(call);
   if (!promoted || Info(*promoted).IsFloating()) return promoted;
   for (size_t i = 0; i < description.attributes.size(); ++i) {
@@ -80,21 +93,23 @@ std::optional<DType> ComputedDType(const ElementwiseDescription& description, co
   return StaysInteger(description, *promoted) ? *promoted : DType::kFloat;
 }
 
-ElementwiseRules RulesFor(const ElementwiseDescription& description, const Call& call, Product product) {
+CallRules RulesFor(const OperatorDescription& description, const Call& call, Product product) {
   const auto has_dtype = [&](DType dtype) {
     return ComputedDType(description, call) == dtype || std::ranges::count(InputsOf(call), dtype, &Tensor::dtype) > 0;
   };
-  ElementwiseRules chosen = description.rules;
+  CallRules chosen = description.rules;
   for (const RuleOverride& other : description.overrides) {
     if (other.in_place.value_or(call.in_place) == call.in_place &&
         (other.products.empty() || Contains(other.products, product)) &&
-        (other.dtypes.empty() || std::ranges::any_of(other.dtypes, has_dtype)))
+        (other.dtypes.empty() || std::ranges::any_of(other.dtypes, has_dtype)) &&
+        (!other.when ||
+         oracle::WholeValue(*other.when, {.attributes = AttributeValues(description, AttributesOf(call))}) == 1))
       other.apply(chosen);
   }
   return chosen;
 }
 
-DType ResultDType(const ElementwiseDescription& description, DType computed) {
+DType ResultDType(const OperatorDescription& description, DType computed) {
   const Formulas& formulas = description.formulas;
   const DTypeInfo& type = Info(computed);
   if (formulas.on_reals.kind_on_integers == ValueKind::kBool) return DType::kBool;
@@ -107,13 +122,28 @@ DType ResultDType(const ElementwiseDescription& description, DType computed) {
   return DType::kComplex64;
 }
 
-DType UsualScalarDType(const ElementwiseDescription& description, const Call& call) {
+DType UsualOutputDType(const OperatorDescription& description, const Call& call, size_t number) {
+  const Parameter& parameter = ParameterAt(call, call.prototype().outputs()[number]);
+  if (parameter.IsRead() && !call.in_place) return call.Output(number)->dtype;
+  const DType computed = ComputedDType(description, call).value_or(DType::kFloat);
+  const std::vector<DType>& listed = description.dtypes.outputs[parameter.number];
+  const auto is_listed = [&](DType dtype) {
+    return Contains(listed, dtype) || std::ranges::any_of(description.dtypes_on, [&](const auto& product) {
+             return Contains(product.second.outputs[parameter.number], dtype);
+           });
+  };
+  const DType result = number == 0 ? ResultDType(description, computed) : computed;
+  if (is_listed(result)) return result;
+  return Contains(listed, DType::kFloat) ? DType::kFloat : listed[0];
+}
+
+DType UsualScalarDType(const OperatorDescription& description, const Call& call) {
   const std::optional<DType> promoted = PromotedInputs(call);
   const bool is_number = promoted && Info(*promoted).kind != NumberKind::kNotANumber;
   return is_number && StaysInteger(description, *promoted) ? *promoted : DType::kFloat;
 }
 
-Call WithSetting(const ElementwiseDescription& description, Call call, const Attributes& setting) {
+Call WithSetting(const OperatorDescription& description, Call call, const Attributes& setting) {
   call = WithAttributes(std::move(call), setting);
   for (size_t i = 0; i < setting.size(); ++i) {
     auto* scalar = std::get_if<Scalar>(&call.Attribute(i));
@@ -129,7 +159,7 @@ Call WithSetting(const ElementwiseDescription& description, Call call, const Att
   return call;
 }
 
-Numbers AttributeValues(const ElementwiseDescription& description, const Attributes& attributes) {
+Numbers AttributeValues(const OperatorDescription& description, const Attributes& attributes) {
   Numbers values;
   for (const AttributeDescription& attribute : description.attributes) {
     const auto* scalar = std::get_if<Scalar>(&attributes[values.size()]);
@@ -140,7 +170,7 @@ Numbers AttributeValues(const ElementwiseDescription& description, const Attribu
   return values;
 }
 
-bool HasOpenLargeScalar(const ElementwiseDescription& description, const ElementwiseRules& chosen, const Call& call,
+bool HasOpenLargeScalar(const OperatorDescription& description, const CallRules& chosen, const Call& call,
                         DType computed) {
   const Numbers values = AttributeValues(description, AttributesOf(call));
   for (size_t i = 0; i < values.size(); ++i) {
@@ -152,7 +182,7 @@ bool HasOpenLargeScalar(const ElementwiseDescription& description, const Element
   return false;
 }
 
-std::vector<Numbers> AttributeReadings(const ElementwiseDescription& description, const ElementwiseRules& chosen,
+std::vector<Numbers> AttributeReadings(const OperatorDescription& description, const CallRules& chosen,
                                        const Call& call, DType computed) {
   std::vector<Numbers> readings = {AttributeValues(description, AttributesOf(call))};
   for (size_t i = 0; i < description.attributes.size(); ++i) {

@@ -2,8 +2,9 @@
 
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
+#include "harness/model/text.h"
 #include "harness/operators/built_in.h"
-#include "harness/operators/pad/pad.h"
+#include "harness/operators/tensor/tensor.h"
 
 namespace opconform::harness {
 namespace pad {
@@ -14,6 +15,9 @@ using enum RuleKind;
 
 constexpr std::string_view kErrors = "aclnnReflectionPad1d page, return codes";
 constexpr std::string_view kParameters = "aclnnReflectionPad1d page, parameters";
+constexpr Rule kValues{"pad.values", kRequired, kStatusSuccess,
+                       "Each output element is, bit for bit, the input element that reflects to it.",
+                       "aclnnReflectionPad1d page, function"};
 constexpr Rule kEqualDTypes{"pad.equal-dtypes", kRequired, kStatusInvalid,
                             "Input and output of different dtypes give 161002.", kParameters};
 constexpr Rule kEqualFormats{"pad.equal-formats", kRequired, kStatusInvalid,
@@ -55,6 +59,8 @@ constexpr Rule kManyRows{"pad.many-short-rows",
                          "aclnnReflectionPad1d page, constraints",
                          false,
                          true};
+
+const IntArray* PaddingOf(const Call& call) { return std::get_if<IntArray>(&call.Attribute(0)); }
 
 // Saturates, since a case may hold any padding at all.
 int64_t PaddedWidth(int64_t width, const IntArray& padding) {
@@ -133,17 +139,27 @@ class PadContract : public Contract {
 std::shared_ptr<const Operator> MakeReflectionPad1d() {
   using enum Product;
   using enum Parameter::Kind;
-  const Signature signature{.name = "reflection_pad1d",
-                            .header = "aclnnop/aclnn_reflection_pad1d.h",
-                            .api = "aclnnReflectionPad1d",
-                            .parameters = {{"self", kInput}, {"padding", kIntArray}, {"out", kOutput}},
-                            .min_rank = 2,
-                            .max_rank = 3,
-                            .products = {kAtlasA3, kAtlasA2, kAtlasInference, kAtlasTraining},
-                            .products_some_releases = {kAscend950},
-                            .corpus_index = 3};
-  return std::make_shared<Operator>(signature, std::make_shared<pad::PadContract>(), pad::MakeCases(),
-                                    pad::MakeChecker());
+  const auto contract = std::make_shared<pad::PadContract>();
+  TensorDescription description;
+  description.signature = {.name = "reflection_pad1d",
+                           .header = "aclnnop/aclnn_reflection_pad1d.h",
+                           .api = "aclnnReflectionPad1d",
+                           .parameters = {{"self", kInput}, {"padding", kIntArray}, {"out", kOutput}},
+                           .min_rank = 2,
+                           .max_rank = 3,
+                           .products = {kAtlasA3, kAtlasA2, kAtlasInference, kAtlasTraining},
+                           .products_some_releases = {kAscend950},
+                           .corpus_index = 3};
+  description.dtypes.inputs = description.dtypes.outputs = {contract->InputDTypes(kAtlasA2)};
+  description.copy_rule = &pad::kValues;
+  std::vector<Parameter>& parameters = description.signature.parameters;
+  ShapeVariant& shapes = description.variants.emplace_back(ParseShapes(
+      parameters, std::array<PatternText, 3>{{{"..., w"}, {"left, right"}, {"..., j = w + left + right"}}}));
+  for (const char* side : {"left", "right"})
+    shapes.axes[shapes.Find(side)].high = oracle::ParseFormula("w - 1", shapes.variables()).parts[0];
+  const std::pair<std::string, std::string> formula = {"out", "self[..., w - 1 - abs(w - 1 - abs(at(j) - left))]"};
+  SetFormula(shapes, parameters, {&formula, 1}, true);
+  return MakeTensorOperator(std::move(description), contract);
 }
 
 }  // namespace opconform::harness

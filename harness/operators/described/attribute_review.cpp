@@ -1,8 +1,8 @@
-#include "harness/operators/elementwise/attribute_review.h"
+#include "harness/operators/described/attribute_review.h"
 
 #include "harness/model/text.h"
-#include "harness/operators/elementwise/computation.h"
-#include "harness/operators/elementwise/own_rules.h"
+#include "harness/operators/described/computation.h"
+#include "harness/operators/described/own_rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -16,7 +16,7 @@ bool IsExtreme(const Scalar& scalar, const DTypeInfo& taken_as) {
 }
 
 // A null argument is a fault of its own, which hides no other.
-Call WithoutNullScalars(const ElementwiseDescription& description, Call call) {
+Call WithoutNullScalars(const OperatorDescription& description, Call call) {
   const Call usual = WithSetting(description, call, description.settings(0)[0]);
   for (size_t i = 0; i < description.attributes.size(); ++i) {
     if (!std::holds_alternative<Scalar>(call.Attribute(i))) call.Attribute(i) = usual.Attribute(i);
@@ -30,7 +30,7 @@ bool FrameworksPass(DType scalar, DType tensors) {
 }
 
 // For the dtype of an aclScalar. Null if it must be accepted.
-const Rule* ScalarDTypeRule(const ElementwiseDescription& description, const ElementwiseRules& chosen, const Call& call,
+const Rule* ScalarDTypeRule(const OperatorDescription& description, const CallRules& chosen, const Call& call,
                             size_t number, Product product) {
   const AttributeDescription& attribute = description.attributes[number];
   const DTypeInfo& scalar = Info(std::get<Scalar>(call.Attribute(number)).dtype);
@@ -58,7 +58,7 @@ const Rule* ScalarDTypeRule(const ElementwiseDescription& description, const Ele
 }
 
 // Whether nothing says what the call computes with this attribute.
-bool HasUnstatedValue(const ElementwiseDescription& description, const Call& call, size_t number, DType computed) {
+bool HasUnstatedValue(const OperatorDescription& description, const Call& call, size_t number, DType computed) {
   const Scalar& scalar = std::get<Scalar>(call.Attribute(number));
   if (IsScalarHandle(call, number) && Info(scalar.dtype).IsFloating() && !Info(computed).IsFloating()) return true;
   if (IsScalarHandle(call, number) && computed == DType::kBool) return !HoldsInteger(Info(computed), scalar.Value());
@@ -68,8 +68,7 @@ bool HasUnstatedValue(const ElementwiseDescription& description, const Call& cal
 
 }  // namespace
 
-bool AreValid(const ElementwiseDescription& description, const ElementwiseRules& chosen, Numbers values,
-              DType computed) {
+bool AreValid(const OperatorDescription& description, const CallRules& chosen, Numbers values, DType computed) {
   for (size_t i = 0; i < values.size(); ++i) {
     if (!description.attributes[i].range.Holds(values[i].real)) return false;
   }
@@ -77,8 +76,8 @@ bool AreValid(const ElementwiseDescription& description, const ElementwiseRules&
   return !chosen.valid || oracle::WholeValue(*chosen.valid, {.attributes = values}).value_or(0) != 0;
 }
 
-void ReviewAttributes(const ElementwiseDescription& description, const Call& call, Product product, RuleList& found) {
-  const ElementwiseRules chosen = RulesFor(description, call, product);
+void ReviewAttributes(const OperatorDescription& description, const Call& call, Product product, RuleList& found) {
+  const CallRules chosen = RulesFor(description, call, product);
   if (description.attributes.empty() && !chosen.valid) return;
   const std::optional<Call> completed =
       HasNullArgument(call) ? std::optional(WithoutNullScalars(description, call)) : std::nullopt;
@@ -87,6 +86,7 @@ void ReviewAttributes(const ElementwiseDescription& description, const Call& cal
   bool is_unstated = false;
   for (size_t i = 0; i < description.attributes.size(); ++i) {
     if (!std::holds_alternative<Scalar>(whole.Attribute(i))) continue;
+    if (ParameterAt(whole, whole.prototype().attributes()[i]).role != Parameter::Role::kData) continue;
     const Rule* rule = IsScalarHandle(whole, i) ? ScalarDTypeRule(description, chosen, whole, i, product) : nullptr;
     if (rule != nullptr) found.push_back(rule);
     if (rule != nullptr && rule->kind == RuleKind::kRequired) return;

@@ -1,4 +1,4 @@
-// The rules that only element-wise operators have.
+// The rules that only described operators have.
 #pragma once
 
 #include "harness/model/rules.h"
@@ -33,8 +33,31 @@ inline constexpr Rule kLargeScalar{
     "attribute.beyond-dtype", kOpen, kStatusSuccess,
     "A finite scalar that the tensors' dtype cannot hold may be refused. To take it for another value is a deviation.",
     "The page does not say whether the scalar is converted to that dtype"};
-inline constexpr Rule kBoolBytes{"dtype.bool-bytes", kDisputed, kStatusSuccess,
-                                 "Every byte but 0 of a BOOL input counts as true.",
-                                 "No page speaks of it; PyTorch's test_non_standard_bool_values asks for it"};
+// For operators that name their axes.
+inline constexpr Rule kShapeRelation{"shape.relation", kRequired, kStatusInvalid,
+                                     "Shapes that do not fit the description's axes give 161002.", kErrorTables};
+inline constexpr Rule kTilingError{"shape.tiling-error", kRequired, 561002,
+                                   "Shapes that do not fit the description's axes give 561002.", kErrorTables};
+inline constexpr Rule kListedRank{"shape.listed-rank", kRequired, kStatusInvalid,
+                                  "A rank that the page does not list gives 161002.", kErrorTables};
+inline constexpr Rule kShapeNotOffered{"shape.not-offered", kOpen, kStatusSuccess,
+                                       "A pattern of shapes that the page does not promise may be refused.",
+                                       kParameterTables};
+inline constexpr Rule kAttributeUnlisted{"attribute.unlisted", kOpen, kStatusSuccess,
+                                         "An attribute beyond the values that the description gives may be refused.",
+                                         kParameterTables};
+inline constexpr Rule kNullOpen{"args.null-unstated", kOpen,
+                                kStatusSuccess,       "The page does not ask for 161001 for this null pointer.",
+                                kErrorTables,         true};
+inline constexpr Rule kValueOutside{
+    "unsafe.value",
+    kOpen,
+    kStatusSuccess,
+    "An index outside its axis, a negative amount, or an input outside its range causes no crash or stray write.",
+    kParameterTables,
+    true,
+    true};
+inline constexpr Rule kCopies{"values.copy", kRequired, kStatusSuccess,
+                              "An element that is only moved keeps every bit.", "API pages, function"};
 
 }  // namespace opconform::harness::rules

@@ -1,11 +1,10 @@
-#include "harness/operators/elementwise/described.h"
+#include "harness/operators/described/settings.h"
 
 #include "harness/model/error.h"
 #include "harness/model/text.h"
-#include "harness/operators/elementwise/attribute_review.h"
-#include "harness/operators/elementwise/computation.h"
-#include "harness/operators/elementwise/formula_analysis.h"
-#include "harness/operators/elementwise/own_rules.h"
+#include "harness/operators/described/attribute_review.h"
+#include "harness/operators/described/computation.h"
+#include "harness/operators/described/own_rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -17,6 +16,7 @@ std::vector<Parameter> AttributeParameters(const Signature& signature) {
 }
 
 std::vector<double> ValuesToTry(const AttributeDescription& attribute, const Parameter& parameter) {
+  if (parameter.role != Parameter::Role::kData) return {parameter.default_value.value_or(0)};
   if (!attribute.values.empty()) return attribute.values;
   if (parameter.dtype == DType::kBool) return {1, 0};
   const auto [low, high] = attribute.range;
@@ -29,7 +29,7 @@ std::vector<double> ValuesToTry(const AttributeDescription& attribute, const Par
 }
 
 // Values that the file gives go together by position. Ours are staggered, so that two attributes seldom agree.
-std::vector<Attributes> Settings(const ElementwiseDescription& description) {
+std::vector<Attributes> Settings(const OperatorDescription& description) {
   const std::vector<Parameter> parameters = AttributeParameters(description.signature);
   std::vector<std::vector<double>> values;
   size_t count = 1;
@@ -55,6 +55,7 @@ std::vector<Attributes> WithOneChanged(const Call& call, const auto& variants) {
   std::vector<Attributes> settings;
   const Attributes usual = AttributesOf(call);
   for (size_t i = 0; i < usual.size(); ++i) {
+    if (ParameterAt(call, call.prototype().attributes()[i]).role != Parameter::Role::kData) continue;
     const auto* scalar = std::get_if<Scalar>(&usual[i]);
     for (const Scalar& variant : scalar != nullptr ? variants(i, *scalar) : std::vector<Scalar>()) {
       Attributes setting = usual;
@@ -90,41 +91,18 @@ std::vector<Attributes> NearAttributes(const Call& call) {
   });
 }
 
-// A sample serves every product and form, so it must lie in all of them.
-std::vector<FormulaAnalysis::DomainOf> RealDomains(const ElementwiseDescription& description) {
-  std::vector<FormulaAnalysis::DomainOf> domains;
-  const auto add = [&](const ElementwiseRules& chosen, const std::vector<DType>& dtypes) {
-    if (chosen.domain && !chosen.domain->is_complex) domains.push_back({dtypes, chosen.domain->holds});
-  };
-  add(description.rules, {});
-  for (const RuleOverride& other : description.overrides) {
-    ElementwiseRules chosen;
-    other.apply(chosen);
-    add(chosen, other.dtypes);
-  }
-  return domains;
-}
-
 }  // namespace
 
-std::shared_ptr<const Operator> MakeDescribed(ElementwiseDescription description, std::vector<double> hints) {
-  const std::vector<Attributes> settings = Settings(description);
-  const auto analysis = std::make_shared<FormulaAnalysis>(
-      description.formulas.on_reals, description.dtypes.inputs.size(), AttributeValues(description, settings[0]),
-      std::move(hints), RealDomains(description));
+void CompleteFromFile(OperatorDescription& description) {
   description.own_rules = {&rules::kPromotion,      &rules::kNoPromotion,     &rules::kPromotedDType,
                            &rules::kImpossibleCast, &rules::kScalarCast,      &rules::kEqualDTypes,
                            &rules::kMixedOpen,      &rules::kScalarDTypeOpen, &rules::kOtherProduct,
-                           &rules::kDTypeOpen,      &rules::kBoolBytes,       &rules::kNoBroadcast,
-                           &rules::kShapesOpen,     &rules::kRankOpen,        &rules::kAttributeRange,
-                           &rules::kAttributeOpen,  &rules::kLargeScalar};
+                           &rules::kDTypeOpen,      &rules::kShapesOpen,      &rules::kRankOpen,
+                           &rules::kAttributeRange, &rules::kAttributeOpen,   &rules::kLargeScalar};
   description.review = ReviewAttributes;
-  description.sample_data = std::bind_front(&FormulaAnalysis::SampleData, analysis);
-  description.hard_inputs = std::bind_front(&FormulaAnalysis::HardInputsOf, analysis);
-  description.settings = [settings](uint64_t /*seed*/) { return std::vector(settings); };
+  description.settings = [settings = Settings(description)](uint64_t /*seed*/) { return std::vector(settings); };
   description.unusual_attributes = std::bind_front(UnusualAttributes, description.attributes);
   description.near_attributes = NearAttributes;
-  return MakeElementwise(std::move(description));
 }
 
 }  // namespace opconform::harness
