@@ -26,6 +26,7 @@ FuzzTarget Named(const std::string& name, const harness::Catalogue& catalogue) {
   const std::map<std::string, FuzzTarget> targets = {
       {"calls", {[&](const auto& target) { return JudgedCases(catalogue, Fuzzer::kCalls, target); }}},
       {"sequences", {[&](const auto& target) { return JudgedCases(catalogue, Fuzzer::kSequences, target); }}},
+      {"bindings", {[&](const auto& target) { return JudgedCases(catalogue, Fuzzer::kBindings, target); }}},
       {"differential", {[&](const auto& host) { return HostAgainstModel(catalogue, host, Resolve("npu-sim")); }}},
       {"runtime", {RuntimeCalls}},
       {"views", {SharedViews}},

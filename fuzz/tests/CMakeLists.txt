@@ -1,5 +1,5 @@
 # Each target replays its corpus. Where its code counts edges, it also fuzzes for a fixed number of runs.
-foreach(entry IN ITEMS calls:20000 sequences:5000 differential:1500 runtime:3000 views:20000 cases:10000 atk:10000
+foreach(entry IN ITEMS calls:20000 sequences:5000 bindings:5000 differential:1500 runtime:3000 views:20000 cases:10000 atk:10000
                        ttk:10000 waivers:10000 supports:5000 accuracy:10000 operators:3000 results:2000)
   string(REPLACE ":" ";" entry ${entry})
   list(POP_FRONT entry name runs)

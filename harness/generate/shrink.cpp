@@ -144,8 +144,10 @@ void AddFeatureEdits(const Call& model, std::vector<CallEdit>& edits) {
 
 void AddShapeEdits(const Call& model, std::vector<CallEdit>& edits) {
   if (TensorsOf(model).empty()) return;
-  if (const std::vector<CallEdit> own = model.op->cases().ShapeEdits(model); !own.empty())
-    return static_cast<void>(edits.insert(edits.end(), own.begin(), own.end()));
+  if (const std::vector<CallEdit> own = model.op->cases().ShapeEdits(model); !own.empty()) {
+ edits.insert(edits.end(), own.begin(), own.end());
+ return;
+ }
   const bool broadcasts = model.op->signature().broadcasts;
   const Shape shape = (broadcasts ? TensorsOf(model).back() : TensorsOf(model).front())->shape;
   if (shape.size() != 1) edits.emplace_back([](Call& call) { ForEachTensor(call, Flatten); });

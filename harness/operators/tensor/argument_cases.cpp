@@ -176,7 +176,8 @@ class ArgumentCases {
         for (const int64_t other : std::set<int64_t>{length + 1, length - 1, 1, 2 * length, -1}) {
           Call broken = call;
           Shape& shape = broken.TensorAt(position)->shape;
-          other < 0 ? void(shape.erase(shape.begin() + static_cast<int64_t>(axis))) : void(shape[axis] = other);
+          shape[axis] = other;
+          if (other < 0) shape.erase(shape.begin() + static_cast<int64_t>(axis));
           if (other != length) suite_.Add("a broken relation", broken);
         }
       }

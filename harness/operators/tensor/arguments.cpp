@@ -140,13 +140,13 @@ void CallEvaluation::Load(size_t declared, size_t number, std::span<const int64_
                           std::span<double> values) {
   const Members& members = inputs_[number];
   if (members.inputs().empty())
-    return std::ranges::fill(values, part == 0 ? binding_.description->details[declared].if_null : 0), void();
+    return std::fill(values.begin(), values.end(), part == 0 ? binding_.description->details[declared].if_null : 0);
   const bool converts = !Info(computed_).IsFloating() && binding_.parameters()[declared].role == Parameter::Role::kData;
   const auto load = [&](size_t input, std::span<const int64_t> places, std::span<double> loaded) {
     const Tensor& tensor = *result_.call.Input(input);
     const DTypeInfo& type = Info(tensor.dtype);
     if (elements_[input].empty()) elements_[input] = result_.inputs[input](0, Count(tensor.shape));
-    if (part >= type.Parts() || elements_[input].empty()) return std::ranges::fill(loaded, 0), void();
+    if (part >= type.Parts() || elements_[input].empty()) return std::fill(loaded.begin(), loaded.end(), 0);
     std::array<std::byte, 8 * oracle::kLanes> gathered;
     WithPartType(type, [&, from = elements_[input].data() + part * type.part_size, step = type.Size()](auto bits) {
       for (size_t i = 0; i < places.size(); ++i)

@@ -1,4 +1,5 @@
 // Finds the binding of a call.
+#include "harness/operators/described/computation.h"
 #include "harness/operators/tensor/binding.h"
 
 namespace opconform::harness {
@@ -15,6 +16,7 @@ class Binder {
         is_known_(variant.axes.size()) {}
 
   Binding Run() && {
+    if (variant_.valid) binding_.computed = ComputedDType(*binding_.description, call_).value_or(DType::kFloat);
     if (variant_.when && binding_.Evaluate(*variant_.when) != 1) Worsen(&binding_.fit, Fit::kNoVariant);
     const ShapePattern& first = binding_.pattern(binding_.description->first_input);
     binding_.is_scalar = call_.Input()->shape.empty() && std::ranges::any_of(first.items, [&](const ShapeItem& item) {
@@ -141,7 +143,8 @@ class Binder {
     binding_.broadcast[declared] = own;
     Shape& all = binding_.axes[variant_.Leading()];
     const std::optional<Shape> both = BroadcastShape(all, own);
-    both ? static_cast<void>(all = *both) : Worsen(&binding_.fit, Fit::kMismatch);
+    if (!both) return Worsen(&binding_.fit, Fit::kMismatch);
+    all = *both;
   }
 
   // Outputs that have not been given their shapes yet get equal shares.

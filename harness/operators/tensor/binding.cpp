@@ -49,6 +49,7 @@ double Binding::Length(int axis) const {
 std::optional<int64_t> Binding::Evaluate(const oracle::Function& function) const {
   Numbers values = AttributeValues(*description, attributes);
   for (int axis = 0; axis < std::ssize(axes); ++axis) values.push_back({Length(axis)});
+  for (const bool fact : {!Info(computed).IsFloating(), computed == DType::kBool}) values.push_back({fact ? 1.0 : 0.0});
   const oracle::Estimate<double> estimate = function.InDouble({.attributes = values});
   const double value = estimate.anchor + estimate.rest;
   if (!(std::abs(value) < kFarLength))

@@ -23,8 +23,9 @@ struct Binding {
   std::map<size_t, Shape> broadcast;  // by declared input: its own leading axes, where they are fewer or shorter
   uint64_t absent = 0;                // a bit for each declared tensor that is optional and null
   bool is_scalar = false;             // tensors of rank 0 stand for those of one element
-  Fit fit = Fit::kFits;               // of the call that it was found in
-  int undetermined = kUnset;          // an axis whose length that call does not tell
+  DType computed = DType::kFloat;
+  Fit fit = Fit::kFits;       // of the call that it was found in
+  int undetermined = kUnset;  // an axis whose length that call does not tell
 
   const std::vector<Parameter>& parameters() const { return description->signature.parameters; }
   const ShapePattern& pattern(size_t declared) const { return *variant->patterns[declared]; }

@@ -20,8 +20,10 @@ std::vector<int64_t> LongLengths(const Suite& suite) {
   std::set<int64_t> lengths = {1, 2, 3, 1000, 5121, 16385, 32769, 65536, 65537};
   const auto around = [&](int64_t length) { lengths.insert({length - 1, length, length + 1}); };
   for (int64_t power = 8; power <= suite.Scale(8192, 1 << 17); power *= 2) around(power);
-  for (int64_t tile = 48; tile <= suite.Scale(12288, 49152); tile *= 2)
-    suite.Scale(0, 1) == 1 ? around(tile) : void(lengths.insert(tile + 1));
+  for (int64_t tile = 48; tile <= suite.Scale(12288, 49152); tile *= 2) {
+ lengths.insert(tile + 1);
+ if (suite.AtLeast(Level::kStandard)) around(tile);
+ }
   for (int64_t length = 4; length <= suite.Scale(0, 72); ++length) lengths.insert(length);
   return {lengths.begin(), lengths.end()};
 }

@@ -152,7 +152,10 @@ class CopyReference : public Reference {
                                 ElementJudge& judge) {
     Measured measured{.kind = ElementKind::kCopy};
     if (origin.input != Origin::kOutside) measured.reading.parts[0] = {.ulps = HUGE_VAL};
-    if (std::exchange(has_rejected_, true) && !judge.wants_details()) return judge.Count(measured, 1), void();
+    if (std::exchange(has_rejected_, true) && !judge.wants_details()) {
+ judge.Count(measured, 1);
+ return;
+ }
     Bytes kept(sizeof origin);
     std::memcpy(kept.data(), &origin, sizeof origin);
     Append(origin, kept);

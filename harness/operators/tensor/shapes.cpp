@@ -6,6 +6,7 @@
 
 #include "harness/model/error.h"
 #include "harness/model/text.h"
+#include "harness/operators/described/attribute_review.h"
 
 namespace opconform::harness {
 namespace {
@@ -20,7 +21,11 @@ std::vector<std::string> SplitItems(std::string_view text) {
   int depth = 0;
   for (const char c : items.empty() ? "" : text) {
     depth += c == '(' ? 1 : c == ')' ? -1 : 0;
-    c == ',' && depth == 0 ? static_cast<void>(items.emplace_back()) : items.back().push_back(c);
+    if (c == ',' && depth == 0) {
+ items.emplace_back();
+ } else {
+ items.back().push_back(c);
+ }
   }
   return items;
 }
@@ -198,6 +203,7 @@ int ShapeVariant::Find(std::string_view name) const {
 oracle::Variables ShapeVariant::variables() const {
   oracle::Variables names{.attributes = attribute_names};
   for (const Axis& axis : axes) names.attributes.push_back(axis.name);
+  names.attributes.insert(names.attributes.end(), kDTypeVariables.begin(), kDTypeVariables.end());
   return names;
 }
 

@@ -42,7 +42,8 @@ struct ShapePattern {
   bool HasPick() const { return std::ranges::count(items, kUnset, &ShapeItem::pick) < std::ssize(items); }
 };
 
-// One way in which an operator's shapes go together. Its functions take the attributes, and then the lengths.
+// One way in which an operator's shapes go together. Its functions take the attributes, the lengths, and
+// kDTypeVariables.
 struct ShapeVariant {
   std::vector<Axis> axes;
   std::vector<std::optional<ShapePattern>> patterns;  // by declared parameter
