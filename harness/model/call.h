@@ -39,6 +39,8 @@ using Attributes = std::vector<Argument>;
 
 // What a reference that cannot be run again gave for one output, part by part.
 struct StoredValues {
+  uint64_t digest = 0;  // of the inputs, the attributes and the output's number
+  int64_t first = 0;    // the elements before it are left out
   std::vector<double> values;
   std::vector<double> allowances;
 
@@ -54,7 +56,7 @@ struct Call {
   bool vendor_inputs = false;
   // A golden vector: the correctly rounded first output, as an earlier run of the oracle gave it.
   std::optional<Literal> golden;
-  std::vector<StoredValues> expected;  // for each output, or empty
+  std::vector<StoredValues> expected;
 
   // It follows from the arguments: how long the lists are, and which optional tensors are null.
   const Prototype& prototype() const;

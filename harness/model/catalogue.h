@@ -16,7 +16,8 @@ enum class Origin {
   kCaseFile,
   kOperatorFile,
   kSourceFolder,
-  kCore,  // written in C++; it is added first, and never replaced
+  kGoldenFile,  // one of those, with its values from that file
+  kCore,        // written in C++; it is added first, and never replaced
 };
 
 // Copies share the operators, which live as long as any copy does.

@@ -74,6 +74,8 @@ constexpr ExcuseInfo kExcuses[] = {
      "The page does not say what this output holds.", "The description's formulas"},
     {kTooManyTerms, "values.too-many-terms", kValues, kPartial,
      "The call's sums have over 2^27 terms, so evenly spaced elements were judged.", "docs/tensor-operators.md"},
+    {kNotStored, "values.not-stored", kValues, kPartial,
+     "The output is large, so its case file holds the expected values of only a part.", "docs/python.md"},
     {kOtherFormula, "values.other-formula", kValues, kWhole,
      "The result was judged by another reading of the page than the first.", "The description's formulas"},
     {kRoundedOperand, "values.rounded-operand", kValues, kWhole,

@@ -41,6 +41,7 @@ enum class Excuse : uint8_t {
   kUnbounded,
   kUnspecifiedOutput,
   kTooManyTerms,
+  kNotStored,
   // Of elements that were judged, but against a second answer.
   kOtherFormula,
   kRoundedOperand,
