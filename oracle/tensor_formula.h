@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -73,6 +74,14 @@ struct Dimension {
   bool operator==(const Dimension&) const = default;
 };
 
+// Its positions are numbered in row-major order.
+using Space = std::vector<Dimension>;
+
+inline int64_t SizeOf(const Space& space) {
+  return std::transform_reduce(space.begin(), space.end(), int64_t{1}, std::multiplies(),
+                               std::mem_fn(&Dimension::length));
+}
+
 struct TensorArguments {
   struct Step {
     int64_t length;
@@ -106,32 +115,22 @@ struct TensorArguments {
 
 // A library that computes in the working format, and sums in any order, is within `error` of the true value.
 struct Enclosure {
-  std::array<long double, 2> value;  // by part
-  double error;                      // infinite if nothing can be said
-  double largest_term;               // of the final sum, among those that are computed
-};
-
-// Where an element of a rearrangement comes from.
-struct Origin {
-  static constexpr int kValue = -1;
-  static constexpr int kAttribute = -2;
-  static constexpr int kOutside = -3;
-
-  int input;
-  int64_t offset;  // or the bits of the value as a double, or the number of the attribute
+  std::array<double, 2> value;  // by part
+  std::array<double, 2> low;    // what a double lacks of it
+  double error;                 // infinite if nothing can be said
+  double largest_term = 0;      // of the final sum, among those that are computed
 };
 
 // Its time is linear in the formula's arithmetic. It keeps only the reductions that are used more than once, and scans.
 class TensorEvaluation {
  public:
   // `space` lists the output's axes in their order. The formula and the arguments must outlive the evaluation.
-  static std::unique_ptr<TensorEvaluation> Of(const TensorFormula& formula, size_t output, std::vector<Dimension> space,
+  static std::unique_ptr<TensorEvaluation> Of(const TensorFormula& formula, size_t output, Space space,
                                               const TensorArguments& arguments);
   virtual ~TensorEvaluation() = default;
 
   // Where several positions hold the greatest or least value, the error reaches the one that is `chosen`, if any is.
   virtual void Enclose(int64_t first, std::span<const double> chosen, std::span<Enclosure> results) = 0;
-  virtual void Trace(int64_t first, std::span<Origin> origins) = 0;
   // The terms of the reductions that each further element needs.
   virtual double TermsPerElement() const = 0;
 };

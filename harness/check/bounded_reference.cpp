@@ -20,7 +20,8 @@ long double WrappedTo(const DTypeInfo& type, long double whole) {
 }  // namespace
 
 RuleList BoundedRules() {
-  return {&rules::kAccuracy, &rules::kSubnormals, &rules::kOverflow, &rules::kSpecialValues, &rules::kIntegerWrap};
+  return {&rules::kAccuracy, &rules::kExactResults,  &rules::kSubnormals,
+          &rules::kOverflow, &rules::kSpecialValues, &rules::kIntegerWrap};
 }
 
 BoundedReference::BoundedReference(const CallResult& result, size_t output, const Terms& terms,
@@ -66,8 +67,9 @@ void BoundedReference::MeasureRun(int64_t first, std::span<const std::byte> actu
       }
     }
     const oracle::Number y = LoadNumber(type(), actual, i);
-    const Measured measured =
-        type().IsFloating() ? MeasureFloating(expected, y) : Measured{NAN, y, ReadInteger(expected, y)};
+    const Measured measured = type().IsFloating()
+                                  ? MeasureFloating(expected, y)
+                                  : Measured{.y = y, .reading = ReadInteger(expected, y), .kind = ElementKind::kExact};
     judge.Add(measured, first + i, {}, actual.subspan(i * type().Size()));
     unremarkable = judge.unremarkable_ulps();
   }
@@ -136,7 +138,9 @@ Measured BoundedReference::MeasureFloating(const Expected& expected, const oracl
   if (reading.first_ulps <= 0.5) return measured;
   // A chip that saturates may have done so in any input or step.
   const bool may_saturate = saturates_ && !(size < units().max_finite);
-  if (std::isinf(expected.allowance) || may_saturate) {
+  if (type().Parts() == 2 && !(std::isfinite(truths[0]) && std::isfinite(truths[1]))) {
+    reading = Reading::Excused(Excuse::kComplexNotFinite);
+  } else if (std::isinf(expected.allowance) || may_saturate) {
     reading = Reading::Excused(may_saturate ? Excuse::kSaturated : Excuse::kUnbounded);
   } else if (reading.Ulps() < reading.first_ulps) {
     reading.excuse = direction_slack_ > 0 && expected.allowance == 0 ? Excuse::kCallersMode : Excuse::kWorkingPrecision;
@@ -150,8 +154,7 @@ Measured BoundedReference::MeasureFloating(const Expected& expected, const oracl
 }
 
 ElementText BoundedReference::Describe(const KeptElement& element) const {
-  const std::string inputs = DescribeInputs(element.index);
-  ElementText text{inputs, DescribeTruth(element.measured.reading) + " for " + inputs};
+  ElementText text{DescribeTruth(element.measured.reading) + " for " + DescribeInputs(element.index)};
   // A range of integers may be right, so the claim is only that this one is not.
   if (!type().IsFloating())
     text.claim = {"HasBits", {element.index, static_cast<int64_t>(LoadPart(type(), element.output, 0))}, 0, 0};

@@ -114,7 +114,7 @@ void ElementJudge::AddAccuracy() {
   reports::Accuracy accuracy = tally_.Take(worst.BestUlps());
   accuracy.worst = {.ulps = worst.BestUlps(),
                     .input_value = worst.x,
-                    .input = reference_.Describe(*worst_).inputs,
+                    .input = reference_.DescribeBriefly(*worst_),
                     .attributes = DescribeAttributes(call),
                     .expected = reference_.DescribeTruth(worst.reading),
                     .actual = DescribeElement(reference_.type(), worst_->output, 0)};

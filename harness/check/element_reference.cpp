@@ -92,11 +92,12 @@ class ElementReference : public Reference {
 
   ElementText Describe(const KeptElement& element) const override {
     const std::string inputs = records_.Describe(element.input);
-    return {inputs,
-            fmt::format("{} for the input{} {}", DescribeTruth(element.measured.reading),
+    return {fmt::format("{} for the input{} {}", DescribeTruth(element.measured.reading),
                         records_.types().size() > 1 ? "s" : "", inputs),
             records_.Literals(element.input)};
   }
+
+  std::string DescribeBriefly(const KeptElement& element) const override { return records_.Describe(element.input); }
 
   Bytes Rounded() override {
     const std::vector<oracle::Function>& parts = computation_.formula().parts;

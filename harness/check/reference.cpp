@@ -1,4 +1,5 @@
 #include "harness/check/reference.h"
+#include "harness/model/describe.h"
 
 #include <fmt/core.h>
 
@@ -28,6 +29,10 @@ Reference::Reference(const CallResult& result, size_t output, const Terms& terms
       units_(Info(terms.judged_as).format, type_.format),
       limits_(LimitsOf(result.call, type_.dtype, terms, criteria.standards)) {
   if (terms.rounded_to) units_ = {*terms.rounded_to, oracle::LessPrecise(units_.computed, units_.output)};
+}
+
+std::string Reference::DescribeBriefly(const KeptElement& /*element*/) const {
+  return "a tensor " + harness::Describe(result_.call.Input()->shape);
 }
 
 std::string Reference::DescribeTruth(const Reading& reading) const {

@@ -11,7 +11,6 @@ namespace opconform::harness {
 class ElementJudge;
 
 struct ElementText {
-  std::string inputs;             // "1.5 (0x3fc00000) and 7"
   std::string expected;           // "0.25 for the inputs 1.5 (0x3fc00000) and 7"
   std::vector<Literal> literals;  // see Violation::inputs
   std::optional<Claim> claim;     // if the limit does not give it
@@ -39,6 +38,8 @@ class Reference {
   // May measure the worst element more closely, and add to the figures that a report shows.
   virtual void Refine(KeptElement& /*worst*/, reports::Accuracy& /*accuracy*/, bool /*is_worst_so_far*/) {}
   virtual ElementText Describe(const KeptElement& element) const = 0;
+  // For the worst error in a report: "1.5 (0x3fc00000) and 7", or just the first input's shape.
+  virtual std::string DescribeBriefly(const KeptElement& element) const;
   // The correctly rounded output, in place of measuring one.
   virtual Bytes Rounded() = 0;
 

@@ -52,13 +52,16 @@ Violation& ValueFindings::Violate(const Rule& rule, const char* symptom, const K
   const bool is_copy = measured.kind == ElementKind::kCopy;
   const double ulps = measured.reading.Ulps();
   const double allowance = type.IsFloating() ? measured.reading.allowance : 0;
+  const int part = measured.reading.WorstPart();
+  const double truth = measured.reading.parts[part].truth;
   const std::string how = measured.wrong_zero && ulps <= 0.5 ? "a zero of the wrong sign"
                           : !type.IsFloating()               ? fmt::format("off by {}", ulps)
-                          : std::isinf(ulps)
-                              ? "not the same kind of value"
-                              : fmt::format("{:.4g} ULP {}", ulps, allowance > 0 ? "further off" : "off");
+                          : std::isinf(ulps)                 ? "not the same kind of value"
+                          : allowance > 0 || truth == 0
+                              ? fmt::format("off by {:.3g}", std::abs(measured.Actual(part) - truth))
+                              : fmt::format("{:.4g} ULP off", ulps);
   const std::string limit =
-      (allowance > 0 ? fmt::format(", off by at most {:.3g} for its steps and then ", allowance) : ", ") +
+      (allowance > 0 ? fmt::format(", give or take {:.3g} for its steps, and then ", allowance) : ", ") +
       checker.Describe(measured) + standard;
   ElementText text = reference_.Describe(element);
   Claim claim = text.claim ? *text.claim : checker.ClaimFor(measured, element.index);

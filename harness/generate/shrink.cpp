@@ -12,7 +12,7 @@ namespace {
 // With more steps than this, only whole steps are removed or all changed alike.
 constexpr size_t kFewSteps = 4;
 // Of a long list, only the first members are edited until it has shrunk.
-constexpr size_t kMostTensors = 40;
+constexpr size_t kFewTensors = 8;
 
 void ForEachTensor(Call& call, const std::function<void(Tensor&)>& change) {
   for (Tensor* tensor : TensorsOf(call)) change(*tensor);
@@ -134,20 +134,22 @@ void AddFeatureEdits(const Call& model, std::vector<CallEdit>& edits) {
       [](Tensor& tensor) { tensor.storage.reset(); },
       DropUnusedData,
   };
+  const size_t tensors =
+      std::max(model.op->prototype().tensors().size(), std::min(model.prototype().tensors().size(), kFewTensors));
+  // A long list would use up the attempts one member at a time.
+  if (model.prototype().tensors().size() > kFewTensors)
+    edits.emplace_back([plain = changes[0]](Call& call) { ForEachTensor(call, plain); });
   for (const auto& change : changes) {
-    for (size_t number = 0;
-         number < std::clamp(model.prototype().tensors().size(), model.op->prototype().tensors().size(), kMostTensors);
-         ++number)
-      edits.push_back(OnTensor(number, change));
+    for (size_t number = 0; number < tensors; ++number) edits.push_back(OnTensor(number, change));
   }
 }
 
 void AddShapeEdits(const Call& model, std::vector<CallEdit>& edits) {
   if (TensorsOf(model).empty()) return;
   if (const std::vector<CallEdit> own = model.op->cases().ShapeEdits(model); !own.empty()) {
- edits.insert(edits.end(), own.begin(), own.end());
- return;
- }
+    edits.insert(edits.end(), own.begin(), own.end());
+    return;
+  }
   const bool broadcasts = model.op->signature().broadcasts;
   const Shape shape = (broadcasts ? TensorsOf(model).back() : TensorsOf(model).front())->shape;
   if (shape.size() != 1) edits.emplace_back([](Call& call) { ForEachTensor(call, Flatten); });

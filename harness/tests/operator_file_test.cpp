@@ -66,7 +66,7 @@ TEST(OperatorFile, AMistakeGetsOneLineWithItsPlaceAndCause) {
       {"domain", R"("x + y")", "operators[0].domain: expected a condition"},
       {"integer_formula", R"("x / y")", "expected a formula that gives whole numbers"},
       {"refuses", R"(["dtype.input"])", "operators[0].refuses[0]"},
-      {"overrides", R"([{"empty": "accepted"}])", "overrides[0]: has no 'in_place', 'products' or 'dtypes'"},
+      {"overrides", R"([{"empty": "accepted"}])", "overrides[0]: has no 'in_place', 'products', 'dtypes' or 'when'"},
       {"overrides", R"([{"in_place": true, "formula": "x"}])", "formula"},
       {"overrides", R"([{"dtypes": ["FLOAT", "COMPLEX64"], "domain": "x != 0"}])", "not for both"},
   };

@@ -30,29 +30,38 @@ inline const Catalogue& Shaped() {
         {"var", R"-("prototype": ["tensor x [..., n]", "out [...]"], "formula": "mean(n, (x - mean(n, x))^2)")-"},
         {"argmax", R"-("prototype": ["tensor x [..., n@dim]", "int64_t dim", "out [...]"], "formula": "argmax(n, x)",
                       "dtypes": {"x": ["FLOAT"], "out": ["INT64"]})-"},
-        {"cumsum", R"-("prototype": ["tensor x [..., n@dim]", "int64_t dim", "out [..., n@dim]"], "formula": "cumsum(n, x)")-"},
+        {"cumsum",
+         R"-("prototype": ["tensor x [..., n@dim]", "int64_t dim", "out [..., n@dim]"], "formula": "cumsum(n, x)")-"},
         {"softmax", R"-("prototype": ["tensor x [..., n]", "out [..., n]"], "formula": "exp(x) / sum(n, exp(x))")-"},
-        {"log_softmax", R"-("prototype": ["tensor x [..., n]", "out [..., n]"], "formula": "log(exp(x) / sum(n, exp(x)))")-"},
+        {"log_softmax",
+         R"-("prototype": ["tensor x [..., n]", "out [..., n]"], "formula": "log(exp(x) / sum(n, exp(x)))")-"},
         {"norm", R"-("prototype": ["tensor x [..., n...]", "array shape [n...]", "optional tensor w [n...]",
                                   "out [..., n...]", "optional out r [..., ones(n)]"],
                     "tensors": {"w": {"if_null": 1}}, "axes": {"n": [1, 8192]},
                     "dtypes": {"inputs": ["FLOAT", "FLOAT16"], "out": ["FLOAT", "FLOAT16"], "r": ["FLOAT"]},
                     "formula": {"r": "rsqrt(mean(n, x^2))", "out": "x * r * w"})-"},
-        {"matmul", R"-("prototype": ["tensor a [..., m, k]", "tensor b [..., k, n]", "out [..., m, n]"], "broadcasts": true,
+        {"matmul",
+         R"-("prototype": ["tensor a [..., m, k]", "tensor b [..., k, n]", "out [..., m, n]"], "broadcasts": true,
                       "variants": [{"shapes": {"b": "[k]", "out": "[..., m]"}}], "formula": "sum(k, a * b)")-"},
-        {"gather", R"-("prototype": ["tensor x [a..., n@dim]", "int64_t dim", "tensor i [b... <= a, m@dim]", "out [b..., m@dim]"],
+        {"gather",
+         R"-("prototype": ["tensor x [a..., n@dim]", "int64_t dim", "tensor i [b... <= a, m@dim]", "out [b..., m@dim]"],
                       "tensors": {"i": {"index_of": "n", "negative": true}}, "formula": "x[b, i]",
                       "dtypes": {"x": ["FLOAT"], "i": ["INT32", "INT64"], "out": ["FLOAT"]})-"},
-        {"cat", R"-("prototype": ["list xs along n [..., n@dim]", "int64_t dim", "out [..., n@dim]"], "formula": "xs")-"},
+        {"cat",
+         R"-("prototype": ["list xs along n [..., n@dim]", "int64_t dim", "out [..., n@dim]"], "formula": "xs")-"},
         {"stack", R"-("prototype": ["list xs along k [...]", "int64_t dim", "out [..., k@dim]"], "formula": "xs")-"},
         {"unbind", R"-("prototype": ["tensor x [k, n]", "out list out along k [n]"], "formula": "x")-"},
         {"permute", R"-("prototype": ["tensor x [p...@dims]", "array dims", "out [p...]"], "formula": "x")-"},
-        {"flip", R"-("prototype": ["tensor x [..., r...@dims]", "array dims", "out [..., r...@dims]"], "formula": "x[..., reversed(r)]")-"},
-        {"glu", R"-("prototype": ["tensor x [..., 2*h]", "out [..., h]"], "formula": "x[..., h] * x[..., at(h) + h]")-"},
-        {"pad", R"-("prototype": ["tensor x [..., w]", "array pad [left, right]", "scalar value", "out [..., j = w + left + right]"],
+        {"flip",
+         R"-("prototype": ["tensor x [..., r...@dims]", "array dims", "out [..., r...@dims]"], "formula": "x[..., reversed(r)]")-"},
+        {"glu",
+         R"-("prototype": ["tensor x [..., 2*h]", "out [..., h]"], "formula": "x[..., h] * x[..., at(h) + h]")-"},
+        {"pad",
+         R"-("prototype": ["tensor x [..., w]", "array pad [left, right]", "scalar value", "out [..., j = w + left + right]"],
                    "formula": "at(j) >= left && at(j) < left + w ? x[..., at(j) - left] : value")-"}};
-    Catalogue shaped;
-    for (const auto& [name, members] : kEntries) ReadOperatorFile(JsonDocument(ShapedFile(members, name), name).root(), shaped);
+    Catalogue shaped = BuiltIn();
+    for (const auto& [name, members] : kEntries)
+      ReadOperatorFile(JsonDocument(ShapedFile(members, name), name).root(), shaped);
     return shaped;
   }();
   return catalogue;

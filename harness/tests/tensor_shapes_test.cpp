@@ -11,17 +11,22 @@
 namespace opconform::harness {
 namespace {
 
-std::string RuleIds(const Call& call) { return Join(Review(call, kProduct), " ", [](const Rule* rule) { return rule->id; }); }
+std::string RuleIds(const Call& call) {
+  return Join(Review(call, kProduct), " ", [](const Rule* rule) { return rule->id; });
+}
 
 std::string WithTensor(const char* name, const Shape& shape, const std::string& rest = "") {
   return fmt::format(R"("{}": {}{}{})", name, TensorText(shape), rest.empty() ? "" : ", ", rest);
 }
 
 std::string WithList(const std::vector<Shape>& shapes, int dim) {
-  return fmt::format(R"("xs": [{}], "dim": {})", Join(shapes, ", ", [](const Shape& shape) { return TensorText(shape); }), dim);
+  return fmt::format(R"("xs": [{}], "dim": {})",
+                     Join(shapes, ", ", [](const Shape& shape) { return TensorText(shape); }), dim);
 }
 
-std::string WithIndices(const Shape& shape, const char* values) { return R"("dim": 1, "i": )" + TensorText(shape, values, "INT64"); }
+std::string WithIndices(const Shape& shape, const char* values) {
+  return R"("dim": 1, "i": )" + TensorText(shape, values, "INT64");
+}
 
 TEST(NamedAxes, TheOutputsFollowFromTheRest) {
   const std::tuple<const char*, std::string, const char*> calls[] = {
@@ -89,11 +94,13 @@ TEST(NamedAxes, AMistakeInADescriptionGetsItsPlaceAndCause) {
       {with_axes("[n]", "[n, n]"), "'n' occurs twice"},
       {with_axes("[n, , m]", "[n]"), "expected an item such as"},
       {R"("prototype": ["tensor x [n]", "array dims", "out [n]"], "formula": "x")", "say what dims holds"},
-      {R"("prototype": ["tensor x [n]", "optional tensor b [n]", "out [n]"], "formula": "x")", "say what a null b stands for"}};
+      {R"("prototype": ["tensor x [n]", "optional tensor b [n]", "out [n]"], "formula": "x")",
+       "say what a null b stands for"}};
   for (const auto& [members, cause] : mistakes) {
     Catalogue catalogue;
     const JsonDocument document(ShapedFile(members), "ops.json");
-    EXPECT_THAT([&] { ReadOperatorFile(document.root(), catalogue); }, testing::ThrowsMessage<InputError>(testing::HasSubstr(cause)));
+    EXPECT_THAT([&] { ReadOperatorFile(document.root(), catalogue); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(cause)));
   }
 }
 
@@ -103,7 +110,8 @@ TEST(NamedAxes, EachAxisIsTriedLongAndTwoAtOnce) {
   for (const Case& test_case : BuiltInCases(Shaped().Named("matmul"), Shaped(), Level::kQuick, 1, kProduct)) {
     const Call& call = test_case.steps[0];
     if (!HasJudgedValues(call, kProduct) || call.Input(1)->shape.size() < 2 || HasEmptyTensor(call)) continue;
-    const std::array lengths = {call.Input()->shape.rbegin()[1], call.Input()->shape.back(), call.Input(1)->shape.back()};
+    const std::array lengths = {call.Input()->shape.rbegin()[1], call.Input()->shape.back(),
+                                call.Input(1)->shape.back()};
     std::ranges::transform(longest, lengths, longest.begin(), std::ranges::max);
     both = std::max(both, std::min(lengths[1], lengths[2]));
   }
@@ -112,7 +120,7 @@ TEST(NamedAxes, EachAxisIsTriedLongAndTwoAtOnce) {
 }
 
 RC_GTEST_PROP(NamedAxes, EverySampleIsPlainlyValid, (uint64_t seed)) {
-  const Operator& op = **rc::gen::elementOf(Shaped().operators());
+  const Operator& op = **rc::gen::elementOf(Shaped().From(Origin::kOperatorFile));
   const auto shape = *rc::gen::container<Shape>(*rc::gen::inRange<size_t>(1, 6), rc::gen::inRange<int64_t>(1, 7));
   const Call call = Sample(op, DType::kFloat, shape, seed);
   RC_LOG() << call;
@@ -120,7 +128,7 @@ RC_GTEST_PROP(NamedAxes, EverySampleIsPlainlyValid, (uint64_t seed)) {
 }
 
 Case AnyShapedCase() {
-  static const Decoder decoder(Shaped(), Selection::Everything(Shaped().operators()), kProduct);
+  static const Decoder decoder(Shaped(), Selection::Everything(Shaped().From(Origin::kOperatorFile)), kProduct);
   return *AnyCase(decoder, *rc::gen::elementOf(kFuzzers), 512);
 }
 
@@ -139,7 +147,8 @@ RC_GTEST_PROP(NamedAxes, ShrinkingKeepsTheShapesRelatedAndEnds, (uint64_t seed))
       Call edited = call;
       edit(edited);
       Validate(edited);
-      if (RuleIds(edited).find("shape.relation") != std::string::npos) RC_FAIL(Describe(call) + " became " + Describe(edited));
+      if (RuleIds(edited).find("shape.relation") != std::string::npos)
+        RC_FAIL(Describe(call) + " became " + Describe(edited));
       if (edited != call) smaller.push_back(edited);
     }
     if (smaller.empty()) break;

@@ -16,7 +16,8 @@ using Row = std::vector<float>;
 
 std::vector<Bytes> InputBytes(const Call& call) {
   std::vector<Bytes> inputs;
-  for (const Tensor* input : InputsOf(call)) inputs.push_back(Generate(input->data, Info(input->dtype), 0, Count(input->shape)));
+  for (const Tensor* input : InputsOf(call))
+    inputs.push_back(Generate(input->data, Info(input->dtype), 0, Count(input->shape)));
   return inputs;
 }
 
@@ -29,7 +30,8 @@ std::vector<double> TrueValues(const Call& call, size_t output = 0) {
 // Under `strict`, unless it is given another standard.
 Outcome Judged(const Call& call, const std::vector<double>& results, const char* standard = "strict") {
   CallResult result{call};
-  for (const Bytes& input : InputBytes(call)) result.inputs.push_back(ReaderOf(input, Info(call.Input(result.inputs.size())->dtype).Size()));
+  for (const Bytes& input : InputBytes(call))
+    result.inputs.push_back(ReaderOf(input, Info(call.Input(result.inputs.size())->dtype).Size()));
   const DTypeInfo& type = Info(call.Output()->dtype);
   result.outputs = {ReaderOf(Generate(LiteralOf(type.dtype, results), type, 0, std::ssize(results)), type.Size())};
   const Criteria criteria{.standards = Standards(standard)};
@@ -52,7 +54,8 @@ bool Passes(const char* op, const Row& row, const Row& results, DType dtype = DT
 float SumInOrder(std::span<const float> terms) { return std::accumulate(terms.begin(), terms.end(), 0.0F); }
 
 float SumInPairs(std::span<const float> terms) {
-  return terms.size() < 3 ? SumInOrder(terms) : SumInPairs(terms.first(terms.size() / 2)) + SumInPairs(terms.subspan(terms.size() / 2));
+  return terms.size() < 3 ? SumInOrder(terms)
+                          : SumInPairs(terms.first(terms.size() / 2)) + SumInPairs(terms.subspan(terms.size() / 2));
 }
 
 float WelfordVariance(const Row& row) {
@@ -88,7 +91,9 @@ TEST(TensorValues, EachKindOfFormulaGivesItsValues) {
       {"max", x, {3, 6}},
       {"argmax", x + R"(, "dim": 1)", {2, 1}},
       {"cumsum", x + R"(, "dim": -2)", {1, 2, 3, 5, 8, 8}},
-      {"matmul", R"("a": )" + TensorText({2, 3}, "1, 2, 3, 4, 6, 5") + R"(, "b": )" + TensorText({2, 3, 1}, "1, 0, 0, 0, 1, 1"), {1, 4, 5, 11}},
+      {"matmul",
+       R"("a": )" + TensorText({2, 3}, "1, 2, 3, 4, 6, 5") + R"(, "b": )" + TensorText({2, 3, 1}, "1, 0, 0, 0, 1, 1"),
+       {1, 4, 5, 11}},
       {"gather", x + R"(, "dim": 1, "i": )" + TensorText({2, 2}, "2, 0, -2, -1", "INT32"), {3, 1, 6, 5}},
       {"cat", xs + R"("dim": 1)", {1, 3, 2, 4}},
       {"stack", xs + R"("dim": 0)", {1, 2, 3, 4}},
@@ -108,7 +113,8 @@ RC_GTEST_PROP(TensorValues, NoCorrectMethodIsAccused, (uint64_t seed)) {
   const double spread = *rc::gen::element(0.0, 1e-3, 1.0, 30.0);
   const int64_t length = *rc::gen::element<int64_t>(1, 2, 16, 257, 4099);
   std::vector<double> drawn(length);
-  LoadValues(Info(DType::kFloat), Generate(Uniform{mean - spread, mean + spread, seed}, Info(DType::kFloat), 0, length), drawn);
+  LoadValues(Info(DType::kFloat), Generate(Uniform{mean - spread, mean + spread, seed}, Info(DType::kFloat), 0, length),
+             drawn);
   Row row(drawn.begin(), drawn.end());
   if (*rc::gen::arbitrary<bool>()) std::ranges::sort(row);
   if (*rc::gen::inRange(0, 4) == 0) std::ranges::transform(row, row.begin(), [](float x) { return std::round(x); });
@@ -144,12 +150,13 @@ TEST(TensorValues, CarelessMethodsFail) {
 TEST(TensorValues, WhatNoPageSettlesIsExcusedAndCounted) {
   const auto excuses = [](const Outcome& outcome) {
     std::string ids = outcome.violations.empty() ? "" : "failed";
-    for (const auto& [cell, evidence] : outcome.measurements.evidence) ids += Join(evidence.excused, " ", [](const auto& own) { return own.first; });
+    for (const auto& [cell, evidence] : outcome.measurements.evidence)
+      ids += Join(evidence.excused, " ", [](const auto& own) { return own.first; });
     return ids;
   };
   EXPECT_EQ(excuses(Judged(OnRow("argmax", {1, 5, 5}), {2})), "values.working-precision");
   EXPECT_EQ(excuses(Judged(OnRow("argmax", {1, 5, 5}), {0})), "failed");
-  EXPECT_EQ(excuses(Judged(OnRow("max", {1, NAN}), {1})), "values.unbounded");
+  EXPECT_EQ(excuses(Judged(OnRow("max", {1, NAN}), {NAN})), "values.unbounded");
   EXPECT_EQ(excuses(Judged(OnRow("sum", {3e38F, 3e38F, -3e38F, -3e38F}), {HUGE_VAL})), "values.unbounded");
   EXPECT_EQ(excuses(Judged(OnRow("sum", {1, NAN}), {1})), "failed");
   EXPECT_EQ(excuses(Judged(OnRow("mean", {1, 2}, DType::kInt8), {1})), "values.working-precision");

@@ -26,8 +26,11 @@ struct Bounded {
     return {value, error + (size > MaxFinite(format) ? HUGE_VAL : size < MinNormal(format) ? size : Ulp(format, size))};
   }
 
-  Bounded WithShift(Real other) const {
-    if (shift == other || IsZero() || !std::isfinite(value)) return {value, error, other};
+  [[gnu::always_inline]] Bounded WithShift(Real other) const { return shift == other ? *this : Shifted(other); }
+
+ private:
+  [[gnu::noinline]] Bounded Shifted(Real other) const {
+    if (IsZero() || !std::isfinite(value)) return {value, error, other};
     const Real factor = std::exp(shift - other);
     return {value * factor, std::isinf(error) ? error : error * factor, other};
   }
@@ -65,27 +68,16 @@ class BoundedArithmetic {
 
   Value Constant(Real value) const { return Holds(value) || std::isnan(value) ? Value{value} : Rounded(value, 0, 1); }
 
-  Value Rounded(Real value, Real spread, Real roundings, Real shift = 0) const {
+  [[gnu::always_inline]] Value Rounded(Real value, Real spread, Real roundings, Real shift = 0) const {
     return {value, spread + (std::abs(value) + spread) * unit_ * roundings + least_, shift};
   }
 
   // Every result of an operation on `a` and `b` goes through this.
-  Value Limited(Value x, const Value& a, const Value& b) const {
-    if (x.shift != 0 && (!is_rescaled_ || std::abs(x.shift) < kLeastShift)) [[unlikely]] {
-      x = x.WithShift(0);
-      x.error += least_;
-    }
-    if (std::abs(x.value) + x.error <= greatest_) [[likely]]
-      return x;
-    const bool is_new_nan = std::isnan(x.value) && !std::isnan(a.value) && !std::isnan(b.value);
-    const bool is_exact = !std::isfinite(a.value) || !std::isfinite(b.value) || (std::isinf(x.value) && b.IsZero());
-    const auto is_unsure = [&](const Value& operand) {
-      return std::isinf(operand.error) || (!std::isnan(x.value) && operand.HasDoubtfulSign());
-    };
-    return {x.value, is_exact && !is_new_nan && !is_unsure(a) && !is_unsure(b) ? 0 : kUnbounded};
+  [[gnu::always_inline]] Value Limited(const Value& x, const Value& a, const Value& b) const {
+    return x.shift == 0 && std::abs(x.value) + x.error <= greatest_ ? x : LimitedInFull(x, a, b);
   }
 
-  Value Add(Value a, Value b) const {
+  [[gnu::always_inline]] Value Add(Value a, Value b) const {
     if (a.shift != b.shift) [[unlikely]] {
       const Real shift = a.IsZero() ? b.shift : b.IsZero() ? a.shift : std::max(a.shift, b.shift);
       a = a.WithShift(shift);
@@ -97,14 +89,14 @@ class BoundedArithmetic {
     return Rounded(sum, spread, 1, a.shift);
   }
 
-  Value Multiply(const Value& a, const Value& b) const {
+  [[gnu::always_inline]] Value Multiply(const Value& a, const Value& b) const {
     const Real product = a.value * b.value;
     const Real spread = std::abs(a.value) * b.error + a.error * (std::abs(b.value) + b.error);
     if (spread == 0 && IsKept(product)) return {product, 0, product == 0 ? 0 : a.shift + b.shift};
     return Rounded(product, spread, 1, a.shift + b.shift);
   }
 
-  Value Divide(const Value& a, const Value& b) const {
+  [[gnu::always_inline]] Value Divide(const Value& a, const Value& b) const {
     const Real quotient = a.value / b.value;
     if (!(std::abs(b.value) > b.error)) return {quotient, kUnbounded};
     if (a.IsZero()) return {quotient};
@@ -173,6 +165,20 @@ class BoundedArithmetic {
 
  private:
   static constexpr Real kLeastShift = 200;
+
+  [[gnu::noinline]] Value LimitedInFull(Value x, const Value& a, const Value& b) const {
+    if (x.shift != 0 && (!is_rescaled_ || std::abs(x.shift) < kLeastShift)) {
+      x = x.WithShift(0);
+      x.error += least_;
+    }
+    if (std::abs(x.value) + x.error <= greatest_) return x;
+    const bool is_new_nan = std::isnan(x.value) && !std::isnan(a.value) && !std::isnan(b.value);
+    const bool is_exact = !std::isfinite(a.value) || !std::isfinite(b.value) || (std::isinf(x.value) && b.IsZero());
+    const auto is_unsure = [&](const Value& operand) {
+      return std::isinf(operand.error) || (!std::isnan(x.value) && operand.HasDoubtfulSign());
+    };
+    return {x.value, is_exact && !is_new_nan && !is_unsure(a) && !is_unsure(b) ? 0 : kUnbounded};
+  }
 
   // Whether a library has it exactly.
   bool IsKept(Real value) const { return Holds(value) && (value == 0 || std::abs(value) >= least_); }

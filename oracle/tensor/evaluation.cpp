@@ -72,35 +72,20 @@ Real Frame<Real>::Top(int node) {
   return context_.tops[node] = top;
 }
 
-// For the subscripts that are positions. Nothing if they do not fit the tensor.
-template <typename Real>
-std::optional<Walk> Frame<Real>::WalkOf(const Load& load) const {
-  std::vector<int64_t> strides(space_.size());
-  int64_t start = 0;
-  for (size_t item = 0; item < load.subscripts.size(); ++item) {
-    const auto [axis, reversed, node] = load.subscripts[item];
-    const std::vector<TensorArguments::Step>& steps = context_.arguments.inputs[load.input].items[item];
-    if (node >= 0 && steps.size() != 1) return std::nullopt;
-    if (axis < 0) continue;
-    if (steps.size() != context_.arguments.axes[axis].size()) return std::nullopt;
-    for (size_t i = 0; i < space_.size(); ++i) {
-      if (space_[i].axis != axis) continue;
-      const auto [length, stride] = steps[space_[i].index];
-      if (space_[i].length > length) return std::nullopt;
-      strides[i] += reversed ? -stride : stride;
-      start += reversed ? (length - 1) * stride : 0;
-    }
-  }
-  return Walk(space_, strides, start);
-}
-
 template <typename Real>
 std::span<int64_t> Frame<Real>::Offsets(int node) {
   const Load& load = context_.formula.program->loads[static_cast<size_t>(context_[node].value)];
   Slot& slot = slots_[node];
-  if (slot.offsets.empty()) slot.walk = WalkOf(load), slot.offsets.resize(std::min(kLanes, size_));
+  if (slot.offsets.empty()) {
+    slot.offsets.resize(std::min(kLanes, size_));
+    if (const auto place = PlaceOf(load, context_.arguments, space_))
+      slot.walk = Walk(space_, place->strides, place->start);
+  }
   const std::span offsets = std::span(slot.offsets).first(count_);
-  if (!slot.walk) return std::ranges::fill(offsets, kOutside), offsets;
+  if (!slot.walk) {
+    std::ranges::fill(offsets, kOutside);
+    return offsets;
+  }
   slot.walk->Offsets(first_, offsets);
   for (size_t item = 0; item < load.subscripts.size(); ++item) {
     if (load.subscripts[item].node < 0) continue;
@@ -147,8 +132,8 @@ void Frame<Real>::Compute(int node, Value* values, const double* chosen) {
   const Arithmetic arithmetic = ArithmeticOf(node);
   const TensorArguments& arguments = context_.arguments;
   const auto number = static_cast<size_t>(own.is_constant ? 0 : own.value);
-  const auto fill = [&](auto value_at) {
-    for (int64_t i = 0; i < count_; ++i) values[i] = value_at(i);
+  const auto fill = [values, count = count_](auto value_at) {
+    for (int64_t i = 0; i < count; ++i) values[i] = value_at(i);
   };
   if (own.is_constant) {
     const Estimate<long double> constant = Function(context_.formula.program, node).InLongDouble({});
@@ -165,7 +150,7 @@ void Frame<Real>::Compute(int node, Value* values, const double* chosen) {
   const bool is_unary = own.operands[1] < 0;
   const Value* b = is_unary ? a : Values(own.operands[1]);
   const auto apply = [&](auto operation) {
-    fill([&](int64_t i) { return arithmetic.Limited(operation(a[i], b[i]), a[i], b[i]); });
+    fill([=](int64_t i) { return arithmetic.Limited(operation(a[i], b[i]), a[i], b[i]); });
   };
   const auto on_plain = [&](auto operation) {
     apply([&](const Value& x, const Value& y) { return operation(x.WithShift(0), y.WithShift(0)); });
@@ -283,14 +268,18 @@ class Evaluation : public TensorEvaluation {
   void Enclose(int64_t first, std::span<const double> chosen, std::span<Enclosure> results) override {
     frame_.ForEachBatch(first, std::ssize(results), [&](int64_t done, int64_t count) {
       const std::span batch = results.subspan(done, count);
-      std::ranges::fill(batch, Enclosure{});
-      for (size_t part = 0; part < roots_.size(); ++part) {
-        const Bounded<Real>* values = frame_.Values(roots_[part], chosen.empty() ? nullptr : &chosen[done]);
-        for (Enclosure& result : batch) {
-          const Bounded<Real> plain = (values++)->WithShift(0);
-          result.value[part] = plain.value;
-          result.error = std::isnan(plain.error) ? HUGE_VAL : std::max(result.error, static_cast<double>(plain.error));
-        }
+      const Bounded<Real>* real = frame_.Values(roots_[0], chosen.empty() ? nullptr : &chosen[done]);
+      const Bounded<Real>* imaginary = roots_.size() > 1 ? frame_.Values(roots_[1]) : nullptr;
+      for (int64_t i = 0; i < count; ++i) {
+        const Bounded<Real> x = real[i].WithShift(0);
+        const Bounded<Real> y = imaginary != nullptr ? imaginary[i].WithShift(0) : Bounded<Real>();
+        const auto error = static_cast<double>(std::max(x.error, y.error));
+        const auto nearest = static_cast<double>(x.value);
+        const auto other = static_cast<double>(y.value);
+        batch[i] = {{nearest, other},
+                    {std::isfinite(nearest) ? static_cast<double>(x.value - nearest) : 0,
+                     std::isfinite(other) ? static_cast<double>(y.value - other) : 0},
+                    std::isnan(x.error + y.error) ? HUGE_VAL : error};
       }
       for (const int term : terms_) {
         const Bounded<Real>* values = frame_.Values(term);
@@ -298,11 +287,6 @@ class Evaluation : public TensorEvaluation {
           result.largest_term = std::fmax(result.largest_term, static_cast<double>(std::abs((values++)->value)));
       }
     });
-  }
-
-  void Trace(int64_t first, std::span<Origin> origins) override {
-    frame_.ForEachBatch(first, std::ssize(origins),
-                        [&](int64_t done, int64_t count) { TraceBatch(roots_[0], origins.subspan(done, count)); });
   }
 
   double TermsPerElement() const override {
@@ -330,25 +314,6 @@ class Evaluation : public TensorEvaluation {
       if (own.depth == 0 || own.is_constant || own.op == Op::kLoad || terms_.size() == kMostTerms) continue;
       terms_.push_back(term);
       if (own.op == Op::kAdd) FindTerms(term);
-    }
-  }
-
-  void TraceBatch(int node, std::span<Origin> origins) {
-    const Node& own = context_[node];
-    if (own.op == Op::kLoad) {
-      const auto input = static_cast<int>(context_.formula.program->loads[static_cast<size_t>(own.value)].input);
-      std::ranges::transform(frame_.Offsets(node), origins.begin(),
-                             [=](int64_t offset) { return Origin{offset < 0 ? Origin::kOutside : input, offset}; });
-    } else if (own.op == Op::kSelect) {
-      std::vector<Origin> others(origins.size());
-      TraceBatch(own.operands[1], origins);
-      TraceBatch(own.operands[2], others);
-      const double* condition = frame_.Indices(own.operands[0]);
-      for (size_t i = 0; i < origins.size(); ++i) origins[i] = condition[i] != 0 ? origins[i] : others[i];
-    } else if (own.op == Op::kAttribute && own.value < static_cast<double>(context_.arguments.attributes.size())) {
-      std::ranges::fill(origins, Origin{Origin::kAttribute, static_cast<int64_t>(own.value)});
-    } else {
-      std::ranges::fill(origins, Origin{Origin::kValue, std::bit_cast<int64_t>(*frame_.Indices(node))});
     }
   }
 

@@ -67,9 +67,6 @@ class Frame {
                   [=](Frame& frame, double* indices) { frame.ComputeIndices(node, indices); });
   }
 
-  // Of the elements that a load reads; negative for one outside its tensor.
-  std::span<int64_t> Offsets(int node);
-
   bool IsTabled(int node) const {
     constexpr int64_t kLargestTable = 1 << 18;
     const Node& own = context_[node];
@@ -131,7 +128,10 @@ class Frame {
     Frame frame(context_, TableSpace(node));
     std::vector<Item> table(frame.size_);
     if constexpr (std::is_same_v<Item, Value>) {
-      if (IsScan(context_[node].op)) return frame.Scan(node, table), table;
+      if (IsScan(context_[node].op)) {
+        frame.Scan(node, table);
+        return table;
+      }
     }
     frame.ForEachBatch(0, frame.size_, [&](int64_t done, int64_t /*count*/) { compute(frame, &table[done]); });
     return table;
@@ -153,7 +153,8 @@ class Frame {
   void Reduce(int node, Value* values, const double* chosen);
   void Scan(int node, std::span<Value> table);
   Real Top(int node);
-  std::optional<Walk> WalkOf(const Load& load) const;
+  // Of the elements that a load reads; negative for one outside its tensor.
+  std::span<int64_t> Offsets(int node);
   void LoadValues(int node, Value* values);
   void Compute(int node, Value* values, const double* chosen);
   void ComputeIndices(int node, double* indices);

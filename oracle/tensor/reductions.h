@@ -19,7 +19,7 @@ class BoundedSum {
   BoundedSum(Op op, const BoundedArithmetic<Real>& arithmetic, TensorFormula::Freedom freedom)
       : is_mean_(op == Op::kMean), arithmetic_(&arithmetic), freedom_(freedom) {}
 
-  void Add(Value term) {
+  [[gnu::always_inline]] void Add(Value term) {
     ++count_;
     if (term.IsZero()) return;
     if (term.shift != sum_.shift) [[unlikely]] {

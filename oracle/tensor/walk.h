@@ -4,16 +4,35 @@
 #include <algorithm>
 #include <numeric>
 
+#include "oracle/formula/program.h"
 #include "oracle/tensor_formula.h"
 
 namespace opconform::oracle {
 
-// Its positions are numbered in row-major order.
-using Space = std::vector<Dimension>;
+// Where the element that a load reads lies, as far as its subscripts are positions.
+struct Place {
+  std::vector<int64_t> strides;  // by dimension of the space
+  int64_t start = 0;
+};
 
-inline int64_t SizeOf(const Space& space) {
-  return std::transform_reduce(space.begin(), space.end(), int64_t{1}, std::multiplies(),
-                               std::mem_fn(&Dimension::length));
+// Nothing if the subscripts do not fit the tensor.
+inline std::optional<Place> PlaceOf(const Load& load, const TensorArguments& arguments, const Space& space) {
+  Place place{std::vector<int64_t>(space.size())};
+  for (size_t item = 0; item < load.subscripts.size(); ++item) {
+    const auto [axis, reversed, node] = load.subscripts[item];
+    const std::vector<TensorArguments::Step>& steps = arguments.inputs[load.input].items[item];
+    if (node >= 0 && steps.size() != 1) return std::nullopt;
+    if (axis < 0) continue;
+    if (steps.size() != arguments.axes[axis].size()) return std::nullopt;
+    for (size_t i = 0; i < space.size(); ++i) {
+      if (space[i].axis != axis) continue;
+      const auto [length, stride] = steps[space[i].index];
+      if (space[i].length > length) return std::nullopt;
+      place.strides[i] += reversed ? -stride : stride;
+      place.start += reversed ? (length - 1) * stride : 0;
+    }
+  }
+  return place;
 }
 
 class Walk {

@@ -105,9 +105,12 @@ CallEvaluation::CallEvaluation(const TensorDescription& description, const CallR
       if (DeclaredOutput(call, i) == declared && type.IsFloating()) format = type.format;
     }
   }
+}
+
+oracle::Space CallEvaluation::OutputSpace() const {
   oracle::Space space = output_.space();
   std::erase_if(space, [](const oracle::Dimension& dimension) { return dimension.axis == kUnset; });
-  evaluation_ = oracle::TensorEvaluation::Of(*formula_, number_, std::move(space), arguments_);
+  return space;
 }
 
 void CallEvaluation::AddInput(size_t declared, const CallRules& chosen) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/operators/tensor/binding.h"
+#include "oracle/tracer.h"
 
 namespace opconform::harness {
 
@@ -21,6 +22,12 @@ class Members {
     const int64_t within = offset % starts_.back();
     const size_t member = std::ranges::upper_bound(starts_, within) - starts_.begin() - 1;
     return {member, offset / starts_.back() * (starts_[member + 1] - starts_[member]) + within - starts_[member]};
+  }
+
+  // How many elements from that one on lie together in its member.
+  int64_t Together(int64_t offset) const {
+    if (starts_.empty()) return INT64_MAX;
+    return *std::ranges::upper_bound(starts_, offset % starts_.back()) - offset % starts_.back();
   }
 
   // Calls `visit` for each run of those elements of the member that lie together in the whole, with its offset there,
@@ -45,7 +52,7 @@ class Members {
 // The declared parameter that an output of the call stands for, in either form.
 size_t DeclaredOutput(const Call& call, size_t output);
 
-// The evaluation of one output of a call. The result must outlive it.
+// What the formula of one output needs of a call. The result must outlive it.
 class CallEvaluation {
  public:
   CallEvaluation(const TensorDescription& description, const CallResult& result, size_t output, Product product);
@@ -54,10 +61,21 @@ class CallEvaluation {
   const oracle::TensorFormula::Output& formula() const { return formula_->outputs[number_]; }
   // By the inputs of the formula.
   const std::vector<Members>& inputs() const { return inputs_; }
-  oracle::TensorEvaluation& evaluation() const { return *evaluation_; }
+  std::unique_ptr<oracle::TensorEvaluation> Evaluator() const {
+    return oracle::TensorEvaluation::Of(*formula_, number_, OutputSpace(), arguments_);
+  }
+  std::unique_ptr<oracle::Tracer> Tracer() const {
+    return oracle::Tracer::Of(*formula_, number_, OutputSpace(), arguments_);
+  }
+  // The call's input that the element of the formula's lies in, and the offset into it.
+  std::pair<size_t, int64_t> Locate(int input, int64_t offset) const {
+    const auto [member, within] = inputs_[input].Locate(offset);
+    return {inputs_[input].inputs()[member], within};
+  }
   void ForEachRun(int64_t first, int64_t count, auto visit) const { output_.ForEachRun(member_, first, count, visit); }
 
  private:
+  oracle::Space OutputSpace() const;
   void AddInput(size_t declared, const CallRules& chosen);
   void Load(size_t declared, size_t number, std::span<const int64_t> offsets, int part, bool low,
             std::span<double> values);
@@ -72,7 +90,6 @@ class CallEvaluation {
   std::vector<Members> inputs_;
   std::vector<std::span<const std::byte>> elements_;  // of the call's inputs, once they are needed
   oracle::TensorArguments arguments_;
-  std::unique_ptr<oracle::TensorEvaluation> evaluation_;
 };
 
 }  // namespace opconform::harness

@@ -186,6 +186,7 @@ class Binder {
 
   void Verify() {
     Fit& fit = binding_.fit;
+    const bool is_mismatched = fit == Fit::kMismatch;
     for (size_t axis = 0; axis < variant_.axes.size(); ++axis) {
       const Axis& own = variant_.axes[axis];
       const Shape& lengths = binding_.axes[axis];
@@ -199,7 +200,8 @@ class Binder {
     for (size_t position = 0; position < parameters_.size(); ++position) {
       const Parameter& parameter = parameters_[position];
       if (!variant_.patterns[parameter.declared] || parameter.kind == Parameter::Kind::kList) continue;
-      const Shape due = ShapeOf(binding_, parameter, &fit);
+      // The axes of a shape that does not fit are not known, so nothing can be said of those that are picked.
+      const Shape due = ShapeOf(binding_, parameter, is_mismatched ? nullptr : &fit);
       if (Given(position).value_or(due) != due)
         Worsen(&fit, parameter.kind == Parameter::Kind::kOutput ? Fit::kWrongOutput : Fit::kMismatch);
     }

@@ -3,7 +3,6 @@
 
 #include <utility>
 #include "harness/operators/tensor/tensor.h"
-#include "oracle/tensor/walk.h"
 
 namespace opconform::harness {
 

@@ -80,6 +80,15 @@ class TensorContract : public DescribedContract {
     return std::ranges::all_of(prototype.inputs(), is_given) && std::ranges::all_of(prototype.attributes(), is_given);
   }
 
+  // No page says whether the axis that a tensor of rank 0 counts as having goes with a real one.
+  static bool HasRowBesideScalar(const Call& call, const Binding& binding) {
+    return std::ranges::any_of(call.prototype().tensors(), [&](size_t position) {
+      const Tensor* tensor = call.TensorAt(position);
+      return tensor != nullptr && !tensor->shape.empty() &&
+             binding.pattern(ParameterAt(call, position).declared).HasPick();
+    });
+  }
+
   void ReviewNulls(const Call& call, RuleList& found) const {
     const std::vector<Parameter>& parameters = call.prototype().parameters();
     uint64_t null = 0;
@@ -123,6 +132,7 @@ class TensorContract : public DescribedContract {
           (is_low && call.Input()->shape.empty()) || (!binding.members.empty() && HasEmptyTensor(call));
       return found.push_back(is_doubtful ? &rules::kShapesOpen : RuleFor(binding.fit, chosen));
     }
+    if (binding.is_scalar && HasRowBesideScalar(call, binding)) return found.push_back(&rules::kShapesOpen);
     if (!binding.variant->is_offered) found.push_back(&rules::kShapeNotOffered);
     for (int axis = 0; axis < std::ssize(binding.axes); ++axis) {
       if (!IsListed(binding, axis))

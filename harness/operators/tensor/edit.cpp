@@ -22,7 +22,7 @@ std::optional<size_t> FirstList(const Binding& binding) {
   return list == binding.parameters().end() ? std::nullopt : std::optional(list - binding.parameters().begin());
 }
 
-// The later members keep their lengths as far as the whole allows.
+// The later members keep their lengths as far as that leaves an element for each of the others.
 void SettleMembers(Binding& binding) {
   const std::optional<size_t> list = FirstList(binding);
   if (!list) return;
@@ -33,7 +33,8 @@ void SettleMembers(Binding& binding) {
     members.assign(std::clamp<int64_t>(left, 1, kLongestTensorList), 1);
     binding.axes[pattern.along] = {std::ssize(members)};
   } else if (std::reduce(members.begin(), members.end()) != left) {
-    for (size_t i = members.size(); i-- > 1;) left -= members[i] = std::min(members[i], left / 2);
+    for (int64_t i = std::ssize(members) - 1; i > 0; --i)
+      left -= members[i] = std::min(members[i], std::max<int64_t>(left - i, 0));
     members[0] = left;
   }
 }

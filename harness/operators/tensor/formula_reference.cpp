@@ -1,5 +1,6 @@
 // The references of an operator whose description has formulas.
 #include "harness/check/bounded_reference.h"
+#include "harness/model/describe.h"
 #include "harness/model/excuse.h"
 #include "harness/model/review.h"
 #include "harness/model/text.h"
@@ -20,8 +21,9 @@ class FormulaReference : public BoundedReference {
                    const Criteria& criteria, std::unique_ptr<CallEvaluation> evaluation)
       : BoundedReference(result, output, terms, criteria),
         description_(description),
-        evaluation_(std::move(evaluation)) {
-    const double work = evaluation_->evaluation().TermsPerElement() * static_cast<double>(Count(tensor().shape));
+        evaluation_(std::move(evaluation)),
+        evaluator_(evaluation_->Evaluator()) {
+    const double work = evaluator_->TermsPerElement() * static_cast<double>(Count(tensor().shape));
     const double most = std::max(kMostTerms, 4 * static_cast<double>(Size(result.call)));
     if (work > most) JudgeOneRunIn(static_cast<int64_t>(std::ceil(work / most)), kSampledRun);
   }
@@ -32,13 +34,16 @@ class FormulaReference : public BoundedReference {
     if (!chosen_.empty()) LoadValues(type(), actual, chosen_);
     enclosures_.resize(expected.size());
     evaluation_->ForEachRun(first, std::ssize(expected), [&](int64_t start, int64_t before, int64_t length) {
-      evaluation_->evaluation().Enclose(start, chosen_.empty() ? chosen_ : std::span(chosen_).subspan(before, length),
-                                        std::span(enclosures_).subspan(before, length));
+      evaluator_->Enclose(start, chosen_.empty() ? chosen_ : std::span(chosen_).subspan(before, length),
+                          std::span(enclosures_).subspan(before, length));
     });
     // In FLOAT and DOUBLE, the rounding of a sum's terms is within the allowance already.
     const bool is_narrow = std::min(units().computed.precision, units().output.precision) < oracle::kFloat.precision;
     std::ranges::transform(enclosures_, expected.begin(), [&](const oracle::Enclosure& own) {
-      return Expected{own.value[0], own.value[1], own.error, is_narrow ? own.largest_term : 0};
+      const auto part = [&](size_t i) {
+        return own.low[i] == 0 ? own.value[i] : own.value[i] + static_cast<long double>(own.low[i]);
+      };
+      return Expected{part(0), part(1), own.error, is_narrow ? own.largest_term : 0};
     });
     const DTypeInfo& on_the_way = Info(terms().judged_as);
     if (on_the_way.IsFloating() || !type().IsFloating()) return;
@@ -50,11 +55,23 @@ class FormulaReference : public BoundedReference {
   }
 
   std::string DescribeInputs(int64_t index) const override {
-    return DescribeRows(description_, result(), output(), index);
+    const Call& call = result().call;
+    std::vector<std::string> elements;
+    evaluation_->ForEachRun(index, 1, [&](int64_t start, int64_t /*before*/, int64_t /*length*/) {
+      for (const oracle::Run& read : evaluation_->Tracer()->Reads(start)) {
+        if (read.input < 0 || evaluation_->inputs()[read.input].inputs().empty()) continue;
+        const auto [input, offset] = evaluation_->Locate(read.input, read.offset);
+        const std::string text = DescribeElementAt(call, call.prototype().inputs()[input], offset) + " = " +
+                                 DescribeElement(Info(call.Input(input)->dtype), result().inputs[input](offset, 1), 0);
+        if (!Contains(elements, text)) elements.push_back(text);
+      }
+    });
+    return elements.empty() ? DescribeRows(description_, result(), output(), index) : Join(elements, ", ");
   }
 
   const TensorDescription& description_;
   std::unique_ptr<CallEvaluation> evaluation_;
+  std::unique_ptr<oracle::TensorEvaluation> evaluator_;
   std::vector<double> chosen_;
   std::vector<oracle::Enclosure> enclosures_;
 };
@@ -68,8 +85,10 @@ class FormulaReferences : public ReferenceSource {
     const Call& call = result.call;
     const Criteria& criteria = judgement.criteria();
     auto evaluation = std::make_unique<CallEvaluation>(*description_, result, output, criteria.product);
-    if (evaluation->formula().roots.empty())
-      return judgement.ExcuseValues(Excuse::kUnspecifiedOutput, Count(call.Output(output)->shape)), nullptr;
+    if (evaluation->formula().roots.empty()) {
+      judgement.ExcuseValues(Excuse::kUnspecifiedOutput, Count(call.Output(output)->shape));
+      return nullptr;
+    }
     Reference::Terms terms = TermsOf(*description_, call, output, criteria.product);
     const DType dtype = call.Output(output)->dtype;
     const bool has_one_dtype =

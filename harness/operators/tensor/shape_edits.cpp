@@ -103,6 +103,7 @@ void Apply(const TensorDescription& description, const BindingEdit& edit, Call& 
   const Binding before = Bind(description, call);
   Binding after = before;
   if (before.fit != Fit::kFits || !edit.apply(after) || SizeOf(after) > std::max<int64_t>(SizeOf(before), 16)) return;
+  if (std::ranges::count(after.members, 0) > std::ranges::count(before.members, 0)) return;
   Call next = call;
   next.arguments = NullCall(*call.op, call.in_place, after.members.size()).arguments;
   next = WithAttributes(std::move(next), after.attributes);
