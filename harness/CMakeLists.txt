@@ -45,8 +45,6 @@ opconform_embed(opconform_harness_run npu_accuracy.h opconform::harness::npu_acc
 
 opconform_vectorize(model/data.cpp model/dtype.cpp check/independence.cpp check/normality.cpp
                     operators/random/checker.cpp)
-# CLI11 takes three times as long to compile with optimisation, and parses one command line.
-set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(opconform cli/main.cpp)
 target_link_libraries(opconform PRIVATE opconform_harness_cli CLI11::CLI11)
