@@ -28,6 +28,13 @@ void Cumsum(Planner& p, In self, int64_t dim, aclDataType dtype, Out out) {
   p.terms = {Apply{"cumsum", {x.As(dtype), Axis(dim, x.rank()), dtype}}};
 }
 
+void Cumprod(Planner& p, In self, const Term& dim, aclDataType dtype, Out out) {
+  const Operand x = p.In("input", self, kReals | kWideUnsigned);
+  Require(std::holds_alternative<int64_t>(dim), "dim must be an integer");
+  p.Out("out", out, Listed(dtype, kReals | kWideUnsigned), x.shape);
+  p.terms = {Apply{"cumprod", {x.term, Axis(std::get<int64_t>(dim), x.rank()), dtype}}};
+}
+
 void Extreme(Planner& p, Name name, In self, const Shape& dims, bool keep, Out out) {
   const Operand x = p.In("self", self, kReals | kBool);
   p.Out("out", out, x.dtype, Reduced(x, dims, keep));
@@ -168,6 +175,7 @@ OPERATOR(Mean, (In x, Array dims, bool keep, aclDataType dtype, Out out), Mean(p
 OPERATOR(Prod, (In x, aclDataType dtype, Out out), Prod(p, x, std::nullopt, false, dtype, out))
 OPERATOR(ProdDim, (In x, int64_t dim, bool keep, aclDataType dtype, Out out), Prod(p, x, dim, keep, dtype, out))
 OPERATOR(Cumsum, (In x, int64_t dim, aclDataType dtype, Out out), Cumsum(p, x, dim, dtype, out))
+OPERATOR(Cumprod, (In x, Scalar dim, aclDataType dtype, Out out), Cumprod(p, x, Value(dim), dtype, out))
 OPERATOR(Amax, (In x, Array dims, bool keep, Out out), Extreme(p, "amax", x, Values(dims), keep, out))
 OPERATOR(Amin, (In x, Array dims, bool keep, Out out), Extreme(p, "amin", x, Values(dims), keep, out))
 OPERATOR(Max, (In x, Out out), ExtremeOfAll(p, "max", x, out))
