@@ -5,9 +5,12 @@
 #include <complex>
 #include <set>
 
+#include "harness/check/result_checker.h"
+#include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
 #include "harness/formats/operator_rules.h"
+#include "harness/model/review.h"
 #include "harness/tests/prove/trial.h"
 
 namespace opconform::harness {
@@ -25,6 +28,7 @@ std::map<FormulaId, oracle::Formula> ShippedFormulas() {
   const Catalogue catalogue = KnownOperators();
   std::map<FormulaId, oracle::Formula> formulas;
   for (const Operator* op : catalogue.From(Origin::kShipped)) {
+    if (op->signature().names_axes) continue;
     oracle::Variables variables;
     for (const Parameter& parameter : op->signature().parameters) {
       if (!parameter.IsWritten())
@@ -85,6 +89,42 @@ TEST(ShippedOperators, EachFormulaGivesPyTorchsValues) {
   }
   for (const auto& [id, formula] : formulas)
     EXPECT_TRUE(checked.contains(id)) << testing::PrintToString(id) << " has no row in catalogue_values.json";
+}
+
+void ExpectStoredOutputs(const Call& call, const std::vector<Field>& outputs) {
+  // The values have eight digits, and the result is rounded to FLOAT.
+  constexpr double kTolerance = 2e-7;
+  EXPECT_EQ(RequiredRefusal(Review(call, Product::kAtlasA3)), nullptr);
+  std::vector<Bytes> inputs;
+  for (const Tensor* input : InputsOf(call))
+    inputs.push_back(Generate(input->data, Info(input->dtype), 0, Count(input->shape)));
+  ASSERT_EQ(outputs.size(), call.prototype().outputs().size());
+  for (size_t output = 0; output < outputs.size(); ++output) {
+    const DTypeInfo& type = Info(call.Output(output)->dtype);
+    const Bytes result = RoundedResultOf(call, inputs, output);
+    const std::vector<Field> values = outputs[output].Items();
+    ASSERT_EQ(result.size(), values.size() * type.Size()) << "output " << output;
+    for (int64_t i = 0; i < std::ssize(values); ++i) {
+      const std::complex<double> stored = StoredNumber(values[i]);
+      EXPECT_LE(std::abs(LoadValue(type, result, i) - stored), kTolerance * std::abs(stored))
+          << "output " << output << ", element " << i;
+    }
+  }
+}
+
+TEST(ShippedOperators, EachOperatorWithNamedAxesGivesPyTorchsValues) {
+  const Catalogue catalogue = KnownOperators();
+  const JsonDocument stored(ReadFile(SOURCE_DIR "/harness/tests/catalogue_calls.json"), "catalogue_calls.json");
+  std::set<const Operator*> checked;
+  for (const Field& row : stored.root().Get("rows").Items()) {
+    const Call call = ReadCall(row.Get("call"), catalogue);
+    SCOPED_TRACE(CallText(call));
+    ExpectStoredOutputs(call, row.Get("values").Items());
+    checked.insert(&*call.op);
+  }
+  for (const Operator* op : catalogue.From(Origin::kShipped))
+    EXPECT_TRUE(!op->signature().names_axes || checked.contains(op))
+        << op->name() << " has no row in catalogue_calls.json";
 }
 
 }  // namespace

@@ -160,10 +160,10 @@ Operand Halve(Planner& p, In self, int64_t dim, Out out, DTypes dtypes) {
   return x;
 }
 
-// PyTorch has no SwiGlu.
+// PyTorch has no SwiGlu, so this composes it in FLOAT.
 void SwiGlu(Planner& p, In self, int64_t dim, Out out) {
   const Operand x = Halve(p, self, dim, out, kFloats);
-  const auto half = [&](size_t number) { return Apply{"chunk", {x.term, int64_t{2}, dim}, number}; };
+  const auto half = [&](size_t number) { return Apply{"chunk", {x.As(ACL_FLOAT), int64_t{2}, dim}, number}; };
   p.terms = {Apply{"mul.Tensor", {Apply{"silu", {half(0)}}, half(1)}}};
 }
 
