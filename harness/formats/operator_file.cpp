@@ -66,7 +66,7 @@ class EntryReader {
                                           "dtypes_on",  "formula",  "ulp",          "ulp_16_bit", "ulp_complex",
                                           "attributes", "products", "broadcasts",   "overrides",  "page"};
     if (names_axes) keys.insert(keys.end(), kAxisKeys.begin(), kAxisKeys.end());
-    if (!names_axes) keys.insert(keys.end(), {"integer_formula", "error_scale", "hard_inputs"});
+    if (!names_axes) keys.insert(keys.end(), {"integer_formula", "formula_in", "error_scale", "hard_inputs"});
     entry_.AllowOnly(WithRuleKeys(keys, names_axes));
     ReadSignature(names_axes);
     ReadAttributes();
@@ -139,7 +139,7 @@ class EntryReader {
       }
       if (const auto if_null = field->Find("if_null")) {
         if (!parameter.IsPointer()) if_null->Fail("only a scalar can be null");
-        attribute.if_null = if_null->FiniteNumber();
+        attribute.if_null = std::isinf(if_null->Number()) ? if_null->Number() : if_null->FiniteNumber();
         parameter.is_optional = true;
       }
     }
@@ -220,6 +220,15 @@ class EntryReader {
       description_.integer_formulas = ReadAlternatives(*integers, false);
       if (description_.integer_formulas->on_reals.kind_on_integers != oracle::ValueKind::kInteger)
         integers->Expected("a formula that gives whole numbers, such as trunc(self / 2)");
+    }
+    if (const auto own = entry_.Find("formula_in")) {
+      std::vector<std::string_view> names;
+      for (const DTypeInfo& type : NamedDTypes()) {
+        if (type.kind > NumberKind::kInteger) continue;
+        if (const auto list = own->Find(names.emplace_back(type.name)))
+          description_.formulas_in.emplace(type.dtype, ReadAlternatives(*list, false));
+      }
+      own->AllowOnly(names);
     }
     oracle::Variables more = variables_;
     more.attributes.push_back(outputs_[0]);

@@ -176,7 +176,8 @@ bool HasOpenLargeScalar(const OperatorDescription& description, const CallRules&
   for (size_t i = 0; i < values.size(); ++i) {
     const AttributeDescription& attribute = description.attributes[i];
     const bool is_stated = attribute.cast || (attribute.promotes && chosen.large_scalars != LargeScalars::kOpen);
-    const bool takes_dtype = IsScalarHandle(call, i) || Info(computed).IsFloating();
+    const bool is_given = std::holds_alternative<Scalar>(call.Attribute(i));
+    const bool takes_dtype = is_given && (IsScalarHandle(call, i) || Info(computed).IsFloating());
     if (!is_stated && takes_dtype && IsBeyond(Info(computed), values[i])) return true;
   }
   return false;

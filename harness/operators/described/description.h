@@ -117,6 +117,7 @@ struct OperatorDescription {
   // All but `opencl` and `settings` are for element-wise operators.
   Formulas formulas;
   std::optional<Formulas> integer_formulas;  // in place of those, where the inputs are integers
+  std::map<DType, Formulas> formulas_in;     // in place of either, where a call computes in that integer dtype
   OpenClLimits opencl;
 
   // Data on which any implementation is accurate, and no two elements give much the same result. Layouts are tested
@@ -132,6 +133,7 @@ struct OperatorDescription {
   // True if it comes from an operator file. Such operators get some cases that would lengthen a run on the others.
   bool IsDescribed() const { return !signature.description.empty(); }
   const Formulas& FormulasIn(DType computed) const {
+    if (const auto own = formulas_in.find(computed); own != formulas_in.end()) return own->second;
     return integer_formulas && !Info(computed).IsFloating() ? *integer_formulas : formulas;
   }
   const DTypeLists& DTypesOn(Product product) const {
