@@ -3,11 +3,9 @@
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/Tensor.h>
-#include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/celu.h>
 #include <ATen/ops/elu.h>
 #include <ATen/ops/erfc.h>
-#include <ATen/ops/from_blob.h>
 #include <ATen/ops/log2.h>
 #include <ATen/ops/normal.h>
 #include <ATen/ops/ones.h>
@@ -17,37 +15,10 @@
 #include <algorithm>
 #include <random>
 
+#include "ops/torch/wrap.h"
+
 namespace opconform::ops::aten {
 namespace {
-
-at::ScalarType ScalarTypeOf(aclDataType dtype) {
-  // clang-format off
-  switch (dtype) {
-    case ACL_FLOAT:      return at::kFloat;
-    case ACL_FLOAT16:    return at::kHalf;
-    case ACL_BF16:       return at::kBFloat16;
-    case ACL_DOUBLE:     return at::kDouble;
-    case ACL_COMPLEX64:  return at::kComplexFloat;
-    case ACL_COMPLEX128: return at::kComplexDouble;
-    case ACL_COMPLEX32:  return at::kComplexHalf;
-    case ACL_UINT16:     return at::kUInt16;
-    case ACL_UINT32:     return at::kUInt32;
-    case ACL_UINT64:     return at::kUInt64;
-    case ACL_BOOL:       return at::kBool;
-    case ACL_UINT8:      return at::kByte;
-    case ACL_INT8:       return at::kChar;
-    case ACL_INT16:      return at::kShort;
-    case ACL_INT32:      return at::kInt;
-    default:             return at::kLong;
-  }
-  // clang-format on
-}
-
-at::Tensor Wrap(const View& view) {
-  const auto rank = static_cast<size_t>(view.rank);
-  return at::from_blob(view.data, {view.shape.data(), rank}, {view.strides.data(), rank},
-                       at::TensorOptions(ScalarTypeOf(view.dtype)));
-}
 
 void Compute(const Celu& celu, const at::Tensor& in, at::Tensor& out) {
   if (in.dtype() == out.dtype()) {
@@ -97,15 +68,9 @@ at::Tensor Result(const Elementwise& op, std::vector<at::Tensor> inputs) {
     return inputs[0].where(by_zero, op.name == "fmod.Tensor" ? inputs[0].fmod(divisor) : inputs[0].remainder(divisor));
   }
 
-  const size_t dot = std::min(op.name.find('.'), op.name.size());
-  const c10::OperatorHandle handle = c10::Dispatcher::singleton().findSchemaOrThrow(
-      ("aten::" + std::string(op.name.substr(0, dot))).c_str(),
-      std::string(op.name.substr(std::min(dot + 1, op.name.size()))).c_str());
   std::vector<c10::IValue> stack(inputs.begin(), inputs.end());
   for (const Number& value : op.numbers) stack.emplace_back(number(value));
-  for (const c10::Argument& rest : std::span(handle.schema().arguments()).subspan(stack.size()))
-    stack.push_back(rest.default_value().value());
-  handle.callBoxed(stack);
+  Dispatch(op.name, stack);
   return stack[0].toTensor();
 }
 
