@@ -9,7 +9,7 @@ if(NOT torch_include OR NOT torch_cpu)
   return()
 endif()
 
-add_library(opconform_ops_aten STATIC aten.cpp)
+add_library(opconform_ops_aten STATIC aten.cpp term.cpp)
 target_include_directories(opconform_ops_aten SYSTEM PRIVATE "${torch_include}")
 # Named by flags, so that the folder may also supply other libraries: conda-forge's build needs its own C++ runtime.
 cmake_path(GET torch_cpu PARENT_PATH torch_folder)
@@ -18,6 +18,7 @@ target_link_libraries(opconform_ops_aten PUBLIC opconform_abi_headers
 
 opconform_add_ops_library(opconform_torch SOURCES backend.cpp catalogue.cpp ../runtime/cpu_memory.cpp
                           LIBRARIES opconform_ops_aten MORE_OPERATORS)
+target_sources(opconform_torch PRIVATE movement.cpp planner.cpp products.cpp reductions.cpp)
 set_target_properties(opconform_torch PROPERTIES INSTALL_RPATH "$ORIGIN;${torch_folder}")
 
 # A process has one C++ runtime. If libtorch brings its own, a program that loads this library must start with that one,
