@@ -213,6 +213,33 @@ TEST(ShippedValues, IntegersMayHaveAFormulaOfTheirOwn) {
   EXPECT_EQ(VerdictOn(remainder, {7, 0}, 0), "failure");
 }
 
+TEST(ShippedValues, AComplementHasTheWidthOfItsDType) {
+  for (const auto& [dtype, complement] : {std::pair(kBool, 0), std::pair(kUint8, 254), std::pair(kInt16, -2)}) {
+    EXPECT_EQ(VerdictOn(CallOf("bitwise_not", {dtype}, dtype), {1}, complement), "pass");
+    EXPECT_EQ(VerdictOn(CallOf("bitwise_not", {dtype}, dtype), {1}, complement + 1), "failure");
+  }
+}
+
+TEST(ShippedValues, ANullBoundIsNoBound) {
+  for (const DType dtype : {kDouble, kInt32}) {
+    Call call = CallOf("clamp", {dtype}, dtype, {Scalar::Int64(-1), Scalar::Int64(1)});
+    call.Attribute(1) = {};
+    EXPECT_THAT(RuleIds(call), IsEmpty());
+    EXPECT_EQ(VerdictOn(call, {2e9}, 2e9), "pass");
+    EXPECT_EQ(VerdictOn(call, {-5}, -5), "failure");
+    call.Attribute(0) = {};
+    EXPECT_THAT(RuleIds(call), ElementsAre("attribute.unstated"));
+  }
+}
+
+TEST(ShippedValues, AQuotientMayBeRoundedBeforeItsFloor) {
+  const Call call = CallOf("floor_divide", {kFloat, kFloat}, kFloat);
+  EXPECT_EQ(VerdictOn(call, {1, 0.1}, 9), "pass");
+  EXPECT_EQ(VerdictOn(call, {1, 0.1}, 10), "pass");
+  EXPECT_EQ(VerdictOn(call, {6, 3}, 1), "failure");
+  EXPECT_EQ(VerdictOn(call, {-7, 2}, -3), "failure");
+}
+
 TEST(ShippedCases, QuickReachesEachRefusal) {
   const std::pair<const char*, const char*> refusals[] = {{"le_tensor", "dtype.no-promotion"},
                                                           {"le_scalar", "dtype.no-promotion"},

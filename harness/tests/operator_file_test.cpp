@@ -64,6 +64,7 @@ TEST(OperatorFile, AMistakeGetsOneLineWithItsPlaceAndCause) {
       {"valid", R"("1 + 1")", "expected a condition"},
       {"valid", R"("1 > 2")", "no attributes that were tried are valid"},
       {"domain", R"("x + y")", "operators[0].domain: expected a condition"},
+      {"formula_in", R"({"FLOAT": "x"})", "FLOAT"},
       {"integer_formula", R"("x / y")", "expected a formula that gives whole numbers"},
       {"refuses", R"(["dtype.input"])", "operators[0].refuses[0]"},
       {"overrides", R"([{"empty": "accepted"}])", "overrides[0]: has no 'in_place', 'products' or 'dtypes'"},
