@@ -2,14 +2,17 @@
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Parallel.h>
+#include <ATen/ScalarOps.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/celu.h>
 #include <ATen/ops/elu.h>
 #include <ATen/ops/erfc.h>
 #include <ATen/ops/log2.h>
+#include <ATen/ops/log_sigmoid_forward.h>
 #include <ATen/ops/normal.h>
 #include <ATen/ops/ones.h>
 #include <ATen/ops/reflection_pad1d.h>
+#include <ATen/ops/result_type.h>
 #include <torch/csrc/api/include/torch/version.h>
 
 #include <algorithm>
@@ -53,25 +56,64 @@ void Compute(const Normal& normal, const at::Tensor& mean, at::Tensor& out) {
                  at::detail::createCPUGenerator(seed));
 }
 
-at::Tensor Result(const Elementwise& op, std::vector<at::Tensor> inputs) {
-  const auto number = [](const Number& value) { return std::visit([](auto x) { return at::Scalar(x); }, value); };
-  // PyTorch has neither of these.
-  if (op.name == "FastGelu" || op.name == "Swish") {
-    const at::Tensor x = inputs[0].to(at::kFloat);
-    return x.mul(x.mul(op.numbers.empty() ? 1.702 : number(op.numbers[0])).sigmoid()).to(inputs[0].dtype());
-  }
-  // It throws on an integer remainder by zero. Remainder's page gives the dividend for that, and Fmod's nothing.
-  const auto is_integer = [](const at::Tensor& tensor) { return at::isIntegralType(tensor.scalar_type(), true); };
-  if ((op.name == "fmod.Tensor" || op.name == "remainder.Tensor") && std::ranges::all_of(inputs, is_integer)) {
-    const at::Tensor by_zero = inputs[1].eq(0);
-    const at::Tensor divisor = inputs[1].masked_fill(by_zero, 1);
-    return inputs[0].where(by_zero, op.name == "fmod.Tensor" ? inputs[0].fmod(divisor) : inputs[0].remainder(divisor));
-  }
+using Stack = std::vector<c10::IValue>;
 
-  std::vector<c10::IValue> stack(inputs.begin(), inputs.end());
-  for (const Number& value : op.numbers) stack.emplace_back(number(value));
-  Dispatch(op.name, stack);
+// As in Python, a number may stand for a tensor.
+at::Tensor AsTensor(const c10::IValue& value) {
+  return value.isTensor() ? value.toTensor() : at::native::wrapped_scalar_tensor(value.toScalar());
+}
+
+at::Tensor Call(std::string_view name, Stack stack) {
+  Dispatch(name, stack);
   return stack[0].toTensor();
+}
+
+// PyTorch throws on an integer division by zero. Remainder's page gives the dividend for that, and the others nothing.
+at::Tensor Divide(std::string_view name, Stack stack) {
+  const at::Tensor dividend = AsTensor(stack[0]);
+  const at::Tensor divisor = AsTensor(stack[1]);
+  stack[0] = dividend;
+  stack[1] = divisor;
+  if (!at::isIntegralType(at::result_type(dividend, divisor), true)) return Call(name, stack);
+  // A scalar may become zero in the tensor's dtype.
+  const at::Tensor converted = divisor.to(at::result_type(dividend, divisor));
+  stack[1] = converted.masked_fill(converted.eq(0), 1);
+  return dividend.where(converted.eq(0), Call(name, stack));
+}
+
+// A name with a capital is an operator that PyTorch lacks, or has with other parameters.
+at::Tensor Compose(std::string_view name, const Stack& stack) {
+  const auto in_float = [&](size_t i) { return stack[i].toTensor().to(at::kFloat); };
+  const auto beta = [&](size_t i) { return i == stack.size() ? 1.702 : stack[i].isNone() ? 1 : stack[i].toScalar(); };
+  const at::Tensor x = AsTensor(stack[0]);
+  if (name == "Swish") return in_float(0).mul(in_float(0).mul(beta(1)).sigmoid()).to(x.dtype());
+  if (name == "SwishBackward") return Call("silu_backward", {in_float(0), in_float(1).mul(beta(2))}).to(x.dtype());
+  if (name == "AddV3") return Call("add.Tensor", {x, stack[1], stack[2]});
+  if (name == "AddRelu") return Call("add.Tensor", stack).relu();
+  if (name == "SquaredRelu") return x.relu().square();
+  if (name == "Shrink") return x.sub(x.sign(), stack[2].toScalar()).where(x.abs().gt(stack[1].toScalar()), 0);
+  if (name == "GeluV2") return Call("gelu", {x, stack[1].toInt() == 0 ? "none" : "tanh"});
+  if (name == "LogitGrad") return Call("logit_backward", {stack[1], x, stack[2]});
+  if (name == "SeluBackward")
+    return Call("elu_backward", {x, 1.6732632423543772, 1.0507009873554805, 1, true, stack[1]});
+  if (name == "LogSigmoidBackward")
+    return Call("log_sigmoid_backward", {x, stack[1], std::get<1>(at::log_sigmoid_forward(stack[1].toTensor()))});
+  if (name == "DivMod" && stack[2].toInt() == 0) return x.div(AsTensor(stack[1]));
+  if (name == "DivMod") return Divide("div.Tensor_mode", {x, stack[1], stack[2].toInt() == 1 ? "trunc" : "floor"});
+  const bool divides = name == "fmod.Tensor" || name == "remainder.Tensor" || name == "floor_divide";
+  return divides ? Divide(name, stack) : Call(name, stack);
+}
+
+at::Tensor Result(const Elementwise& op, const std::vector<at::Tensor>& inputs) {
+  auto next = inputs.begin();
+  const auto value_of = [&]<typename T>(T value) -> c10::IValue {
+    if constexpr (std::is_same_v<T, NextTensor>) return *next++;
+    if constexpr (std::is_same_v<T, Number>) return std::visit([](auto x) { return c10::IValue(x); }, value);
+    return {};
+  };
+  Stack stack;
+  for (const Argument& argument : op.arguments) stack.push_back(std::visit(value_of, argument));
+  return Compose(op.name, stack);
 }
 
 }  // namespace

@@ -17,9 +17,12 @@ std::function<void()> Bind(const Plan& plan);
 
 using Number = std::variant<bool, int64_t, double>;
 
+struct NextTensor {};
+using Argument = std::variant<NextTensor, std::nullptr_t, Number>;
+
 struct Elementwise {
-  std::string_view name;        // "add.Tensor"
-  std::vector<Number> numbers;  // the arguments that follow the tensors
+  std::string_view name;  // "add.Tensor"
+  std::vector<Argument> arguments;
 };
 
 // Tries the operator on one element of each dtype. Empty if PyTorch takes them.

@@ -15,6 +15,9 @@ namespace {
 
 constexpr unsigned kOneOutputDType = 1;
 constexpr unsigned kOneInputDType = 2;
+constexpr unsigned kOneShape = 4;
+constexpr unsigned kNullScalars = 8;
+constexpr unsigned kFirstAsOutput = 16;  // the first input has the output's list of dtypes
 
 struct Entry {
   std::string_view name;
@@ -22,43 +25,73 @@ struct Entry {
   DTypes inputs;
   DTypes outputs;
   DTypes in_place;
-  unsigned agreement;
+  unsigned flags;
+  DTypes scalars = ~DTypes{0};
 };
 
-using Attribute = std::variant<const aclScalar*, float>;
-
-aten::Number NumberOf(const Attribute& attribute) {
-  if (const float* value = std::get_if<float>(&attribute)) return *value;
-  // Only Swish's may be null.
-  if (std::get<const aclScalar*>(attribute) == nullptr) return 1.0;
-  return ReadNumber(std::get<const aclScalar*>(attribute));
-}
-
-// The vendor promotes UINT16, UINT32 and UINT64 only with themselves. PyTorch also does so with floating dtypes.
-void CheckPromotion(const Entry& entry, const std::vector<aclDataType>& inputs,
-                    const std::vector<Attribute>& attributes) {
-  DTypes all = 0;
-  for (const aclDataType dtype : inputs) all |= Bit(dtype);
-  if (entry.name == "Addcmul" && all == (kInt8 | kUint8)) Refuse("the inputs promote to INT16");
-  for (const Attribute& attribute : attributes) {
-    const auto* handle = std::get_if<const aclScalar*>(&attribute);
-    if (handle != nullptr && *handle != nullptr) all |= Bit(Describe(*handle, "a scalar").dtype);
-  }
-  if ((all & kWideUnsigned) != 0 && !std::has_single_bit(all)) Refuse("the arguments have no dtype in common");
-}
+using Parameter = std::variant<const aclTensor*, const aclScalar*, bool, int64_t, double>;
 
 // PyTorch takes a bool for a number only where every argument is BOOL.
-void WidenBools(const std::vector<aclDataType>& inputs, std::vector<aten::Number>& numbers) {
-  const auto is_bool = [](const aten::Number& number) { return std::holds_alternative<bool>(number); };
-  if (std::ranges::count(inputs, ACL_BOOL) == std::ssize(inputs) && std::ranges::all_of(numbers, is_bool)) return;
-  for (aten::Number& number : numbers) {
-    if (is_bool(number)) number = int64_t{std::get<bool>(number) ? 1 : 0};
-  }
+aten::Argument ArgumentOf(const Parameter& parameter, bool keeps_bool) {
+  const auto convert = [&]<typename T>(T value) -> aten::Argument {
+    if constexpr (std::is_arithmetic_v<T>) return aten::Number(value);
+    if constexpr (std::is_same_v<T, const aclScalar*>) {
+      if (value == nullptr) return nullptr;
+      const aten::Number number = ReadNumber(value);
+      const bool* flag = std::get_if<bool>(&number);
+      return flag != nullptr && !keeps_bool ? aten::Number(int64_t{*flag ? 1 : 0}) : number;
+    }
+    return aten::NextTensor();
+  };
+  return std::visit(convert, parameter);
 }
 
-void CheckShapes(std::vector<Tensor>& inputs, const Tensor& out) {
+template <typename T>
+std::vector<T> AllOf(const std::vector<Parameter>& parameters) {
+  std::vector<T> found;
+  for (const Parameter& parameter : parameters) {
+    if (const T* value = std::get_if<T>(&parameter)) found.push_back(*value);
+  }
+  return found;
+}
+
+// Returns the dtypes of the inputs and the scalars together.
+DTypes CheckDTypes(const Entry& entry, const std::vector<aclDataType>& inputs,
+                   const std::vector<const aclScalar*>& scalars, aclDataType output) {
+  DTypes all = 0;
+  for (const aclDataType dtype : inputs) all |= Bit(dtype);
+  if ((entry.flags & kOneInputDType) != 0 && !std::has_single_bit(all)) Refuse("the inputs differ in dtype");
+  const aclDataType real_part = all == kComplex32 ? ACL_FLOAT16 : all == kComplex64 ? ACL_FLOAT : inputs[0];
+  if ((entry.flags & kOneOutputDType) != 0 && output != (entry.name == "Abs" ? real_part : inputs[0]))
+    Refuse("out has dtype {}, and the input {}", NameOf(output), NameOf(inputs[0]));
+  if (entry.name == "Addcmul" && all == (kInt8 | kUint8)) Refuse("the inputs promote to INT16");
+  for (const aclScalar* handle : scalars) {
+    if (handle == nullptr) continue;
+    ReadNumber(handle);  // refuses the dtypes that have no bit
+    const aclDataType dtype = Describe(handle, "a scalar").dtype;
+    if ((entry.scalars & Bit(dtype)) == 0) Refuse("a scalar has dtype {}", NameOf(dtype));
+    all |= Bit(dtype);
+  }
+  // The vendor promotes UINT16, UINT32 and UINT64 only with themselves. PyTorch also does so with floating dtypes.
+  if ((all & kWideUnsigned) != 0 && !std::has_single_bit(all)) Refuse("the arguments have no dtype in common");
+  return all;
+}
+
+// PyTorch makes these checks in Python, or has no such parameter.
+void CheckValues(const Entry& entry, const std::vector<aten::Argument>& arguments) {
+  const auto value = [&](size_t i) {
+    return std::visit([](auto number) { return static_cast<double>(number); }, std::get<aten::Number>(arguments[i]));
+  };
+  if (entry.name == "Hardtanh" && value(1) > value(2)) Refuse("clipValueMin is greater than clipValueMax");
+  if (entry.torch_name == "DivMod" && (value(2) < 0 || value(2) > 2)) Refuse("mode is not 0, 1 or 2");
+  if ((entry.name == "Shrink" && value(1) < 0) || (entry.name == "SoftshrinkBackward" && value(2) < 0))
+    Refuse("lambda is negative");
+}
+
+void CheckShapes(const Entry& entry, std::vector<Tensor>& inputs, const Tensor& out) {
   std::vector<int64_t> shape;
   for (Tensor& input : inputs) {
+    if ((entry.flags & kOneShape) != 0 && !std::ranges::equal(input.shape(), out.shape())) Refuse("the shapes differ");
     const std::vector<int64_t> own(input.shape().rbegin(), input.shape().rend());
     shape.resize(std::max(shape.size(), own.size()), 1);
     for (size_t axis = 0; axis < own.size(); ++axis) shape[axis] = own[axis] == 1 ? shape[axis] : own[axis];
@@ -110,12 +143,14 @@ class ElementwiseExecutor : public Executor {
   Tensor out_;
 };
 
-// In place, `out` is the first input.
-aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vector<const aclTensor*>& handles,
-                      const std::vector<Attribute>& attributes, const aclTensor* out, bool in_place, uint64_t* size,
-                      aclOpExecutor** executor) {
+// In place, the first tensor takes the place of `out`.
+aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vector<Parameter>& parameters,
+                      const aclTensor* out, bool in_place, uint64_t* size, aclOpExecutor** executor) {
   return Guarded(function, [&] {
-    const bool lacks_a_scalar = entry.name != "Swish" && std::ranges::count(attributes, Attribute(nullptr)) > 0;
+    const auto handles = AllOf<const aclTensor*>(parameters);
+    const auto scalars = AllOf<const aclScalar*>(parameters);
+    if (in_place) out = handles[0];
+    const bool lacks_a_scalar = (entry.flags & kNullScalars) == 0 && std::ranges::count(scalars, nullptr) > 0;
     if (size == nullptr || executor == nullptr || out == nullptr || lacks_a_scalar ||
         std::ranges::count(handles, nullptr) > 0)
       throw Error(ACLNN_ERR_PARAM_NULLPTR, "an argument is a null pointer");
@@ -124,29 +159,15 @@ aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vecto
     std::vector<Tensor> inputs;
     std::vector<aclDataType> dtypes;
     dtypes.reserve(handles.size());
+    const DTypes first = in_place ? entry.in_place : (entry.flags & kFirstAsOutput) != 0 ? entry.outputs : entry.inputs;
     for (const aclTensor* handle : handles)
-      dtypes.push_back(
-          inputs.emplace_back(Checked("an input", handle, in_place && inputs.empty() ? entry.in_place : entry.inputs))
-              .dtype());
-    if ((entry.agreement & kOneInputDType) != 0 && std::ranges::count(dtypes, dtypes[0]) < std::ssize(dtypes))
-      Refuse("the inputs differ in dtype");
-    const aclDataType real_part = dtypes[0] == ACL_COMPLEX32   ? ACL_FLOAT16
-                                  : dtypes[0] == ACL_COMPLEX64 ? ACL_FLOAT
-                                                               : dtypes[0];
-    if ((entry.agreement & kOneOutputDType) != 0 && output.dtype() != (entry.name == "Abs" ? real_part : dtypes[0]))
-      Refuse("out has dtype {}, and the input {}", NameOf(output.dtype()), NameOf(dtypes[0]));
-    CheckShapes(inputs, output);
+      dtypes.push_back(inputs.emplace_back(Checked("an input", handle, inputs.empty() ? first : entry.inputs)).dtype());
+    const bool is_all_bool = CheckDTypes(entry, dtypes, scalars, output.dtype()) == kBool;
+    CheckShapes(entry, inputs, output);
 
-    aten::Elementwise call{entry.torch_name, std::vector<aten::Number>(attributes.size())};
-    std::ranges::transform(attributes, call.numbers.begin(), NumberOf);
-    // NumberOf has refused the dtypes that have no bit.
-    CheckPromotion(entry, dtypes, attributes);
-    WidenBools(dtypes, call.numbers);
-    const auto value = [&](size_t i) {
-      return std::visit([](auto number) { return static_cast<double>(number); }, call.numbers[i]);
-    };
-    // PyTorch makes this check in Python.
-    if (entry.name == "Hardtanh" && value(0) > value(1)) Refuse("clipValueMin is greater than clipValueMax");
+    aten::Elementwise call{entry.torch_name, {}};
+    for (const Parameter& parameter : parameters) call.arguments.push_back(ArgumentOf(parameter, is_all_bool));
+    CheckValues(entry, call.arguments);
     if (const std::string why = aten::WhyRefused(call, dtypes, output.dtype()); !why.empty())
       Refuse("PyTorch: {}", why);
     *executor = HandOut(
@@ -160,38 +181,31 @@ aclnnStatus PlanEntry(const char* function, const Entry& entry, const std::vecto
 
 using namespace opconform::ops;
 
-// For each prototype: its parameters before the output, and those as the two lists that PlanEntry takes.
+using T = const aclTensor*;
+using S = const aclScalar*;
+
 // clang-format off
-#define PARAMETERS_T    const aclTensor* a
-#define PARAMETERS_TT   PARAMETERS_T, const aclTensor* b
-#define PARAMETERS_TTT  PARAMETERS_TT, const aclTensor* c
-#define PARAMETERS_TS   PARAMETERS_T, const aclScalar* p
-#define PARAMETERS_TSS  PARAMETERS_TS, const aclScalar* q
-#define PARAMETERS_TSSS PARAMETERS_TSS, const aclScalar* r
-#define PARAMETERS_TTS  PARAMETERS_TT, const aclScalar* p
-#define PARAMETERS_TTTS PARAMETERS_TTT, const aclScalar* p
-#define PARAMETERS_TFFF PARAMETERS_T, float p, float q, float r
-#define LISTS_T    {a}, {}
-#define LISTS_TT   {a, b}, {}
-#define LISTS_TTT  {a, b, c}, {}
-#define LISTS_TS   {a}, {p}
-#define LISTS_TSS  {a}, {p, q}
-#define LISTS_TSSS {a}, {p, q, r}
-#define LISTS_TTS  {a, b}, {p}
-#define LISTS_TTTS {a, b, c}, {p}
-#define LISTS_TFFF {a}, {p, q, r}
+#define EACH(f, type, ...)   f(type, a) __VA_OPT__(, EACH_2(f, __VA_ARGS__))
+#define EACH_2(f, type, ...) f(type, b) __VA_OPT__(, EACH_3(f, __VA_ARGS__))
+#define EACH_3(f, type, ...) f(type, c) __VA_OPT__(, EACH_4(f, __VA_ARGS__))
+#define EACH_4(f, type, ...) f(type, d) __VA_OPT__(, EACH_5(f, __VA_ARGS__))
+#define EACH_5(f, type, ...) f(type, e) __VA_OPT__(, f(__VA_ARGS__, g))
+#define DECLARE(type, name) type name
+#define PASS(type, name) name
+#define PARAMETERS(...) EACH(DECLARE, __VA_ARGS__)
+#define ARGUMENTS(...) {EACH(PASS, __VA_ARGS__)}
 
 #define ONE_FORM(name, prototype, ...)                                                                              \
-  ACL_FUNC_VISIBILITY aclnnStatus aclnn##name##GetWorkspaceSize(PARAMETERS_##prototype, aclTensor* out,             \
+  ACL_FUNC_VISIBILITY aclnnStatus aclnn##name##GetWorkspaceSize(PARAMETERS prototype, aclTensor* out,               \
                                                                 uint64_t* size, aclOpExecutor** executor) {         \
-    return PlanEntry(__func__, {#name, __VA_ARGS__}, LISTS_##prototype, out, false, size, executor);                \
+    return PlanEntry(__func__, {#name, __VA_ARGS__}, ARGUMENTS prototype, out, false, size, executor);              \
   }                                                                                                                 \
   PHASE_TWO(aclnn##name, name)
 #define BOTH_FORMS(name, prototype, ...)                                                                            \
   ONE_FORM(name, prototype, __VA_ARGS__)                                                                            \
-  ACL_FUNC_VISIBILITY aclnnStatus aclnnInplace##name##GetWorkspaceSize(PARAMETERS_##prototype, uint64_t* size,      \
+  ACL_FUNC_VISIBILITY aclnnStatus aclnnInplace##name##GetWorkspaceSize(PARAMETERS prototype, uint64_t* size,        \
                                                                        aclOpExecutor** executor) {                  \
-    return PlanEntry(__func__, {#name, __VA_ARGS__}, LISTS_##prototype, a, true, size, executor);                   \
+    return PlanEntry(__func__, {#name, __VA_ARGS__}, ARGUMENTS prototype, nullptr, true, size, executor);           \
   }                                                                                                                 \
   PHASE_TWO(aclnnInplace##name, name)
 // clang-format on
