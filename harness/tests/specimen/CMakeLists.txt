@@ -14,6 +14,9 @@ opconform_link_specimen(opconform_specimen exports.map)
 opconform_link_specimen(opconform_specimen_minimal exports_minimal.map)
 opconform_link_specimen(opconform_specimen_no_runtime exports_no_runtime.map)
 opconform_link_specimen(opconform_specimen_erfc exports_erfc.map)
+opconform_link_specimen(opconform_specimen_tensors exports.map)
+target_sources(opconform_specimen_tensors PRIVATE tensors/moves.cpp tensors/norms.cpp tensors/reductions.cpp
+               tensors/rows.cpp tensors/sums.cpp)
 
 add_library(opconform_specimen_borrower SHARED borrower.cpp)
 target_link_libraries(opconform_specimen_borrower PRIVATE opconform_host)

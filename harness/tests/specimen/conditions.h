@@ -41,6 +41,8 @@ inline constexpr std::array kConditions = {
     "skips-repeats",     // launches nothing for an output that it has just written
     "slower",            // a launch takes 30% longer
     "hangs-at-exit",     // after it has closed every descriptor
+    "sequential",        // these two are other ways to sum; see tensors/sums.h
+    "lanes",
 };
 
 // A condition's name, looked up by the compiler, so that a misspelt hook does not build.

@@ -188,14 +188,6 @@ Kernel OfFloat(float (*function)(float)) {
 
 using namespace opconform::specimen;
 
-#define ENTRY_POINTS(name, ...)                                                                         \
-  extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##name(void*, uint64_t, aclOpExecutor* executor,      \
-                                                         aclrtStream stream) {                          \
-    return LaunchHeld(executor, stream);                                                                \
-  }                                                                                                     \
-  extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##name##GetWorkspaceSize(__VA_ARGS__, uint64_t* size, \
-                                                                           aclOpExecutor** executor)
-
 ENTRY_POINTS(ScaledSinh, const Tensor* self, const aclScalar* alpha, Tensor* out) {
   return PlanWithScalar(alpha, ScaledSinh, {self}, out, size, executor);
 }

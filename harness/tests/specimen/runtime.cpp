@@ -16,6 +16,7 @@
 
 #include "harness/tests/specimen/conditions.h"
 #include "harness/tests/specimen/described_faults.h"
+#include "harness/tests/specimen/tensors/faults.h"
 
 namespace opconform::specimen {
 namespace {
@@ -73,6 +74,7 @@ Behaviour BehaviourNamed(std::string_view name) {
   const Fault* const fault = std::ranges::find(kFaults, name, &Fault::name);
   if (fault != std::end(kFaults)) return {.fault = fault};
   if (std::ranges::count(kDescribedFaults, name, &DescribedFault::name) > 0) return {.described_fault = name};
+  if (std::ranges::count(kTensorFaults, name, &TensorFault::name) > 0) return {.described_fault = name};
   std::fprintf(stderr, "specimen: OPCONFORM_SPECIMEN=%s names no behaviour\n", std::string(name).c_str());
   std::abort();
 }
@@ -356,6 +358,16 @@ aclScalar* aclCreateScalar(void* value, aclDataType dtype) {
 
 aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t size) {
   return Create(values == nullptr ? aclIntArray{} : aclIntArray{{values, values + size}, values});
+}
+
+aclTensorList* aclCreateTensorList(const aclTensor* const* members, uint64_t size) {
+  return Create(members == nullptr ? aclTensorList{} : aclTensorList{{members, members + size}});
+}
+
+aclnnStatus aclDestroyTensorList(const aclTensorList* list) {
+  if (list == nullptr) return ACLNN_SUCCESS;
+  for (const aclTensor* member : list->members) Destroy(member);
+  return Destroy(list);
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(tensor); }

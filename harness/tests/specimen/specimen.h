@@ -16,7 +16,7 @@
 //   two-devices     Correct, and leaves a file device-N in the current folder for each device that is given work.
 //   a condition     Correct, on a device or an installation that is as conditions.h says. It may come before another
 //                   behaviour, with a plus sign between them.
-//   a fault's name  Correct but for that one row of faults.h or described_faults.h.
+//   a fault's name  Correct but for that one row of faults.h, described_faults.h or tensors/faults.h.
 
 #include <cfenv>
 #include <cstddef>
@@ -112,6 +112,15 @@ aclrtStream OldestStream();
 
 aclOpExecutor* Hold(std::function<void()> work);
 aclnnStatus LaunchHeld(aclOpExecutor* executor, aclrtStream stream);
+
+// Defines phase 2, and begins the definition of phase 1.
+#define ENTRY_POINTS(name, ...)                                                                         \
+  extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##name(void*, uint64_t, aclOpExecutor* executor,      \
+                                                         aclrtStream stream) {                          \
+    return LaunchHeld(executor, stream);                                                                \
+  }                                                                                                     \
+  extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##name##GetWorkspaceSize(__VA_ARGS__, uint64_t* size, \
+                                                                           aclOpExecutor** executor)
 
 // checks.cpp
 

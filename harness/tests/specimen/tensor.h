@@ -68,6 +68,10 @@ struct aclIntArray {
   const int64_t* source = nullptr;  // The caller's memory, which only a fault reads again.
 };
 
+struct aclTensorList {
+  std::vector<const aclTensor*> members;
+};
+
 namespace opconform::specimen {
 
 using Tensor = aclTensor;
