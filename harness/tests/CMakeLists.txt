@@ -17,7 +17,7 @@ set_tests_properties(layers.check_can_fail PROPERTIES LABELS unit)
 
 # The tests of the label `slow` do the same and more, but are not built under a sanitizer.
 if(OPCONFORM_SANITIZE)
-  foreach(route IN ITEMS library model described finding file shards bench source)
+  foreach(route IN ITEMS library model described tensors finding file shards bench source)
     add_test(NAME route.${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/route_test" $<TARGET_FILE:opconform>
              "${PROJECT_BINARY_DIR}/routes" ${route})
     set_tests_properties(route.${route} PROPERTIES LABELS route TIMEOUT 900

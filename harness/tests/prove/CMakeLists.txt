@@ -11,6 +11,7 @@ target_compile_definitions(opconform_trial INTERFACE
   MINIMAL_SPECIMEN="$<TARGET_FILE:opconform_specimen_minimal>"
   NO_RUNTIME_SPECIMEN="$<TARGET_FILE:opconform_specimen_no_runtime>"
   ERFC_SPECIMEN="$<TARGET_FILE:opconform_specimen_erfc>"
+  TENSOR_SPECIMEN="$<TARGET_FILE:opconform_specimen_tensors>"
   BORROWER="$<TARGET_FILE:opconform_specimen_borrower>"
   SABOTEUR="$<TARGET_FILE:opconform_saboteur>"
   COMPILER="${CMAKE_CXX_COMPILER}"
@@ -18,9 +19,10 @@ target_compile_definitions(opconform_trial INTERFACE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PROOF_DIR="${PROJECT_BINARY_DIR}/proof")
 add_dependencies(opconform_trial opconform opconform_specimen opconform_specimen_minimal opconform_specimen_no_runtime
-                 opconform_specimen_erfc opconform_specimen_borrower opconform_saboteur opconform_framework)
+                 opconform_specimen_erfc opconform_specimen_tensors opconform_specimen_borrower opconform_saboteur
+                 opconform_framework)
 
-opconform_add_gtest(harness_proof_tests SOURCES described_test.cpp proof_test.cpp reproducer_test.cpp
+opconform_add_gtest(harness_proof_tests SOURCES described_test.cpp proof_test.cpp reproducer_test.cpp tensor_test.cpp
                     LIBRARIES opconform_trial opconform_harness_formats LABEL slow)
 opconform_add_gtest(harness_command_tests SOURCES command_test.cpp LIBRARIES opconform_trial)
 

@@ -35,7 +35,8 @@ inline std::string TestName(std::string_view fault) {
 // A folder in which commands run against one behaviour of the specimen. It is kept, for whoever debugs a failure.
 class Trial {
  public:
-  explicit Trial(std::string_view name) : dir_(std::filesystem::path(PROOF_DIR) / name) {
+  explicit Trial(std::string_view name, const char* specimen = SPECIMEN)
+      : dir_(std::filesystem::path(PROOF_DIR) / name), specimen_(specimen) {
     std::filesystem::remove_all(dir_);
     std::filesystem::create_directories(dir_);
   }
@@ -68,7 +69,7 @@ class Trial {
   // These two must pass on the correct specimen, and fail on the faulty one unless its fault is not `steady`.
   void ExpectReplayTellsApart(std::string_view fault, const reports::Finding& finding, Arguments options,
                               bool steady = true) const {
-    options.insert(options.begin(), {OPCONFORM, "replay", FileOf(finding, ".json"), "--target", SPECIMEN});
+    options.insert(options.begin(), {OPCONFORM, "replay", FileOf(finding, ".json"), "--target", specimen_});
     EXPECT_EQ(Execute("", options), 0) << Log();
     if (steady) {
       EXPECT_EQ(Execute(fault, options), 1) << Log();
@@ -77,10 +78,10 @@ class Trial {
 
   // Builds the program `reproducer` against the specimen.
   int Compile(const std::string& source) const {
-    const std::string rpath = "-Wl,-rpath," + std::filesystem::path(SPECIMEN).parent_path().string();
+    const std::string rpath = "-Wl,-rpath," + std::filesystem::path(specimen_).parent_path().string();
     return Execute(
         "", {COMPILER, SANITIZER_FLAG, "-std=c++11", "-Wall", "-Werror", "-D_GLIBCXX_ASSERTIONS", "-I", SOURCE_DIR,
-             "-I", std::string(SOURCE_DIR) + "/ops/include", source, SPECIMEN, rpath, "-o", "reproducer"});
+             "-I", std::string(SOURCE_DIR) + "/ops/include", source, specimen_, rpath, "-o", "reproducer"});
   }
 
   void ExpectReproducerTellsApart(std::string_view fault, const reports::Finding& finding) const {
@@ -101,6 +102,7 @@ class Trial {
   }
 
   std::filesystem::path dir_;
+  const char* specimen_;  // for replays and reproducers
 };
 
 }  // namespace opconform
