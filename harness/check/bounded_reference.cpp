@@ -91,7 +91,9 @@ Reading BoundedReference::ReadInteger(const Expected& expected, const oracle::Nu
     const auto distance = static_cast<double>(std::abs(actual - truth));
     Reading reading{{oracle::Error{distance, nearest, true, static_cast<double>(truth - nearest)}, {.exact = true}}};
     if (distance == 0 || !(distance < 1 + expected.allowance)) return reading;
-    reading.parts[0].ulps = 0, reading.excuse = Excuse::kWorkingPrecision, reading.first_ulps = HUGE_VAL;
+    reading.parts[0].ulps = 0;
+    reading.excuse = Excuse::kWorkingPrecision;
+    reading.first_ulps = HUGE_VAL;
     return reading;
   };
   const bool is_bool = type().kind == NumberKind::kBool;

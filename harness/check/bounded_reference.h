@@ -29,7 +29,10 @@ class BoundedReference : public Reference {
   // The inputs that the element comes from, such as "x[2, :] = {1, 0.5}".
   virtual std::string DescribeInputs(int64_t /*index*/) const { return "these inputs"; }
   // Of that many runs of elements, only the first is judged.
-  void JudgeOneRunIn(int64_t runs, int64_t run_length) { runs_ = runs, run_length_ = run_length; }
+  void JudgeOneRunIn(int64_t runs, int64_t run_length) {
+    runs_ = runs;
+    run_length_ = run_length;
+  }
 
  private:
   void MeasureRun(int64_t first, std::span<const std::byte> actual, ElementJudge& judge);

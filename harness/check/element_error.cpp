@@ -127,7 +127,9 @@ Reading ElementMeter::ReadSpecialComplex(const oracle::Formula& formula, const o
     const bool has_free_sign = std::isnan(truth[1 - part]);
     const long double right = has_free_sign ? std::copysign(truth[part], actual[part]) : truth[part];
     oracle::Error& error = reading.parts[part] = ErrorInUnit(right, {actual[part]}, units_.At(special->size));
-    error.truth = static_cast<double>(truth[part]), error.exact = false, error.low = 0;
+    error.truth = static_cast<double>(truth[part]);
+    error.exact = false;
+    error.low = 0;
     if (right == actual[part] || (std::isnan(right) && std::isnan(actual[part]))) error.ulps = 0;
     if (special->any_infinity && (std::isinf(y.real) || std::isinf(y.imaginary) || !std::isinf(right))) error.ulps = 0;
   }

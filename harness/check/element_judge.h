@@ -24,7 +24,8 @@ class ElementJudge {
   // An element that passes every standard need only be counted, if its error is no more than this.
   double unremarkable_ulps() const { return worst_ && detail_ == nullptr ? worst_->measured.BestUlps() : -1; }
   void CountPassed(ElementKind kind, double ulps, int64_t times = 1) {
-    findings_.NoteKind(kind), tally_.Count(ulps, times);
+    findings_.NoteKind(kind);
+    tally_.Count(ulps, times);
   }
   // Also for elements that have passed against a second answer.
   void CountExcused(Excuse excuse, int64_t times) { excused_[excuse] += times; }

@@ -60,7 +60,10 @@ void DropAxis(Call& call, size_t axis) {
 
 void Flatten(Tensor& tensor) {
   if (IsDense(tensor))
-    Reshape(tensor, [](Tensor& changed) { changed.shape = {Count(changed.shape)}, changed.strides.reset(); });
+    Reshape(tensor, [](Tensor& changed) {
+      changed.shape = {Count(changed.shape)};
+      changed.strides.reset();
+    });
 }
 
 void TakeEveryOtherElement(Tensor& tensor) {
@@ -307,7 +310,10 @@ std::optional<Case> Edited(const Case& test_case, const Edit& edit) {
   Case changed = test_case;
   edit(changed);
   if (changed == test_case) return std::nullopt;
-  for (Call& call : changed.steps) call.golden.reset(), call.expected.clear();
+  for (Call& call : changed.steps) {
+    call.golden.reset();
+    call.expected.clear();
+  }
   EraseUnusedBuffers(changed);
   return changed;
 }

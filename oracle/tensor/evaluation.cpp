@@ -54,7 +54,10 @@ void Frame<Real>::Scan(int node, std::span<Value> table) {
       for (const Value& term : std::span(Values(context_[node].operands[0]), count)) {
         reduction.Add(term);
         table[done++] = reduction.Result();
-        if (--left == 0) left = length, reduction = start(0);
+        if (--left == 0) {
+          left = length;
+          reduction = start(0);
+        }
       }
     });
   });

@@ -115,7 +115,10 @@ class BoundedExtreme {
     low_ = std::max(low_, value - term.error);
     second_high_ = std::max(second_high_, std::min(high_, highest));
     high_ = std::max(high_, highest);
-    if (value > best_) best_ = value, position_ = count_;
+    if (value > best_) {
+      best_ = value;
+      position_ = count_;
+    }
     ++count_;
   }
 

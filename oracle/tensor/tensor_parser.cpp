@@ -75,7 +75,10 @@ class TensorParser : public parsing::Parser {
     if (!axis) return std::nullopt;
     const int first = *axis;
     uint32_t axes = 0;
-    for (; axis; axis = TakeAxis(",")) axes |= 1U << *axis, Expect(",");
+    for (; axis; axis = TakeAxis(",")) {
+      axes |= 1U << *axis;
+      Expect(",");
+    }
     const Term term = Nested(&TensorParser::Conditional);
     Expect(")");
     place_ = place;

@@ -103,7 +103,10 @@ class RowTracer : public Tracer {
     for (size_t i = space_.size() - 1; i-- > 0 && ++position_[i] == space_[i].length;) position_[i] = 0;
   }
 
-  void Begin(int64_t longest) { ++run_, length_ = longest; }
+  void Begin(int64_t longest) {
+    ++run_;
+    length_ = longest;
+  }
 
   void AddRuns(int64_t end, bool keeps) {
     for (; position_.back() < end; position_.back() += length_) {
@@ -169,7 +172,10 @@ class RowTracer : public Tracer {
   Line Evaluate(int number) {
     Line& line = lines_[number];
     const bool is_known = line.run == run_ || (line.run >= 0 && program_->nodes[number].axes == 0);
-    if (!is_known) line = Compute(number), line.run = run_;
+    if (!is_known) {
+      line = Compute(number);
+      line.run = run_;
+    }
     return line;
   }
 

@@ -81,8 +81,14 @@ class Variants {
 
   // With the outputs as they are, and with those that go with it.
   void Keep(size_t number, const Argument& value) { calls_.emplace_back(call_).Attribute(number) = value; }
-  void Add(size_t number, const Argument& value) { Keep(number, value), SetDefaultOutputs(calls_.back()); }
-  void AddBothWays(size_t number, const Argument& value) { Add(number, value), Keep(number, value); }
+  void Add(size_t number, const Argument& value) {
+    Keep(number, value);
+    SetDefaultOutputs(calls_.back());
+  }
+  void AddBothWays(size_t number, const Argument& value) {
+    Add(number, value);
+    Keep(number, value);
+  }
 
   void OtherLengths(size_t number) {
     const IntArray lengths = binding_.Picks(static_cast<int>(number));
@@ -90,7 +96,8 @@ class Variants {
     for (size_t i = 0; i < lengths.size(); ++i) {
       IntArray changed = lengths;
       for (const int64_t change : {int64_t{1}, int64_t{-1}, kPast32Bits})
-        changed[i] = lengths[i] % kPast32Bits + change, Keep(number, changed);
+        changed[i] = lengths[i] % kPast32Bits + change;
+      Keep(number, changed);
     }
     IntArray longer = lengths;
     longer.insert(longer.begin(), 1);

@@ -23,7 +23,13 @@ class Binder {
                            return item.pick != kUnset && !binding_.Picks(item.pick).empty();
                          });
     FindMembers();
-    MatchAll(false);
+    if (!MatchInputs()) {
+      GuessRanks();
+      MatchInputs();
+    }
+    for (size_t position = 0; position < parameters_.size(); ++position) {
+      if (parameters_[position].member == 0) MatchMembers(position);
+    }
     SolveAll();
     const auto unknown = std::ranges::find(is_known_, false);
     if (unknown != is_known_.end() && binding_.fit == Fit::kFits)
@@ -55,8 +61,8 @@ class Binder {
     }
   }
 
-  // A pattern with two groups waits until another has told the rank of one.
-  void MatchAll(bool is_last_pass) {
+  // A pattern with two groups waits until another has told the rank of one. False if any still waits.
+  bool MatchInputs() {
     std::vector<size_t> waiting;
     for (size_t position = 0; position < parameters_.size(); ++position) {
       const Parameter& parameter = parameters_[position];
@@ -65,12 +71,10 @@ class Binder {
     }
     for (size_t before = SIZE_MAX; !waiting.empty() && waiting.size() < std::exchange(before, waiting.size());)
       std::erase_if(waiting, [&](size_t position) { return Match(position); });
-    if (!waiting.empty() && !is_last_pass) GuessRanks(), MatchAll(true);
-    for (size_t position = 0; position < parameters_.size() && !has_members_; ++position) {
-      if (parameters_[position].member == 0) MatchMembers(position);
-    }
+    return waiting.empty();
   }
 
+  // Gives each unknown group its least rank. Such a description is refused when it is read, by the axis noted here.
   void GuessRanks() {
     for (size_t axis = 0; axis < is_known_.size(); ++axis) {
       if (!is_known_[axis] && variant_.axes[axis].least_rank > 0) Assign(static_cast<int>(axis), {1});
@@ -81,7 +85,10 @@ class Binder {
   }
 
   void Assign(int axis, Shape lengths) {
-    if (axis != kUnset && !is_known_[axis]) binding_.axes[axis] = std::move(lengths), is_known_[axis] = true;
+    if (axis != kUnset && !is_known_[axis]) {
+      binding_.axes[axis] = std::move(lengths);
+      is_known_[axis] = true;
+    }
   }
 
   // False if it has to wait.
@@ -122,7 +129,10 @@ class Binder {
       }
     }
     if (open.size() > 1) return false;
-    if (spare < 0 || (open.empty() && spare > 0)) return Worsen(&binding_.fit, Fit::kMismatch), true;
+    if (spare < 0 || (open.empty() && spare > 0)) {
+      Worsen(&binding_.fit, Fit::kMismatch);
+      return true;
+    }
     if (!open.empty()) lengths[open[0]].resize(spare);
     size_t place = 0;
     for (size_t i = 0; i < pattern.items.size(); ++i) {

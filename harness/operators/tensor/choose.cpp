@@ -8,6 +8,7 @@ namespace opconform::harness {
 namespace {
 
 constexpr int kMostAttempts = 32;
+constexpr double kLargeHint = 1 << 15;
 // Stored corpora depend on it.
 constexpr int64_t kMostAmounts = 4099;
 constexpr int64_t kUnboundedAmounts = 5;
@@ -36,6 +37,7 @@ class Chooser {
  private:
   int64_t Below(size_t bound) { return is_plain_ ? 0 : draws_.Below(bound); }
   const ShapePattern& FirstPattern() const { return binding_.pattern(description_.first_input); }
+  double HintSize() const { return std::accumulate(hint_.begin(), hint_.end(), 1.0, std::multiplies<double>()); }
   const Axis& AxisAt(int axis) const { return binding_.variant->axes[axis]; }
 
   // By merging the leading axes, or adding some.
@@ -149,7 +151,8 @@ class Chooser {
   }
 
   void ChooseLengths() {
-    const bool is_least = std::ranges::all_of(hint_, [](int64_t length) { return length == 1; });
+    // Each further axis would multiply the cost of a large call.
+    const bool is_least = HintSize() == 1 || HintSize() > kLargeHint;
     for (const int axis : FreeAxes(binding_)) {
       for (int64_t& length : binding_.axes[axis])
         length = is_least ? 1 : 2 + Below(binding_.axes[axis].size() > 2 ? 2 : 4);
@@ -219,9 +222,8 @@ class Chooser {
       binding_.axes[amounts[i]] = {low + static_cast<int64_t>(SplitMix(seed_, i) % count)};
     }
     Settle(binding_);
-    const double size = std::accumulate(hint_.begin(), hint_.end(), 1.0, std::multiplies<double>());
-    for (int round = 0; round < 16 && amounts.size() > 2 && static_cast<double>(SizeOf(binding_)) > 3 * size + 4096;
-         ++round) {
+    const double most = 1.25 * HintSize() + 1024;
+    for (int round = 0; round < 16 && amounts.size() > 2 && static_cast<double>(SizeOf(binding_)) > most; ++round) {
       for (const int amount : amounts)
         binding_.axes[amount][0] = std::midpoint(RangeOf(binding_, amount).first, binding_.axes[amount][0]);
       Settle(binding_);

@@ -75,7 +75,10 @@ Tensor Reshaped(const Tensor& old, const Shape& shape, const Shape& places, Keep
   Shape box(places.size(), 1);
   Shape strides(shape.size());
   for (size_t i = 0; i < places.size(); ++i) {
-    if (places[i] >= 0) box[i] = shape[places[i]], strides[places[i]] = StridesOf(old)[i];
+    if (places[i] >= 0) {
+      box[i] = shape[places[i]];
+      strides[places[i]] = StridesOf(old)[i];
+    }
   }
   tensor.data = Cropped(old, box, keep);
   tensor.offset = old.offset;
@@ -134,7 +137,8 @@ void AddMemberEdits(const Binding& model, std::vector<BindingEdit>& edits) {
       const auto apply = [=](Binding& binding) {
         if (binding.members.size() != count) return false;
         const auto kept = std::span(binding.members).subspan(skipped, count - fewer);
-        return SetMembers(binding, {kept.begin(), kept.end()}), true;
+        SetMembers(binding, {kept.begin(), kept.end()});
+        return true;
       };
       edits.push_back({.apply = apply, .skipped_members = skipped});
     }
@@ -151,7 +155,8 @@ void AddLengthEdits(const Binding& model, int axis, size_t index, std::vector<Bi
     const auto apply = [=, variant = model.variant](Binding& binding) {
       if (binding.variant != variant || index >= binding.axes[axis].size() || binding.axes[axis][index] < from)
         return false;
-      return SetLength(binding, axis, index, binding.axes[axis][index] + to - from), true;
+      SetLength(binding, axis, index, binding.axes[axis][index] + to - from);
+      return true;
     };
     edits.push_back({apply});
     if (!is_amount && !model.variant->OnlyMoves())
@@ -178,10 +183,16 @@ std::vector<CallEdit> ShapeEditsOf(const TensorDescription& description, const C
       AddLengthEdits(model, axis, index, edits);
     }
   }
-  edits.push_back({[](Binding& binding) { return binding.broadcast.clear(), true; }});
+  edits.push_back({[](Binding& binding) {
+    binding.broadcast.clear();
+    return true;
+  }});
   for (size_t declared = 0; declared < model.parameters().size(); ++declared) {
     if (model.parameters()[declared].IsTensor() && model.parameters()[declared].is_optional)
-      edits.push_back({[=](Binding& binding) { return binding.absent |= uint64_t{1} << declared, true; }});
+      edits.push_back({[=](Binding& binding) {
+        binding.absent |= uint64_t{1} << declared;
+        return true;
+      }});
   }
   std::vector<CallEdit> on_calls;
   for (BindingEdit& edit : edits) {

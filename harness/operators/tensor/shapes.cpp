@@ -22,10 +22,10 @@ std::vector<std::string> SplitItems(std::string_view text) {
   for (const char c : items.empty() ? "" : text) {
     depth += c == '(' ? 1 : c == ')' ? -1 : 0;
     if (c == ',' && depth == 0) {
- items.emplace_back();
- } else {
- items.back().push_back(c);
- }
+      items.emplace_back();
+    } else {
+      items.back().push_back(c);
+    }
   }
   return items;
 }
@@ -34,7 +34,10 @@ class PatternParser {
  public:
   explicit PatternParser(std::span<Parameter> parameters) : parameters_(parameters) {
     for (Parameter& parameter : parameters) {
-      if (!parameter.IsTensor()) attributes_.push_back(&parameter), variant_.attribute_names.push_back(parameter.name);
+      if (!parameter.IsTensor()) {
+        attributes_.push_back(&parameter);
+        variant_.attribute_names.push_back(parameter.name);
+      }
     }
   }
 
