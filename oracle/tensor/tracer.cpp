@@ -20,7 +20,9 @@ class RowTracer : public Tracer {
         root_(formula.outputs[output].roots[0]),
         arguments_(arguments),
         space_(std::move(space)),
-        lines_(program_->nodes.size()) {
+        ways_(SizeOf(space_) > 256 ? 16 : 1),
+        known_(program_->nodes.size() * ways_),
+        dimensions_(program_->nodes.size(), kNoDimension) {
     // The row is the last axis that has several elements.
     std::ranges::stable_partition(space_, [](const Dimension& dimension) { return dimension.length == 1; });
     if (space_.empty()) space_.push_back({-1, 0, 1});
@@ -30,6 +32,10 @@ class RowTracer : public Tracer {
     const uint32_t along = axis >= 0 && arguments.axes[axis].size() == 1 ? 1U << axis : 0;
     rows_are_alike_ = space_.back().length <= kLongestKeptRow;
     ForEachNeeded([&](const Node& node) {
+      int& only = dimensions_[&node - program_->nodes.data()];
+      for (int i = 0; i < std::ssize(space_); ++i) {
+        if (space_[i].length > 1 && (node.axes >> space_[i].axis) % 2 == 1) only = only == kNoDimension ? i : kSeveral;
+      }
       const auto varies = [&](int other) { return other >= 0 && (program_->nodes[other].axes & ~along) != 0; };
       if (node.op == Op::kSelect && varies(node.operands[0])) rows_are_alike_ = false;
       if (node.op != Op::kLoad) return;
@@ -71,8 +77,16 @@ class RowTracer : public Tracer {
   struct Line {
     double value = 0;
     double slope = 0;
-    int64_t run = -1;  // for which it was found
   };
+
+  // A node's line from one place on. If it depends on one dimension, other rows come by the same place.
+  struct Known {
+    Line line;
+    int64_t place = -1;
+    int64_t length = 0;  // for which it holds
+  };
+  static constexpr int kNoDimension = -1;
+  static constexpr int kSeveral = -2;
 
   static size_t NumberOf(const Node& node) { return static_cast<size_t>(node.value); }
   const Load& LoadOf(const Node& node) const { return program_->loads[NumberOf(node)]; }
@@ -170,13 +184,16 @@ class RowTracer : public Tracer {
   }
 
   Line Evaluate(int number) {
-    Line& line = lines_[number];
-    const bool is_known = line.run == run_ || (line.run >= 0 && program_->nodes[number].axes == 0);
-    if (!is_known) {
-      line = Compute(number);
-      line.run = run_;
+    const int only = dimensions_[number];
+    const int64_t place = only == kSeveral ? run_ : only == kNoDimension ? 0 : position_[only];
+    Known& known = known_[number * ways_ + (place & (ways_ - 1))];
+    if (known.place != place) {
+      const int64_t outer = std::exchange(length_, INT64_MAX);
+      const Line line = Compute(number);
+      known = {line, place, std::exchange(length_, outer)};
     }
-    return line;
+    length_ = std::min(length_, known.length);
+    return known.line;
   }
 
   Line Variable(const Node& node) {
@@ -255,7 +272,9 @@ class RowTracer : public Tracer {
   std::vector<std::pair<Run, const Place*>> kept_;  // without the offset of their row
 
   std::vector<int64_t> position_;
-  std::vector<Line> lines_;  // by node
+  int64_t ways_;
+  std::vector<Known> known_;     // so many for each node
+  std::vector<int> dimensions_;  // by node: the one that it depends on
   int64_t run_ = 0;
   int64_t length_ = 0;
   std::vector<Run> runs_;

@@ -21,9 +21,9 @@ std::vector<int64_t> LongLengths(const Suite& suite) {
   const auto around = [&](int64_t length) { lengths.insert({length - 1, length, length + 1}); };
   for (int64_t power = 8; power <= suite.Scale(8192, 1 << 17); power *= 2) around(power);
   for (int64_t tile = 48; tile <= suite.Scale(12288, 49152); tile *= 2) {
- lengths.insert(tile + 1);
- if (suite.AtLeast(Level::kStandard)) around(tile);
- }
+    lengths.insert(tile + 1);
+    if (suite.AtLeast(Level::kStandard)) around(tile);
+  }
   for (int64_t length = 4; length <= suite.Scale(0, 72); ++length) lengths.insert(length);
   return {lengths.begin(), lengths.end()};
 }
@@ -84,7 +84,22 @@ class BindingCases {
       SetLength(binding, axis, binding.axes[axis].size() - 1,
                 length % 4 == 3 ? length : (length + unit - 1) / unit * unit);
     }
+    Shorten(binding, lengths);
     return SizeOf(binding) <= kMostElements && IsValid(binding) ? std::optional(std::move(binding)) : std::nullopt;
+  }
+
+  // Many short axes would together multiply the cost.
+  void Shorten(Binding& binding, const std::vector<std::pair<int, int64_t>>& kept) {
+    int64_t most = 6;
+    for (const auto& [axis, length] : kept) most *= length;
+    const size_t first = suite_.NextSeed() % axes_.size();
+    for (size_t i = 0; i < axes_.size() && SizeOf(binding) > std::max<int64_t>(most, 1 << 14); ++i) {
+      const int axis = axes_[(first + i) % axes_.size()];
+      if (binding.axes[axis].empty() || std::ranges::count(kept, axis, &std::pair<int, int64_t>::first) > 0) continue;
+      Binding shorter = binding;
+      SetLength(shorter, axis, 0, 1);
+      if (IsValid(shorter) && IsListed(shorter, axis)) binding = std::move(shorter);
+    }
   }
 
   Call CallOf(const Binding& binding) {
