@@ -99,13 +99,24 @@ const ReducedFailure& BestOf(const reports::FindingKey& key, const FindingDraft&
   return *best;
 }
 
+// A wrong formula comes close in some long rows by chance, and no shorter part of such a row does.
+bool IsNearMissInARow(const reports::FindingKey& key, const FindingDraft& draft) {
+  return key.rule == rules::kSize.id && std::ranges::all_of(draft.reduced, [](const auto& each) {
+           const ReducedFailure& failure = each.second;
+           return !failure.violation.far_off &&
+                  failure.test_case.steps[failure.violation.step].op->signature().names_axes;
+         });
+}
+
 // A formula that is plainly wrong for ordinary inputs is wrong for the other kinds too, and is still one bug. Nothing
 // is folded into a mere inaccuracy, since users waive those.
 void FoldIntoWrongFormulas(FindingDrafts& by_key) {
   for (auto place = by_key.begin(); place != by_key.end();) {
     reports::FindingKey ordinary = place->first;
     ordinary.rule = rules::kAccuracy.id;
-    const auto into = IsOfAccuracy(place->first) ? by_key.find(ordinary) : by_key.end();
+    const auto into = IsOfAccuracy(place->first) || IsNearMissInARow(place->first, place->second)
+                          ? by_key.find(ordinary)
+                          : by_key.end();
     if (into == by_key.end() || into == place || !BestOf(ordinary, into->second).violation.far_off) {
       ++place;
       continue;

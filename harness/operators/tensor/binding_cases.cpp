@@ -11,6 +11,7 @@ namespace opconform::harness {
 namespace {
 
 constexpr int64_t kMillion = 1 << 20;
+constexpr int64_t kPast16Bits = 70'001;
 constexpr int64_t kMostElements = 5 << 20;
 // One dtype in so many of the less usual ones gets each length.
 constexpr size_t kThinning = 7;
@@ -21,9 +22,9 @@ std::vector<int64_t> LongLengths(const Suite& suite) {
   const auto around = [&](int64_t length) { lengths.insert({length - 1, length, length + 1}); };
   for (int64_t power = 8; power <= suite.Scale(8192, 1 << 17); power *= 2) around(power);
   for (int64_t tile = 48; tile <= suite.Scale(12288, 49152); tile *= 2) {
- lengths.insert(tile + 1);
- if (suite.AtLeast(Level::kStandard)) around(tile);
- }
+    lengths.insert(tile + 1);
+    if (suite.AtLeast(Level::kStandard)) around(tile);
+  }
   for (int64_t length = 4; length <= suite.Scale(0, 72); ++length) lengths.insert(length);
   return {lengths.begin(), lengths.end()};
 }
@@ -115,6 +116,7 @@ class BindingCases {
           axis);
       if (IsReduced(axis)) Add("a long axis", Long({{axis, length}}), kSmallIntegers, axis);
     }
+    if (IsReduced(axis) && is_usual_) Add("a long axis", Long({{axis, kPast16Bits}}), kPeaks, axis);
     if (!IsReduced(axis) || !is_usual_ || step_ > 1 || (!leads_ && !suite_.AtLeast(Level::kStandard))) return;
     for (const auto& [length, design] : {std::pair(kMillion, kSmallIntegers),
                                          {kMillion + 3, kSparse},

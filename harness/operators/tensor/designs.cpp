@@ -143,7 +143,8 @@ class Designer {
                              0);
   }
 
-  // Gives the first and last rows that many other terms. The very first and the very last have one at their end.
+  // Gives the first and last rows that many other terms. The very first and the very last have one at their end,
+  // each of another number.
   Patched Patch(Literal base, int64_t terms, auto value_of) {
     Patched patched{std::move(base)};
     const int64_t rows = Count(tensor_.shape) / length_;
@@ -152,7 +153,7 @@ class Designer {
       const int64_t start = row / stride_ * length_ * stride_ + row % stride_;
       for (int64_t term = terms - 1; term >= 0; --term) {
         const int64_t element = start + Edge(term + std::min(row, rows - 1 - row) * terms) * stride_;
-        patched.patches[element * type_.Parts()] = PartBits(type_, value_of(term));
+        patched.patches[element * type_.Parts()] = PartBits(type_, value_of(row == 0 ? term + 1 : term));
       }
     }
     return patched;
@@ -166,6 +167,24 @@ class Designer {
   uint64_t seed_;
   Draws draws_;
 };
+
+// A few uniform indices would seldom reach the far end of a long axis.
+void PutEndsInIndices(const Binding& binding, Call& call) {
+  for (const size_t position : call.prototype().inputs()) {
+    const Parameter& parameter = ParameterAt(call, position);
+    Tensor& tensor = *call.TensorAt(position);
+    const int64_t count = Count(tensor.shape);
+    if (parameter.role != Parameter::Role::kIndex || count == 0 || count > kPeriod) continue;
+    const DTypeInfo& type = Info(tensor.dtype);
+    const Interval range = ValueRangeOf(binding, parameter.declared).value();
+    Bytes elements(count * type.Size());
+    Generate(tensor.data, type, 0, elements);
+    Literal indices = LiteralOf(type, elements);
+    indices.parts.back() = PartBits(type, range.low);
+    indices.parts.front() = PartBits(type, range.high);
+    tensor.data = std::move(indices);
+  }
+}
 
 }  // namespace
 
@@ -193,6 +212,7 @@ const char* Name(Design design) {
 void ApplyDesign(Design design, const Binding& binding, int axis, uint64_t seed, Call& call) {
   const std::optional<oracle::TensorFormula>& formula = binding.variant->formula;
   const uint32_t of_terms = formula && formula->reduced_inputs != 0 ? formula->reduced_inputs : ~0U;
+  if (axis != kUnset) PutEndsInIndices(binding, call);
   std::optional<size_t> leader;
   for (const size_t position : call.prototype().inputs()) {
     const Parameter& parameter = ParameterAt(call, position);

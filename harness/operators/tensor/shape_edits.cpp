@@ -140,6 +140,16 @@ void AddMemberEdits(const Binding& model, std::vector<BindingEdit>& edits) {
   }
 }
 
+// Two axes of a group become one, for a fault that depends on their product.
+BindingEdit MergingEdit(const Binding& model, int axis, size_t index) {
+  const auto merge = [=, variant = model.variant](Binding& binding) {
+    if (binding.variant != variant || index + 1 >= binding.axes[axis].size()) return false;
+    binding.axes[axis][index + 1] *= binding.axes[axis][index];
+    return DropAxis(binding, axis, index);
+  };
+  return {merge, Keep::kRecipe, axis, index};
+}
+
 void AddLengthEdits(const Binding& model, int axis, size_t index, std::vector<BindingEdit>& edits) {
   const int64_t from = model.axes[axis][index];
   const bool is_amount = Contains(AmountsOf(model), axis);
@@ -165,6 +175,7 @@ std::vector<CallEdit> ShapeEditsOf(const TensorDescription& description, const C
   const Binding model = Bind(description, call);
   if (model.fit != Fit::kFits) return {};
   std::vector<BindingEdit> edits;
+  if (model.is_scalar) edits.push_back({[](Binding& binding) { return std::exchange(binding.is_scalar, false); }});
   AddMemberEdits(model, edits);
   std::vector<int> axes = FreeAxes(model);
   for (const int amount : AmountsOf(model)) axes.push_back(amount);
@@ -174,6 +185,7 @@ std::vector<CallEdit> ShapeEditsOf(const TensorDescription& description, const C
         return binding.variant == variant && index < binding.axes[axis].size() && DropAxis(binding, axis, index);
       };
       if (model.variant->axes[axis].is_group) edits.push_back({drop, Keep::kStart, axis, index});
+      if (index + 1 < model.axes[axis].size()) edits.push_back(MergingEdit(model, axis, index));
       AddLengthEdits(model, axis, index, edits);
     }
   }
