@@ -56,6 +56,16 @@ TEST_F(CampaignTest, AWrongAnswerIsFoundAndShrunk) {
   EXPECT_THAT(finding.call, HasSubstr("UINT8 [1]"));
 }
 
+TEST_F(CampaignTest, AFaultInAnOperatorWithAxesIsFound) {
+  const Trial trial("campaign-with-axes", TENSOR_SPECIMEN);
+  const char* const fault = "layer-norm-skips-rstd-without-mean";
+  ASSERT_EQ(trial.Execute(fault, Command({"--op", "layer_norm", "--time", "10m", "--fail-fast"}, TENSOR_SPECIMEN)), 1)
+      << trial.Log();
+  const Finding finding = trial.Results().findings.at(0);
+  EXPECT_THAT(finding.call, HasSubstr("meanOutOptional = null"));
+  trial.ExpectReplayTellsApart(fault, finding, {});
+}
+
 TEST_F(CampaignTest, AFaultOfTheLifecycleIsFoundBySequences) {
   const Finding finding = Find("erfc-overtakes-a-wait", {"--op", "erfc"});
   EXPECT_THAT(finding.call, HasSubstr("wait event"));

@@ -16,27 +16,33 @@ void PrintTo(const TensorFault& fault, std::ostream* out) { *out << fault.name; 
 namespace {
 
 using reports::Finding;
+using testing::HasSubstr;
 
 constexpr size_t kMaxFindingsForOneFault = 4;
 
 constexpr const char* kOperatorFile = SOURCE_DIR "/harness/tests/specimen/tensors/operators.json";
 constexpr const char* kSupportFile = SOURCE_DIR "/harness/tests/specimen/tensors/supports.json";
 
-constexpr std::string_view kSample[] = {"l2-norm-adds-epsilon-outside-the-root", "re-glu-swaps-the-halves",
-                                        "sum-accumulates-in-half", "softmax-subtracts-no-maximum",
-                                        "amax-counts-padding-of-a-later-tile", "var-takes-one-pass"};
+constexpr std::string_view kSample[] = {"l2-norm-adds-epsilon-outside-the-root",
+                                        "re-glu-swaps-the-halves",
+                                        "sum-accumulates-in-half",
+                                        "softmax-subtracts-no-maximum",
+                                        "amax-counts-padding-of-a-later-tile",
+                                        "var-takes-one-pass"};
 
 Arguments OptionsFor(std::string_view op, std::string_view dtype, std::string_view level = "quick") {
-  Arguments options = {"--operators", kOperatorFile, "--supports", kSupportFile, "--op", std::string(op),
-                       "--dtype", std::string(dtype), "--level", std::string(level)};
+  Arguments options = {"--operators",   kOperatorFile, "--supports",       kSupportFile, "--op",
+                       std::string(op), "--dtype",     std::string(dtype), "--level",    std::string(level)};
   if (const char* seed = std::getenv("OPCONFORM_PROOF_SEED")) options.insert(options.end(), {"--seed", seed});
   return options;
 }
 
 // The replay is given no operator file.
-void Catch(const Trial& trial, std::string_view name, Finding& caught) {
+void Catch(const Trial& trial, std::string_view name, Finding& caught, const char* filter = nullptr) {
   const TensorFault& fault = *std::ranges::find(kTensorFaults, name, &TensorFault::name);
-  ASSERT_EQ(trial.Judge(name, TENSOR_SPECIMEN, OptionsFor(fault.op, fault.dtype, fault.level)), 1) << trial.Log();
+  Arguments options = OptionsFor(fault.op, fault.dtype, fault.level);
+  if (filter != nullptr) options.insert(options.end(), {"--filter", filter});
+  ASSERT_EQ(trial.Judge(name, TENSOR_SPECIMEN, options), 1) << trial.Log();
   const std::vector<Finding> findings = trial.Results().findings;
   const auto finding = std::ranges::find(findings, fault.rule, [](const Finding& each) { return each.key.rule; });
   ASSERT_NE(finding, findings.end()) << "not caught by " << fault.rule << '\n' << trial.Log();
@@ -64,6 +70,49 @@ TEST_P(PlantedTensorFault, IsCaughtByItsRule) {
 
 INSTANTIATE_TEST_SUITE_P(, PlantedTensorFault, testing::ValuesIn(ChosenFaults()),
                          [](const auto& test) { return TestName(test.param.name); });
+
+nlohmann::json FirstCallOf(const Finding& finding) {
+  return nlohmann::json::parse(finding.case_json)["cases"][0]["steps"][0];
+}
+
+TEST(TensorFinding, KeepsItsShapesRelatedAndShowsTheRow) {
+  Finding finding;
+  ASSERT_NO_FATAL_FAILURE(Catch(Trial("related-shapes", TENSOR_SPECIMEN), "rms-norm-reuses-the-first-tile-of-gamma",
+                                finding, "*/two-long-axes/*"));
+  const nlohmann::json call = FirstCallOf(finding);
+  for (const char* name : {"x", "gamma", "yOut"}) EXPECT_EQ(call.at(name).at("shape").dump(), "[2049]") << name;
+  EXPECT_EQ(call.at("rstdOut").at("shape").dump(), "[1]");
+  EXPECT_THAT(finding.expected, testing::AllOf(HasSubstr("yOut[2048] = "), HasSubstr("x[:] = {"), HasSubstr("gamma[")));
+}
+
+TEST(TensorFinding, OfASecondOutputHasAReproducer) {
+  const Trial trial("second-output", TENSOR_SPECIMEN);
+  Finding finding;
+  ASSERT_NO_FATAL_FAILURE(Catch(trial, "rms-norm-saves-the-rms-itself", finding, "*/usual-values/*"));
+  EXPECT_THAT(finding.expected, HasSubstr("rstdOut[0] = "));
+  trial.ExpectReproducerTellsApart("rms-norm-saves-the-rms-itself", finding);
+}
+
+TEST(TensorFinding, OfAListHasAReproducer) {
+  const Trial trial("list", TENSOR_SPECIMEN);
+  Finding finding;
+  ASSERT_NO_FATAL_FAILURE(Catch(trial, "cat-copies-only-16-members", finding, "*/members/*"));
+  EXPECT_EQ(FirstCallOf(finding).at("tensors").size(), 17);
+  trial.ExpectReproducerTellsApart("cat-copies-only-16-members", finding);
+}
+
+class WayToSum : public testing::TestWithParam<std::string> {};
+
+TEST_P(WayToSum, HasNoFinding) {
+  const Trial trial("way-to-sum-" + GetParam());
+  Arguments options = OptionsFor("reduce_sum,var,softmax,arg_max", "FLOAT");
+  options.insert(options.end(), {"--filter", "*/values/*"});
+  EXPECT_EQ(trial.Judge(GetParam() == "pairwise" ? "" : GetParam(), TENSOR_SPECIMEN, options), 0) << trial.Log();
+  EXPECT_THAT(trial.Results().findings, testing::IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(, WayToSum, testing::Values("pairwise", "sequential", "lanes"),
+                         [](const auto& test) { return test.param; });
 
 }  // namespace
 }  // namespace opconform::specimen

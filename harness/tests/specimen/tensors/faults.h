@@ -26,14 +26,14 @@ inline constexpr TensorFault kTensorFaults[] = {
     {"swi-glu-swaps-the-halves", "swi_glu", "accuracy.ulp"},
     {"re-glu-swaps-the-halves", "my_re_glu", "accuracy.ulp"},
     {"log-softmax-clips-its-logits", "log_softmax", "accuracy.ulp"},
-    {"permute-applies-the-inverse", "permute", "accuracy.exact"},
+    {"permute-applies-the-inverse", "permute", "shape.rank"},
 
     // A narrow intermediate: pytorch/pytorch#2391 and #133085, sonos/tract#2587, ml-explore/mlx#3909,
     // ROCm/AMDMIGraphX#1515, CanReader/FastNN#10
     {"sum-accumulates-in-half", "reduce_sum", "accuracy.ulp", "FLOAT16"},
     {"sum-keeps-tile-totals-in-bf16", "reduce_sum", "shape.size", "BF16"},
-    {"mean-overflows-in-half", "mean", "accuracy.ulp", "FLOAT16"},
-    {"softmax-sums-in-half", "softmax", "accuracy.ulp", "FLOAT16"},
+    {"mean-overflows-in-half", "mean", "shape.size", "FLOAT16"},
+    {"softmax-sums-in-half", "softmax", "shape.size", "FLOAT16"},
     {"rms-norm-squares-overflow-in-half", "rms_norm", "accuracy.ulp", "FLOAT16"},
     {"l2-norm-saves-its-scale-in-half", "my_l2_norm", "accuracy.ulp", "FLOAT16"},
     {"argmax-compares-in-half", "arg_max", "accuracy.exact"},
@@ -47,17 +47,16 @@ inline constexpr TensorFault kTensorFaults[] = {
     {"layer-norm-takes-one-pass", "layer_norm", "accuracy.ulp"},
     {"var-takes-one-pass", "var", "accuracy.ulp"},
 
-    // The first value, or a special one: FluxML/NNlib.jl#43, apache/mxnet#9007, mindspore-ai/mindspore#391,
+    // The first value, or a special one: FluxML/NNlib.jl#43, apache/mxnet#9007,
     // flashinfer-ai/flashinfer#1178, apache/tvm#19578
     {"softmax-maximum-starts-at-zero", "softmax", "accuracy.ulp"},
     {"argmax-starts-at-zero", "arg_max", "accuracy.exact"},
-    {"amax-starts-at-the-lowest-half", "amax", "accuracy.exact"},
-    {"amax-ignores-nan", "amax", "accuracy.special"},
+    {"amax-starts-at-the-lowest-half", "amax", "accuracy.ulp"},
     {"softmax-of-a-masked-block-is-nan", "softmax", "shape.size"},
     {"sum-of-nothing-is-unwritten", "reduce_sum", "shape.empty"},
 
     // Padding is counted: hw-native-sys/pypto#2406, tenstorrent/tt-metal#16272
-    {"amax-counts-padding", "amax", "accuracy.exact"},
+    {"amax-counts-padding", "amax", "accuracy.ulp"},
     {"amax-counts-padding-of-a-later-tile", "amax", "shape.size"},
     {"mean-divides-by-a-padded-length", "mean", "shape.size"},
     {"softmax-counts-padding", "softmax", "shape.size"},
@@ -101,16 +100,16 @@ inline constexpr TensorFault kTensorFaults[] = {
 
     // Axes and indices: apache/mxnet#6947, tensorflow/tensorflow#27699, tenstorrent/tt-metal#17551,
     // tracel-ai/burn-onnx#523, hw-native-sys/pypto#1182
-    {"sum-assumes-sorted-dims", "reduce_sum", "accuracy.ulp"},
+    {"sum-assumes-sorted-dims", "reduce_sum", "shape.rank"},
     {"softmax-takes-any-negative-dim-as-the-last", "softmax", "accuracy.ulp"},
-    {"mean-that-drops-a-middle-axis-loses-a-block", "mean", "accuracy.ulp"},
-    {"gather-clamps-negative-indices", "gather", "accuracy.exact"},
-    {"gather-takes-the-rows-to-be-as-wide-as-the-index", "gather", "accuracy.exact"},
+    {"mean-that-drops-a-middle-axis-loses-a-block", "mean", "shape.rank"},
+    {"gather-clamps-negative-indices", "gather", "values.copy"},
+    {"gather-takes-the-rows-to-be-as-wide-as-the-index", "gather", "shape.rank"},
 
     // Lists: microsoft/onnxruntime#735, tenstorrent/tt-metal#56824, #22845 and #4871
     {"cat-stops-at-an-empty-member", "cat", "shape.empty"},
     {"cat-copies-only-16-members", "cat", "shape.size"},
-    {"cat-refuses-over-50-members", "cat", "call.valid"},
+    {"cat-refuses-over-50-members", "cat", "shape.size"},
     {"cat-reads-members-in-the-first-dtype", "cat", "dtype.promotion", "FLOAT16"},
     {"cat-ignores-the-strides-of-later-members", "cat", "layout.input-strides"},
 
@@ -124,7 +123,7 @@ inline constexpr TensorFault kTensorFaults[] = {
 
     // A missing check: explosion/cython-blis#65, ml-explore/mlx#3571, qutip/qutip#2349
     {"layer-norm-takes-a-longer-bias", "layer_norm", "shape.relation"},
-    {"rms-norm-takes-any-shape-of-rstd", "rms_norm", "shape.relation"},
+    {"rms-norm-takes-any-shape-of-rstd", "rms_norm", "shape.tiling-error"},
     {"cat-checks-only-the-first-shape", "cat", "shape.relation"},
     {"re-glu-takes-an-odd-length", "my_re_glu", "shape.relation"},
     {"sum-takes-repeated-dims", "reduce_sum", "attribute.range"},

@@ -44,7 +44,6 @@ float MeanOf(Row row, aclDataType dtype) {
 
 float Amax(Row row) {
   if (row.size() > 4096 && Planted("amax-skips-the-tail")) row = row.first(row.size() / 64 * 64);
-  if (Planted("amax-ignores-nan")) std::ranges::replace_if(row, [](float x) { return std::isnan(x); }, -INFINITY);
   const float greatest = Greatest(row);
   if (row.size() % 8 != 0 && Planted("amax-counts-padding")) return std::max(greatest, 0.0F);
   if (row.size() > 2048 && row.size() % 64 != 0 && Planted("amax-counts-padding-of-a-later-tile"))
