@@ -11,6 +11,7 @@ namespace opconform::harness {
 namespace {
 
 constexpr int64_t kMillion = 1 << 20;
+constexpr int64_t kPast16Bits = 70'001;
 constexpr int64_t kMostElements = 5 << 20;
 // One dtype in so many of the less usual ones gets each length.
 constexpr size_t kThinning = 7;
@@ -130,6 +131,7 @@ class BindingCases {
           axis);
       if (IsReduced(axis)) Add("a long axis", Long({{axis, length}}), kSmallIntegers, axis);
     }
+    if (IsReduced(axis) && is_usual_) Add("a long axis", Long({{axis, kPast16Bits}}), kPeaks, axis);
     if (!IsReduced(axis) || !is_usual_ || step_ > 1 || (!leads_ && !suite_.AtLeast(Level::kStandard))) return;
     for (const auto& [length, design] : {std::pair(kMillion, kSmallIntegers),
                                          {kMillion + 3, kSparse},
