@@ -31,12 +31,12 @@ class BoundedSum {
     }
     ++nonzero_;
     sum_.value += term.value;
-    sum_.error += term.error;
+    sum_.error += std::isinf(term.value) ? BoundedArithmetic<Real>::kUnbounded : term.error;
     size_ += std::abs(term.value);
     if (is_whole_) is_whole_ = std::abs(term.value) < 0x1p62 && term.value == Real(static_cast<int64_t>(term.value));
   }
 
-  // Compensated summation makes NaN of an infinite term, so only a NaN among the terms settles the result.
+  // Compensated summation makes NaN of an infinite term, so only a NaN among finite terms settles the result.
   Value Result() const {
     const BoundedArithmetic<Real>& arithmetic = *arithmetic_;
     const Real divisor = is_mean_ ? count_ : 1;

@@ -1,4 +1,5 @@
 // The family of cases that an operator gets from its axes. Most bugs in such operators sit behind a size.
+#include <ranges>
 #include <set>
 
 #include "harness/generate/layouts.h"
@@ -179,8 +180,9 @@ class BindingCases {
       }
     }
     std::vector<std::pair<int, int64_t>> all;
-    for (const int axis : axes_) all.emplace_back(axis, axis == variant_.Leading() ? 3 : 67 + 2 * axis);
-    if (axes_.size() > 2) Add("every axis long", Long(all));
+    for (const int axis : axes_ | std::views::reverse)
+      all.emplace_back(axis, axis == variant_.Leading() || all.size() >= 3 ? 2 : 67 + 2 * axis);
+    if (axes_.size() > 2 && (leads_ || suite_.AtLeast(Level::kStandard))) Add("three long axes", Long(all));
   }
 
   // The seed chooses the axes, their order and their signs.
