@@ -262,7 +262,7 @@ int Main(int argc, char** argv) {
 
   for (CLI::App* command : {&run, &replay, &fuzz, &bench, &report, &probe, &list}) {
     command
-        ->add_option("--operators", options.operator_files, "Descriptions of element-wise operators; may be repeated")
+        ->add_option("--operators", options.operator_files, "Descriptions of your own operators; may be repeated")
         ->allow_extra_args(false)
         ->type_name("FILE");
   }
