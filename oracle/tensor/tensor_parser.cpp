@@ -190,10 +190,13 @@ class Analysis {
     if (nodes_[number].op == Op::kNegate || nodes_[number].op == Op::kStored) MarkScaled(nodes_[number].operands[0]);
   }
 
-  // The exponentials that are summed or go into a logarithm, and what is made of them until they cancel.
+  // The exponentials that go into a logarithm, or are summed in a formula that divides by such a sum; and what is made
+  // of them until they cancel.
   void MarkRescaled() {
     std::vector<bool> summed(nodes_.size());
     std::vector<bool> in_logarithm(nodes_.size());
+    std::vector<bool> in_divisor(nodes_.size());
+    bool normalises = false;
     const auto is_linear = [](const Node& node) {
       return IsSum(node) || node.op == Op::kCumulativeSum || (node.op >= Op::kSelect && node.op <= Op::kMultiply);
     };
@@ -205,7 +208,10 @@ class Analysis {
         if (IsSum(node) || node.op == Op::kCumulativeSum || (summed[number] && is_linear(node))) summed[operand] = true;
         if (is_logarithm || (in_logarithm[number] && (is_linear(node) || node.op == Op::kDivide)))
           in_logarithm[operand] = true;
+        if ((node.op == Op::kDivide && operand == node.operands[1]) || (in_divisor[number] && is_linear(node)))
+          in_divisor[operand] = true;
       }
+      normalises |= node.op == Op::kExp && summed[number] && in_divisor[number];
     }
     for (size_t number = 0; number < nodes_.size(); ++number) {
       const Node& node = nodes_[number];
@@ -213,7 +219,7 @@ class Analysis {
           node.operands, [&](int operand) { return operand >= 0 && formula_.freedoms[operand].is_rescaled; });
       bool& is_rescaled = formula_.freedoms[number].is_rescaled;
       is_rescaled = is_linear(node) && count > 0;
-      if (node.op == Op::kExp) is_rescaled = summed[number] || in_logarithm[number];
+      if (node.op == Op::kExp) is_rescaled = (summed[number] && normalises) || in_logarithm[number];
       if (node.op == Op::kDivide) is_rescaled = count == 1 || (count == 2 && in_logarithm[number]);
     }
   }
