@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/formats/json.h"
-#include "harness/generate/case_source.h"
-#include "harness/model/review.h"
+#include "harness/generate/dtype_changes.h"
 #include "harness/model/text.h"
 
 namespace opconform::harness {
@@ -15,11 +14,17 @@ constexpr Product kAnyProduct = Product::kAtlasA2;
 // Thousands of cases are rounded up to it.
 constexpr int64_t kLargestMultiple = 1 << 20;
 
-bool MayBeOutput(const Operator& op, DType output) {
+// Whether the page allows the dtype in some parameter of which `is_meant` holds.
+bool MayHave(const Operator& op, DType dtype, const auto& is_meant) {
+  const auto has_it = [&](const Call& call) {
+    for (size_t position = 0; position < call.arguments.size(); ++position) {
+      if (DTypeAt(call, position) == dtype && is_meant(ParameterAt(call, position))) return true;
+    }
+    return false;
+  };
   return std::ranges::any_of(op.contract().InputDTypes(kAnyProduct), [&](DType input) {
-    Call call = Sample(op, input, {2, 3}, 0);
-    call.Output()->dtype = output;
-    return HasJudgedValues(call, kAnyProduct);
+    const Call call = FullSample({&op, input, false});
+    return has_it(call) || std::ranges::any_of(WithDType(call, dtype, kAnyProduct), has_it);
   });
 }
 
@@ -35,8 +40,24 @@ std::optional<std::vector<DType>> ReadDTypes(const std::optional<Field>& list, a
   return dtypes;
 }
 
+std::map<std::string, std::vector<DType>> ReadOwnDTypes(const std::optional<Field>& lists, const Operator& op) {
+  const std::vector<Parameter>& parameters = op.prototype().parameters();
+  std::map<std::string, std::vector<DType>> dtypes;
+  for (const Field& list : lists ? lists->Members() : std::vector<Field>()) {
+    const auto named =
+        std::ranges::find(parameters, Fold(list.key()), [](const Parameter& its) { return Fold(its.name); });
+    if (named == parameters.end() || named->member ||
+        !(named->IsTensor() || named->is_list || named->role == Parameter::Role::kDType))
+      list.Fail(op.name() + " has no such tensor, list or dtype attribute");
+    const auto is_named = [&](const Parameter& parameter) { return parameter.declared == named->declared; };
+    dtypes[named->name] = *ReadDTypes(list, [&](DType dtype) { return MayHave(op, dtype, is_named); });
+  }
+  return dtypes;
+}
+
 OperatorSupport ReadOperatorSupport(const Field& field, const Operator& op) {
-  field.AllowOnly({"inputs", "outputs", "casts", "in_place", "broadcasts", "max_rank", "max_elements", "multiple_of"});
+  field.AllowOnly({"inputs", "outputs", "dtypes", "casts", "mixed_inputs", "in_place", "broadcasts", "max_rank",
+                   "max_elements", "multiple_of"});
   const auto flag = [&](const char* key) { return !field.Find(key) || field.Get(key).Bool(); };
   const auto number = [&](const char* key, int64_t most) -> std::optional<int64_t> {
     const std::optional<Field> value = field.Find(key);
@@ -44,16 +65,21 @@ OperatorSupport ReadOperatorSupport(const Field& field, const Operator& op) {
     if (value->Integer() < 1 || value->Integer() > most) value->Expected(fmt::format("a number from 1 to {}", most));
     return value->Integer();
   };
+  const auto is_input = [](const Parameter& its) { return its.IsRead() && its.role == Parameter::Role::kData; };
+  const auto is_output = [&](const Parameter& its) {
+    return its.declared == op.prototype().parameters()[op.prototype().outputs()[0]].declared;
+  };
   const OperatorSupport declared{
-      ReadDTypes(field.Find("inputs"),
-                 [&](DType dtype) { return Contains(op.contract().InputDTypes(kAnyProduct), dtype); }),
-      ReadDTypes(field.Find("outputs"), [&](DType dtype) { return MayBeOutput(op, dtype); }),
+      ReadDTypes(field.Find("inputs"), [&](DType dtype) { return MayHave(op, dtype, is_input); }),
+      ReadDTypes(field.Find("outputs"), [&](DType dtype) { return MayHave(op, dtype, is_output); }),
       flag("casts"),
       flag("in_place") || !op.HasInPlaceForm(),
       flag("broadcasts"),
       number("max_rank", static_cast<int64_t>(op.signature().max_rank)),
       number("max_elements", INT64_MAX),
-      number("multiple_of", kLargestMultiple).value_or(1)};
+      number("multiple_of", kLargestMultiple).value_or(1),
+      flag("mixed_inputs"),
+      ReadOwnDTypes(field.Find("dtypes"), op)};
   if (declared.multiple_of > declared.max_elements.value_or(INT64_MAX))
     field.Get("multiple_of").Fail("is above max_elements, so no call is declared");
   return declared;
@@ -76,15 +102,19 @@ Support ReadSupport(const Field& root, const Catalogue& catalogue) {
 }
 
 std::string SupportText(const Support& support) {
-  const auto operator_text = [](const auto& entry) {
+  const auto list_text = [](const auto& list) {
+    return fmt::format("{}: [{}]", Quoted(list.first),
+                       Join(list.second, ", ", [](DType dtype) { return Quoted(Name(dtype)); }));
+  };
+  const auto operator_text = [&](const auto& entry) {
     const auto& [name, declared] = entry;
     std::vector<std::string> members;
-    for (const auto& [key, dtypes] : {std::pair("inputs", declared.inputs), {"outputs", declared.outputs}}) {
-      if (dtypes)
-        members.push_back(
-            fmt::format(R"("{}": [{}])", key, Join(*dtypes, ", ", [](DType dtype) { return Quoted(Name(dtype)); })));
-    }
+    if (declared.inputs) members.push_back(list_text(std::pair("inputs", *declared.inputs)));
+    if (declared.outputs) members.push_back(list_text(std::pair("outputs", *declared.outputs)));
+    if (!declared.dtypes.empty())
+      members.push_back(fmt::format(R"("dtypes": {{{}}})", Join(declared.dtypes, ", ", list_text)));
     if (!declared.casts) members.emplace_back(R"("casts": false)");
+    if (!declared.mixed_inputs) members.emplace_back(R"("mixed_inputs": false)");
     if (!declared.in_place) members.emplace_back(R"("in_place": false)");
     if (!declared.broadcasts) members.emplace_back(R"("broadcasts": false)");
     if (declared.max_rank) members.push_back(fmt::format(R"("max_rank": {})", *declared.max_rank));

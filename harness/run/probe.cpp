@@ -1,8 +1,7 @@
 #include "harness/run/probe.h"
 
-#include "harness/generate/layouts.h"
+#include "harness/generate/dtype_changes.h"
 #include "harness/model/review.h"
-#include "harness/model/rules.h"
 #include "harness/model/text.h"
 #include "harness/run/library_under_test.h"
 
@@ -12,25 +11,56 @@ namespace {
 struct Answer {
   Call call;
   bool accepted;
+  RuleList found;  // without a declaration
+  bool is_owed;    // once it is declared
 };
 
-// A small call in each form, and each pair of dtypes, that the page does not rule out.
-std::vector<Answer> Ask(const LibraryUnderTest& library, const Operator& op, std::unique_ptr<Worker>& worker) {
-  std::vector<Answer> answers;
-  const auto ask = [&](const Call& call) {
-    const Case test_case{"probe", {call}};
-    if (!library.Concerns(test_case) || library.IsFromADependency(call.prototype()))
-      return answers.push_back({call, false});
-    if (!library.MaySend(test_case)) return;
-    if (!worker->alive()) worker = library.StartWorker(0);
-    const Outcome outcome = worker->Run(test_case, library.LimitFor(test_case, library.timeout()));
-    if (!outcome.omissions.empty()) throw InputError("cannot probe the library: " + outcome.omissions[0].reason);
-    answers.push_back({call, !outcome.measurements.calls.empty()});
+// The first input and output go in `inputs` and `outputs`. Any other parameter gets a list of its own.
+OperatorSupport WithDTypesOf(const Call& call, OperatorSupport declared) {
+  const auto add = [](std::vector<DType>& dtypes, DType dtype) {
+    if (!Contains(dtypes, dtype)) dtypes.push_back(dtype);
   };
-  for (const Overload& overload : OverloadsOf(op, library.product())) {
-    Call call = overload.Sample({2, 3}, 0);
-    ask(call);
-    for (const DType output : CastsOf(call, library.product())) call.Output()->dtype = output, ask(call);
+  const size_t input = ParameterAt(call, call.prototype().inputs()[0]).declared;
+  const size_t output = ParameterAt(call, call.prototype().outputs()[0]).declared;
+  for (size_t position = 0; position < call.arguments.size(); ++position) {
+    const Parameter& parameter = ParameterAt(call, position);
+    const std::optional<DType> dtype = DTypeAt(call, position);
+    if (!dtype) continue;
+    const bool is_first_input = parameter.declared == input && parameter.role == Parameter::Role::kData;
+    if (is_first_input) add(*declared.inputs, *dtype);
+    if (parameter.declared == output) {
+      add(*declared.outputs, *dtype);
+    } else if (!is_first_input) {
+      add(declared.dtypes[call.op->signature().parameters[parameter.declared].name], *dtype);
+    }
+  }
+  return declared;
+}
+
+// A small call in each form and dtype, and then each with other dtypes that the page does not rule out. Those come
+// second, so that a cast which only some inputs have cannot shut the others out.
+std::vector<Answer> Ask(const LibraryUnderTest& library, const Operator& op, std::unique_ptr<Worker>& worker) {
+  const Product product = library.product();
+  std::vector<Call> calls;
+  for (const Overload& overload : OverloadsOf(op, product)) calls.push_back(FullSample(overload));
+  for (size_t i = 0, samples = calls.size(); i < samples; ++i) {
+    for (const DTypeInfo& type : NamedDTypes())
+      std::ranges::move(WithDType(calls[i], type.dtype, product), std::back_inserter(calls));
+  }
+
+  std::vector<Answer> answers;
+  for (const Call& call : calls) {
+    const Case test_case{"probe", {call}};
+    bool accepted = false;
+    if (library.Concerns(test_case) && !library.IsFromADependency(call.prototype())) {
+      if (!library.MaySend(test_case)) continue;
+      if (!worker->alive()) worker = library.StartWorker(0);
+      const Outcome outcome = worker->Run(test_case, library.LimitFor(test_case, library.timeout()));
+      if (!outcome.omissions.empty()) throw InputError("cannot probe the library: " + outcome.omissions[0].reason);
+      accepted = !outcome.measurements.calls.empty();
+    }
+    const Support only_this = {{op.name(), WithDTypesOf(call, {std::vector<DType>(), std::vector<DType>()})}};
+    answers.push_back({call, accepted, Review(call, product), Review(call, product, only_this).empty()});
   }
   return answers;
 }
@@ -38,36 +68,38 @@ std::vector<Answer> Ask(const LibraryUnderTest& library, const Operator& op, std
 // How many accepted calls a declaration covers; 0 if it promises one that was refused.
 int Score(const std::vector<Answer>& answers, const OperatorSupport& declared, Product product) {
   int covered = 0;
-  for (const auto& [call, accepted] : answers) {
-    const RuleList found = Review(call, product, {{call.op->name(), declared}});
-    if (!accepted && found.empty()) return 0;
-    covered += accepted && !Contains(found, &rules::kUndeclared) ? 1 : 0;
+  for (const auto& [call, accepted, found, is_owed] : answers) {
+    if ((call.in_place && !declared.in_place) || !DeclaresDTypes(declared, call, product, found)) continue;
+    if (!accepted && is_owed) return 0;
+    covered += accepted ? 1 : 0;
   }
   return covered;
 }
 
-// Adds the accepted calls one by one, as far as the declaration stays true.
-OperatorSupport Widest(const std::vector<Answer>& answers, bool casts, Product product) {
-  OperatorSupport declared{std::vector<DType>(), std::vector<DType>(), casts, false};
-  const auto keep_if_wider = [&](const OperatorSupport& wider) {
-    if (Score(answers, wider, product) > Score(answers, declared, product)) declared = wider;
+// Adds the accepted calls one by one, as far as the declaration stays true. Then drops the lists that say nothing.
+OperatorSupport Widest(const std::vector<Answer>& answers, bool casts, bool mixed_inputs, Product product) {
+  OperatorSupport declared{.inputs = std::vector<DType>(),
+                           .outputs = std::vector<DType>(),
+                           .casts = casts,
+                           .in_place = false,
+                           .mixed_inputs = mixed_inputs};
+  int score = 0;
+  const auto keep_if_it_gains = [&](int gain, const OperatorSupport& other) {
+    const int other_score = other == declared ? -1 : Score(answers, other, product);
+    if (other_score >= score + gain) declared = other, score = other_score;
   };
-  const auto add = [](std::vector<DType>& dtypes, DType dtype) {
-    if (!Contains(dtypes, dtype)) dtypes.push_back(dtype);
-  };
-  // Casts come second, so that one which only some inputs have cannot shut the others out.
-  for (const bool is_cast : {false, true}) {
-    for (const auto& [call, accepted] : answers) {
-      if (!accepted || call.in_place ||
-          is_cast != (call.Output()->dtype != call.op->contract().DefaultOutput(call, 0).dtype))
-        continue;
-      OperatorSupport wider = declared;
-      add(*wider.inputs, call.Input()->dtype);
-      add(*wider.outputs, call.Output()->dtype);
-      keep_if_wider(wider);
-    }
+  for (const Answer& answer : answers) {
+    if (answer.accepted && !answer.call.in_place) keep_if_it_gains(1, WithDTypesOf(answer.call, declared));
   }
-  keep_if_wider({declared.inputs, declared.outputs, casts, true});
+  OperatorSupport other = declared;
+  other.in_place = true;
+  keep_if_it_gains(1, other);
+  if (declared.inputs->empty() && score > 0) declared.inputs.reset();
+  for (const auto& [name, dtypes] : other.dtypes) {
+    OperatorSupport shorter = declared;
+    shorter.dtypes.erase(name);
+    keep_if_it_gains(0, shorter);
+  }
   return declared;
 }
 
@@ -80,11 +112,14 @@ Support Probe(const Request& request) {
   Support support;
   for (const Operator* op : library.operators()) {
     const std::vector<Answer> answers = Ask(library, *op, worker);
-    OperatorSupport declared =
-        std::max(Widest(answers, true, product), Widest(answers, false, product),
-                 [&](const auto& a, const auto& b) { return Score(answers, a, product) < Score(answers, b, product); });
-    declared.in_place |= !op->HasInPlaceForm();
-    if (!declared.inputs->empty()) support[op->name()] = declared;
+    int best = 0;
+    for (const auto& [casts, mixed_inputs] : {std::pair(true, true), {false, true}, {true, false}, {false, false}}) {
+      if (best == std::ranges::count(answers, true, &Answer::accepted)) break;
+      OperatorSupport declared = Widest(answers, casts, mixed_inputs, product);
+      declared.in_place |= !op->HasInPlaceForm();
+      if (const int score = Score(answers, declared, product); score > best)
+        best = score, support[op->name()] = declared;
+    }
   }
   worker->Stop(library.timeout());
   if (!support.empty()) return support;
