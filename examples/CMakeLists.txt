@@ -13,3 +13,4 @@ opconform_add_tests(myops OPERATOR_FILES library/operators.json)
 # Ascend C operators are judged from their source folders.
 opconform_add_tests(kernels/squared_difference OPERATOR_FILES kernels/squared_difference/operators.json)
 opconform_add_tests(kernels/leaky_relu_custom OPERATORS leaky_relu)
+opconform_add_tests(kernels/rms_norm_custom OPERATORS rms_norm)

@@ -19,159 +19,246 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Of a sample call, among which one should have the optional tensors and the axes that a folder needs.
+constexpr uint64_t kVariants = 16;
+
 // As an operator file has it.
 std::string KindOf(const Parameter& parameter) {
   constexpr std::array kKinds = {"tensor", "out", "inout", "scalar", "array"};
-  if (parameter.IsPointer()) return kKinds[static_cast<size_t>(parameter.kind)];
+  if (parameter.role == Parameter::Role::kDType) return "dtype";
+  const std::string prefix = parameter.IsTensor() && parameter.is_optional ? "optional " : "";
+  if (parameter.IsPointer()) return prefix + kKinds[static_cast<size_t>(parameter.kind)];
   return LowerCase(Name(parameter.dtype)) +
          (Info(parameter.dtype).kind == NumberKind::kReal || parameter.dtype == DType::kBool ? "" : "_t");
 }
 
 // Returns the folder that holds the library and its description. With `as`, the library has that one's prototype.
-fs::path Build(const fs::path& folder, const Operator* as) {
+// With `is_trial`, the reason for a failure is not printed, and is the message of the error.
+fs::path Build(const fs::path& folder, const Operator* as, bool is_trial = false) {
   const fs::path script = Environment::OfThisProcess().library_dir / "opconform/kernel/build-operator";
   if (!exists(script))
     throw InputError(fmt::format("this build of opconform has no {}, which --kernel needs", script.string()));
   std::vector<std::string> words = {script, absolute(folder)};
   if (as != nullptr) {
     words.push_back(as->prototype().name());
-    for (const Parameter& parameter : as->prototype().parameters())
+    for (const Parameter& parameter : as->signature().parameters) {
+      if (parameter.is_list) {
+        throw InputError(fmt::format("{} takes a list of tensors, {}, and --kernel does not support lists", as->name(),
+                                     parameter.name));
+      }
       words.insert(words.end(), {KindOf(parameter), parameter.name});
+    }
   }
-  FILE* output =
-      popen(Join(words, " ", reports::ShellQuoted).c_str(), "r");  // NOLINT(bugprone-command-processor): quoted
-  std::array<char, PATH_MAX> text{};
-  const size_t size = output == nullptr ? 0 : std::fread(text.data(), 1, text.size(), output);
-  if (output == nullptr || pclose(output) != 0 || size == 0)
-    throw InputError(fmt::format("the operator in {} cannot be built, so nothing was judged", folder.string()));
-  return std::string_view(text.data(), size - 1);
+  const std::string command = Join(words, " ", reports::ShellQuoted) + (is_trial ? " 2>&1" : "");
+  FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): quoted
+  std::string text;
+  for (int c = 0; output != nullptr && (c = std::fgetc(output)) != EOF;) text += static_cast<char>(c);
+  if (text.ends_with('\n')) text.pop_back();
+  const std::string last_line = text.substr(text.rfind('\n') + 1);
+  if (output != nullptr && pclose(output) == 0 && !text.empty()) return is_trial ? last_line : text;
+  throw InputError(
+      is_trial ? last_line : fmt::format("the operator in {} cannot be built, so nothing was judged", folder.string()));
 }
 
 KernelDefinition DefinitionIn(const fs::path& built) {
   return ReadKernelDefinition(JsonDocument(built / "operator.json").root().Get("operators").Items().at(0));
 }
 
-// The operator by whose formula the values are judged, if there is one.
-const Operator* ReferenceOf(const RunOptions& options) {
+// By the name of its operator, and then by its own.
+std::vector<const Operator*> NamesakesOf(const fs::path& folder, const KernelDefinition& own,
+                                         const Catalogue& catalogue) {
+  std::vector<const Operator*> found = Namesakes(own.signature.name, catalogue);
+  std::ranges::copy(Namesakes(fs::canonical(folder).filename().string(), catalogue), std::back_inserter(found));
+  return found;
+}
+
+// The operator that --op or --operators names for the folder, if there is one.
+const Operator* NamedOperator(const RunOptions& options) {
   const Request& request = options.request;
+  const fs::path& folder = *options.kernel;
   std::vector<const Operator*> named = request.operators;
   if (named.empty()) named = request.catalogue.From(Origin::kOperatorFile);
+  if (request.operators.empty() && named.size() > 1) {
+    const auto namesakes = NamesakesOf(folder, DefinitionIn(Build(folder, nullptr)), request.catalogue);
+    if (const auto found = std::ranges::find_first_of(namesakes, named); found != namesakes.end()) named = {*found};
+  }
   if (named.size() > 1 || request.every_operator)
     throw InputError("--kernel builds one operator; name the one that it computes with --op");
   return named.empty() || named[0]->signature().infers_outputs ? nullptr : named[0];
 }
 
-// The definition, with the description that its name or its folder's leads to, if any does.
-KernelDefinition WithFormula(const KernelDefinition& definition, const fs::path& folder) {
-  const Catalogue known = KnownOperators();
-  const std::array<std::string, 2> names = {definition.signature.name, fs::canonical(folder).filename()};
-  const Operator* op = FindByName(definition, names, known);
-  if (op == nullptr) return definition;
-  const std::string& description = op->signature().description;
-  std::string entry = definition.signature.description;
-  entry.insert(entry.rfind('}'), R"(,"computes":)" + (description.empty() ? Quoted(op->name()) : description));
-  return ReadKernelDefinition(JsonDocument(entry, "operator.json").root());
-}
-
-std::string NoteOnValues(const Operator& op, const KernelDefinition& definition) {
-  if (definition.computes) {
-    return fmt::format(
-        "Values are judged as those of {}, which was matched by name. --op names another description, "
-        "and --no-match none.",
-        definition.computes->name());
+bool MayHoldLastLength(const Operator& op, size_t position) {
+  constexpr int64_t kLength = 24;  // too large for an axis
+  const DType dtype = op.contract().InputDTypes(Product::kAtlasA2).at(0);
+  for (uint64_t variant = 0; variant < kVariants; ++variant) {
+    if (Sample(op, dtype, {2, kLength}, variant).arguments[position] == Argument(IntArray{kLength})) return true;
   }
-  return op.signature().infers_outputs ? "Values were not judged, since no formula was given: --op names one."
-                                       : fmt::format("Values are judged as those of {}.", op.name());
+  return false;
 }
 
-// Fixes the attributes of the description that the folder lacks.
-void FixUnusedAttributes(const Operator& op, const KernelDefinition& definition, Target& target) {
-  const Prototype& prototype = op.prototype();
-  for (size_t number = 0; number < prototype.attributes().size(); ++number) {
-    const Parameter& parameter = prototype.parameters()[prototype.attributes()[number]];
+// Narrows the target's calls to those that the folder's parameters can express.
+void NarrowParameters(const Operator& op, const KernelDefinition& definition, Target& target) {
+  const std::vector<Parameter>& parameters = op.prototype().parameters();
+  for (size_t position = 0; position < parameters.size(); ++position) {
+    const Parameter& parameter = parameters[position];
+    const auto narrow = [&](Prototype::Positions& positions, std::string_view calls, std::string_view reason) {
+      positions.push_back(position);
+      target.omissions.push_back({fmt::format("calls whose {} {}, since the folder {}", parameter.name, calls, reason),
+                                  Excuse::kFixedAttribute});
+    };
+    KernelScope& scope = *target.kernel;
+    if (Contains(definition.required, parameter.name)) narrow(scope.required, "is null", "needs it");
+    if (Contains(definition.single, parameter.name)) narrow(scope.single, "is not one number", "takes no list");
     if (!Contains(definition.unused, parameter.name)) continue;
-    if (!parameter.default_value) {
+    constexpr std::string_view kLacksIt = "has no such attribute";
+    if (parameter.IsTensor()) {
+      narrow(scope.absent, "is not null", "has no such tensor");
+    } else if (parameter.role == Parameter::Role::kDType) {
+      narrow(scope.absent, "is not the output's", kLacksIt);
+    } else if (parameter.default_value) {
+      narrow(scope.absent, fmt::format("is not {}", *parameter.default_value), kLacksIt);
+    } else if (MayHoldLastLength(op, position)) {
+      narrow(scope.absent, "is not the length of the last axis", kLacksIt);
+    } else {
       throw InputError(fmt::format("{} takes {}, which has no default, and the folder has no attribute left for it",
                                    op.name(), parameter.name));
     }
-    target.kernel->absent.push_back(prototype.attributes()[number]);
-    target.omissions.push_back({fmt::format("calls whose {} is not {}, since the folder has no such attribute",
-                                            parameter.name, *parameter.default_value),
-                                Excuse::kFixedAttribute});
   }
+}
+
+bool HasRow(const Operator& op, KernelScope scope, const DTypeRow& row) {
+  scope.rows = {row};
+  if (!Contains(op.contract().InputDTypes(Product::kAtlasA2), row[0])) return false;
+  for (uint64_t variant = 0; variant < kVariants; ++variant) {
+    for (Call& call : scope.InEachRow(Sample(op, row[0], {2, 3}, variant))) {
+      scope.FixArguments(call);
+      if (scope.Covers(call)) return true;
+    }
+  }
+  return false;
 }
 
 void EraseOtherRows(const Operator& op, Target& target) {
   const KernelScope scope = *target.kernel;
   std::vector<std::string> others;
   std::erase_if(target.kernel->rows, [&](const DTypeRow& row) {
-    if (Contains(op.contract().InputDTypes(Product::kAtlasA2), row[0])) {
-      Call call = Sample(op, row[0], {2, 3}, 0);
-      for (size_t i = 0; i < row.size(); ++i) TensorsOf(call)[i]->dtype = row[i];
-      scope.FixArguments(call);
-      if (scope.Covers(call)) return false;
-    }
+    if (HasRow(op, scope, row)) return false;
     others.push_back(Join(row, " ", [](DType dtype) { return Name(dtype); }));
     return true;
   });
   if (others.empty()) return;
-  target.omissions.push_back({fmt::format("rows of dtypes that {} does not have; a run without --op has them: {}",
-                                          op.name(), Join(others, "; ")),
-                              Excuse::kOtherRows});
+  target.omissions.push_back(
+      {fmt::format("rows of dtypes that {} does not have; a run {} has them: {}", op.name(),
+                   op.signature().names_axes ? "with only --no-match" : "without --op", Join(others, "; ")),
+       Excuse::kOtherRows});
+}
+
+// The folder's library under the prototype of `as`, or else under its own.
+Target TargetOf(const fs::path& folder, const Operator* as, bool is_trial = false) {
+  const fs::path built = Build(folder, as, is_trial);
+  const KernelDefinition definition = DefinitionIn(built);
+  Target target{.name = folder.string(),
+                .description = "Ascend C source on a software model of the core, not on hardware",
+                .library = {.paths = {built / "libcust_opapi.so"}},
+                .default_accuracy = "cann",
+                .kernel = KernelScope{definition.rows, definition.signature.broadcasts},
+                .notes = {"The kernel ran on a software model of the Atlas A2 vector core, not on hardware."},
+                .is_model = true};
+  if (as != nullptr) {
+    NarrowParameters(*as, definition, target);
+    EraseOtherRows(*as, target);
+  }
+  if (definition.has_other_rows)
+    target.omissions.push_back({"rows in a format other than ND, or with dtypes of under a byte", Excuse::kOtherRows});
+  if (definition.api_broadcasts) {
+    target.omissions.push_back(
+        {"inputs of different shapes, which the folder's op_api broadcasts", Excuse::kApiBroadcasts});
+  } else if (as != nullptr && as->signature().broadcasts && !definition.signature.broadcasts) {
+    target.omissions.push_back({R"(inputs of different shapes, since the folder's shape inference does not broadcast; )"
+                                R"("broadcasts": false in --supports declares that)",
+                                Excuse::kOneShape});
+  }
+  return target;
+}
+
+const Operator& UseDescription(const Operator& op, RunOptions& options) {
+  options.request.target = TargetOf(*options.kernel, &op);
+  options.request.target.notes.push_back(fmt::format("Values are judged as those of {}.", op.name()));
+  return op;
+}
+
+std::string NoteOnMatch(const Operator& op) {
+  return fmt::format(
+      "Values are judged as those of {}, which was matched by name. --op names another description, and --no-match "
+      "none.",
+      op.name());
+}
+
+// A description with axes chooses the shapes, so the folder takes its prototype. Returns why it cannot, if so.
+std::optional<std::string> TryAxes(const Operator& op, RunOptions& options) try {
+  Target target = TargetOf(*options.kernel, &op, true);
+  if (target.kernel->rows.empty()) return "they have no row of dtypes in common";
+  target.kernel->matched_by_name = true;
+  target.notes.push_back(NoteOnMatch(op));
+  options.request.target = std::move(target);
+  return std::nullopt;
+} catch (const InputError& error) {
+  return error.what();
+}
+
+// The definition, with the element-wise description by which its values are judged.
+KernelDefinition WithFormula(const KernelDefinition& definition, const Operator& op) {
+  const std::string& description = op.signature().description;
+  std::string entry = definition.signature.description;
+  entry.insert(entry.rfind('}'), R"(,"computes":)" + (description.empty() ? Quoted(op.name()) : description));
+  return ReadKernelDefinition(JsonDocument(entry, "operator.json").root());
+}
+
+// For a folder that no flag says anything about.
+const Operator& UseDefinition(RunOptions& options) {
+  Request& request = options.request;
+  const fs::path& folder = *options.kernel;
+  request.target = TargetOf(folder, nullptr);
+  KernelDefinition definition = DefinitionIn(fs::path(request.target.library.paths[0]).parent_path());
+  // One of the five is never described again, so a folder of that name is judged as it.
+  if (const Operator* known = request.catalogue.Find(definition.signature.api);
+      Contains(request.catalogue.From(Origin::kCore), known))
+    return UseDescription(*known, options);
+
+  std::string note = "Values were not judged, since no formula was given: --op names one.";
+  for (const Operator* op :
+       options.matches_name ? NamesakesOf(folder, definition, request.catalogue) : std::vector<const Operator*>()) {
+    if (op->signature().names_axes) {
+      const std::optional<std::string> problem = TryAxes(*op, options);
+      if (!problem) return *op;
+      note = fmt::format(
+          "Values were not judged. The folder has the name of {}, but {}. --operators adds your own description.",
+          op->name(), *problem);
+    } else if (!op->signature().infers_outputs && NameMatch::Of(definition, *op)) {
+      definition = WithFormula(definition, *op);
+      note = NoteOnMatch(*op);
+      break;
+    }
+  }
+  request.target.kernel->broadcasts |= !options.case_files.empty();
+  request.target.notes.push_back(note);
+  request.catalogue.Add(MakeDefined(definition), Origin::kSourceFolder);
+  return request.catalogue.Named(definition.signature.name);
 }
 
 }  // namespace
 
 void UseKernel(RunOptions& options) {
   Request& request = options.request;
-  const fs::path& folder = *options.kernel;
-  const Operator* op = ReferenceOf(options);
-  fs::path built = Build(folder, op);
-  KernelDefinition definition = DefinitionIn(built);
-  // One of the five is never described again, so a folder of that name is judged as it.
-  if (const Operator* known = request.catalogue.Find(definition.signature.api);
-      op == nullptr && Contains(request.catalogue.From(Origin::kCore), known)) {
-    op = known;
-    built = Build(folder, op);
-    definition = DefinitionIn(built);
-  }
-
-  const bool broadcasts = definition.signature.broadcasts;
-  request.target = {
-      .name = folder.string(),
-      .description = "Ascend C source on a software model of the core, not on hardware",
-      .library = {.paths = {built / "libcust_opapi.so"}},
-      .default_accuracy = "cann",
-      .kernel = KernelScope{definition.rows, broadcasts || (op == nullptr && !options.case_files.empty())},
-      .is_model = true};
-  Target& target = request.target;
-  if (op == nullptr) {
-    if (options.matches_name) definition = WithFormula(definition, folder);
-    request.catalogue.Add(MakeDefined(definition), Origin::kSourceFolder);
-    op = &request.catalogue.Named(definition.signature.name);
-  } else {
-    FixUnusedAttributes(*op, definition, target);
-    EraseOtherRows(*op, target);
-  }
+  const Operator* named = NamedOperator(options);
+  const Operator& op = named != nullptr ? UseDescription(*named, options) : UseDefinition(options);
   request.operator_is_implied |= request.operators.empty();
-  request.operators = {op};
-
-  if (definition.has_other_rows)
-    target.omissions.push_back({"rows in a format other than ND, or with dtypes of under a byte", Excuse::kOtherRows});
-  if (definition.api_broadcasts) {
-    target.omissions.push_back(
-        {"inputs of different shapes, which the folder's op_api broadcasts", Excuse::kApiBroadcasts});
-  } else if (op->signature().broadcasts && !broadcasts) {
-    target.omissions.push_back({R"(inputs of different shapes, since the folder's shape inference does not broadcast; )"
-                                R"("broadcasts": false in --supports declares that)",
-                                Excuse::kOneShape});
-  }
-  target.notes = {"The kernel ran on a software model of the Atlas A2 vector core, not on hardware.",
-                  NoteOnValues(*op, definition)};
-  if (!op->contract().ResultRules().empty())
-    target.notes.emplace_back(
+  request.operators = {&op};
+  if (!op.contract().ResultRules().empty()) {
+    request.target.notes.emplace_back(
         "The vendor states no accuracy for Exp, Ln, Div, Sqrt or the library functions, so the errors are the "
         "model's.");
+  }
 }
 
 }  // namespace opconform::harness

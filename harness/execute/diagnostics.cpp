@@ -1,5 +1,7 @@
 #include "harness/execute/diagnostics.h"
 
+#include <fmt/core.h>
+
 #include "harness/model/excuse.h"
 #include "harness/model/kernel_rules.h"
 #include "harness/model/rules.h"
@@ -9,11 +11,13 @@ namespace opconform::harness {
 
 namespace {
 
-// Otherwise the status of the call has been judged already: as a failure, or as outside the declared subset.
+// Otherwise the status of the call has been judged already: as a failure, or as outside the declared subset or the
+// description's lengths.
 bool GoesUnjudged(const Call& call, Judgement& judgement) {
   const Criteria& criteria = judgement.criteria();
   const RuleList found = Review(call, criteria.product, criteria.support);
-  return !Contains(found, &rules::kUndeclared) && (call.op->contract().MayDecline() || !found.empty());
+  if (Contains(found, &rules::kUndeclared) || Contains(found, &rules::kLengthOpen)) return false;
+  return call.op->contract().MayDecline() || criteria.matched_by_name || !found.empty();
 }
 
 }  // namespace
@@ -27,6 +31,12 @@ void TakeDiagnostics(Device& device, const Case& test_case, Judgement& judgement
     if (kind == OPCONFORM_DECLINED) {
       if (GoesUnjudged(test_case.steps[judgement.step()], judgement)) throw CaseDeclined{{message, Excuse::kDeclined}};
       continue;
+    }
+    if (judgement.criteria().matched_by_name && std::string_view(name) == "inferred-shape") {
+      throw CaseDeclined{
+          {fmt::format("the operator infers another shape than {} has, which was matched by name; --op "
+                       "shows the call, and if it computes something else, add --no-match",
+                       test_case.steps[judgement.step()].op->name())}};
     }
     const Rule* known = rules::FindKernelRule(std::string("kernel.") + name);
     const Rule& rule = known != nullptr ? *known : rules::kValidCall;

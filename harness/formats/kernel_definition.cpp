@@ -25,7 +25,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
   constexpr size_t kMaxRows = 256;
   constexpr size_t kLongestList = 64;
   entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "api_broadcasts", "reads_shape", "unused",
-                   "computes", "has_other_rows", "rows"});
+                   "required", "single", "computes", "has_other_rows", "rows"});
   KernelDefinition definition{{.name = ReadIdentifier(entry.Get("name")),
                                .api = ReadIdentifier(entry.Get("api")),
                                .parameters = ReadAnyParameters(entry.Get("prototype")),
@@ -36,7 +36,10 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
   definition.reads_shape = entry.Get("reads_shape").Bool();
   if (const auto flag = entry.Find("api_broadcasts")) definition.api_broadcasts = flag->Bool();
   if (const auto flag = entry.Find("has_other_rows")) definition.has_other_rows = flag->Bool();
-  for (const Field& name : ItemsUpTo(entry.Find("unused"), kLongestList)) definition.unused.push_back(name.Text());
+  for (const auto& [key, names] :
+       {std::pair("unused", &definition.unused), {"required", &definition.required}, {"single", &definition.single}}) {
+    for (const Field& name : ItemsUpTo(entry.Find(key), kLongestList)) names->push_back(name.Text());
+  }
   if (const auto computes = entry.Find("computes")) definition.computes = ReadComputed(*computes);
   for (const Field& row : ItemsUpTo(entry.Get("rows"), kMaxRows)) {
     DTypeRow& dtypes = definition.rows.emplace_back();

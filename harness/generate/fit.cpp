@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "harness/generate/case_source.h"
-#include "harness/model/operator.h"
+#include "harness/model/review.h"
+#include "harness/model/rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -28,9 +29,10 @@ void EraseOtherForms(Case& test_case, const Selection& selection) {
 }
 
 bool CanBeResized(const Call& call) {
-  return !HasNullArgument(call) && !call.golden && std::ranges::all_of(TensorsOf(call), [&](const Tensor* tensor) {
-    return tensor->shape == call.Input()->shape && IsDense(*tensor) && tensor->offset == 0 && !tensor->buffer;
-  });
+  return !call.op->signature().names_axes && !HasNullArgument(call) && !call.golden &&
+         std::ranges::all_of(TensorsOf(call), [&](const Tensor* tensor) {
+           return tensor->shape == call.Input()->shape && IsDense(*tensor) && tensor->offset == 0 && !tensor->buffer;
+         });
 }
 
 // The nearest that is declared, and no less unless there is none.
@@ -81,18 +83,53 @@ void AddInDeclaredSizes(const Case& test_case, const Support& support, std::vect
   }
 }
 
+// The usual dtype of an index or an output may not be declared, and then nearly every call would be refused.
+void AddInDeclaredDTypes(const Case& test_case, const Support& support, std::vector<Case>& cases) {
+  const auto is_undeclared = [&](const Call& call) {
+    return Contains(Review(call, Product::kAtlasA2, support), &rules::kUndeclared);
+  };
+  const Operator* op = test_case.steps[0].op;
+  const auto can_change = [&](const Call& call) {
+    return call.op == op && !UsesSharedBuffer(call) && HasJudgedValues(call, Product::kAtlasA2);
+  };
+  if (!op->signature().names_axes || !support.contains(op->name()) ||
+      std::ranges::none_of(test_case.steps, is_undeclared) || !std::ranges::all_of(test_case.steps, can_change))
+    return;
+  Case other = test_case;
+  other.name += "-declared";
+  for (Call& call : other.steps) call = InDeclaredDTypes(std::move(call), support.at(op->name()));
+  if (std::ranges::none_of(other.steps, is_undeclared) && std::ranges::all_of(other.steps, can_change))
+    cases.push_back(std::move(other));
+}
+
+// Each row of dtypes is a kernel of its own, and the description's usual row may not be among them.
+void SpreadOverRows(Case& test_case, const KernelScope& kernel, std::vector<Case>& cases) {
+  std::vector<std::vector<Call>> steps;
+  size_t rows = SIZE_MAX;
+  for (const Call& call : test_case.steps) rows = std::min(rows, steps.emplace_back(kernel.InEachRow(call)).size());
+  for (size_t row = rows; row-- > 0;) {
+    Case& other = row == 0 ? test_case : cases.emplace_back(test_case);
+    if (row > 0) other.name += fmt::format("-row-{}", row + 1);
+    for (size_t step = 0; step < steps.size(); ++step) other.steps[step] = std::move(steps[step][row]);
+  }
+}
+
 }  // namespace
 
 std::vector<Case> FittedToTarget(std::vector<Case> cases, const Selection& selection, const Support& support) {
-  std::vector<Case> resized;
+  std::vector<Case> more;
   for (Case& test_case : cases) {
     EraseOtherForms(test_case, selection);
-    for (Call& call : test_case.steps) {
-      if (selection.kernel) selection.kernel->FixArguments(call);
+    const Operator* op = test_case.steps[0].op;
+    if (selection.kernel && selection.forms.contains({op->name(), false}) &&
+        std::ranges::all_of(test_case.steps, [&](const Call& call) { return call.op == op; })) {
+      for (Call& call : test_case.steps) selection.kernel->FixArguments(call);
+      if (op->signature().names_axes) SpreadOverRows(test_case, *selection.kernel, more);
     }
-    AddInDeclaredSizes(test_case, support, resized);
+    AddInDeclaredSizes(test_case, support, more);
+    AddInDeclaredDTypes(test_case, support, more);
   }
-  std::ranges::move(resized, std::back_inserter(cases));
+  std::ranges::move(more, std::back_inserter(cases));
   return cases;
 }
 

@@ -10,8 +10,8 @@
 
 namespace opconform::harness {
 
-// Takes out the steps in a form that is not judged, and fixes the attributes that a source folder lacks. Beside a case
-// whose size is not declared, it puts some of a size that is.
+// Takes out the steps in a form that is not judged, and fits the calls to a source folder's parameters and rows. Beside
+// a case whose size or dtypes are not declared, it puts some with those that are.
 std::vector<Case> FittedToTarget(std::vector<Case> cases, const Selection& selection, const Support& support);
 
 }  // namespace opconform::harness

@@ -1,8 +1,40 @@
 #include "harness/model/kernel_scope.h"
 
 #include "harness/model/review.h"
+#include "harness/model/support.h"
 
 namespace opconform::harness {
+namespace {
+
+// What a parameter that the folder lacks must be.
+Argument FixedArgument(const Call& call, size_t position) {
+  const Parameter& parameter = ParameterAt(call, position);
+  const Argument& given = call.arguments[position];
+  if (parameter.IsTensor()) return {};
+  if (parameter.role == Parameter::Role::kDType)
+    return Scalar{parameter.dtype, static_cast<uint32_t>(call.Output()->dtype)};
+  if (parameter.kind == Parameter::Kind::kIntArray) {
+    // One without a default holds lengths, as LayerNorm's does.
+    const Shape& shape = call.Input()->shape;
+    return IntArray{static_cast<int64_t>(parameter.default_value.value_or(shape.empty() ? 1 : shape.back()))};
+  }
+  const auto* scalar = std::get_if<Scalar>(&given);
+  return scalar == nullptr ? given : Scalar::Of(scalar->dtype, parameter.default_value.value());
+}
+
+// Where the tensors of a row stand.
+Prototype::Positions RowPositions(const Call& call, const KernelScope& scope) {
+  Prototype::Positions positions = call.op->prototype().tensors();
+  std::erase_if(positions, [&](size_t position) { return Contains(scope.absent, position); });
+  return positions;
+}
+
+bool IsInRow(const Call& call, const DTypeRow& row, const Prototype::Positions& positions) {
+  return std::ranges::equal(
+      positions, row, [&](size_t position, DType dtype) { return DTypeAt(call, position).value_or(dtype) == dtype; });
+}
+
+}  // namespace
 
 DTypeRow RowOf(const Call& call) {
   DTypeRow row;
@@ -11,25 +43,48 @@ DTypeRow RowOf(const Call& call) {
 }
 
 void KernelScope::FixArguments(Call& call) const {
-  for (const size_t position : call.in_place ? Prototype::Positions() : absent) {
-    if (auto* scalar = std::get_if<Scalar>(&call.arguments[position]))
-      *scalar = Scalar::Of(scalar->dtype, call.prototype().parameters()[position].default_value.value());
+  if (call.in_place || absent.empty() || HasNullArgument(call)) return;
+  for (const size_t position : absent) call.arguments[position] = FixedArgument(call, position);
+  // Another axis may give the outputs other shapes.
+  for (size_t i = 0; call.op->signature().names_axes && i < call.prototype().outputs().size(); ++i) {
+    if (IsDense(*call.Output(i)) && !ParameterAt(call, call.prototype().outputs()[i]).IsRead())
+      call.Output(i)->shape = call.op->contract().DefaultOutput(call, i).shape;
   }
+}
+
+std::vector<Call> KernelScope::InEachRow(const Call& call) const {
+  if (call.in_place || HasNullArgument(call) || UsesSharedBuffer(call)) return {};
+  const Prototype::Positions positions = RowPositions(call, *this);
+  std::vector<Call> calls;
+  for (const DTypeRow& row : rows) {
+    const auto has_it = [&](const Call& other) { return IsInRow(other, row, positions); };
+    if (row[0] != LeadingDType(call) || std::ranges::any_of(calls, has_it)) continue;
+    Call& other = *calls.insert(has_it(call) ? calls.begin() : calls.end(), call);
+    for (size_t i = 0; i < row.size(); ++i) SetDTypeAt(other, positions[i], row[i]);
+    if (DTypeAttribute(call) == call.Output()->dtype) SetDTypeAttribute(other, other.Output()->dtype);
+  }
+  return calls;
 }
 
 bool KernelScope::Covers(const Call& call) const {
   const auto is_doubtful = [](const Rule* rule) { return rule->status != kStatusSuccess || rule->values_open; };
-  if (call.in_place || call.protocol.misuse != Misuse::kNone || !Contains(rows, RowOf(call)) || HasOtherFormat(call) ||
+  const auto is_fixed = [&](size_t position) { return call.arguments[position] == FixedArgument(call, position); };
+  const auto is_given = [&](size_t position) { return call.TensorAt(position) != nullptr; };
+  const auto is_single = [&](size_t position) {
+    const auto* array = std::get_if<IntArray>(&call.arguments[position]);
+    return array != nullptr && array->size() == 1;
+  };
+  const Prototype::Positions positions = RowPositions(call, *this);
+  if (call.in_place || call.protocol.misuse != Misuse::kNone || HasNullArgument(call) ||
+      std::ranges::none_of(rows, [&](const DTypeRow& row) { return IsInRow(call, row, positions); }) ||
+      !std::ranges::all_of(absent, is_fixed) || !std::ranges::all_of(required, is_given) ||
+      !std::ranges::all_of(single, is_single) || HasOtherFormat(call) ||
       HasRankAbove(call, call.op->signature().max_rank) || HasEmptyTensor(call) ||
       std::ranges::any_of(Review(call, Product::kAtlasA2), is_doubtful))
     return false;
-  if (!absent.empty()) {
-    Call fixed = WithAttributes(NullCall(*call.op), AttributesOf(call));
-    FixArguments(fixed);
-    if (AttributesOf(fixed) != AttributesOf(call)) return false;
-  }
-  return broadcasts ||
-         std::ranges::all_of(InputsOf(call), [&](const Tensor* input) { return input->shape == call.Input()->shape; });
+  if (broadcasts) return true;
+  if (call.op->signature().names_axes) return !call.op->contract().Broadcasts(call);
+  return std::ranges::all_of(InputsOf(call), [&](const Tensor* input) { return input->shape == call.Input()->shape; });
 }
 
 }  // namespace opconform::harness

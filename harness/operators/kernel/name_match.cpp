@@ -119,19 +119,16 @@ std::optional<Call> NameMatch::ToOwn(const Call& described, Call usual) const {
   return HasNullArgument(usual) ? std::nullopt : std::optional(std::move(usual));
 }
 
-const Operator* FindByName(const KernelDefinition& definition, std::span<const std::string> names,
-                           const Catalogue& catalogue) {
-  for (const std::string& name : names) {
-    const std::string whole = LettersAndDigits(name);
-    for (std::string_view stem = whole, longer; stem != longer; longer = stem, stem = WithoutOneAffix(stem)) {
-      // The vendor names an entry point for its kinds of argument, and the kernel for the function alone.
-      for (const char* kinds : {"", "tensor", "tensortensor", "scalar", "tensorscalar"}) {
-        const Operator* op = catalogue.Find(std::string(stem) + kinds);
-        if (op != nullptr && NameMatch::Of(definition, *op)) return op;
-      }
+std::vector<const Operator*> Namesakes(std::string_view name, const Catalogue& catalogue) {
+  std::vector<const Operator*> found;
+  const std::string whole = LettersAndDigits(name);
+  for (std::string_view stem = whole, longer; stem != longer; longer = stem, stem = WithoutOneAffix(stem)) {
+    // The vendor names an entry point for its kinds of argument, and the kernel for the function alone.
+    for (const char* kinds : {"", "tensor", "tensortensor", "scalar", "tensorscalar"}) {
+      if (const Operator* op = catalogue.Find(std::string(stem) + kinds)) found.push_back(op);
     }
   }
-  return nullptr;
+  return found;
 }
 
 }  // namespace opconform::harness

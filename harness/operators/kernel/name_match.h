@@ -2,8 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/model/call.h"
@@ -32,8 +31,7 @@ class NameMatch {
   std::vector<std::pair<size_t, Argument>> fixed_;  // the other attributes of the folder, with their defaults
 };
 
-// The first operator that has one of the names, less affixes such as Custom and V2, and that fits. May be null.
-const Operator* FindByName(const KernelDefinition& definition, std::span<const std::string> names,
-                           const Catalogue& catalogue);
+// The operators that have the name, less affixes such as Custom and V2. The nearest comes first.
+std::vector<const Operator*> Namesakes(std::string_view name, const Catalogue& catalogue);
 
 }  // namespace opconform::harness

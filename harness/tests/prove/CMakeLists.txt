@@ -28,8 +28,8 @@ opconform_add_gtest(harness_verdict_tests
                     SOURCES bench_test.cpp explanation_test.cpp false_accusation_test.cpp false_pass_test.cpp
                             nothing_lost_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
-opconform_add_gtest(harness_kernel_tests SOURCES kernel_test.cpp kernel_verdict_test.cpp LIBRARIES opconform_trial
-                    LABEL slow)
+opconform_add_gtest(harness_kernel_tests SOURCES kernel_axes_test.cpp kernel_test.cpp kernel_verdict_test.cpp
+                    LIBRARIES opconform_trial LABEL slow)
 opconform_add_gtest(harness_saboteur_tests SOURCES saboteur_test.cpp LIBRARIES opconform_trial opconform_harness_run
                     LABEL slow)
 opconform_add_gtest(harness_thread_tests SOURCES threads_test.cpp LIBRARIES opconform_trial LABEL threads)

@@ -31,13 +31,16 @@ std::string UpperCase(std::string name) {
 
 std::string NameOf(ge::DataType dtype) { return ops::NameOf(static_cast<aclDataType>(dtype)); }
 
+std::string PlainKind(const Parameter& parameter) { return parameter.kind == "dtype" ? "int32_t" : parameter.kind; }
+
 void WriteApi(const Prototype& prototype, bool checks_shapes) {
   const std::map<std::string, std::string> pointers = {{"tensor", "const aclTensor*"},  {"out", "const aclTensor*"},
                                                        {"inout", "const aclTensor*"},   {"scalar", "const aclScalar*"},
                                                        {"array", "const aclIntArray*"}, {"text", "const char*"}};
   std::string declarations;
   std::vector<std::string> values;
-  for (const auto& [kind, name] : prototype.parameters) {
+  for (const Parameter& parameter : prototype.parameters) {
+    const std::string kind = PlainKind(parameter);
     declarations +=
         fmt::format("{} p{}, ", pointers.contains(kind) ? pointers.at(kind) : Identifier(kind), values.size());
     const char* widened = pointers.contains(kind) ? "" : kind == "float" || kind == "double" ? "double" : "int64_t";
@@ -88,27 +91,37 @@ opconform::ops::framework::KernelEntry OpconformKernelFor(uint64_t key) {{
   source.print("  return nullptr;\n}}\n");
 }
 
-// An operator file, whose rows have the dtypes of the prototype's tensors.
+// An operator file, whose rows have the dtypes of the prototype's tensors. It leaves out a tensor that is unused.
 void WriteDescription(const Definition& definition, const Prototype& prototype) {
   const size_t inputs = definition.inputs.size();
   const size_t attributes = definition.attributes.size();
   std::vector<std::string> parameters;
   std::vector<std::string> defaults;
   std::vector<std::string> unused;
+  std::vector<std::string> required;
+  std::vector<std::string> single;
   std::vector<std::vector<std::string>> rows(definition.rows.size());
-  for (const auto& [kind, name] : prototype.parameters) {
-    const size_t place = std::ranges::find(prototype.sources, std::ssize(parameters)) - prototype.sources.begin();
-    parameters.push_back(fmt::format("\"{} {}\"", kind, Identifier(name)));
-    if (kind == "tensor" || kind == "out" || kind == "inout") {
-      for (size_t i = 0; i < rows.size(); ++i)
-        rows[i].push_back('"' + NameOf(definition.rows[i][place < inputs ? place : place - attributes]) + '"');
-    } else if (place == prototype.sources.size()) {
-      unused.push_back('"' + name + '"');
-    } else if (place >= inputs && kind != "text" && definition.attributes[place - inputs].has_default) {
+  for (int number = 0; number < std::ssize(prototype.parameters); ++number) {
+    const Parameter& parameter = prototype.parameters[number];
+    const std::string quoted = '"' + Identifier(parameter.name) + '"';
+    const size_t place = std::ranges::find(prototype.sources, number) - prototype.sources.begin();
+    if (place == prototype.sources.size()) {
+      unused.push_back(quoted);
+      continue;
+    }
+    parameters.push_back(fmt::format("\"{} {}\"", PlainKind(parameter), parameter.name));
+    if (parameter.IsTensor()) {
+      const size_t tensor = place < inputs ? place : place - attributes;
+      for (size_t i = 0; i < rows.size(); ++i) rows[i].push_back('"' + NameOf(definition.rows[i][tensor]) + '"');
+      if (parameter.is_optional && definition.TensorAt(tensor).option != ::ops::OPTIONAL) required.push_back(quoted);
+    } else if (place >= inputs && parameter.kind != "text") {
       const AttributeDef& attribute = definition.attributes[place - inputs];
-      if (!std::ranges::all_of(attribute.floats, [](float value) { return std::isfinite(value); })) continue;
+      if (parameter.kind == "array" && attribute.kind != AttributeDef::Kind::kListInt) single.push_back(quoted);
+      if (!attribute.has_default ||
+          !std::ranges::all_of(attribute.floats, [](float value) { return std::isfinite(value); }))
+        continue;
       defaults.push_back(
-          fmt::format("\"{}\": [{}{}]", name, fmt::join(attribute.ints, ", "), fmt::join(attribute.floats, ", ")));
+          fmt::format("{}: [{}{}]", quoted, fmt::join(attribute.ints, ", "), fmt::join(attribute.floats, ", ")));
     }
   }
   std::vector<std::string> lines;
@@ -120,13 +133,14 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
   fmt::output_file("operator.json")
       .print(R"({{"format": "opconform-operators", "version": 1, "operators": [
   {{"name": "{}", "api": "{}", "prototype": [{}],
-   "defaults": {{{}}}, "unused": [{}], "broadcasts": {}, "api_broadcasts": {}, "reads_shape": {},
-   "has_other_rows": {}, "rows": [{}]}}
+   "defaults": {{{}}}, "unused": [{}], "required": [{}], "single": [{}],
+   "broadcasts": {}, "api_broadcasts": {}, "reads_shape": {}, "has_other_rows": {}, "rows": [{}]}}
 ]}}
 )",
              SnakeCase(definition.type), prototype.function, fmt::join(parameters, ", "), fmt::join(defaults, ", "),
-             fmt::join(unused, ", "), broadcasts && !gets_one_shape, gets_one_shape,
-             !gets_one_shape && ReadsShape(definition), definition.has_other_rows, fmt::join(lines, ", "));
+             fmt::join(unused, ", "), fmt::join(required, ", "), fmt::join(single, ", "), broadcasts && !gets_one_shape,
+             gets_one_shape, !gets_one_shape && ReadsShape(definition), definition.has_other_rows,
+             fmt::join(lines, ", "));
 }
 
 }  // namespace
@@ -140,7 +154,10 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
   if (std::ranges::all_of(definition.inputs, [](const TensorDef& input) { return input.by_value || input.is_scalar; }))
     Refuse("the model lacks operators with no input tensor, and {} is one", definition.type);
   std::vector<Parameter> parameters;
-  for (int i = 2; i + 1 < argc; i += 2) parameters.push_back({argv[i], argv[i + 1]});
+  for (int i = 2; i + 1 < argc; i += 2) {
+    const std::string kind = argv[i];
+    parameters.push_back({kind.substr(kind.find(' ') + 1), argv[i + 1], kind.starts_with("optional ")});
+  }
   const Prototype prototype = argc > 1 ? Adapted(definition, argv[1], parameters) : OwnPrototype(definition);
   WriteApi(prototype, argc <= 1);
   WriteDescription(definition, prototype);

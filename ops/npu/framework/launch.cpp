@@ -121,27 +121,29 @@ void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& vie
   const Staging staging(tiling, views, kFirstGarbage);
   model::Warnings warnings;
   AddCounts(RunOnce(tiling, kernel, staging, kFirstGarbage, warnings));
-  const size_t first_output = context.inputs.size();
+  std::vector<size_t> outputs;  // those that are not left out
+  for (size_t place = context.inputs.size(); place < views.size(); ++place) {
+    if (views[place]) outputs.push_back(place);
+  }
   const bool is_reported = std::ranges::any_of(warnings.irregular, [](const model::Diagnostic& warning) {
     return std::string_view(warning.rule) == model::rule::kGmPadding;
   });
-  for (size_t place = first_output; place < views.size() && !is_reported; ++place) {
-    if (staging.HasIntactPadding(place)) continue;
+  for (const size_t place : outputs) {
+    if (is_reported || staging.HasIntactPadding(place)) continue;
     Post({OPCONFORM_FAULT, model::rule::kGmPadding,
           fmt::format("a raw pointer writes past the end of {}; {}", TheDefinition().TensorAt(place).name,
                       current.tiling)});
   }
 
   bool doubtful = warnings.undefined_scalar.has_value();
-  for (size_t place = first_output; place < views.size(); ++place)
-    doubtful |= !UnwrittenElements(staging, staging, place, 1).empty();
+  for (const size_t place : outputs) doubtful |= !UnwrittenElements(staging, staging, place, 1).empty();
 
   // Other garbage shows whether an undefined scalar matters, and whether a raw pointer stored what looks like garbage.
   if (doubtful) {
     const Staging again(tiling, views, kSecondGarbage);
     model::Warnings repeated;
     RunOnce(tiling, kernel, again, kSecondGarbage, repeated);
-    for (size_t place = first_output; place < views.size(); ++place) {
+    for (const size_t place : outputs) {
       const std::string& name = TheDefinition().TensorAt(place).name;
       const std::vector<int64_t> unwritten = UnwrittenElements(staging, again, place, SizeOf(views[place]->dtype));
       if (!unwritten.empty()) {
@@ -153,7 +155,7 @@ void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& vie
               fmt::format("{}, and {} depends on that", Describe(*warnings.undefined_scalar), name));
     }
   }
-  for (size_t place = first_output; place < views.size(); ++place) staging.Unpack(place, *views[place]);
+  for (const size_t place : outputs) staging.Unpack(place, *views[place]);
 }
 
 }  // namespace opconform::ops::framework

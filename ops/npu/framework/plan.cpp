@@ -68,7 +68,7 @@ Tensors TensorsOf(const Definition& definition, const std::vector<Argument>& arg
     const bool is_input = place < definition.inputs.size();
     const auto* handle =
         std::get_if<const aclTensor*>(&arguments[is_input ? place : place + definition.attributes.size()]);
-    if (handle == nullptr || (*handle == nullptr && is_input && def.option == ::ops::OPTIONAL)) continue;
+    if (handle == nullptr || (*handle == nullptr && def.option == ::ops::OPTIONAL)) continue;
     std::vector<aclDataType> dtypes;
     dtypes.reserve(definition.rows.size());
     for (const Row& row : definition.rows) dtypes.push_back(static_cast<aclDataType>(row[place]));
@@ -115,6 +115,8 @@ gert::NodeContext NodeOf(const Definition& definition, const Row& row, const Ten
     if (tensors[place]) {
       for (const int64_t extent : tensors[place]->shape()) tensor.shape.AppendDim(extent);
       if (tensor.shape.IsScalar()) tensor.shape = {1};
+    } else if (place >= definition.inputs.size()) {
+      continue;
     } else if (const auto numbers = NumbersOf(arguments[place], def.name.c_str())) {
       tensor.shape = {std::ssize(*numbers)};
       for (const long double number : *numbers) AppendAs(row[place], number, tensor.values);
@@ -136,7 +138,7 @@ void CheckShapes(const Definition& definition, const gert::NodeContext& given, b
   for (size_t i = 0; i < given.outputs.size(); ++i) {
     const gert::Shape& shape = inferred.outputs[i].shape;
     const std::vector<int64_t> dims = shape.IsScalar() ? std::vector<int64_t>{1} : shape.dims();
-    if (dims == given.outputs[i].shape.dims()) continue;
+    if (given.GetOutputDesc(i) == nullptr || dims == given.outputs[i].shape.dims()) continue;
     const std::string difference =
         fmt::format("{} has shape {}, and the operator infers {}", definition.outputs[i].name,
                     ListText(given.outputs[i].shape.dims()), ListText(dims));
@@ -179,7 +181,9 @@ class KernelExecutor : public Executor {
     }
     Spend(handle);
     if (!tiling_) return;
-    Enqueue(stream, views.back()->elements, [views, tiling = tiling_] {
+    int64_t elements = 0;
+    for (const std::optional<View>& view : views) elements = std::max(elements, view ? view->elements : 0);
+    Enqueue(stream, elements, [views, tiling = tiling_] {
       const DefaultFloatMode mode;
       RunKernel(*tiling, views);
     });
@@ -208,7 +212,10 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
     CheckShapes(definition, node, checks_shapes);
 
     std::shared_ptr<Tiling> tiling;
-    if (std::ranges::any_of(node.outputs, [](const gert::Tensor& output) { return output.GetShapeSize() > 0; })) {
+    const auto has_elements = [](const gert::Tensor& output) {
+      return output.dtype != ge::DT_UNDEFINED && output.GetShapeSize() > 0;
+    };
+    if (std::ranges::any_of(node.outputs, has_elements)) {
       tiling = std::make_shared<Tiling>(Tiling{row, {{std::move(node)}}});
       Tile(definition, tiling->context);
     }

@@ -19,6 +19,14 @@ std::string KindOf(const Definition& definition, size_t input) {
   return is_whole && !tensor.is_scalar ? "array" : "scalar";
 }
 
+// Attributes of one family may stand for each other. A definition has a dtype as an integer, such as dst_type.
+std::string_view FamilyOf(const Parameter& parameter) {
+  const std::string& kind = parameter.kind;
+  if (kind == "scalar" || kind == "float" || kind == "double") return "real";
+  if (kind != "array" && !kind.ends_with("_t")) return kind;
+  return SnakeCase(parameter.name).ends_with("type") ? "dtype" : "whole";
+}
+
 }  // namespace
 
 std::string SnakeCase(const std::string& name) {
@@ -61,35 +69,42 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
   const size_t first_output = inputs + definition.attributes.size();
   Prototype prototype{std::move(function), std::move(parameters), std::vector(own.sources.size(), -1)};
   const auto own_at = [&](size_t place) -> const Parameter& { return own.parameters[own.sources[place]]; };
-  const auto bind = [&](int parameter, size_t begin, size_t end, const auto& fits) {
-    for (size_t place = begin; place < end && std::ranges::count(prototype.sources, parameter) == 0; ++place) {
-      if (prototype.sources[place] < 0 && fits(place)) prototype.sources[place] = parameter;
-    }
+  const auto may_lack = [&](size_t place) {
+    if (place >= inputs && place < first_output) return definition.attributes[place - inputs].has_default;
+    return (place < inputs ? definition.inputs[place] : definition.outputs[place - first_output]).option ==
+           ::ops::OPTIONAL;
   };
-  const auto any = [](size_t /*place*/) { return true; };
-  for (const int pass : {0, 1}) {
+  const auto bind = [&](int parameter, size_t begin, size_t end, const auto& fits) {
+    for (size_t place = begin; place < end; ++place) {
+      if (prototype.sources[place] < 0 && fits(place)) return prototype.sources[place] = parameter, true;
+    }
+    return false;
+  };
+
+  for (int i = 0; i < std::ssize(prototype.parameters); ++i) {
+    const Parameter& parameter = prototype.parameters[i];
+    const auto is_tensor = [&](size_t place) { return own_at(place).IsTensor(); };
+    if (!parameter.IsTensor()) continue;
+    const bool is_bound = (parameter.kind == "out" || bind(i, 0, inputs, is_tensor)) &&
+                          (parameter.kind == "tensor" || bind(i, first_output, own.sources.size(), is_tensor));
+    if (!is_bound && !parameter.is_optional)
+      Refuse("{} takes {}, and {} has no parameter left for it", prototype.function, parameter.name, definition.type);
+  }
+  // Whether an attribute may go unused is for the caller to say.
+  for (const int pass : {0, 1, 2}) {
     for (int i = 0; i < std::ssize(prototype.parameters); ++i) {
       const Parameter& parameter = prototype.parameters[i];
-      if (parameter.kind == "tensor") {
-        bind(i, 0, inputs,
-             [&](size_t place) { return own_at(place).kind == "tensor" || own_at(place).kind == "inout"; });
-      } else if (parameter.kind == "out") {
-        bind(i, first_output, own.sources.size(), any);
-      } else {
-        bind(i, 0, first_output, [&](size_t place) {
-          return pass == 0 ? own_at(place).name == SnakeCase(parameter.name) : own_at(place).kind != "text";
-        });
-      }
-      // Whether an attribute may go unused is for the caller to say.
-      if (pass == 1 && std::ranges::count(prototype.sources, i) == 0 &&
-          (parameter.kind == "tensor" || parameter.kind == "out"))
-        Refuse("{} takes {}, and {} has no parameter left for it", prototype.function, parameter.name, definition.type);
+      if (parameter.IsTensor() || std::ranges::count(prototype.sources, i) > 0) continue;
+      bind(i, 0, first_output, [&](size_t place) {
+        if (own_at(place).kind == "text") return false;
+        if (pass == 0) return own_at(place).name == SnakeCase(parameter.name);
+        if (pass == 1) return FamilyOf(own_at(place)) == FamilyOf(parameter);
+        return parameter.kind == "scalar" || !may_lack(place);
+      });
     }
   }
   for (size_t place = 0; place < own.sources.size(); ++place) {
-    const bool may_lack = place < inputs ? definition.inputs[place].option == ::ops::OPTIONAL
-                                         : place < first_output && definition.attributes[place - inputs].has_default;
-    if (prototype.sources[place] < 0 && !may_lack)
+    if (prototype.sources[place] < 0 && !may_lack(place))
       Refuse("{} needs {}, and {} has no parameter left for it", definition.type, own_at(place).name,
              prototype.function);
   }

@@ -8,10 +8,13 @@
 
 namespace opconform::ops::framework {
 
-// As an operator file has it: "tensor", "out", "inout", "scalar", "array", "text", or a C type; and a name.
+// As an operator file has it: "tensor", "out", "inout", "scalar", "array", "dtype", "text", or a C type.
 struct Parameter {
   std::string kind;
   std::string name;
+  bool is_optional = false;
+
+  bool IsTensor() const { return kind == "tensor" || kind == "out" || kind == "inout"; }
 };
 
 struct Prototype {
@@ -24,7 +27,8 @@ struct Prototype {
 // The one that the toolkit's generator would make.
 Prototype OwnPrototype(const Definition& definition);
 
-// One that the definition has to fit. Tensors go together in order, and the others by name and then in order.
+// One that the definition has to fit. Tensors go together in order. The others go by name, and then in order
+// among those of a like type.
 Prototype Adapted(const Definition& definition, std::string function, std::vector<Parameter> parameters);
 
 // "SqrtV2" gives "sqrt_v2".

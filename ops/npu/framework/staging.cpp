@@ -65,7 +65,8 @@ Staging::Staging(const Tiling& tiling, const std::vector<std::optional<View>>& v
     Part& part = parts_[place];
     const bool is_output = part.role == Role::kOutput;
     const auto overwritten = is_output ? definition.InputOverwrittenBy(place - inputs) : std::nullopt;
-    const bool is_absent = place < inputs && context.inputs[place].dtype == ge::DT_UNDEFINED;
+    const bool is_absent =
+        is_output ? !views[place] : place < inputs && context.inputs[place].dtype == ge::DT_UNDEFINED;
     std::byte* bytes = overwritten ? Address(*overwritten) : base + part.offset;
     arguments_.push_back(is_absent ? nullptr : reinterpret_cast<uint8_t*>(bytes));
     const bool zeroed = is_output && definition.TensorAt(place).starts_at_zero;

@@ -15,7 +15,7 @@ namespace opconform::ops::framework {
 int Generate(int argc, char** argv, const TemplateParameters& declared,
              const std::vector<TemplateParameters>& selected);
 
-// std::monostate leaves an optional input out, and gives an attribute its default.
+// std::monostate leaves an optional tensor out, and gives an attribute its default.
 using Argument =
     std::variant<std::monostate, const aclTensor*, const aclScalar*, const aclIntArray*, const char*, double, int64_t>;
 

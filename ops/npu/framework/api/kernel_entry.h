@@ -80,3 +80,8 @@ inline void SetSysWorkspace(uint8_t* /*workspace*/) {}
 
 // The compiler's own.
 using AscendC::Std::max, AscendC::Std::min;  // NOLINT(misc-unused-using-decls)
+// A template, so that it can stand beside those of <math.h>.
+template <typename = void>
+inline float sqrt(float value) {
+  return __builtin_sqrtf(value);
+}
