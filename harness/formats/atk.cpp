@@ -1,8 +1,9 @@
-// ATK JSON: a list of cases, each with the arguments of one call and no output.
+// ATK JSON: a list of cases, each with the arguments of one call, and seldom its outputs.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "harness/formats/vendor.h"
 
@@ -28,6 +29,7 @@ Range ReadInterval(const Field& field) {
 Range ReadRange(const Field& field) {
   const std::vector<Field> values = field.Items();
   if (values.empty()) field.Expected("a value or a range");
+  if (values.size() == 2 && values[0].Is(Kind::kBool) && values[0].Number() != values[1].Number()) return {0, 1};
   if (values.size() == 2) return Ordered({values[0].Number(), values[1].Number()}, field);
   if (values.size() > 2) throw Unsupported{"range_values with more than two entries, whose meaning is not known"};
   const Field& value = values.front();
@@ -53,41 +55,95 @@ bool IsNoParameter(const Field& argument) {
   return dtype && dtype->Is(Kind::kText) && Fold(dtype->Text()) == "nonparam";
 }
 
+// Without the ending that the vendor gives an optional parameter.
+std::string BareName(std::string_view name) {
+  const std::string folded = Fold(name);
+  constexpr std::string_view kEnding = "optional";
+  return folded.ends_with(kEnding) ? folded.substr(0, folded.size() - kEnding.size()) : folded;
+}
+
+// Of an argument, or of the first entry of a list. Empty if it has none.
+std::string TextOf(const Field& argument, std::string_view key) {
+  const std::vector<Field> items = argument.Items();
+  const std::optional<Field> text = items.empty() ? std::nullopt : items.front().Find(key);
+  return text ? text->Text() : "";
+}
+
+bool HoldsTensors(const Field& argument) { return Fold(TextOf(argument, "type")).starts_with("tensor"); }
+
 class CaseReader {
  public:
   CaseReader(Importer& importer, std::string_view name) : importer_(importer), draws_(name) {}
 
-  // Binds by name where an argument has the name of a parameter, and otherwise by position.
   Call Read(const Field& inputs, const Operator& op, std::string_view api_name) {
-    Call call = EmptyCall(op, api_name);
-    const std::vector<Parameter>& parameters = call.prototype().parameters();
     std::vector<Field> arguments = inputs.Items();
     if (std::erase_if(arguments, IsNoParameter) > 0) importer_.Ignore("inputs of dtype non_param");
-    std::vector<size_t> positions;
-    std::vector<std::string_view> names;
-    for (size_t i = 0; i < parameters.size(); ++i) {
-      if (parameters[i].kind != Parameter::Kind::kOutput) positions.push_back(i), names.push_back(parameters[i].name);
+    const auto list =
+        std::ranges::find_if(arguments, [](const Field& one) { return one.Is(Kind::kList) && HoldsTensors(one); });
+    Call call = EmptyCall(op, api_name, list == arguments.end() ? kUsualListLength : list->Items().size());
+    const std::vector<Parameter>& parameters = call.prototype().parameters();
+    const std::map<size_t, Field> bound = Bind(std::move(arguments), call, inputs);
+    for (const auto& [position, argument] : bound) {
+      if (parameters[position].kind != Parameter::Kind::kOutput) ReadArgument(argument, position, call);
     }
-    if (!inputs.Is(Kind::kList) || arguments.size() != names.size()) {
-      inputs.Expected(fmt::format("the arguments of {} ({})", op.name(), fmt::join(names, ", ")));
+    call = WithDerivedOutputs(std::move(call), inputs);
+    for (const auto& [position, argument] : bound) {
+      if (parameters[position].kind == Parameter::Kind::kOutput) ReadArgument(argument, position, call);
     }
-    for (size_t i = 0; i < names.size(); ++i) {
-      const auto named = std::ranges::find(arguments, Fold(names[i]), NameOf);
-      if (named != arguments.end()) std::swap(*named, arguments[i]);
-    }
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      const Parameter& parameter = parameters[positions[i]];
-      call.arguments[positions[i]] =
-          parameter.IsTensor() ? ReadTensor(arguments[i]) : ReadAttribute(arguments[i], parameter);
-    }
-    return WithDerivedOutputs(std::move(call), inputs);
+    return call;
   }
 
  private:
-  static std::string NameOf(const Field& argument) {
-    const std::vector<Field> items = argument.Items();
-    const std::optional<Field> name = items.empty() ? std::nullopt : items.front().Find("name");
-    return name ? Fold(name->Text()) : "";
+  // By name where an argument has the name of a parameter, and otherwise in order. Outputs and optional tensors may be
+  // left out. A named attribute that is left over is for the test's own script.
+  std::map<size_t, Field> Bind(std::vector<Field> arguments, const Call& call, const Field& inputs) {
+    const std::vector<Parameter>& parameters = call.prototype().parameters();
+    std::map<size_t, Field> bound;
+    std::vector<std::string_view> needed;
+    const auto bind = [&](size_t position, std::vector<Field>::iterator argument) {
+      if (argument == arguments.end()) return false;
+      bound.emplace(position, *argument);
+      arguments.erase(argument);
+      return true;
+    };
+    for (size_t position = 0; position < parameters.size(); ++position) {
+      bind(position, std::ranges::find(arguments, BareName(parameters[position].name),
+                                       [](const Field& argument) { return BareName(TextOf(argument, "name")); }));
+    }
+    bool is_complete = inputs.Is(Kind::kList);
+    for (size_t position = 0; position < parameters.size(); ++position) {
+      const Parameter& parameter = parameters[position];
+      const bool is_output = parameter.kind == Parameter::Kind::kOutput ||
+                             (parameter.is_list && call.op->signature().parameters[parameter.declared].IsWritten());
+      if (parameter.member) continue;
+      if (!is_output) needed.push_back(parameter.name);
+      if (bound.contains(position)) continue;
+      if (!is_output && !(parameter.IsTensor() && parameter.is_optional)) {
+        is_complete &= bind(position, arguments.begin());
+      } else if (!arguments.empty() && HoldsTensors(arguments[0])) {
+        bind(position, arguments.begin());
+      }
+    }
+    for (const Field& argument : arguments) {
+      is_complete &= !HoldsTensors(argument) && !TextOf(argument, "name").empty();
+      if (is_complete) importer_.Ignore("inputs named " + TextOf(argument, "name"));
+    }
+    if (!is_complete)
+      inputs.Expected(fmt::format("the arguments of {} ({})", call.op->name(), fmt::join(needed, ", ")));
+    return bound;
+  }
+
+  void ReadArgument(const Field& argument, size_t position, Call& call) {
+    const Parameter& parameter = ParameterAt(call, position);
+    if (parameter.kind != Parameter::Kind::kList) {
+      call.arguments[position] =
+          parameter.IsTensor() ? ReadTensor(argument, parameter) : ReadAttribute(argument, parameter);
+      return;
+    }
+    const size_t size = std::get<TensorList>(call.arguments[position]).size;
+    if (!argument.Is(Kind::kList) || argument.Items().size() != size)
+      argument.Expected(fmt::format("a list with each tensor of {}", parameter.name));
+    for (const Field& member : argument.Items()) ReadArgument(member, ++position, call);
   }
 
   void NoteIgnored(const Field& argument) {
@@ -110,14 +166,16 @@ class CaseReader {
     return Bell{DrawFinite(range.Get("mean")), std::abs(DrawFinite(range.Get("std"))), draws_.Next()};
   }
 
-  Tensor ReadTensor(const Field& argument) {
+  Argument ReadTensor(const Field& argument, const Parameter& parameter) {
     NoteIgnored(argument);
-    if (const auto type = argument.Find("type"); type && Fold(type->Text()) != "tensor") type->Expected("'tensor'");
+    if (argument.Find("type") && !HoldsTensors(argument)) argument.Get("type").Expected("'tensor'");
+    if (parameter.is_optional && IsNull(argument)) return {};
     Tensor tensor{.dtype = ReadDType(argument.Get("dtype")), .shape = ReadShape(argument.Get("shape"))};
     for (const std::string_view spelling : {"format", "formate"}) {
       const std::optional<Field> format = argument.Find(spelling);
       if (format && !format->IsEmpty()) tensor.format = ReadFormat(format->Items().front());
     }
+    if (!parameter.IsRead()) return tensor;
     if (IsNull(argument)) throw Unsupported{"a null input, from which no output can be derived"};
     tensor.data = ReadData(argument.Get("range_values"), tensor);
     return tensor;
@@ -131,6 +189,10 @@ class CaseReader {
     const DType dtype =
         parameter.kind == Parameter::Kind::kScalar ? ReadDType(argument.Get("dtype")) : ValueDType(parameter);
     const Field field = argument.Get("range_values");
+    if (const std::vector<Field> values = field.Items();
+        values.size() == 1 &&
+        (parameter.role == Parameter::Role::kDType || (Fold(parameter.name) == "reduction" && !parameter.IsPointer())))
+      return ReadValue(values[0], parameter);
     const Range range = ReadRange(field);
     if (dtype == DType::kInt64 && range.low == range.high && range.low != std::floor(range.low)) {
       field.Expected("a whole number");

@@ -7,8 +7,8 @@
 
 #include "harness/formats/python_literal.h"
 #include "harness/formats/tensor_file.h"
+#include "harness/formats/ttk_kernels.h"
 #include "harness/formats/vendor.h"
-#include "harness/generate/case_source.h"
 #include "harness/model/text.h"
 
 namespace opconform::harness {
@@ -84,15 +84,56 @@ std::optional<Field> At(const std::vector<Field>& items, size_t index) {
   return index < items.size() && !items[index].IsEmpty() ? std::optional(items[index]) : std::nullopt;
 }
 
-std::optional<Field> TupleAt(const std::optional<Field>& cell, size_t index) {
-  return cell ? At(Tuples(*cell), index) : std::nullopt;
+// Where a tensor's entry lies in a cell. That of a list holds one for each member, or one for all.
+struct Slot {
+  size_t position;
+  size_t index;
+  std::optional<size_t> member;
+};
+
+// Those of the tensors of which `is_counted` holds.
+std::vector<Slot> SlotsOf(const Call& call, bool (Parameter::*is_counted)() const) {
+  std::vector<Slot> slots;
+  size_t count = 0;
+  for (size_t position = 0; position < call.arguments.size(); ++position) {
+    const Parameter& parameter = ParameterAt(call, position);
+    if (!(parameter.*is_counted)()) continue;
+    count += parameter.member.value_or(0) == 0 ? 1 : 0;
+    slots.push_back({position, count - 1, parameter.member});
+  }
+  return slots;
+}
+
+bool IsNested(const Field& entry) {
+  return std::ranges::any_of(entry.Items(), [](const Field& item) { return item.Is(Kind::kList); });
+}
+
+std::optional<Field> TupleAt(const std::optional<Field>& cell, const Slot& slot) {
+  std::optional<Field> tuple = cell ? At(Tuples(*cell), slot.index) : std::nullopt;
+  if (!tuple || !slot.member || !IsNested(*tuple)) return tuple;
+  return At(tuple->Items(), tuple->Items().size() == 1 ? 0 : *slot.member);
 }
 
 // A single dtype or format stands for every tensor.
-Field NameAt(const Field& cell, size_t index) {
+Field NameAt(const Field& cell, const Slot& slot) {
   const std::vector<Field> names = cell.Items();
-  if (names.size() != 1 && index >= names.size()) cell.Expected("one entry, or one for each tensor");
-  return names[names.size() == 1 ? 0 : index];
+  if (names.size() != 1 && slot.index >= names.size()) cell.Expected("one entry, or one for each tensor");
+  const Field& name = names[names.size() == 1 ? 0 : slot.index];
+  return slot.member ? NameAt(name, {slot.position, *slot.member}) : name;
+}
+
+Field ShapeAt(const Field& shapes, const Slot& slot) {
+  if (slot.index >= Tuples(shapes).size()) shapes.Expected("a shape for each tensor");
+  Field shape = Tuples(shapes)[slot.index];
+  if (!slot.member) return shape;
+  if (!IsNested(shape) || *slot.member >= shape.Items().size()) shape.Expected("a shape for each tensor of the list");
+  return shape.Items()[*slot.member];
+}
+
+size_t ListLength(const Field& shapes) {
+  const std::vector<Field> entries = Tuples(shapes);
+  const auto list = std::ranges::find_if(entries, IsNested);
+  return list == entries.end() ? kUsualListLength : list->Items().size();
 }
 
 // (low, high, extra...), where None is the default end.
@@ -112,33 +153,34 @@ class RowReader {
       : cells_(cells), op_(op), draws_(name), attributes_(cells.Find("attributes")) {}
 
   Call ReadApiCall(std::string_view api_name) {
-    Call call = EmptyCall(op_, api_name);
     const Field shapes = cells_.Get("tensor_view_shapes");
-    const Prototype& prototype = call.prototype();
-    const size_t count = prototype.tensors().size();
-    if (Tuples(shapes).size() != count) {
+    Call call = EmptyCall(op_, api_name, ListLength(shapes));
+    const std::vector<Slot> slots = SlotsOf(call, &Parameter::IsTensor);
+    if (const size_t count = slots.back().index + 1; Tuples(shapes).size() != count) {
       shapes.Fail(count == 1 ? "expected one shape, as in ((2, 3),)"
                              : fmt::format("expected the shapes of {} tensors, as in ((2, 3), (2, 3))", count));
     }
-    for (size_t i = 0; i < count; ++i) call.arguments[prototype.tensors()[i]] = ReadView(Tuples(shapes)[i], i);
+    for (const Slot& slot : slots) call.arguments[slot.position] = ReadView(ShapeAt(shapes, slot), slot);
     ReadData(call, "manual_tensor_binaries");
     return WithAttributes(std::move(call), ReadAttributes());
   }
 
   Call ReadKernelCall(std::string_view kernel) {
-    Call call = EmptyCall(op_, "");
-    const Prototype& prototype = call.prototype();
-    if (IsDescribed() && Tuples(cells_.Get("input_shapes")).size() != prototype.inputs().size())
-      throw Unsupported{"cases of a kernel that takes other tensors than the operator does"};
-    for (size_t i = 0; i < prototype.inputs().size(); ++i)
-      call.arguments[prototype.inputs()[i]] = ReadKernelTensor("input", i);
+    Call call = EmptyCall(op_, "", ListLength(cells_.Get("input_shapes")));
+    const std::vector<Slot> inputs = SlotsOf(call, &Parameter::IsRead);
+    CheckKernelInputs(inputs.back().index + 1);
+    for (const Slot& slot : inputs) call.arguments[slot.position] = ReadKernelTensor("input", slot, call);
     ReadData(call, "manual_input_binaries");
-    call = IsDescribed() ? WithNamedAttributes(call)
-                         : WithAttributes(call, KernelAttributes(kernel, call.Input()->shape.size()));
-    for (size_t i = 0; i < prototype.outputs().size(); ++i) {
-      call.arguments[prototype.outputs()[i]] = ReadKernelTensor("output", i);
-      if (HasDerivedOutputShape()) call.Output(i)->shape = WithDerivedOutputs(call, cells_.Place()).Output(i)->shape;
+    for (const Slot& slot : SlotsOf(call, &Parameter::IsWritten)) {
+      if (call.TensorAt(slot.position) == nullptr)
+        call.arguments[slot.position] = ReadKernelTensor("output", slot, call);
     }
+    SetKernelAttributes(call, kernel, attributes_, cells_.Place("attributes"));
+    if (!HasDerivedOutputShape() && !op_.signature().names_axes) return call;
+    // The vendor's rows are loose about these shapes: a loss has (1,), and SwiGlu its input's.
+    const Call derived = WithDerivedOutputs(call, cells_.Place());
+    for (const size_t position : call.prototype().outputs())
+      call.TensorAt(position)->shape = derived.TensorAt(position)->shape;
     return call;
   }
 
@@ -150,11 +192,6 @@ class RowReader {
   Field GetAttribute(std::string_view name) const {
     if (!attributes_) cells_.Place("attributes").Fail(fmt::format("'{}' is missing", name));
     return attributes_->Get(name);
-  }
-
-  double NumberOr(std::string_view name, double otherwise) const {
-    const std::optional<Field> field = FindAttribute(name);
-    return field ? field->Number() : otherwise;
   }
 
   // A misspelt name would otherwise leave the parameter to chance.
@@ -169,17 +206,18 @@ class RowReader {
     }
   }
 
-  Argument ReadView(const Field& shape, size_t index) {
+  Argument ReadView(const Field& shape, const Slot& slot) {
     if (shape.Is(Kind::kNull)) return {};
-    Tensor tensor{.dtype = ReadDType(NameAt(cells_.Get("tensor_dtypes"), index)), .shape = ReadShape(shape)};
-    if (const auto formats = cells_.Find("tensor_formats")) tensor.format = ReadFormat(NameAt(*formats, index));
-    if (const auto storage = TupleAt(cells_.Find("tensor_storage_shapes"), index)) tensor.storage = ReadShape(*storage);
-    if (const auto strides = TupleAt(cells_.Find("tensor_view_strides"), index)) {
+    Tensor tensor{.dtype = ReadDType(NameAt(cells_.Get("tensor_dtypes"), slot)), .shape = ReadShape(shape)};
+    if (const auto formats = cells_.Find("tensor_formats")) tensor.format = ReadFormat(NameAt(*formats, slot));
+    if (const auto storage = TupleAt(cells_.Find("tensor_storage_shapes"), slot)) tensor.storage = ReadShape(*storage);
+    if (const auto strides = TupleAt(cells_.Find("tensor_view_strides"), slot)) {
       tensor.strides = strides->Integers();
       if (tensor.strides->size() != tensor.shape.size()) strides->Expected("one stride for each axis");
     }
     if (const auto offsets = cells_.Find("tensor_view_offsets")) {
-      if (const auto offset = At(offsets->Items(), index)) tensor.offset = offset->Items().front().Integer();
+      if (const auto offset = At(offsets->Items(), slot.index))
+        tensor.offset = NameAt(*offset, {0, slot.member.value_or(0)}).Integer();
     }
     return tensor;
   }
@@ -187,19 +225,19 @@ class RowReader {
   // The column may name a file for each input, or a single one without quotes.
   void ReadData(Call& call, std::string_view files_column) {
     const std::optional<Field> files = cells_.FindPaths(files_column);
-    const Prototype& prototype = call.prototype();
-    for (size_t i = 0; i < prototype.inputs().size(); ++i) {
-      Tensor* input = call.Input(i);
+    for (const Slot& slot : SlotsOf(call, &Parameter::IsRead)) {
+      Tensor* input = call.TensorAt(slot.position);
       if (input == nullptr) continue;
-      const std::optional<Field> file = files ? At(files->Items(), i) : std::nullopt;
+      std::optional<Field> file = files ? At(files->Items(), slot.index) : std::nullopt;
+      if (file && slot.member) file = At(file->Items(), *slot.member);
       if (file && !HasTensorFile(*file))
         throw Unsupported{fmt::format("{} names a file that is not there", files_column)};
-      input->data = file ? ReadTensorFile(*file, *input)
-                         : ReadData(*input, prototype.parameters()[prototype.inputs()[i]].name, i);
+      input->data =
+          file ? ReadTensorFile(*file, *input) : ReadData(*input, ParameterAt(call, slot.position).name, slot);
     }
   }
 
-  Data ReadData(const Tensor& tensor, std::string_view name, size_t index) {
+  Data ReadData(const Tensor& tensor, std::string_view name, const Slot& slot) {
     if (const std::optional<Field> fixed = FindAttribute(name); fixed && !fixed->IsEmpty()) {
       std::vector<double> values;
       for (const Field& value : fixed->Items()) {
@@ -208,7 +246,7 @@ class RowReader {
       }
       return LiteralOf(tensor.dtype, values);
     }
-    return DrawData(ReadRange(TupleAt(cells_.Find("input_data_ranges"), index)), tensor, draws_);
+    return DrawData(ReadRange(TupleAt(cells_.Find("input_data_ranges"), slot)), tensor, draws_);
   }
 
   Attributes ReadAttributes() {
@@ -221,92 +259,46 @@ class RowReader {
 
   Argument ReadAttribute(const Parameter& parameter) {
     if (parameter.kind == Parameter::Kind::kIntArray) return GetAttribute(parameter.name).Integers();
-    if (!parameter.IsPointer()) {
-      const Field value = GetAttribute(parameter.name);
-      return parameter.dtype == DType::kInt64 ? Scalar::Int64(value.Integer())
-                                              : Scalar::Of(parameter.dtype, value.Number());
-    }
+    if (!parameter.IsPointer()) return ReadValue(GetAttribute(parameter.name), parameter);
     const size_t index = scalars_read_++;
     const std::optional<Field> dtypes = cells_.Find("scalar_dtypes");
     const std::optional<Field> dtype = dtypes ? At(dtypes->Items(), index) : std::nullopt;
     const std::optional<Field> fixed = FindAttribute(parameter.name);
-    const Range range = fixed ? ConstantRange(*fixed) : ReadRange(TupleAt(cells_.Find("scalar_data_ranges"), index));
+    const Range range =
+        fixed ? ConstantRange(*fixed) : ReadRange(TupleAt(cells_.Find("scalar_data_ranges"), {0, index}));
     return DrawScalar(range, dtype ? ReadDType(*dtype) : DType::kFloat, draws_, cells_.Place("scalar_data_ranges"));
   }
 
   bool HasDerivedOutputShape() {
     const std::vector<Field> shape = Tuples(cells_.Get("output_shapes")).front().Items();
-    return shape.size() == 1 && shape[0].Is(Kind::kText) && Fold(shape[0].Text()) == "elewise";
+    return shape.size() == 1 && shape[0].Is(Kind::kText) &&
+           Contains(std::array{"elewise", "reduce"}, Fold(shape[0].Text()));
   }
 
-  Tensor ReadKernelTensor(const std::string& side, size_t index) {
+  // Inputs beyond the operator's must be left out, or be the one that holds the axes.
+  void CheckKernelInputs(size_t count) {
+    std::vector<Field> shapes = Tuples(cells_.Get("input_shapes"));
+    while (shapes.size() > count && shapes.back().Is(Kind::kNull)) shapes.pop_back();
+    const std::vector<Parameter>& parameters = op_.signature().parameters;
+    const bool may_be_axes = std::ranges::count(parameters, Parameter::Role::kShape, &Parameter::role) > 0 &&
+                             std::ranges::none_of(parameters, &Parameter::is_optional) &&
+                             shapes.back().Items().size() <= 1;
+    if (!op_.signature().description.empty() && shapes.size() != count && !(shapes.size() == count + 1 && may_be_axes))
+      throw Unsupported{"cases of a kernel that takes other tensors than the operator does"};
+  }
+
+  Argument ReadKernelTensor(const std::string& side, const Slot& slot, const Call& call) {
+    const bool is_derived = side == "output" && HasDerivedOutputShape();
+    const std::optional<Field> shape =
+        is_derived ? std::nullopt : std::optional(ShapeAt(cells_.Get(side + "_shapes"), slot));
+    if (shape && shape->Is(Kind::kNull) && ParameterAt(call, slot.position).is_optional) return {};
     const std::optional<Field> formats = cells_.Find(side + "_formats");
     // To a kernel, these only name the axes. The call is made in ND, which is all that the pages list.
     constexpr std::array kPlainFormats = {"nd", "nchw", "nhwc", "hwcn", "ndhwc", "ncdhw", "nc", "ncl"};
-    if (formats && !Contains(kPlainFormats, Fold(NameAt(*formats, index).Text())))
+    if (formats && !Contains(kPlainFormats, Fold(NameAt(*formats, slot).Text())))
       throw Unsupported{"kernel cases in a blocked format, such as NC1HWC0"};
-    Tensor tensor{.dtype = ReadDType(NameAt(cells_.Get(side + "_dtypes"), index))};
-    if (side == "output" && HasDerivedOutputShape()) return tensor;
-    const Field shapes = cells_.Get(side + "_shapes");
-    if (index >= Tuples(shapes).size()) shapes.Expected("a shape for each tensor");
-    tensor.shape = ReadShape(Tuples(shapes)[index]);
-    return tensor;
-  }
-
-  // The kernel takes (before, after) for every axis; the operator pads the last alone.
-  IntArray LastAxisPadding(size_t rank) const {
-    const Field paddings = GetAttribute("paddings");
-    IntArray flat;
-    for (const Field& axis : paddings.Items()) std::ranges::copy(axis.Integers(), std::back_inserter(flat));
-    if (flat.size() != 2 * rank) paddings.Fail("expected two numbers for each axis of the input");
-    const Signature& signature = op_.signature();
-    if (Fold(GetAttribute("mode").Text()) != "reflect" || rank < signature.min_rank || rank > signature.max_rank ||
-        std::any_of(flat.begin(), flat.end() - 2, [](int64_t padding) { return padding != 0; })) {
-      throw Unsupported{"mirror_pad cases that are not a REFLECT of the last axis alone, at rank 2 or 3", true};
-    }
-    return {flat.end() - 2, flat.end()};
-  }
-
-  Attributes KernelAttributes(std::string_view kernel, size_t rank) {
-    if (kernel == "mirrorpad") return {LastAxisPadding(rank)};
-    if (kernel == "celuv2") return {Scalar::Of(DType::kFloat, NumberOr("alpha", 1))};
-    if (kernel == "log") {
-      if (NumberOr("base", -1) == 2 && NumberOr("scale", 1) == 1 && NumberOr("shift", 0) == 0) return {};
-      throw Unsupported{"log cases without base 2, scale 1 and shift 0", true};
-    }
-    if (attributes_ && (FindAttribute("alpha1") || FindAttribute("alpha2") || FindAttribute("alpha3"))) {
-      throw Unsupported{"cases of the older celu kernel, which has three alphas", true};
-    }
-    return ReadAttributes();
-  }
-
-  bool IsDescribed() const { return !op_.signature().description.empty(); }
-
-  // A description says nothing of the kernel, which may lack some of the attributes. Those take their usual values.
-  Call WithNamedAttributes(const Call& tensors) const {
-    Call call = op_.cases().PlainerAttributes(tensors).at(0);
-    const std::vector<Parameter>& parameters = call.prototype().parameters();
-    for (const Field& member : attributes_ ? attributes_->Members() : std::vector<Field>()) {
-      const auto named = std::ranges::find(parameters, Fold(member.key()),
-                                           [](const Parameter& parameter) { return Fold(parameter.name); });
-      const bool is_string =
-          named != parameters.end() && named->is_optional && member.Is(Kind::kText) && !ParseNumber(member.Text());
-      if (named == parameters.end() || named->IsTensor() || is_string)
-        throw Unsupported{"cases of a kernel that takes other attributes than the operator does"};
-      Argument& argument = call.arguments[named - parameters.begin()];
-      const auto* usual = std::get_if<Scalar>(&argument);
-      if (named->kind == Parameter::Kind::kIntArray) {
-        argument = member.Integers();
-      } else {
-        argument = Scalar::Of(usual != nullptr ? usual->dtype : named->dtype,
-                              member.Is(Kind::kBool) ? static_cast<double>(member.Bool()) : member.Number());
-      }
-    }
-    for (const size_t position : call.prototype().attributes()) {
-      if (call.arguments[position] == Argument() && !parameters[position].is_optional)
-        cells_.Place("attributes").Fail(fmt::format("'{}' is missing, and has no default", parameters[position].name));
-    }
-    return call;
+    return Tensor{.dtype = ReadDType(NameAt(cells_.Get(side + "_dtypes"), slot)),
+                  .shape = shape ? ReadShape(*shape) : Shape()};
   }
 
   Cells& cells_;
@@ -315,12 +307,6 @@ class RowReader {
   std::optional<Field> attributes_;
   size_t scalars_read_ = 0;
 };
-
-const Operator* OperatorOfKernel(std::string_view kernel, const Catalogue& catalogue) {
-  if (kernel == "mirrorpad") return catalogue.Find("reflection_pad1d");
-  if (kernel == "celuv2") return catalogue.Find("celu");
-  return catalogue.Find(kernel == "log" ? "log2" : kernel);
-}
 
 Columns ColumnsOf(const Row& header, const std::string& file) {
   Columns columns;

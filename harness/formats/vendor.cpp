@@ -8,6 +8,7 @@
 
 #include "harness/formats/case_file.h"
 #include "harness/model/error.h"
+#include "harness/model/text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -65,6 +66,19 @@ Literal PlantedLiteral(const Range& range, const Tensor& tensor, CaseRandom& dra
                            : DrawPart(range, type, draws).value_or(PartBits(type, range.low));
   }
   return literal;
+}
+
+// ATK's ranges of indices often end at the length of the axis, and TTK's default knows nothing of it.
+bool CutToRange(Data& data, std::pair<double, double> valid) {
+  const auto& [low, high] = valid;
+  if (const auto* bell = std::get_if<Bell>(&data); bell != nullptr && std::isfinite(high - low))
+    return data = Uniform{low, high, bell->seed}, true;
+  auto* uniform = std::get_if<Uniform>(&data);
+  if (uniform == nullptr || (uniform->low >= low && uniform->high <= high) || uniform->low > high ||
+      uniform->high < low)
+    return false;
+  *uniform = {std::max(uniform->low, low), std::min(uniform->high, high), uniform->seed};
+  return true;
 }
 
 }  // namespace
@@ -131,17 +145,33 @@ Shape ReadShape(const Field& field) {
   return field.Integers();
 }
 
+Scalar ReadValue(const Field& field, const Parameter& parameter) {
+  const bool is_name = field.Is(Node::Kind::kText) && !ParseNumber(field.Text());
+  if (parameter.role == Parameter::Role::kDType) {
+    const std::optional<DType> named = is_name ? ParseDType(WithoutPrefix(field.Text(), "torch.")) : std::nullopt;
+    return {parameter.dtype, static_cast<uint32_t>(named ? *named : field.Dtype())};
+  }
+  if (is_name && Fold(parameter.name) == "reduction")
+    return Scalar::Of(parameter.dtype, static_cast<double>(ReadOneOf(field, {"none", "mean", "sum"})));
+  return parameter.dtype == DType::kInt64 ? Scalar::Int64(field.Integer())
+                                          : Scalar::Of(parameter.dtype, field.Number());
+}
+
 const std::string& NameOfKnown(const Operator* op, std::string_view callee) {
   if (op == nullptr) throw Unsupported{fmt::format("no known operator is named {}", reports::OneLine(callee)), true};
   return op->name();
 }
 
-Call EmptyCall(const Operator& op, std::string_view api_name) {
+Call EmptyCall(const Operator& op, std::string_view api_name, size_t list_length) {
   const bool in_place = Fold(api_name).find("inplace") != std::string::npos || api_name.ends_with('_');
-  return NullCall(op, in_place && op.HasInPlaceForm());
+  if (list_length > kLongestTensorList) throw Unsupported{fmt::format("lists of over {} tensors", kLongestTensorList)};
+  return NullCall(op, in_place && op.HasInPlaceForm(), list_length);
 }
 
 Call WithDerivedOutputs(Call call, const Field& where) {
+  for (size_t position = 0; position < call.arguments.size(); ++position) {
+    if (ParameterAt(call, position).kind == Parameter::Kind::kOutput) call.arguments[position] = Tensor();
+  }
   ValidateAt(call, where);
   SetDefaultOutputs(call);
   return call;
@@ -151,6 +181,11 @@ Importer::Importer(const std::string& file) : file_name_(std::filesystem::path(f
 
 void Importer::Add(std::string_view case_name, Call call, const Field& where) {
   ValidateAt(call, where);
+  for (const size_t position : HasNullArgument(call) ? Prototype::Positions() : call.prototype().inputs()) {
+    const auto valid = call.op->contract().ValueRange(call, position);
+    if (valid && valid->first <= valid->second && CutToRange(call.TensorAt(position)->data, *valid))
+      cut_.insert(ParameterAt(call, position).name);
+  }
   call.vendor_inputs =
       call.Input() != nullptr && std::ranges::all_of(InputsOf(call), [](const Tensor* input) {
         return std::holds_alternative<Uniform>(input->data) || std::holds_alternative<Bell>(input->data);
@@ -186,6 +221,9 @@ ImportedCases Importer::Finish() && {
     const std::string note = fmt::format("{}: ignored fields: {}", file_name_, fmt::join(ignored_, ", "));
     imported_.notes.push_back(reports::OneLine(note, 2000));
   }
+  if (!cut_.empty())
+    imported_.notes.push_back(
+        fmt::format("{}: ranges that were cut to the valid values: {}", file_name_, fmt::join(cut_, ", ")));
   return std::move(imported_);
 }
 

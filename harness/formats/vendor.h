@@ -57,14 +57,17 @@ inline DType ValueDType(const Parameter& parameter) { return parameter.IsPointer
 DType ReadDType(const Field& field);
 int32_t ReadFormat(const Field& field);
 Shape ReadShape(const Field& field);
+// Of a parameter that is passed by value. A dtype and a loss's reduction may be given by their names.
+Scalar ReadValue(const Field& field, const Parameter& parameter);
 
 // Throws Unsupported if no operator was found for `callee`.
 const std::string& NameOfKnown(const Operator* op, std::string_view callee);
 
 // A call of `op` without arguments, in place if `api_name` says so.
-Call EmptyCall(const Operator& op, std::string_view api_name);
+Call EmptyCall(const Operator& op, std::string_view api_name, size_t list_length = kUsualListLength);
 
-// The call with the outputs that go with its inputs and attributes. Fails at `where` if it cannot be made.
+// The call with the outputs that go with its inputs and attributes, optional ones included. Fails at `where` if
+// it cannot be made.
 Call WithDerivedOutputs(Call call, const Field& where);
 
 // Collects the cases of one file.
@@ -72,7 +75,7 @@ class Importer {
  public:
   explicit Importer(const std::string& file);
 
-  // Fails at `where` if the call cannot be made.
+  // Fails at `where` if the call cannot be made. A range is cut to the values that the input may hold.
   void Add(std::string_view case_name, Call call, const Field& where);
   // `read` adds the case, and says in its argument what it has learnt of it. If it throws, that is skipped.
   bool Try(std::string case_name, const std::function<void(SkippedCase&)>& read);
@@ -85,6 +88,7 @@ class Importer {
   std::optional<std::string> first_error_;
   ImportedCases imported_;
   std::set<std::string> ignored_;
+  std::set<std::string> cut_;  // the inputs whose ranges were
 };
 
 ImportedCases ImportAtk(const Field& document, const std::string& file, const Catalogue& catalogue);
