@@ -28,7 +28,7 @@ opconform_add_gtest(harness_command_tests SOURCES command_test.cpp LIBRARIES opc
 
 opconform_add_gtest(harness_verdict_tests
                     SOURCES bench_test.cpp explanation_test.cpp false_accusation_test.cpp false_pass_test.cpp
-                            nothing_lost_test.cpp
+                            nothing_lost_test.cpp tensor_commands_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
 opconform_add_gtest(harness_kernel_tests SOURCES kernel_axes_test.cpp kernel_test.cpp kernel_verdict_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
