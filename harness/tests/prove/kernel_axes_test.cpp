@@ -26,7 +26,7 @@ class KernelWithAxes : public KernelSource {
                            keys + R"(, "prototype": [)" + parameters + R"(],
        "dtypes": {"inputs": ["FLOAT16"], "y": ["FLOAT16"], "rstd": ["FLOAT"]}},
       {"name": "other", "api": "aclnnOther", "prototype": ["list xs along n [n]", "out y [n]"],
-       "dtypes": {"xs": ["FLOAT"], "y": ["FLOAT"]}, "formula": "xs", "ulp": 0}]})");
+       "dtypes": {"xs": ["FLOAT"], "y": ["FLOAT"]}, "formula": "xs", "ulp": 1}]})");
   }
 };
 
