@@ -149,7 +149,8 @@ void EraseOtherRows(const Operator& op, Target& target) {
   if (others.empty()) return;
   target.omissions.push_back(
       {fmt::format("rows of dtypes that {} does not have; a run {} has them: {}", op.name(),
-                   op.signature().names_axes ? "with only --no-match" : "without --op", Join(others, "; ")),
+                   op.signature().names_axes ? "with --no-match and no description" : "without --op",
+                   Join(others, "; ")),
        Excuse::kOtherRows});
 }
 

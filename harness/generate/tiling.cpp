@@ -48,7 +48,8 @@ void AddTilingCases(Suite& suite) {
     for (uint64_t variant = 1; variant <= kVariants; ++variant) {
       const Call call = overload.Sample({3, 1031}, variant);
       const bool is_guess = overload.op->contract().IsGuess(call);
-      if (variant == 1 || is_guess)
+      // A folder may take only some of the variants of an operator with axes.
+      if (variant == 1 || is_guess || overload.op->signature().names_axes)
         suite.Add("the same call again", {call, overload.Sample({5, 7}, is_guess ? variant : 0), call});
     }
   }
