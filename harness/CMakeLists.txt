@@ -42,6 +42,11 @@ file(GLOB catalogue_files CONFIGURE_DEPENDS ../catalogue/*.json)
 opconform_embed(opconform_harness_formats shipped_operators.h opconform::harness::shipped ${catalogue_files})
 opconform_embed(opconform_harness_formats reproducer_template.h opconform::harness::reproducer formats/reproducer.mustache)
 opconform_embed(opconform_harness_run npu_accuracy.h opconform::harness::npu_accuracy ../ops/npu/accuracy.json)
+# Each module may import those before it.
+set(python_modules call functions vendor allowance server)
+list(TRANSFORM python_modules REPLACE ".+" "operators/python/opconform_\\0.py")
+opconform_embed(opconform_harness_run python_script.h opconform::harness::python_script operators/python/start.py
+                ${python_modules})
 
 opconform_vectorize(model/data.cpp model/dtype.cpp check/independence.cpp check/normality.cpp
                     operators/random/checker.cpp)

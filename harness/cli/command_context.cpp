@@ -8,6 +8,7 @@
 #include <csignal>
 #include <random>
 
+#include "harness/cli/golden_files.h"
 #include "harness/cli/kernel_target.h"
 #include "harness/cli/report_command.h"
 #include "harness/cli/terminal.h"
@@ -100,7 +101,10 @@ void CompleteSelection(RunOptions& options) {
           fmt::format("unknown dtype \"{}\"; `opconform list operators` shows those of each operator", name));
     request.dtypes.push_back(*dtype);
   }
+  const Catalogue carried = request.catalogue;
   if (options.kernel) UseKernel(options);
+  if (!options.golden_files.empty()) return UseGoldenFiles(options);
+  if (options.kernel) UseFoldersGolden(options, carried);
 }
 
 CommandContext::CommandContext(const RunOptions& options, bool is_campaign)

@@ -30,6 +30,7 @@ struct RunOptions {
   bool fail_fast = false;
   bool memory_capped = false;  // by the user
   std::vector<std::filesystem::path> operator_files;
+  std::vector<std::string> golden_files;  // FILE or FILE:FUNCTION
   std::vector<std::filesystem::path> case_files;
   std::optional<std::filesystem::path> waivers;
   std::optional<std::filesystem::path> supports;

@@ -82,6 +82,11 @@ void AddJudgingFlags(CLI::App& command, RunOptions& options) {
       .add_option("--accuracy", options.accuracy,
                   "The standard that sets the verdict: strict, opencl, cann, cann-mere, torch, or a file")
       ->type_name("STANDARD");
+  command
+      .add_option("--golden", options.golden_files,
+                  "Take expected values from this golden file of the vendor's, or from FILE:FUNCTION; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("FILE");
   AddOptional(command, "--supports", options.supports,
               "The subset that the library declares; `opconform probe` prints one")
       ->type_name("FILE");
@@ -280,8 +285,11 @@ int Main(int argc, char** argv) {
   const bool superseded = options.out && SupersedeEarlierReport(*options.out, inputs, fuzz.parsed());
 
   Catalogue& catalogue = options.request.catalogue;
-  for (const std::filesystem::path& file : options.operator_files)
-    ReadOperatorFile(JsonDocument(file).root(), catalogue);
+  for (const std::filesystem::path& file : options.operator_files) {
+    const JsonDocument document(file);
+    ReadOperatorFile(document.root(), catalogue);
+    if (!probe) AddReferences(document.root(), file, options.request.references);
+  }
   if (run) return RunCommand(options);
   if (bench) {
     options.request.jobs = 1;

@@ -16,7 +16,9 @@
 #include "harness/formats/tensor_file.h"
 #include "harness/model/describe.h"
 #include "harness/model/review.h"
+#include "harness/run/case_list.h"
 #include "harness/run/library_under_test.h"
+#include "harness/run/python_references.h"
 #include "reports/finding_text.h"
 #include "reports/output.h"
 #include "reports/terminal.h"
@@ -175,6 +177,7 @@ int ReplayInProcess(const Request& request) {
       .support = request.support,
       .hardware = request.target.hardware,
       .matched_by_name = request.target.kernel && request.target.kernel->matched_by_name};
+  LoadReferences(request, OperatorsAskedFor(request), criteria.product);
   const Selection selection{.unsafe = request.unsafe, .hardware = request.target.hardware};
   const reports::Run run{.pedantic = request.pedantic};
   bool is_incomplete = false;

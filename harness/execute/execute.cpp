@@ -15,6 +15,7 @@
 #include "harness/model/lower.h"
 #include "harness/model/rules.h"
 #include "harness/model/text.h"
+#include "harness/operators/python/python.h"
 
 namespace opconform::harness {
 namespace {
@@ -288,8 +289,17 @@ Outcome ExecuteAsItIs(Device& device, const Case& test_case, const Criteria& cri
 
 }  // namespace
 
-Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria) {
+Outcome Execute(Device& device, const Case& given, const Criteria& criteria) {
   constexpr size_t kMostCorrections = 32;
+  std::optional<Case> remade;
+  try {
+    remade = WithGoldenInputs(given, criteria.product);
+  } catch (const InputError& error) {
+    const auto is_guess = [](const Call& call) { return call.op->contract().IsGuess(call); };
+    return {.omissions = {{error.what(), std::ranges::any_of(given.steps, is_guess) ? std::optional(Excuse::kNoFormula)
+                                                                                    : std::nullopt}}};
+  }
+  const Case& test_case = remade ? *remade : given;
   Outcome outcome = ExecuteAsItIs(device, test_case, criteria);
   std::vector<OutputShape> inferred;
   while (!outcome.inferred.empty()) {

@@ -7,6 +7,6 @@
 namespace opconform::harness {
 
 // Runs in this process, so a crash of the library is a crash of the caller. The library must have the entry points.
-Outcome Execute(Device& device, const Case& test_case, const Criteria& criteria);
+Outcome Execute(Device& device, const Case& given, const Criteria& criteria);
 
 }  // namespace opconform::harness

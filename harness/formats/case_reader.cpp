@@ -171,6 +171,16 @@ void ReadArguments(const Field& field, Call& call) {
   ValidateAt(call, field);
 }
 
+StoredValues ReadStoredValues(const Field& field) {
+  field.AllowOnly({"digest", "first", "values", "allowances"});
+  StoredValues stored{field.Get("digest").Bits(), ReadBetween(field.Get("first"), 0, kMaxBufferBytes)};
+  for (const Field& value : field.Get("values").Items()) stored.values.push_back(value.Number());
+  for (const Field& allowance : field.Get("allowances").Items()) {
+    if (!(stored.allowances.emplace_back(allowance.Number()) >= 0)) allowance.Expected("a number that is not negative");
+  }
+  return stored;
+}
+
 Action ReadAction(const Field& field, const std::vector<Call>& steps) {
   std::vector<std::string_view> names;
   for (const VerbInfo& verb : ScriptVerbs()) names.push_back(verb.name);
@@ -220,7 +230,8 @@ void ValidateAt(const Call& call, const Field& where) {
 
 Call ReadCall(const Field& field, const Catalogue& catalogue) {
   const Operator& op = ReadOperator(field.Get("operator"), catalogue);
-  std::vector<std::string_view> keys = {"operator", "in_place", "protocol", "vendor_inputs", "golden"};
+  std::vector<std::string_view> keys = {"operator",      "in_place", "protocol",
+                                        "vendor_inputs", "golden",   "expected-values"};
   for (const Parameter& parameter : op.signature().parameters) keys.push_back(parameter.name);
   field.AllowOnly(keys);
 
@@ -236,6 +247,8 @@ Call ReadCall(const Field& field, const Catalogue& catalogue) {
   ReadArguments(field, call);
   if (const auto golden = field.Find("golden"); golden && call.Output() != nullptr)
     call.golden = ReadLiteral(*golden, Info(call.Output()->dtype), ReadPart);
+  for (const Field& stored : ItemsUpTo(field.Find("expected-values"), kMaxActions))
+    call.expected.push_back(ReadStoredValues(stored));
   return call;
 }
 

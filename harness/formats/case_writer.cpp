@@ -68,6 +68,21 @@ Json ArgumentJson(const Argument& argument, const Parameter& parameter, bool wit
   return {{"dtype", DTypeJson(scalar->dtype)}, {"bits", HexPart(Info(scalar->dtype), scalar->bits)}};
 }
 
+// JSON has no numbers that are not finite.
+Json NumbersJson(const std::vector<double>& numbers) {
+  Json list = Json::array();
+  for (const double number : numbers)
+    list.push_back(std::isfinite(number) ? Json(number) : Json(fmt::format("{}", number)));
+  return list;
+}
+
+Json StoredJson(const StoredValues& stored) {
+  return {{"digest", fmt::format("{:#x}", stored.digest)},
+          {"first", stored.first},
+          {"values", NumbersJson(stored.values)},
+          {"allowances", NumbersJson(stored.allowances)}};
+}
+
 std::string ActionText(const Action& action) {
   Json json = {{"do", Info(action.verb).name}};
   case_schema::ForEachOperand(action, 0,
@@ -123,6 +138,9 @@ std::string CallText(const Call& call, bool with_data) {
   if (call.protocol.times > 1) json["protocol"]["times"] = call.protocol.times;
   if (call.vendor_inputs) json["vendor_inputs"] = true;
   if (call.golden && call.Output() != nullptr) json["golden"] = PartsJson(*call.golden, Info(call.Output()->dtype));
+  for (const StoredValues& stored : call.expected) {
+    if (with_data) json["expected-values"].push_back(StoredJson(stored));
+  }
   return Dump(json);
 }
 

@@ -4,6 +4,7 @@
 #include "harness/formats/names.h"
 #include "harness/formats/operator_file.h"
 #include "harness/formats/prototype_reader.h"
+#include "harness/formats/reference_reader.h"
 #include "harness/operators/built_in.h"
 
 namespace opconform::harness {
@@ -25,7 +26,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
   constexpr size_t kMaxRows = 256;
   constexpr size_t kLongestList = 64;
   entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "api_broadcasts", "reads_shape", "unused",
-                   "computes", "has_other_rows", "rows"});
+                   "computes", "has_other_rows", "rows", "reference"});
   KernelDefinition definition{{.name = ReadIdentifier(entry.Get("name")),
                                .api = ReadIdentifier(entry.Get("api")),
                                .parameters = ReadAnyParameters(entry.Get("prototype")),
@@ -33,6 +34,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
                                .products = {Product::kAtlasA2, Product::kAtlasA3},
                                .description = CompactJson(entry.node()),
                                .infers_outputs = true}};
+  definition.signature.reference = ReadReference(entry);
   definition.reads_shape = entry.Get("reads_shape").Bool();
   if (const auto flag = entry.Find("api_broadcasts")) definition.api_broadcasts = flag->Bool();
   if (const auto flag = entry.Find("has_other_rows")) definition.has_other_rows = flag->Bool();

@@ -4,7 +4,6 @@
 
 #include "harness/formats/operator_rules.h"
 #include "harness/formats/prototype_reader.h"
-#include "harness/formats/reference_reader.h"
 #include "harness/model/error.h"
 #include "harness/model/text.h"
 
@@ -27,9 +26,7 @@ class AxisReader {
     description.details.resize(parameters_.size());
   }
 
-  void Read(const std::vector<PatternText>& patterns, Origin origin) {
-    if (entry_.Find("formula") && entry_.Find("reference"))
-      entry_.Fail("has both a 'formula' and a 'reference'; choose one");
+  void Read(const std::vector<PatternText>& patterns) {
     ReadTensors();
     ReadArrays();
     ReadCombinations();
@@ -44,10 +41,11 @@ class AxisReader {
     }
     RequireUsedArrays();
     if (!description_.rules.ranks) description_.signature.min_rank = LeastRank();
-    if (const auto reference = entry_.Find("reference")) ReadReference(*reference, origin, description_);
   }
 
  private:
+  bool HasFormula() const { return entry_.Find("formula") || !entry_.Find("reference"); }
+
   // With `keeps_places`, the others have empty names.
   std::vector<std::string_view> Names(bool (Parameter::*is_wanted)() const, bool keeps_places = false) const {
     std::vector<std::string_view> names;
@@ -69,7 +67,7 @@ class AxisReader {
       Parameter& parameter = parameters_[i];
       TensorDescription::Details& details = description_.details[i];
       const std::optional<Field> keys = parameter.IsRead() ? KeysOf("tensors", parameter) : std::nullopt;
-      if (parameter.IsRead() && parameter.is_optional && !entry_.Find("reference") && !(keys && keys->Find("if_null")))
+      if (parameter.IsRead() && parameter.is_optional && HasFormula() && !(keys && keys->Find("if_null")))
         entry_.Fail(fmt::format(R"(say what a null {0} stands for, as in "tensors": {{"{0}": {{"if_null": 0}}}})",
                                 parameter.name));
       if (!keys) continue;
@@ -139,8 +137,7 @@ class AxisReader {
       const Field axis = KeysOf("tensors", parameters_[i])->Get("index_of");
       if ((variant.index_of[i] = variant.Find(axis.Text())) == kUnset) axis.Expected("the name of an axis");
     }
-    if (!entry_.Find("reference"))
-      ReadFormulas(field.Find("formula") ? field.Get("formula") : entry_.Get("formula"), variant);
+    if (HasFormula()) ReadFormulas(field.Find("formula") ? field.Get("formula") : entry_.Get("formula"), variant);
   }
 
   // A variant need not have each axis that it inherits a range for.
@@ -226,9 +223,9 @@ class AxisReader {
 
 }  // namespace
 
-void ReadAxisKeys(const Field& entry, const std::vector<PatternText>& patterns, bool takes_complex, Origin origin,
+void ReadAxisKeys(const Field& entry, const std::vector<PatternText>& patterns, bool takes_complex,
                   TensorDescription& description) {
-  AxisReader(entry, takes_complex, description).Read(patterns, origin);
+  AxisReader(entry, takes_complex, description).Read(patterns);
 }
 
 }  // namespace opconform::harness

@@ -7,11 +7,11 @@
 
 namespace opconform::harness {
 
-inline constexpr std::array<std::string_view, 7> kAxisKeys = {"axes",     "tensors",    "combinations", "when",
-                                                              "variants", "open_nulls", "reference"};
+inline constexpr std::array<std::string_view, 7> kAxisKeys = {"axes", "tensors",  "combinations",
+                                                              "when", "variants", "open_nulls"};
 
 // The rest of the description has been read. `patterns` are those of the prototype.
-void ReadAxisKeys(const Field& entry, const std::vector<PatternText>& patterns, bool takes_complex, Origin origin,
+void ReadAxisKeys(const Field& entry, const std::vector<PatternText>& patterns, bool takes_complex,
                   TensorDescription& description);
 
 }  // namespace opconform::harness

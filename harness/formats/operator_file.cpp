@@ -9,6 +9,7 @@
 #include "harness/formats/operator_axes.h"
 #include "harness/formats/operator_rules.h"
 #include "harness/formats/prototype_reader.h"
+#include "harness/formats/reference_reader.h"
 #include "harness/model/error.h"
 #include "harness/model/text.h"
 #include "harness/operators/built_in.h"
@@ -57,14 +58,14 @@ bool HasComplex(const std::vector<DType>& dtypes) {
 
 class EntryReader {
  public:
-  EntryReader(const Field& entry, Origin origin) : entry_(entry), origin_(origin) {}
+  explicit EntryReader(const Field& entry) : entry_(entry) {}
 
   std::shared_ptr<const Operator> Read() && {
-    const bool names_axes =
-        entry_.Find("reference") || (entry_.Find("prototype") && NamesAxes(entry_.Get("prototype")));
-    std::vector<std::string_view> keys = {"name",       "api",      "in_place_api", "prototype",  "dtypes",
-                                          "dtypes_on",  "formula",  "ulp",          "ulp_16_bit", "ulp_complex",
-                                          "attributes", "products", "broadcasts",   "overrides",  "page"};
+    const bool names_axes = (entry_.Find("reference") && !entry_.Find("formula")) ||
+                            (entry_.Find("prototype") && NamesAxes(entry_.Get("prototype")));
+    std::vector<std::string_view> keys = {
+        "name",       "api",         "in_place_api", "prototype", "dtypes",     "dtypes_on", "formula", "ulp",
+        "ulp_16_bit", "ulp_complex", "attributes",   "products",  "broadcasts", "overrides", "page",    "reference"};
     if (names_axes) keys.insert(keys.end(), kAxisKeys.begin(), kAxisKeys.end());
     if (!names_axes) keys.insert(keys.end(), {"integer_formula", "error_scale", "hard_inputs"});
     entry_.AllowOnly(WithRuleKeys(keys, names_axes));
@@ -76,7 +77,7 @@ class EntryReader {
     description_.opencl = {.wide = ulps("ulp"), .narrow = ulps("ulp_16_bit"), .complex = ulps("ulp_complex")};
     ReadRules();
     const std::vector<double> hints = ReadNumbers(entry_.Find("hard_inputs"));
-    if (names_axes) ReadAxisKeys(entry_, patterns_, TakesComplexInputs(), origin_, description_);
+    if (names_axes) ReadAxisKeys(entry_, patterns_, TakesComplexInputs(), description_);
     try {
       return names_axes ? MakeTensorOperator(std::move(description_)) : MakeDescribed(std::move(description_), hints);
     } catch (const InputError& error) {
@@ -106,6 +107,7 @@ class EntryReader {
         (parameter.IsTensor() ? variables_.inputs : variables_.attributes).push_back(parameter.name);
     }
     if (const auto products = entry_.Find("products")) signature.products = ReadProducts(*products);
+    signature.reference = ReadReference(entry_);
     if (const auto page = entry_.Find("page")) signature.page = page->Text();
     const auto broadcasts = entry_.Find("broadcasts");
     // Tensors that were given no axes are broadcast, as those of an element-wise formula are.
@@ -253,7 +255,6 @@ class EntryReader {
   }
 
   const Field& entry_;
-  Origin origin_;
   TensorDescription description_{};  // of which an element-wise operator uses only the base
   std::vector<PatternText> patterns_;
   oracle::Variables variables_;
@@ -265,7 +266,7 @@ class EntryReader {
 void ReadOperatorList(const Field& list, Origin origin, Catalogue& catalogue) {
   for (const Field& entry : ItemsUpTo(list, kMaxOperators)) {
     const std::shared_ptr<const Operator> op =
-        entry.Find("rows") ? MakeDefined(ReadKernelDefinition(entry)) : EntryReader(entry, origin).Read();
+        entry.Find("rows") ? MakeDefined(ReadKernelDefinition(entry)) : EntryReader(entry).Read();
     try {
       catalogue.Add(op, origin);
     } catch (const InputError& error) {

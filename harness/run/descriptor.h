@@ -24,7 +24,7 @@ class Descriptor {
  public:
   // Moves it above the numbers that a worker is given, so that handing one over cannot overwrite another.
   explicit Descriptor(int descriptor)
-      : descriptor_(fcntl(Checked(descriptor, "no descriptor"), F_DUPFD_CLOEXEC, kWorkerState + 1)) {
+      : descriptor_(fcntl(Checked(descriptor, "no descriptor"), F_DUPFD_CLOEXEC, kWorkerPython + 1)) {
     close(descriptor);
     Checked(descriptor_, "no descriptor");
   }

@@ -13,8 +13,10 @@
 #include "harness/model/kernel_rules.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
+#include "harness/operators/python/channel.h"
 #include "harness/run/case_list.h"
 #include "harness/run/machine.h"
+#include "harness/run/python_references.h"
 #include "reports/finding_text.h"
 #include "reports/text.h"
 
@@ -66,10 +68,14 @@ bool IsInternalError(const Reply& reply) { return reply.status / 1000 == 561; }
 
 }  // namespace
 
+Seconds HangLimit(const Request& request) {
+  const Seconds usual = request.target.hardware ? kHardwareTimeout : kTimeout;
+  return kTimeoutsBeforeAHang * (request.timeout > 0 ? Seconds(request.timeout) : usual);
+}
+
 LibraryUnderTest::LibraryUnderTest(const Request& request)
     : request_(request),
-      timeout_(kTimeoutsBeforeAHang * (request.timeout > 0 ? Seconds(request.timeout)
-                                                           : (request.target.hardware ? kHardwareTimeout : kTimeout))),
+      timeout_(HangLimit(request)),
       settings_{.library = request.target.library,
                 .support = request.support,
                 .hardware = request.target.hardware,
@@ -103,6 +109,9 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
   if (request.every_operator) NoteUndescribedOperators();
   for (const Operator* op : operators_) TryOut(*op, worker);
   worker->Stop(timeout_);
+  // Only now, so that the time of the first call is the library's alone.
+  std::ranges::move(LoadReferences(request, operators_, product()), std::back_inserter(notes_));
+  settings_.python_operators = ThePythonChannel().operators;
 }
 
 // The first worker holds the device meanwhile. This is the only start that a device may refuse for that reason.

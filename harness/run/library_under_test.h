@@ -14,6 +14,9 @@
 
 namespace opconform::harness {
 
+// See LibraryUnderTest::timeout.
+Seconds HangLimit(const Request& request);
+
 class LibraryUnderTest {
  public:
   // Starts the library once to look at it. Throws InputError if that fails.

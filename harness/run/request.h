@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/formats/import.h"
+#include "harness/formats/reference_reader.h"
 #include "harness/generate/suite.h"
 #include "harness/model/case.h"
 #include "harness/model/support.h"
@@ -15,6 +16,7 @@ namespace opconform::harness {
 
 struct Request {
   Catalogue catalogue;
+  PythonReferences references;
   Target target;
   std::vector<const Operator*> operators;  // as named; see OperatorsAskedFor
   bool every_operator = false;             // and all others that the library exports

@@ -12,6 +12,7 @@
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 #include "harness/model/tensor.h"
+#include "harness/operators/python/python.h"
 #include "harness/run/explain.h"
 #include "reports/finding_text.h"
 
@@ -70,6 +71,19 @@ std::vector<ReducedFailure> Reduce(const Groups& groups, const LibraryUnderTest&
   reduced.reserve(alone.size());
   for (const std::optional<ReducedFailure>& failure : alone) reduced.push_back(failure.value_or(with_history));
   return reduced;
+}
+
+// Only a run shows what a call reads from a shared buffer or an overlapping view, and the shapes that a kernel infers.
+void StoreValues(ReducedFailure& failure, const LibraryUnderTest& library, int slot) try {
+  if (!UsesPython(failure.test_case) || interrupted) return;
+  Case watched = failure.test_case;
+  watched.wants_details = true;
+  const Outcome outcome = failure.violation.symptom == symptoms::kHang
+                              ? Outcome()
+                              : library.StartWorker(slot)->Run(watched, library.LimitFor(watched, library.timeout()));
+  failure.test_case = WithStoredValues(WithOutputShapes(failure.test_case, outcome.inferred), failure.violation,
+                                       outcome.details, library.product());
+} catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the finding stands, and its replay says what it lacks
 }
 
 reports::FindingKey KeyOf(const ReducedFailure& failure, Product product) {
@@ -189,8 +203,13 @@ ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& l
     const std::vector<ReducedFailure> reduced = Reduce(alike, library, slot);
     std::map<FailureKind, std::vector<size_t>> by_kind;
     for (size_t i = 0; i < alike.size(); ++i) {
-      if (reduced[i].reproduction != Reproduction::kNotRetried)
+      if (reduced[i].reproduction != Reproduction::kNotRetried) {
         by_kind[KindOf(reduced[i], library.product())].push_back(i);
+      } else if (ReducedFailure failure = Unreduced(alike[i]->second); UsesPython(failure.test_case)) {
+        StoreValues(failure, library, slot);
+        const std::scoped_lock lock(mutex);
+        best.emplace(alike[i]->first, failure);
+      }
     }
     // Run only the best of each kind again. It replaces the others, since an intermittent failure gets another key.
     for (const auto& [kind, members] : by_kind) {
@@ -198,6 +217,7 @@ ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& l
           members, [&](size_t a, size_t b) { return IsBetterExample(reduced[a], reduced[b]); })];
       FailureReducer(library, slot).CheckRepeatability(failure);
       failure.explanation = Explain(failure, library, slot);
+      StoreValues(failure, library, slot);
       const std::scoped_lock lock(mutex);
       for (const size_t i : members) best.emplace(alike[i]->first, failure);
     }

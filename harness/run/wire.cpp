@@ -89,6 +89,8 @@ template void Send(int, const PackedCase::Reference&);
 template void Send(int, const Outcome&);
 template void Send(int, const FuzzConfig&);
 template void Send(int, const FuzzUpdate&);
+template void Send(int, const std::string&);
+template std::optional<std::string> Receive(int);
 template std::optional<WorkerSettings> Receive(int);
 template std::optional<StartupReply> Receive(int);
 template std::optional<ShutdownReply> Receive(int);

@@ -17,6 +17,7 @@ namespace opconform::harness {
 // The descriptors that a worker is started with.
 inline constexpr int kWorkerSocket = 3;
 inline constexpr int kWorkerState = 4;
+inline constexpr int kWorkerPython = 5;  // only if it has Python operators
 
 struct WorkerSettings {
   LibrarySpec library;
@@ -27,7 +28,8 @@ struct WorkerSettings {
   Support support;
   bool hardware = false;
   bool matched_by_name = false;
-  std::string operators = "[]";  // the descriptions of those that are not built in
+  std::string operators = "[]";                  // the descriptions of those that are not built in
+  std::map<std::string, bool> python_operators;  // see PythonChannel
 };
 
 // A worker's first message.

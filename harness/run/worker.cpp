@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -16,7 +15,9 @@
 #include "harness/model/error.h"
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
+#include "harness/operators/python/channel.h"
 #include "harness/run/call_clock.h"
+#include "harness/run/child_process.h"
 
 namespace opconform::harness {
 namespace {
@@ -34,8 +35,7 @@ Worker::Worker(const std::string& executable, const WorkerSettings& settings, Se
   Checked(fcntl(output_.read_end.get(), F_SETFL, O_NONBLOCK), "fcntl");
   Checked(ftruncate(shared_.get(), sizeof(SharedState)), "ftruncate");
   state_ = new (MapSharedState(shared_.get())) SharedState;
-  Spawn(executable);
-  KillGroupWhenOrphaned();
+  Spawn(executable, !settings.python_operators.empty());
   Tell(settings);
   const auto startup = Listen<StartupReply>(limit);
   if (startup && startup->error.empty()) {
@@ -56,45 +56,25 @@ Worker::~Worker() {
   munmap(state_, sizeof(SharedState));
 }
 
-void Worker::Spawn(const std::string& executable) {
+void Worker::Spawn(const std::string& executable, bool uses_python) {
   int ends[2];
   Checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
   socket_.emplace(ends[0]);
   const Descriptor far_end(ends[1]);
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, output_.write_end.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output_.write_end.get(), STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, far_end.get(), kWorkerSocket);
-  posix_spawn_file_actions_adddup2(&actions, shared_.get(), kWorkerState);
-  // In a group of its own, Ctrl-C does not reach it and pass for a crash.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-  // opconform ignores it, which the library would otherwise inherit.
-  sigset_t broken_pipe;
-  sigemptyset(&broken_pipe);
-  sigaddset(&broken_pipe, SIGPIPE);
-  posix_spawnattr_setsigdefault(&attributes, &broken_pipe);
-  const char* arguments[] = {"opconform", kWorkerCommand, nullptr};
-  errno = posix_spawn(&pid_, executable.c_str(), &actions, &attributes, const_cast<char**>(arguments), environ);
-  const int result = errno == 0 ? 0 : -1;
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  Checked(result, "posix_spawn");
-}
-
-// This process holds both ends of a pipe. However it dies, the kernel closes one end first, and sends the other's
-// signal to the worker's group.
-void Worker::KillGroupWhenOrphaned() {
-  lifetime_.reset(new Pipe(Pipe::Open()));  // NOLINT(modernize-make-unique): a Pipe cannot be moved
-  for (const int end : {lifetime_->read_end.get(), lifetime_->write_end.get()}) {
-    fcntl(end, F_SETOWN, -pid_);
-    fcntl(end, F_SETSIG, SIGKILL);
-    fcntl(end, F_SETFL, O_ASYNC);
+  std::vector<std::pair<int, int>> descriptors = {{output_.write_end.get(), STDOUT_FILENO},
+                                                  {output_.write_end.get(), STDERR_FILENO},
+                                                  {far_end.get(), kWorkerSocket},
+                                                  {shared_.get(), kWorkerState}};
+  std::optional<Descriptor> far_python_end;
+  if (uses_python) {
+    Checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
+    python_socket_.emplace(ends[0]);
+    descriptors.emplace_back(far_python_end.emplace(ends[1]).get(), kWorkerPython);
   }
+  errno = SpawnInOwnGroup(executable.c_str(), {"opconform", kWorkerCommand}, descriptors, pid_);
+  Checked(errno == 0 ? 0 : -1, "posix_spawn");
+  KillGroupWhenClosed(lifetime_, pid_);
 }
 
 // As much as a pipe holds, so that a library that never stops printing cannot keep this from returning.
@@ -104,23 +84,31 @@ void Worker::ReadOutput() {
   if (size > 0) log_.Append({text.data(), static_cast<size_t>(size)});
 }
 
-bool Worker::HasExited() const {
-  siginfo_t child{};
-  return waitid(P_PID, pid_, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && child.si_pid != 0;
+// Returns how long that took.
+Activity::Clock::duration Worker::PassOnToPython() {
+  const auto start = Activity::Clock::now();
+  if (const auto request = Receive<std::string>(python_socket_->get())) {
+    Send(python_socket_->get(), ThePythonChannel().ask(*request));
+  } else {
+    python_socket_.reset();
+  }
+  return Activity::Clock::now() - start;
 }
 
 // True also when the worker has died, which the read that follows then shows.
 bool Worker::AwaitMessage(Seconds limit) {
-  const auto start = Activity::Clock::now();
-  std::array<pollfd, 2> waiting = {{{socket_->get(), POLLIN}, {output_.read_end.get(), POLLIN}}};
+  auto start = Activity::Clock::now();
+  std::array<pollfd, 3> waiting = {{{socket_->get(), POLLIN}, {output_.read_end.get(), POLLIN}}};
   CallClock call(pid_, state_->activity);
   while (!interrupted && call.Read() < limit &&
          Activity::Clock::now() - start < kLeastForACase + kLimitsForACase * limit) {
+    waiting[2] = {python_socket_ ? python_socket_->get() : -1, POLLIN};
     poll(waiting.data(), waiting.size(), kPollMilliseconds);
     if (waiting[1].revents != 0) ReadOutput();
+    if (waiting[2].revents != 0) start += PassOnToPython();
     if (waiting[0].revents != 0) return true;
     // A process that the library forked may hold the socket open after the worker is gone.
-    if (HasExited()) shutdown(socket_->get(), SHUT_RD);
+    if (HasExited(pid_)) shutdown(socket_->get(), SHUT_RD);
   }
   return false;
 }
@@ -128,20 +116,15 @@ bool Worker::AwaitMessage(Seconds limit) {
 int Worker::Kill() {
   // With no worker, the signal would go to our own group.
   if (!alive()) return 0;
-  kill(-pid_, SIGKILL);
-  int status = 0;
-  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
-  }
-  pid_ = 0;
-  return status;
+  return KillGroup(std::exchange(pid_, 0));
 }
 
 Worker::Ending Worker::End(bool timed_out, Seconds limit) {
   const std::string where =
       fmt::format("{} {}", state_->activity.InLibrary() ? "in" : "after", state_->activity.Function());
   // A process that is already dying keeps its own status, whatever it is sent.
-  for (int waits = 0; !timed_out && waits < 1000 && !HasExited(); ++waits) ReadOutput(), usleep(1000);
-  const bool exited = HasExited();
+  for (int waits = 0; !timed_out && waits < 1000 && !HasExited(pid_); ++waits) ReadOutput(), usleep(1000);
+  const bool exited = HasExited(pid_);
   const int status = Kill();
   // The handler may have run out of time, or met a fault of its own, so the signal that it recorded comes first.
   const int recorded = state_->crash.signal;
@@ -206,7 +189,7 @@ std::string Worker::Stop(Seconds limit) {
   const std::optional<ShutdownReply> reply = Listen<ShutdownReply>(limit);
   CallClock call(pid_, state_->activity);
   const auto start = Activity::Clock::now();
-  while (answered_ && !interrupted && !HasExited() && call.Read() < limit &&
+  while (answered_ && !interrupted && !HasExited(pid_) && call.Read() < limit &&
          Activity::Clock::now() - start < kLimitsForACase * limit)
     ReadOutput(), usleep(200);
   siginfo_t child{};

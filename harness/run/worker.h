@@ -69,10 +69,9 @@ class Worker {
     bool killed_from_outside = false;
   };
 
-  void Spawn(const std::string& executable);
-  void KillGroupWhenOrphaned();
+  void Spawn(const std::string& executable, bool uses_python);
   void ReadOutput();
-  bool HasExited() const;
+  Activity::Clock::duration PassOnToPython();
   bool AwaitMessage(Seconds limit);
   Ending End(bool timed_out, Seconds limit);
   int Kill();
@@ -80,9 +79,10 @@ class Worker {
   Product product_;
   Pipe output_ = Pipe::Open();
   BoundedLog log_;
-  std::unique_ptr<Pipe> lifetime_;
+  Pipe lifetime_ = Pipe::Open();
   Descriptor shared_;
   std::optional<Descriptor> socket_;
+  std::optional<Descriptor> python_socket_;
   SharedState* state_ = nullptr;
   bool answered_ = false;
   pid_t pid_ = 0;

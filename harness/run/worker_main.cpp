@@ -14,6 +14,7 @@
 #include "harness/formats/operator_file.h"
 #include "harness/model/error.h"
 #include "harness/operators/built_in.h"
+#include "harness/operators/python/channel.h"
 #include "harness/run/wire.h"
 
 namespace opconform::harness {
@@ -22,11 +23,17 @@ namespace {
 void PrepareWorkerProcess() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);
+  fcntl(kWorkerPython, F_SETFD, FD_CLOEXEC);
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
   // Handing each case's buffers back to the kernel would cost a page fault for every 4 KiB of the next.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
+std::string AskParentsPython(const std::string& request) {
+  Send(kWorkerPython, request);
+  return Receive<std::string>(kWorkerPython).value_or("-cannot be reached");
 }
 
 }  // namespace
@@ -43,6 +50,7 @@ int RunWorker(const WorkerJob& job) {
   PrepareWorkerProcess();
   auto& [activity, recent_inputs, crash] = *static_cast<SharedState*>(MapSharedState(kWorkerState));
   crash.Install();
+  ThePythonChannel() = {settings->python_operators, AskParentsPython};
   Catalogue catalogue = BuiltInOperators();
   ReadOperatorList(JsonDocument(settings->operators, "the operators").root(), Origin::kOperatorFile, catalogue);
   const Criteria criteria{

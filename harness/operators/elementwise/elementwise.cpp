@@ -11,6 +11,7 @@
 #include "harness/operators/described/own_rules.h"
 #include "harness/operators/described/settings.h"
 #include "harness/operators/elementwise/formula_analysis.h"
+#include "harness/operators/python/python.h"
 
 namespace opconform::harness {
 namespace {
@@ -123,12 +124,14 @@ std::vector<FormulaAnalysis::DomainOf> RealDomains(const OperatorDescription& de
 
 std::shared_ptr<const Operator> MakeElementwise(OperatorDescription description) {
   const auto shared = std::make_shared<const OperatorDescription>(std::move(description));
-  return std::make_shared<Operator>(shared->signature, std::make_shared<ElementwiseContract>(shared),
-                                    MakeElementwiseCases(shared),
-                                    MakeValueChecker(std::make_shared<ElementwiseReferences>(shared)));
+  return std::make_shared<Operator>(
+      shared->signature, std::make_shared<ElementwiseContract>(shared), MakeElementwiseCases(shared),
+      shared->signature.reference.empty() ? MakeValueChecker(std::make_shared<ElementwiseReferences>(shared))
+                                          : MakePythonChecker({shared->opencl}));
 }
 
 std::shared_ptr<const Operator> MakeDescribed(OperatorDescription description, std::vector<double> hints) {
+  if (!description.signature.reference.empty()) description.signature.reference_bytes = kPythonBytes;
   CompleteFromFile(description);
   const auto analysis = std::make_shared<FormulaAnalysis>(
       description.formulas.on_reals, description.dtypes.inputs.size(),

@@ -1,6 +1,7 @@
 #include "harness/operators/kernel/defined.h"
 
 #include <fmt/core.h>
+#include "harness/check/bounded_reference.h"
 #include "harness/check/result_checker.h"
 #include "harness/generate/special_values.h"
 #include "harness/generate/suite.h"
@@ -8,6 +9,7 @@
 #include "harness/model/review.h"
 #include "harness/model/rules.h"
 #include "harness/operators/kernel/name_match.h"
+#include "harness/operators/python/python.h"
 #include "reports/merge.h"
 
 namespace opconform::harness {
@@ -33,11 +35,15 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
         match_(definition_.computes ? NameMatch::Of(definition_, *definition_.computes) : std::nullopt) {}
 
   RuleList OwnRules() const override { return {}; }
-  RuleList ResultRules() const override { return match_ ? match_->described().contract().ResultRules() : RuleList(); }
+  RuleList ResultRules() const override {
+    if (!definition_.signature.reference.empty()) return BoundedRules();
+    return match_ ? match_->described().contract().ResultRules() : RuleList();
+  }
   bool MayDecline() const override { return true; }
 
   // The description sweeps only the dtypes that it lists.
   bool DefinesValues(const Call& call) const override {
+    if (!definition_.signature.reference.empty()) return true;
     const std::optional<Call> described = Described(call);
     return described && HasJudgedValues(*described, Product::kAtlasA2) &&
            Contains(described->op->contract().InputDTypes(Product::kAtlasA2), LeadingDType(call));
@@ -224,9 +230,13 @@ Argument KernelDefinition::DefaultOf(const Parameter& parameter) const {
 }
 
 std::shared_ptr<const Operator> MakeDefined(KernelDefinition definition) {
-  const Signature signature = definition.signature;
+  // A golden file states no limit. These allow for the few steps of an element-wise kernel.
+  constexpr OpenClLimits kLimits{.wide = 16, .narrow = 4, .complex = 16};
+  Signature signature = definition.signature;
+  if (!signature.reference.empty()) signature.reference_bytes = kPythonBytes;
   const auto parts = std::make_shared<DefinedOperator>(std::move(definition));
-  return std::make_shared<Operator>(signature, parts, parts, parts);
+  return std::make_shared<Operator>(signature, parts, parts,
+                                    signature.reference.empty() ? parts : MakePythonChecker({kLimits}));
 }
 
 }  // namespace opconform::harness

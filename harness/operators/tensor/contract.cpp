@@ -45,6 +45,7 @@ class TensorContract : public DescribedContract {
       const auto moves = &oracle::TensorFormula::Output::is_rearrangement;
       if (variant.formula && std::ranges::any_of(variant.formula->outputs, moves)) all = {own_.copy_rule};
     }
+    if (!own_.signature.reference.empty()) return BoundedRules();
     const bool casts = std::ranges::count(own_.signature.parameters, Parameter::Role::kDType, &Parameter::role) > 0;
     for (const Rule* rule :
          casts || !std::ranges::all_of(own_.variants, &ShapeVariant::OnlyMoves) ? BoundedRules() : RuleList())

@@ -6,6 +6,7 @@
 #include "harness/model/error.h"
 #include "harness/operators/described/own_rules.h"
 #include "harness/operators/described/settings.h"
+#include "harness/operators/python/python.h"
 #include "harness/operators/tensor/choose.h"
 
 namespace opconform::harness {
@@ -32,6 +33,7 @@ void Derive(TensorDescription& description) {
   if (description.copy_rule == nullptr) description.copy_rule = &rules::kCopies;
   const bool only_moves = description.variants[0].OnlyMoves();
   if (!only_moves || description.IsDescribed()) signature.reference_bytes = only_moves ? kCopyBytes : kReferenceBytes;
+  if (!signature.reference.empty()) signature.reference_bytes = kPythonBytes;
   CompleteFromFile(description);
   description.usual_settings = description.settings(0);
   description.own_rules.insert(
@@ -61,6 +63,13 @@ void RequireValidCalls(const TensorDescription& description, const Operator& op)
   }
 }
 
+std::shared_ptr<const ResultChecker> CheckerOf(const SharedTensorDescription& shared) {
+  if (shared->signature.reference.empty()) return MakeValueChecker(MakeFormulaReferences(shared));
+  return MakePythonChecker(
+      {.terms = [shared](const auto&... rest) { return TermsOf(*shared, rest...); },
+       .describe_inputs = [shared](const auto&... rest) { return DescribeRows(*shared, rest...); }});
+}
+
 }  // namespace
 
 std::shared_ptr<const Operator> MakeTensorOperator(TensorDescription description,
@@ -69,9 +78,9 @@ std::shared_ptr<const Operator> MakeTensorOperator(TensorDescription description
   description.signature.least_size = SizeOf(Choose(description, {1}, 0));
   description.signature.greatest_size = SizeOf(Choose(description, {int64_t{1} << 16}, 0));
   const auto shared = std::make_shared<const TensorDescription>(std::move(description));
-  const auto op = std::make_shared<Operator>(
-      shared->signature, contract ? std::move(contract) : MakeTensorContract(shared), MakeTensorCases(shared),
-      MakeValueChecker(shared->code ? shared->code : MakeFormulaReferences(shared)));
+  const auto op =
+      std::make_shared<Operator>(shared->signature, contract ? std::move(contract) : MakeTensorContract(shared),
+                                 MakeTensorCases(shared), CheckerOf(shared));
   RequireValidCalls(*shared, *op);
   return op;
 }

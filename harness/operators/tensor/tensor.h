@@ -24,7 +24,6 @@ struct TensorDescription : OperatorDescription {
   // A call is open if the parameters of any of these sets are all null.
   std::vector<std::vector<size_t>> open_nulls;
   const Rule* copy_rule = nullptr;
-  std::shared_ptr<const ReferenceSource> code;  // in place of formulas
   // These are derived.
   size_t first_input = 0;
   std::vector<size_t> attribute_places;  // among the declared parameters

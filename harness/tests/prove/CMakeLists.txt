@@ -38,3 +38,10 @@ add_dependencies(harness_thread_tests opconform_host opconform_npu_sim)
 add_executable(plain_test EXCLUDE_FROM_ALL plain_test.cpp)
 target_link_libraries(plain_test PRIVATE opconform_specimen opconform_abi_headers)
 set_target_properties(plain_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+# Debian's, which sees python3-numpy, comes before any other in PATH.
+find_program(OPCONFORM_PYTHON python3 HINTS /usr/bin)
+opconform_add_gtest(harness_python_tests SOURCES python_test.cpp LIBRARIES opconform_trial LABEL slow)
+target_compile_definitions(opconform_trial INTERFACE PYTHON="${OPCONFORM_PYTHON}")
+add_test(NAME python.allowance COMMAND "${OPCONFORM_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/../allowance_test.py")
+set_tests_properties(python.allowance PROPERTIES LABELS unit)
