@@ -19,7 +19,7 @@ class BoundedSum {
   BoundedSum(Op op, const BoundedArithmetic<Real>& arithmetic, TensorFormula::Freedom freedom)
       : is_mean_(op == Op::kMean), arithmetic_(&arithmetic), freedom_(freedom) {}
 
-  void Add(Value term) {
+  [[gnu::always_inline]] void Add(Value term) {
     ++count_;
     if (term.IsZero()) return;
     if (term.shift != sum_.shift) [[unlikely]] {
@@ -31,12 +31,12 @@ class BoundedSum {
     }
     ++nonzero_;
     sum_.value += term.value;
-    sum_.error += term.error;
+    sum_.error += std::isinf(term.value) ? BoundedArithmetic<Real>::kUnbounded : term.error;
     size_ += std::abs(term.value);
     if (is_whole_) is_whole_ = std::abs(term.value) < 0x1p62 && term.value == Real(static_cast<int64_t>(term.value));
   }
 
-  // Compensated summation makes NaN of an infinite term, so only a NaN among the terms settles the result.
+  // Compensated summation makes NaN of an infinite term, so only a NaN among finite terms settles the result.
   Value Result() const {
     const BoundedArithmetic<Real>& arithmetic = *arithmetic_;
     const Real divisor = is_mean_ ? count_ : 1;
@@ -115,7 +115,10 @@ class BoundedExtreme {
     low_ = std::max(low_, value - term.error);
     second_high_ = std::max(second_high_, std::min(high_, highest));
     high_ = std::max(high_, highest);
-    if (value > best_) best_ = value, position_ = count_;
+    if (value > best_) {
+      best_ = value;
+      position_ = count_;
+    }
     ++count_;
   }
 
