@@ -266,8 +266,7 @@ int Main(int argc, char** argv) {
   golden.add_option("--out", golden_dir, "Where they go")->required()->type_name("DIR");
 
   for (CLI::App* command : {&run, &replay, &fuzz, &bench, &report, &probe, &list}) {
-    command
-        ->add_option("--operators", options.operator_files, "Descriptions of your own operators; may be repeated")
+    command->add_option("--operators", options.operator_files, "Descriptions of your own operators; may be repeated")
         ->allow_extra_args(false)
         ->type_name("FILE");
   }

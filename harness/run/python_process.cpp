@@ -13,7 +13,7 @@
 namespace opconform::harness {
 namespace {
 
-constexpr int kPollMilliseconds = 50;
+constexpr int kMillisecondsBetweenLooks = 50;
 constexpr size_t kMostAnswerBytes = size_t{64} << 20;
 constexpr int kScriptSocket = 3;
 
@@ -62,7 +62,7 @@ std::string PythonProcess::Exchange(const std::string& request, Seconds limit) {
   Send(socket_->get(), request);
   pollfd waiting{socket_->get(), POLLIN};
   for (auto heard = Activity::Clock::now(); !interrupted && Activity::Clock::now() - heard < limit;) {
-    if (poll(&waiting, 1, kPollMilliseconds) <= 0 && !HasExited(pid_)) continue;
+    if (poll(&waiting, 1, kMillisecondsBetweenLooks) <= 0 && !HasExited(pid_)) continue;
     std::optional<std::string> answer = waiting.revents != 0 ? Receive<std::string>(socket_->get()) : std::nullopt;
     if (answer && !answer->empty()) return *std::move(answer);
     heard = Activity::Clock::now();

@@ -163,7 +163,7 @@ class Prober:
                 not estimate.rounding and estimate.terms >= 64 and estimate.output.is_floating and stays_whole
             )
 
-    def replaced(self, condition: Callable[[Array], Array], value: float) -> list[tuple[Estimate, Array]]:
+    def replaced(self, condition: Callable[[Array], Any], value: float) -> list[tuple[Estimate, Array]]:
         places = {i: condition(self.inputs[i]) for i in self.floating}
         return self.run({i: np.where(at, value, self.inputs[i]) for i, at in places.items() if at.any()})
 

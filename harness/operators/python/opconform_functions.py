@@ -53,7 +53,7 @@ def attributes_of(arguments: list[Argument]) -> dict[str, Any]:
 def data_of(argument: Argument) -> Any:
     """A copy, since the function may write to it. An output is zeros."""
     if argument.data is not None:
-        return argument.data.copy()
+        return np.array(argument.data)
     return np.zeros(argument.shape or (), WIDENED.get(argument.dtype, argument.dtype))
 
 

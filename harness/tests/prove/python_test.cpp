@@ -48,9 +48,10 @@ class Python : public KernelSource {
     return Command("run --operators in/ops.json --level quick --out report " + flags, "", before);
   }
   int JudgeL2Norm(const std::string& flags, std::string_view behaviour = "") {
-    return Command(std::string("run --level quick --out report --op my_l2_norm --dtype FLOAT16 --operators '") +
-                       kFormulas + "' " + flags,
-                   behaviour);
+    return Command(
+        std::string("run --level quick --out report --shard 1/7 --op my_l2_norm --dtype FLOAT16 --operators '") +
+            kFormulas + "' " + flags,
+        behaviour);
   }
 
   void ExpectOnlyCause(int status, const std::string& cause) const {
@@ -72,7 +73,7 @@ def centre(x):
     return x
 )");
   Write("numpy.py", "raise SystemExit('the working folder is no place to import from')");
-  EXPECT_EQ(JudgeCentre("--jobs 2"), 0) << output_;
+  EXPECT_EQ(JudgeCentre("--jobs 2 --shard 1/7"), 0) << output_;
   EXPECT_EQ(Read("loads"), "once");
   EXPECT_THAT(trial_.Results().run.notes, Contains(HasSubstr("in/golden.py:centre")));
   EXPECT_FALSE(exists(trial_.dir() / "in/__pycache__"));
