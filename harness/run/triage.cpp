@@ -131,6 +131,16 @@ void FoldIntoWrongFormulas(FindingDrafts& by_key) {
   }
 }
 
+// A case file carries the descriptions of its own operators only, so it must not name others. An empty declaration
+// would demand everything.
+Support SupportFor(const Case& test_case, const Support& support) {
+  Support own;
+  for (const Call& call : test_case.steps) {
+    if (const auto declared = support.find(call.op->name()); declared != support.end()) own.insert(*declared);
+  }
+  return own.empty() ? support : own;
+}
+
 reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, const LibraryUnderTest& library) {
   constexpr const char* kReproductions[] = {"confirmed", "needs earlier calls", kIntermittent, kNotRetried};
   const ReducedFailure& best = BestOf(key, draft);
@@ -139,10 +149,12 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
                    : reproduction == Reproduction::kIntermittent ? kIntermittentRuns
                                                                  : 1;
   const Request& request = library.request();
-  const ReplaySettings settings{
-      request.accuracy, request.soc_name,
-      request.pedantic, runs,
-      request.support,  reports::TargetFlag(request.target.name, request.target.kernel.has_value())};
+  const ReplaySettings settings{request.accuracy,
+                                request.soc_name,
+                                request.pedantic,
+                                runs,
+                                SupportFor(test_case, request.support),
+                                reports::TargetFlag(request.target.name, request.target.kernel.has_value())};
   reports::Finding finding{
       .key = key,
       .severity = violation.severity,
