@@ -19,7 +19,7 @@ class BoundedSum {
   BoundedSum(Op op, const BoundedArithmetic<Real>& arithmetic, TensorFormula::Freedom freedom)
       : is_mean_(op == Op::kMean), arithmetic_(&arithmetic), freedom_(freedom) {}
 
-  void Add(Value term) {
+  [[gnu::always_inline]] void Add(Value term) {
     ++count_;
     if (term.IsZero()) return;
     if (term.shift != sum_.shift) [[unlikely]] {
@@ -115,7 +115,10 @@ class BoundedExtreme {
     low_ = std::max(low_, value - term.error);
     second_high_ = std::max(second_high_, std::min(high_, highest));
     high_ = std::max(high_, highest);
-    if (value > best_) best_ = value, position_ = count_;
+    if (value > best_) {
+      best_ = value;
+      position_ = count_;
+    }
     ++count_;
   }
 
