@@ -20,7 +20,11 @@ class DTypeReview {
     if (const std::optional<DType> dtype = DTypeAttribute(call_)) ReviewAttribute(*dtype);
     for (size_t i = 0; i < prototype_.outputs().size(); ++i) {
       const bool is_input = prototype_.parameters()[prototype_.outputs()[i]].IsRead() && !call_.in_place;
-      if (call_.Output(i) != nullptr && !is_input) ReviewOutput(i);
+      if (call_.Output(i) == nullptr) continue;
+      if (!is_input) ReviewOutput(i);
+      // As where a real value fills an integer tensor.
+      if (is_input && Info(call_.Output(i)->dtype).kind < Info(PromotedInputs(call_).value_or(DType::kBool)).kind)
+        Add(&rules::kDTypeOpen);
     }
   }
 
