@@ -18,7 +18,7 @@ target_link_libraries(opconform_ops_aten PUBLIC opconform_abi_headers
 
 opconform_add_ops_library(opconform_torch SOURCES backend.cpp catalogue.cpp ../runtime/cpu_memory.cpp
                           LIBRARIES opconform_ops_aten MORE_OPERATORS)
-target_sources(opconform_torch PRIVATE movement.cpp planner.cpp products.cpp reductions.cpp)
+target_sources(opconform_torch PRIVATE movement.cpp planner.cpp products.cpp reductions.cpp selection.cpp)
 set_target_properties(opconform_torch PROPERTIES INSTALL_RPATH "$ORIGIN;${torch_folder}")
 
 # A process has one C++ runtime. If libtorch brings its own, a program that loads this library must start with that one,

@@ -39,7 +39,9 @@ struct Evaluator {
   Stack operator()(const Apply& call) const {
     Stack stack = Evaluate(call.arguments);
     Dispatch(call.name, stack);
-    return call.member ? (*this)(stack[0].toTensorVector().at(*call.member)) : stack;
+    if (!call.member) return stack;
+    return stack[0].isTensorList() ? (*this)(stack[0].toTensorVector().at(*call.member))
+                                   : Stack{stack.at(*call.member)};
   }
 
   std::vector<at::Tensor> inputs;

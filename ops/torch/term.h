@@ -16,7 +16,7 @@ struct Input {
 struct Apply {
   std::string_view name;  // "sum.dim_IntList"
   std::vector<Term> arguments;
-  std::optional<size_t> member = std::nullopt;  // the one to take, if the result is a list
+  std::optional<size_t> member = std::nullopt;  // the one to take, if the result is a list or a tuple
 };
 
 // Integers that must suit the tensors' lengths, and so are clamped in a trial.
