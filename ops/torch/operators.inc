@@ -153,7 +153,7 @@ ONE_FORM(HardtanhBackward, (T, T, S, S), "hardtanh_backward", kFloats, kFloats, 
 ONE_FORM(LeakyReluBackward, (T, T, S, bool), "leaky_relu_backward", kFloats | kDouble, kFloats | kDouble, 0, 0, kFloats | kIntegers | kDouble | kBool)
 ONE_FORM(LogSigmoidBackward, (T, T, T), "LogSigmoidBackward", kFloats, kFloats, 0, kOneOutputDType | kOneInputDType | kOneShape)
 ONE_FORM(LogitGrad, (T, T, double), "LogitGrad", kFloats, kFloats, 0, kOneShape)
-ONE_FORM(MishBackward, (T, T), "mish_backward", kFloats, kFloats, 0, 0)
+ONE_FORM(MishBackward, (T, T), "mish_backward", kFloats, kFloats, 0, kOneShape)
 ONE_FORM(SeluBackward, (T, T), "SeluBackward", kFloats | kInt8 | kInt32, kFloats | kInt8 | kInt32, 0, kOneShape)
 ONE_FORM(SigmoidBackward, (T, T), "sigmoid_backward", kFloats | kDouble, kFloats | kDouble, 0, 0)
 ONE_FORM(SiluBackward, (T, T), "silu_backward", kFloats, kFloats, 0, kOneShape)
