@@ -70,8 +70,9 @@ void MaskedScale(Planner& p, In self, In mask, double scale, Out out) {
   p.terms = {Apply{"mul.Scalar", {Apply{"mul.Tensor", {x.As(ACL_FLOAT), m.term}}, scale}}};
 }
 
-void LogSigmoid(Planner& p, In self, Out out) {
+void LogSigmoid(Planner& p, In self, Out out, In buffer) {
   const Operand x = p.In("self", self, kFloats);
+  p.Optional("buffer", buffer, kEvery);
   p.Out("out", out, x.dtype, x.shape);
   p.terms = {Apply{"log_sigmoid", {x.term}}};
 }
@@ -126,7 +127,7 @@ OPERATOR(InplaceMaskedFillScalar, (Out x, In mask, Scalar value),
          Update(p, "masked_fill.Scalar", x, kMaskable, p.In("mask", mask, kBool), {Value(value)}))
 OPERATOR(InplaceMaskedFillTensor, (Out x, In mask, In value),
          Update(p, "masked_fill.Tensor", x, kMaskable, p.In("mask", mask, kBool), {OneValue(p, value, x, kMaskable)}))
-OPERATOR(LogSigmoidForward, (In x, Out out, Out /*buffer*/), LogSigmoid(p, x, out))
+OPERATOR(LogSigmoidForward, (In x, Out out, Out buffer), LogSigmoid(p, x, out, buffer))
 OPERATOR(Prelu, (In x, In weight, Out out), Prelu(p, x, weight, out))
 OPERATOR(PreluBackward, (In g, In x, In weight, Out dx, Out dw), PreluBackward(p, g, x, weight, dx, dw))
 // clang-format on
