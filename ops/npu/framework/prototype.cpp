@@ -99,7 +99,10 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
         if (own_at(place).kind == "text") return false;
         if (pass == 0) return own_at(place).name == SnakeCase(parameter.name);
         if (pass == 1) return FamilyOf(own_at(place)) == FamilyOf(parameter);
-        return parameter.kind == "scalar" || !may_lack(place);
+        // A kernel may take a scalar in any form, and axes or paddings as a tensor of integers.
+        const ge::DataType dtype = place < inputs ? definition.rows[0][place] : ge::DT_UNDEFINED;
+        return parameter.kind == "scalar" ||
+               (FamilyOf(parameter) == "whole" && !may_lack(place) && (dtype == ge::DT_INT32 || dtype == ge::DT_INT64));
       });
     }
   }
