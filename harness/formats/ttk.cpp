@@ -275,14 +275,15 @@ class RowReader {
            Contains(std::array{"elewise", "reduce"}, Fold(shape[0].Text()));
   }
 
-  // Inputs beyond the operator's must be left out, or be the one that holds the axes.
+  // Inputs beyond the operator's must be left out, or be the one that holds the axes. Beside optional tensors, nothing
+  // says which they are.
   void CheckKernelInputs(size_t count) {
-    std::vector<Field> shapes = Tuples(cells_.Get("input_shapes"));
-    while (shapes.size() > count && shapes.back().Is(Kind::kNull)) shapes.pop_back();
     const std::vector<Parameter>& parameters = op_.signature().parameters;
-    const bool may_be_axes = std::ranges::count(parameters, Parameter::Role::kShape, &Parameter::role) > 0 &&
-                             std::ranges::none_of(parameters, &Parameter::is_optional) &&
-                             shapes.back().Items().size() <= 1;
+    const bool may_have_more = std::ranges::none_of(parameters, &Parameter::is_optional);
+    std::vector<Field> shapes = Tuples(cells_.Get("input_shapes"));
+    while (may_have_more && shapes.size() > count && shapes.back().Is(Kind::kNull)) shapes.pop_back();
+    const bool may_be_axes = may_have_more && shapes.back().Items().size() <= 1 &&
+                             std::ranges::count(parameters, Parameter::Role::kShape, &Parameter::role) > 0;
     if (!op_.signature().description.empty() && shapes.size() != count && !(shapes.size() == count + 1 && may_be_axes))
       throw Unsupported{"cases of a kernel that takes other tensors than the operator does"};
   }
