@@ -24,7 +24,7 @@ SYNONYMS = (
 # These choose only the output's shape or dtype, or permit a lower precision.
 LEAVE_VALUES_ALONE = {"keepdim", "keepdims", "dtype", "cubemathtype"}
 # An integer on the pages, and a word in the definitions.
-REDUCTIONS = ("none", "mean", "sum")
+REDUCTIONS = ("none", "mean", "sum", "batchmean")
 
 
 def fold(name: str) -> str:

@@ -107,22 +107,28 @@ TEST_F(Python, WhatIsMissingIsNamed) {
 }
 
 TEST_F(Python, AFindingReplaysWithoutPythonAndRunsNoCode) {
-  constexpr const char* kFault = "centre-drops-the-last-of-a-long-row";
-  ASSERT_EQ(Command("run --operators in/ops.json --level quick --out report", kFault), 1) << output_;
+  Centre("x = x + np.arange(x.shape[-1])");
+  ASSERT_EQ(JudgeCentre(), 1) << output_;
   EXPECT_THAT(trial_.Results().findings.at(0).expected, HasSubstr("according to golden.py:centre"));
   for (const char* file : {"golden.py", "in/golden.py", "report/golden.py", "report/findings/golden.py"})
     Write(file, "open('ran', 'w')");
-  EXPECT_EQ(Command("replay report", kFault), 1) << output_;
-  EXPECT_EQ(Command("replay report"), 0) << output_;
-  EXPECT_EQ(Command("replay report --operators in/ops.json", kFault, "OPCONFORM_PYTHON=/nowhere"), 1) << output_;
-  EXPECT_EQ(Command("run --out again --cases report/findings/*.json", kFault), 1) << output_;
-  EXPECT_EQ(Command("replay again", kFault), 1) << output_;
+  for (const char* command : {"replay report", "replay report --in-process", "replay report --operators in/ops.json",
+                              "run --out again --cases report/findings/*.json", "replay again"})
+    EXPECT_EQ(Command(command), 1) << command << '\n' << output_;
   // Values that were stored for other inputs are not used.
   ExpectOnlyCause(
-      Command("replay edited.json", kFault,
-              R"(sed 's/"digest":"0x./"digest":"0x/' $(ls report/findings/*.json | head -1) >edited.json;)"),
+      Command("replay edited.json", "", R"(sed 's/"digest":"0x./"digest":"0x/' report/findings/*.json >edited.json;)"),
       "runs only if the command line names it");
   EXPECT_FALSE(exists(trial_.dir() / "ran"));
+}
+
+TEST_F(Python, AFindingOfALargeOutputHoldsTheValuesAroundTheWrongOne) {
+  Centre("if x.size == 300000: return np.where(np.arange(x.size) == 200000, 1000, x - x.mean())");
+  WriteCases("long.json", {R"({"operator": "my_centre", "x": {"dtype": "FLOAT", "shape": [300000]}})"});
+  ASSERT_EQ(Command("replay long.json --operators in/ops.json --out report"), 1) << output_;
+  EXPECT_LT(trial_.Results().findings.at(0).case_json.size(), 500'000);
+  EXPECT_EQ(Command("replay report"), 1) << output_;
+  EXPECT_THAT(output_, HasSubstr("holds only some of its values"));
 }
 
 TEST_F(Python, AGoldenFileReplacesTheFormula) {
