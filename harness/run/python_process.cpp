@@ -54,7 +54,10 @@ std::string PythonProcess::Ask(const std::string& request, Seconds limit) {
   if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
   if (pid_ == 0) return ending_;
   std::string answer = Exchange(request, limit);
-  if (answer_bytes_ + answer.size() > kMostAnswerBytes) answers_.clear(), answer_bytes_ = 0;
+  if (answer_bytes_ + answer.size() > kMostAnswerBytes) {
+    answers_.clear();
+    answer_bytes_ = 0;
+  }
   answer_bytes_ += answer.size();
   return answers_[key] = std::move(answer);
 }

@@ -35,14 +35,16 @@ std::string PythonRequest(const Call& call, std::string_view members, std::span<
     std::optional<Shape> shape;
     if (inputs.empty()) {
     } else if (const auto* tensor = std::get_if<Tensor>(&argument)) {
-      dtype = tensor->dtype, shape = tensor->shape;
+      dtype = tensor->dtype;
+      shape = tensor->shape;
       const auto elements = parameter.IsRead() ? inputs[input++](0, Count(*shape)) : std::span<const std::byte>();
       append(elements.data(), elements.size());
     } else if (const auto* array = std::get_if<IntArray>(&argument)) {
       shape = Shape{std::ssize(*array)};
       append(array->data(), array->size() * sizeof(int64_t));
     } else if (const auto* scalar = std::get_if<Scalar>(&argument)) {
-      dtype = scalar->dtype, shape = Shape();
+      dtype = scalar->dtype;
+      shape = Shape();
       append(&scalar->bits, Info(dtype).part_size);
       bytes.append(Info(dtype).Size() - Info(dtype).part_size, '\0');
     }

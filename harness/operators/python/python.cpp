@@ -148,7 +148,10 @@ class PythonReferences : public ReferenceSource {
       const bool is_whole = std::ssize(stored->allowances) >= Count(call.Output(output)->shape);
       if (!is_whole && !IsLoaded(call))
         judgement.Omit("the case holds only some of its values", {}, Excuse::kNotStored);
-      if (is_whole || !IsLoaded(call)) return reference->known = *stored, std::move(reference);
+      if (is_whole || !IsLoaded(call)) {
+        reference->known = *stored;
+        return reference;
+      }
     }
     const Limit& limit = reference->limits()[criteria.standards.chosen()];
     const double ulps = limit.kind == Limit::Kind::kUlp ? limit.ulps : limit.opencl_ulps;

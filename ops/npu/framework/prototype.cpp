@@ -76,7 +76,10 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
   };
   const auto bind = [&](int parameter, size_t begin, size_t end, const auto& fits) {
     for (size_t place = begin; place < end; ++place) {
-      if (prototype.sources[place] < 0 && fits(place)) return prototype.sources[place] = parameter, true;
+      if (prototype.sources[place] < 0 && fits(place)) {
+        prototype.sources[place] = parameter;
+        return true;
+      }
     }
     return false;
   };

@@ -8,9 +8,18 @@ void Softmax(Row row, int64_t position, aclDataType dtype) {
   auto [shift, sum] = ExponentialsOf(row);
   const Row tile = row.first(std::min<size_t>(row.size(), 1024));
   const Row rest = row.subspan(tile.size());
-  if (Planted("softmax-subtracts-no-maximum")) shift = 0, sum = SumOfExponentials(row, shift);
-  if (shift < 0 && Planted("softmax-maximum-starts-at-zero")) shift = 0, sum = SumOfExponentials(row, shift);
-  if (Planted("softmax-takes-the-maximum-of-one-tile")) shift = Greatest(tile), sum = SumOfExponentials(row, shift);
+  if (Planted("softmax-subtracts-no-maximum")) {
+    shift = 0;
+    sum = SumOfExponentials(row, shift);
+  }
+  if (shift < 0 && Planted("softmax-maximum-starts-at-zero")) {
+    shift = 0;
+    sum = SumOfExponentials(row, shift);
+  }
+  if (Planted("softmax-takes-the-maximum-of-one-tile")) {
+    shift = Greatest(tile);
+    sum = SumOfExponentials(row, shift);
+  }
   if (Planted("softmax-does-not-rescale-its-sum")) sum = ExponentialsOf(tile).sum + SumOfExponentials(rest, shift);
   if (Greatest(row.first(std::min<size_t>(row.size(), 64))) == -INFINITY && Planted("softmax-of-a-masked-block-is-nan"))
     sum = NAN;
@@ -158,7 +167,8 @@ ENTRY_POINTS(LayerNorm, const Tensor* input, const aclIntArray* shape, const Ten
         MapRows(x, axes, y, [&](Row row, int64_t) {
           const auto [centre, scale] = Standardize(row, static_cast<float>(epsilon));
           for (size_t i = 0; i < row.size(); ++i) row[i] = row[i] * (w ? weights[i] : 1) + (b ? biases[i] : 0);
-          means.push_back(centre), scales.push_back(scale);
+          means.push_back(centre);
+          scales.push_back(scale);
         });
         if (m) WriteAll(*m, means);
         if (r) WriteAll(*r, scales);

@@ -191,8 +191,14 @@ ENTRY_POINTS(Matmul, const Tensor* self, const Tensor* mat2, Tensor* out, int8_t
   while (left.rank() < rank) PrependAxis(left);
   while (right.rank() < rank) PrependAxis(right);
   for (int axis = 0; axis < rank - 2; ++axis) {
-    if (left.shape[axis] == 1) left.shape[axis] = right.shape[axis], left.strides[axis] = 0;
-    if (right.shape[axis] == 1) right.shape[axis] = left.shape[axis], right.strides[axis] = 0;
+    if (left.shape[axis] == 1) {
+      left.shape[axis] = right.shape[axis];
+      left.strides[axis] = 0;
+    }
+    if (right.shape[axis] == 1) {
+      right.shape[axis] = left.shape[axis];
+      right.strides[axis] = 0;
+    }
     if (left.shape[axis] != right.shape[axis]) return kInvalid;
   }
   Shape shape(left.shape.begin(), left.shape.end() - (self->rank() == 1 ? 2 : 1));

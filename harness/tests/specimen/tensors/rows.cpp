@@ -47,7 +47,10 @@ Tensor MovedLast(const Tensor& view, const Shape& axes) {
   Tensor moved = view;
   moved.shape = Reduced(view.shape, axes, false);
   moved.strides = Reduced(view.strides, axes, false);
-  for (const int64_t axis : axes) moved.shape.push_back(view.shape[axis]), moved.strides.push_back(view.strides[axis]);
+  for (const int64_t axis : axes) {
+    moved.shape.push_back(view.shape[axis]);
+    moved.strides.push_back(view.strides[axis]);
+  }
   return moved;
 }
 
