@@ -65,8 +65,8 @@ TEST_F(KernelWithAxes, MayTakeLessThanTheDescription) {
               "formula": {"rstd": "rsqrt(mean(h, x^2) + eps)", "y": "x * rstd * w + bias"})x");
   ASSERT_EQ(JudgeHalves("--operators mine.json"), 0) << output_;
   EXPECT_THAT(output_, AllOf(HasSubstr("dim is not -1"), HasSubstr("w is null"), HasSubstr("bias is not null")));
-  Replace(kNormKernel, "gamma_[first]", "gamma_[0]");
-  EXPECT_EQ(JudgeHalves("--operators mine.json"), 1) << output_;
+  Replace(kNormKernel, "Mul(a, a, b, count)", "Add(a, a, b, count)");
+  EXPECT_EQ(JudgeHalves("--operators mine.json --filter '*/rows-over-the-cores/*'"), 1) << output_;
 }
 
 TEST_F(KernelWithAxes, AnOptionalOutputMayBeNull) {
