@@ -24,7 +24,8 @@ class RowTracer : public Tracer {
         known_(program_->nodes.size() * ways_),
         dimensions_(program_->nodes.size(), kNoDimension) {
     // The row is the last axis that has several elements.
-    std::ranges::stable_partition(space_, [](const Dimension& dimension) { return dimension.length == 1; });
+    const auto row = std::find_if(space_.rbegin(), space_.rend(), [](const Dimension& own) { return own.length != 1; });
+    std::rotate(space_.begin(), row.base(), space_.end());
     if (space_.empty()) space_.push_back({-1, 0, 1});
     position_.resize(space_.size());
     places_.resize(program_->loads.size());

@@ -69,7 +69,7 @@ class ElementwiseContract : public DescribedContract {
     const auto [least, most] = RanksOf(chosen);
     if (HasRankAbove(call, most))
       found.push_back(HasRankAbove(call, kHighestRank) ? chosen.high_rank : &rules::kRankOpen);
-    const auto is_low = [least = least](const Tensor* input) { return input->shape.size() < least; };
+    const auto is_low = [rank = least](const Tensor* input) { return input->shape.size() < rank; };
     if (chosen.low_rank != nullptr && std::ranges::any_of(InputsOf(call), is_low)) found.push_back(chosen.low_rank);
   }
 

@@ -95,9 +95,10 @@ class Variants {
     Keep(number, IntArray());
     for (size_t i = 0; i < lengths.size(); ++i) {
       IntArray changed = lengths;
-      for (const int64_t change : {int64_t{1}, int64_t{-1}, kPast32Bits})
+      for (const int64_t change : {int64_t{1}, int64_t{-1}, kPast32Bits}) {
         changed[i] = lengths[i] % kPast32Bits + change;
-      Keep(number, changed);
+        Keep(number, changed);
+      }
     }
     IntArray longer = lengths;
     longer.insert(longer.begin(), 1);

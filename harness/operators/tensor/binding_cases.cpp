@@ -50,6 +50,7 @@ class BindingCases {
     for (const int axis : axes_) AddLengths(axis);
     for (const int axis : axes_) AddDesigns(axis);
     if (is_usual_) AddPairs();
+    if (axes_.size() > 2 && is_usual_ && (leads_ || suite_.AtLeast(Level::kStandard))) AddTriples();
     AddPicks();
     if (!AmountsOf(Short(0)).empty() && &variant_ == description_.variants.data()) AddAmounts();
   }
@@ -179,10 +180,24 @@ class BindingCases {
         }
       }
     }
-    std::vector<std::pair<int, int64_t>> all;
-    for (const int axis : axes_ | std::views::reverse)
-      all.emplace_back(axis, axis == variant_.Leading() || all.size() >= 3 ? 2 : 67 + 2 * axis);
-    if (axes_.size() > 2 && (leads_ || suite_.AtLeast(Level::kStandard))) Add("three long axes", Long(all));
+  }
+
+  // A kernel may tile only once all three are long enough, and then needs several tiles along one.
+  void AddTriples() {
+    const auto add = [&](int longest, int64_t length, int64_t others) {
+      std::vector<std::pair<int, int64_t>> all;
+      for (const int axis : axes_ | std::views::reverse) {
+        const bool is_short = axis == variant_.Leading() || all.size() >= 3;
+        all.emplace_back(axis, axis == longest ? length : is_short ? 2 : others + 2 * axis);
+      }
+      Add("three long axes", Long(all),
+          Contains(designs_, Design::kSmallIntegers) ? Design::kSmallIntegers : Design::kUsual, longest);
+    };
+    add(axes_.back(), 67, 65);
+    for (const int axis : axes_) {
+      if (axis != variant_.Leading() && IsReduced(axis) && !variant_.OnlyMoves())
+        add(axis, suite_.Scale(1031, 4099), 17);
+    }
   }
 
   // The seed chooses the axes, their order and their signs.

@@ -65,7 +65,7 @@ class TensorCases : public CaseSource {
     if (binding.fit != Fit::kFits) return sample;
     binding.broadcast.clear();
     Edit(choices, binding);
-    if (SizeOf(binding) > kMostElements) return sample;
+    if (SizeOf(binding) > kMostFuzzed) return sample;
     Call call = MakeCall(*sample.op, binding, LeadingDType(sample), choices.seed.value);
     const int focus = binding.axes.empty() ? kUnset : choices.focus.Below(binding.axes.size());
     ApplyDesign(choices.design.Of(DesignsFor(*binding.variant, LeadingDType(call))), binding, focus, choices.seed.value,
@@ -85,7 +85,7 @@ class TensorCases : public CaseSource {
   std::vector<Call> GoldenCalls(const Operator& op) const override { return HardCalls(op, Product::kAtlasA2, {7, 2}); }
 
  private:
-  static constexpr int64_t kMostElements = 1 << 20;
+  static constexpr int64_t kMostFuzzed = 1 << 20;
 
   std::vector<Call> HardCalls(const Operator& op, Product product, const Shape& amounts) const {
     std::vector<Call> calls;

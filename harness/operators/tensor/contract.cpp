@@ -13,7 +13,7 @@ namespace {
 
 // Of a tensor that is too long to look through, nothing is assumed. Another call may have written a shared buffer.
 bool HoldsOnly(const Tensor& tensor, Interval range) {
-  constexpr int64_t kMostElements = 1 << 16;
+  constexpr int64_t kMostSearched = 1 << 16;
   const DTypeInfo& type = Info(tensor.dtype);
   const auto holds = [&](uint64_t bits) {
     return range.Holds(PartValue(type, bits & ~uint64_t{0} >> (64 - 8 * type.part_size)));
@@ -30,7 +30,7 @@ bool HoldsOnly(const Tensor& tensor, Interval range) {
   if (literal != nullptr)
     return std::ranges::all_of(
         std::span(literal->parts).first(std::min(count * type.Parts(), std::ssize(literal->parts))), holds);
-  return count <= kMostElements &&
+  return count <= kMostSearched &&
          std::ranges::all_of(LiteralOf(type, Generate(tensor.data, type, 0, count)).parts, holds);
 }
 
