@@ -191,14 +191,17 @@ TEST(ElementTest, TheOracleSettlesEveryShippedFormula) {
       if (!HasJudgedValues(call, op->signature().products[0])) continue;
       std::vector<Bytes> inputs;
       for (size_t input = 0; input < InputsOf(call).size(); ++input) {
-        Parts parts(kCount * Info(call.Input(input)->dtype).Parts());
+        const Tensor& tensor = *call.Input(input);
+        Parts parts(Count(tensor.shape) * Info(tensor.dtype).Parts());
         for (size_t i = 0; i < parts.size(); ++i) parts[i] = values[SplitMix(input, i) % values.size()];
-        inputs.push_back(ElementsOf(call.Input(input)->dtype, parts));
+        inputs.push_back(ParameterAt(call, call.prototype().inputs()[input]).is_bounded
+                             ? Generate(tensor.data, Info(tensor.dtype), 0, Count(tensor.shape))
+                             : ElementsOf(tensor.dtype, parts));
       }
       const Bytes results = RoundedResultOf(call, inputs);
       CallResult result{call, {}, {ReaderOf(results, Info(call.Output()->dtype).Size())}};
-      for (const Bytes& input : inputs)
-        result.inputs.push_back(ReaderOf(input, static_cast<int>(input.size() / kCount)));
+      for (size_t input = 0; input < inputs.size(); ++input)
+        result.inputs.push_back(ReaderOf(inputs[input], Info(call.Input(input)->dtype).Size()));
       const Criteria criteria;
       Judgement judgement(criteria);
       judgement.Focus(0, call);
