@@ -135,7 +135,8 @@ class AxisReader {
     for (size_t i = 0; i < parameters_.size(); ++i) {
       if (parameters_[i].role != Parameter::Role::kIndex) continue;
       const Field axis = KeysOf("tensors", parameters_[i])->Get("index_of");
-      if ((variant.index_of[i] = variant.Find(axis.Text())) == kUnset) axis.Expected("the name of an axis");
+      variant.index_of[i] = variant.Find(axis.Text());
+      if (variant.index_of[i] == kUnset) axis.Expected("the name of an axis");
     }
     if (HasFormula()) ReadFormulas(field.Find("formula") ? field.Get("formula") : entry_.Get("formula"), variant);
   }

@@ -149,6 +149,12 @@ void AddMemberEdits(const Binding& model, std::vector<BindingEdit>& edits) {
 BindingEdit MergingEdit(const Binding& model, int axis, size_t index) {
   const auto merge = [=, variant = model.variant](Binding& binding) {
     if (binding.variant != variant || index + 1 >= binding.axes[axis].size()) return false;
+    // What is broadcast along the group, or bounds it, would no longer fit.
+    const auto is_whole = [&](const auto& input) { return input.second == binding.axes[axis]; };
+    if (variant->axes[axis].at_most != kUnset ||
+        (axis == variant->Leading() && !std::ranges::all_of(binding.broadcast, is_whole)))
+      return false;
+    if (axis == variant->Leading()) binding.broadcast.clear();
     binding.axes[axis][index + 1] *= binding.axes[axis][index];
     return DropAxis(binding, axis, index);
   };

@@ -40,6 +40,7 @@ Arguments OptionsFor(std::string_view op, std::string_view dtype, std::string_vi
 // The replay is given no operator file.
 void Catch(const Trial& trial, std::string_view name, Finding& caught, const char* filter = nullptr) {
   const TensorFault& fault = *std::ranges::find(kTensorFaults, name, &TensorFault::name);
+  setenv("OPCONFORM_PYTHON", PYTHON, 1);
   Arguments options = OptionsFor(fault.op, fault.dtype, fault.level);
   if (filter != nullptr) options.insert(options.end(), {"--filter", filter});
   ASSERT_EQ(trial.Judge(name, TENSOR_SPECIMEN, options), 1) << trial.Log();
