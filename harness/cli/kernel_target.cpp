@@ -182,10 +182,9 @@ Target TargetOf(const fs::path& folder, const Operator* as, bool is_trial = fals
   return target;
 }
 
-const Operator& UseDescription(const Operator& op, RunOptions& options) {
+void UseDescription(const Operator& op, RunOptions& options) {
   options.request.target = TargetOf(*options.kernel, &op);
   options.request.target.notes.push_back(fmt::format("Values are judged as those of {}.", op.name()));
-  return op;
 }
 
 std::string NoteOnMatch(const Operator& op) {
@@ -223,8 +222,10 @@ const Operator& UseDefinition(RunOptions& options) {
   KernelDefinition definition = DefinitionIn(fs::path(request.target.library.paths[0]).parent_path());
   // One of the five is never described again, so a folder of that name is judged as it.
   if (const Operator* known = request.catalogue.Find(definition.signature.api);
-      Contains(request.catalogue.From(Origin::kCore), known))
-    return UseDescription(*known, options);
+      Contains(request.catalogue.From(Origin::kCore), known)) {
+    UseDescription(*known, options);
+    return *known;
+  }
 
   std::string note = "Values were not judged, since no formula was given: --op names one.";
   for (const Operator* op :
@@ -252,7 +253,8 @@ const Operator& UseDefinition(RunOptions& options) {
 void UseKernel(RunOptions& options) {
   Request& request = options.request;
   const Operator* named = NamedOperator(options);
-  const Operator& op = named != nullptr ? UseDescription(*named, options) : UseDefinition(options);
+  if (named != nullptr) UseDescription(*named, options);
+  const Operator& op = named != nullptr ? *named : UseDefinition(options);
   request.operator_is_implied |= request.operators.empty();
   request.operators = {&op};
   if (!op.contract().ResultRules().empty()) {

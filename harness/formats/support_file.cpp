@@ -47,7 +47,7 @@ std::map<std::string, std::vector<DType>> ReadOwnDTypes(const std::optional<Fiel
     const auto named =
         std::ranges::find(parameters, Fold(list.key()), [](const Parameter& its) { return Fold(its.name); });
     if (named == parameters.end() || named->member ||
-        !(named->IsTensor() || named->is_list || named->role == Parameter::Role::kDType))
+        (!named->IsTensor() && !named->is_list && named->role != Parameter::Role::kDType))
       list.Fail(op.name() + " has no such tensor, list or dtype attribute");
     const auto is_named = [&](const Parameter& parameter) { return parameter.declared == named->declared; };
     dtypes[named->name] = *ReadDTypes(list, [&](DType dtype) { return MayHave(op, dtype, is_named); });

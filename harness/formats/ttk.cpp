@@ -284,7 +284,7 @@ class RowReader {
     while (may_have_more && shapes.size() > count && shapes.back().Is(Kind::kNull)) shapes.pop_back();
     const bool may_be_axes = may_have_more && shapes.back().Items().size() <= 1 &&
                              std::ranges::count(parameters, Parameter::Role::kShape, &Parameter::role) > 0;
-    if (!op_.signature().description.empty() && shapes.size() != count && !(shapes.size() == count + 1 && may_be_axes))
+    if (!op_.signature().description.empty() && shapes.size() != count && (shapes.size() != count + 1 || !may_be_axes))
       throw Unsupported{"cases of a kernel that takes other tensors than the operator does"};
   }
 

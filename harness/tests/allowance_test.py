@@ -12,7 +12,7 @@ from typing import Any, Callable, Iterator
 
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "operators/python"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "operators/python"))
 from opconform_call import Argument, Array  # noqa: E402
 from opconform_functions import Plain  # noqa: E402
 from opconform_server import Reference  # noqa: E402

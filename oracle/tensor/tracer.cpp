@@ -115,7 +115,9 @@ class RowTracer : public Tracer {
 
   void NextRow() {
     position_.back() = 0;
-    for (size_t i = space_.size() - 1; i-- > 0 && ++position_[i] == space_[i].length;) position_[i] = 0;
+    for (size_t i = space_.size() - 1; i-- > 0; position_[i] = 0) {
+      if (++position_[i] < space_[i].length) return;
+    }
   }
 
   void Begin(int64_t longest) {

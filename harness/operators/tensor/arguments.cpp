@@ -151,10 +151,11 @@ void CallEvaluation::Load(size_t declared, size_t number, std::span<const int64_
     if (elements_[input].empty()) elements_[input] = result_.inputs[input](0, Count(tensor.shape));
     if (part >= type.Parts() || elements_[input].empty()) return std::fill(loaded.begin(), loaded.end(), 0);
     std::array<std::byte, 8 * oracle::kLanes> gathered;
-    WithPartType(type, [&, from = elements_[input].data() + part * type.part_size, step = type.Size()](auto bits) {
-      for (size_t i = 0; i < places.size(); ++i)
-        std::memcpy(&gathered[i * sizeof bits], from + std::max<int64_t>(places[i], 0) * step, sizeof bits);
-    });
+    WithPartType(
+        type, [&, from = elements_[input].data() + int64_t{part} * type.part_size, step = type.Size()](auto bits) {
+          for (size_t i = 0; i < places.size(); ++i)
+            std::memcpy(&gathered[i * sizeof bits], from + std::max<int64_t>(places[i], 0) * step, sizeof bits);
+        });
     const auto parts = std::span(gathered).first(places.size() * type.part_size);
     LoadValues(type, parts, loaded);
     for (int64_t i = 0; low && i < std::ssize(loaded); ++i) loaded[i] = NumberOf(type, LoadPart(type, parts, i)).low;

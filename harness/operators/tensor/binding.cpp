@@ -9,6 +9,7 @@ namespace {
 using IfEmpty = TensorDescription::IfEmpty;
 
 constexpr int64_t kFarLength = int64_t{1} << 60;
+constexpr auto kFarValue = static_cast<double>(kFarLength);
 
 IfEmpty MeaningOfNoPicks(const Binding& binding, int attribute) {
   return binding.description->details[binding.description->attribute_places[attribute]].if_empty;
@@ -52,7 +53,7 @@ std::optional<int64_t> Binding::Evaluate(const oracle::Function& function) const
   for (const bool fact : {!Info(computed).IsFloating(), computed == DType::kBool}) values.push_back({fact ? 1.0 : 0.0});
   const oracle::Estimate<double> estimate = function.InDouble({.attributes = values});
   const double value = estimate.anchor + estimate.rest;
-  if (!(std::abs(value) < kFarLength))
+  if (!(std::abs(value) < kFarValue))
     return std::isnan(value) ? std::nullopt : std::optional(value < 0 ? -kFarLength : kFarLength);
   const bool is_whole = std::abs(value - std::round(value)) <= estimate.margin && estimate.margin < 0.5;
   return is_whole ? std::optional(std::llround(value)) : std::nullopt;
@@ -62,7 +63,7 @@ IntArray Binding::Picks(int attribute) const {
   if (const auto* array = std::get_if<IntArray>(&attributes[attribute])) return *array;
   const auto* scalar = std::get_if<Scalar>(&attributes[attribute]);
   const double value = scalar != nullptr ? scalar->Value() : description->attributes[attribute].if_null;
-  return {std::abs(value) < kFarLength ? static_cast<int64_t>(value) : kFarLength};
+  return {std::abs(value) < kFarValue ? static_cast<int64_t>(value) : kFarLength};
 }
 
 oracle::Space DimensionsOf(const Binding& binding, size_t declared, Fit* fit) {
@@ -126,7 +127,7 @@ int64_t SizeOf(const Binding& binding) {
       size *= static_cast<double>(dimension.length);
     largest = std::max(largest, size);
   }
-  return static_cast<int64_t>(std::min<double>(largest, kFarLength));
+  return static_cast<int64_t>(std::min(largest, kFarValue));
 }
 
 std::optional<int64_t> Solve(Binding binding, int axis, int64_t length, int unknown) {

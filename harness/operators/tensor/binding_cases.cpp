@@ -188,7 +188,7 @@ class BindingCases {
       std::vector<std::pair<int, int64_t>> all;
       for (const int axis : axes_ | std::views::reverse) {
         const bool is_short = axis == variant_.Leading() || all.size() >= 3;
-        all.emplace_back(axis, axis == longest ? length : is_short ? 2 : others + 2 * axis);
+        all.emplace_back(axis, axis == longest ? length : is_short ? 2 : others + int64_t{2} * axis);
       }
       Add("three long axes", Long(all),
           Contains(designs_, Design::kSmallIntegers) ? Design::kSmallIntegers : Design::kUsual, longest);

@@ -241,7 +241,7 @@ class Chooser {
 }  // namespace
 
 Binding Choose(const TensorDescription& description, const Shape& hint, uint64_t seed, const ShapeVariant* variant) {
-  const Binding first = Chooser(description, hint, seed, 0).Run(variant);
+  Binding first = Chooser(description, hint, seed, 0).Run(variant);
   if (IsValid(first) || Contains(hint, 0)) return first;
   for (int attempt = 1; attempt < kMostAttempts; ++attempt) {
     // `valid` may rule out a short axis.

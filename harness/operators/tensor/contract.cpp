@@ -36,30 +36,30 @@ bool HoldsOnly(const Tensor& tensor, Interval range) {
 
 class TensorContract : public DescribedContract {
  public:
-  explicit TensorContract(const SharedTensorDescription& description)
-      : DescribedContract(description), own_(*description) {}
+  explicit TensorContract(SharedTensorDescription description)
+      : DescribedContract(description), own_(std::move(description)) {}
 
   RuleList ResultRules() const override {
     RuleList all;
-    for (const ShapeVariant& variant : own_.variants) {
+    for (const ShapeVariant& variant : own_->variants) {
       const auto moves = &oracle::TensorFormula::Output::is_rearrangement;
-      if (variant.formula && std::ranges::any_of(variant.formula->outputs, moves)) all = {own_.copy_rule};
+      if (variant.formula && std::ranges::any_of(variant.formula->outputs, moves)) all = {own_->copy_rule};
     }
-    if (!own_.signature.reference.empty()) return BoundedRules();
-    const bool casts = std::ranges::count(own_.signature.parameters, Parameter::Role::kDType, &Parameter::role) > 0;
+    if (!own_->signature.reference.empty()) return BoundedRules();
+    const bool casts = std::ranges::count(own_->signature.parameters, Parameter::Role::kDType, &Parameter::role) > 0;
     for (const Rule* rule :
-         casts || !std::ranges::all_of(own_.variants, &ShapeVariant::OnlyMoves) ? BoundedRules() : RuleList())
+         casts || !std::ranges::all_of(own_->variants, &ShapeVariant::OnlyMoves) ? BoundedRules() : RuleList())
       all.push_back(rule);
     return all;
   }
 
   bool IsDeterministic(const Call& call, Product product) const override {
-    return RulesFor(own_, call, product).is_deterministic;
+    return RulesFor(*own_, call, product).is_deterministic;
   }
 
   bool Broadcasts(const Call& call) const override {
-    if (!own_.broadcasts || !CanBind(call)) return false;
-    const Binding binding = Bind(own_, call);
+    if (!own_->broadcasts || !CanBind(call)) return false;
+    const Binding binding = Bind(*own_, call);
     return std::ranges::any_of(
         binding.broadcast, [&](const auto& input) { return input.second != binding.axes[binding.variant->Leading()]; });
   }
@@ -67,7 +67,7 @@ class TensorContract : public DescribedContract {
   std::optional<std::pair<double, double>> ValueRange(const Call& call, size_t position) const override {
     const Parameter& parameter = ParameterAt(call, position);
     if (!parameter.is_bounded || !CanBind(call)) return std::nullopt;
-    const Interval range = ValueRangeOf(Bind(own_, call), parameter.declared).value();
+    const Interval range = ValueRangeOf(Bind(*own_, call), parameter.declared).value();
     return std::pair(range.low, range.high);
   }
 
@@ -96,7 +96,7 @@ class TensorContract : public DescribedContract {
     for (size_t i = 0; i < parameters.size(); ++i) {
       if (std::holds_alternative<std::monostate>(call.arguments[i])) null |= uint64_t{1} << parameters[i].declared;
     }
-    for (const std::vector<size_t>& set : own_.open_nulls) {
+    for (const std::vector<size_t>& set : own_->open_nulls) {
       if (!std::ranges::all_of(set, [&](size_t declared) { return (null >> declared) % 2 == 1; })) continue;
       std::erase(found, &rules::kNullArgument);
       found.push_back(&rules::kNullOpen);
@@ -126,7 +126,7 @@ class TensorContract : public DescribedContract {
       found.push_back(chosen.unlisted_rank);
     }
     if (!CanBind(call)) return;
-    const Binding binding = Bind(own_, call);
+    const Binding binding = Bind(*own_, call);
     if (binding.fit != Fit::kFits) {
       // A library may take a scalar for a row, and skip an empty member of a list.
       const bool is_doubtful =
@@ -149,12 +149,12 @@ class TensorContract : public DescribedContract {
           !HoldsOnly(*call.TensorAt(position), ValueRangeOf(binding, parameter.declared).value()))
         found.push_back(&rules::kValueOutside);
     }
-    for (size_t i = 0; i < own_.attributes.size(); ++i) {
-      const AttributeDescription& attribute = own_.attributes[i];
+    for (size_t i = 0; i < own_->attributes.size(); ++i) {
+      const AttributeDescription& attribute = own_->attributes[i];
       const auto* scalar = std::get_if<Scalar>(&call.Attribute(i));
       const bool has_range = std::isfinite(attribute.range.low) || std::isfinite(attribute.range.high);
       if (scalar == nullptr || has_range || attribute.values.empty() ||
-          binding.parameters()[own_.attribute_places[i]].role != Parameter::Role::kData)
+          binding.parameters()[own_->attribute_places[i]].role != Parameter::Role::kData)
         continue;
       const auto [low, high] = std::ranges::minmax(attribute.values);
       const Interval listed{Scalar::Of(scalar->dtype, low).Value(), Scalar::Of(scalar->dtype, high).Value()};
@@ -169,18 +169,18 @@ class TensorContract : public DescribedContract {
     for (const size_t position : call.prototype().outputs()) {
       if (!ParameterAt(call, position).IsRead()) inputs.arguments[position] = {};
     }
-    const Binding binding = Bind(own_, inputs);
+    const Binding binding = Bind(*own_, inputs);
     if (binding.fit > Fit::kInvalid) return call.Input()->shape;
     return ShapeOf(binding, parameter);
   }
 
-  const TensorDescription& own_;
+  SharedTensorDescription own_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Contract> MakeTensorContract(SharedTensorDescription description) {
-  return std::make_shared<TensorContract>(description);
+  return std::make_shared<TensorContract>(std::move(description));
 }
 
 }  // namespace opconform::harness

@@ -73,7 +73,7 @@ class Designer {
       case kNearMinus200:
         return Between(-203, -197);
       case kMasked:
-        return Patch(Periodic({-HUGE_VAL}), 1 + seed_ % 3,
+        return Patch(Periodic({-HUGE_VAL}), 1 + static_cast<int64_t>(seed_ % 3),
                      [&](int64_t term) { return 0.75 * static_cast<double>(term); });
     }
     return tensor_.data;

@@ -213,6 +213,7 @@ std::vector<CallEdit> ShapeEditsOf(const TensorDescription& description, const C
       }});
   }
   std::vector<CallEdit> on_calls;
+  on_calls.reserve(edits.size());
   for (BindingEdit& edit : edits) {
     on_calls.emplace_back([&description, op = call.op, edit = std::move(edit)](Call& each) {
       if (each.op == op) Apply(description, edit, each);

@@ -45,5 +45,5 @@ set_target_properties(plain_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_
 find_program(OPCONFORM_PYTHON python3 HINTS /usr/bin)
 opconform_add_gtest(harness_python_tests SOURCES python_test.cpp LIBRARIES opconform_trial LABEL slow)
 target_compile_definitions(opconform_trial INTERFACE PYTHON="${OPCONFORM_PYTHON}")
-add_test(NAME python.allowance COMMAND "${OPCONFORM_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/../allowance_test.py")
+add_test(NAME python.allowance COMMAND "${OPCONFORM_PYTHON}" -B "${PROJECT_SOURCE_DIR}/harness/tests/allowance_test.py")
 set_tests_properties(python.allowance PROPERTIES LABELS unit)

@@ -148,7 +148,7 @@ ENTRY_POINTS(LayerNorm, const Tensor* input, const aclIntArray* shape, const Ten
     return kInvalid;
   if (weight != nullptr && weight->shape != shape->values) return kInvalid;
   if (bias != nullptr && bias->shape != shape->values &&
-      !(bias->count() >= Tensor{.shape = shape->values}.count() && Planted("layer-norm-takes-a-longer-bias")))
+      (bias->count() < Tensor{.shape = shape->values}.count() || !Planted("layer-norm-takes-a-longer-bias")))
     return kInvalid;
   if (bias == nullptr && Planted("layer-norm-drops-a-weight-without-bias")) weight = nullptr;
   if (mean == nullptr && Planted("layer-norm-skips-rstd-without-mean")) rstd = nullptr;
