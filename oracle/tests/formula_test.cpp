@@ -103,7 +103,7 @@ TEST(FormulaTest, FunctionsOfWholeNumbersAgreeWithTheProcessor) {
     expect("shift_right(shift_left(x, 7), 9)", x >> 2);
     expect("gcd(x, y)", std::gcd(x, y));
     if (y != 0) {
-      const int64_t quotient = x / y - (x % y != 0 && (x < 0) != (y < 0) ? 1 : 0);
+      const T quotient = x / y - (x % y != 0 && (x < 0) != (y < 0) ? 1 : 0);
       expect("floordiv(x, y)", quotient);
     }
     EXPECT_EQ(Parsed("shift_left(x, bitand(y, 63))").LowBits({{number(x), number(y)}}), uint64_t(x) << (y & 63));

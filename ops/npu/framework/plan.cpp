@@ -111,18 +111,17 @@ gert::NodeContext NodeOf(const Definition& definition, const Row& row, const Ten
   gert::NodeContext node = definition.NewNode();
   for (size_t place = 0; place < tensors.size(); ++place) {
     const TensorDef& def = definition.TensorAt(place);
-    gert::Tensor& tensor = (place < definition.inputs.size() ? node.inputs : node.outputs).emplace_back();
+    const bool is_input = place < definition.inputs.size();
+    gert::Tensor& tensor = (is_input ? node.inputs : node.outputs).emplace_back();
     if (tensors[place]) {
       for (const int64_t extent : tensors[place]->shape()) tensor.shape.AppendDim(extent);
       if (tensor.shape.IsScalar()) tensor.shape = {1};
-    } else if (place >= definition.inputs.size()) {
-      continue;
-    } else if (const auto numbers = NumbersOf(arguments[place], def.name.c_str())) {
+    } else if (const auto numbers = is_input ? NumbersOf(arguments[place], def.name.c_str()) : std::nullopt) {
       tensor.shape = {std::ssize(*numbers)};
       for (const long double number : *numbers) AppendAs(row[place], number, tensor.values);
       // As for a list attribute.
       tensor.values.resize(tensor.values.size() + 128);
-    } else if (def.option == ::ops::OPTIONAL) {
+    } else if (!is_input || def.option == ::ops::OPTIONAL) {
       continue;
     } else {
       throw Error(ACLNN_ERR_PARAM_NULLPTR, "{} is a null pointer", def.name);
