@@ -84,7 +84,8 @@ void Multiply(const Tensor& left, const Tensor& right, const Tensor& out, int8_t
   const bool lowers = Under("lanes") && out.rank() > 0;
   for (Floats* values : {&a.values, &b.values}) {
     if (lowers && math == 2) Cast(*values, ACL_FLOAT16);
-    if (!(lowers && (math == 1 || math == 3)) && !Planted("matmul-always-uses-hf32")) continue;
+    const bool uses_hf32 = lowers && (math == 1 || math == 3);
+    if (!uses_hf32 && !Planted("matmul-always-uses-hf32")) continue;
     for (float& x : *values)
       x = std::isfinite(x) ? std::bit_cast<float>((std::bit_cast<uint32_t>(x) + 0x800) & ~0xfffU) : x;
   }
