@@ -122,7 +122,10 @@ std::optional<size_t> Definition::InputOverwrittenBy(size_t output) const {
 }
 
 gert::NodeContext Definition::NewNode() const {
-  return {.type = type.c_str(), .platform = {static_cast<uint32_t>(ModelOptions().cores)}};
+  gert::NodeContext node{{type.c_str()}, {static_cast<uint32_t>(ModelOptions().cores)}};
+  for (size_t i = 0; i < inputs.size(); ++i) node.input_instances.push_back({i, 1});
+  for (size_t i = 0; i < outputs.size(); ++i) node.output_instances.push_back({i, 1});
+  return node;
 }
 
 // Without a function, an output has the shape of the input that it follows or overwrites, or else keeps its own.

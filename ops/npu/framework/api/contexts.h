@@ -9,39 +9,84 @@
 
 namespace gert {
 
-// The public fields are the framework's, and are not in the vendor's classes.
-struct NodeContext {
+// The public fields of these classes are the framework's, and are not in the vendor's.
+
+// The tensors that a call gives for one input or output of the definition: one, none, or the members of a list.
+struct AnchorInstanceInfo {
+  size_t GetInstanceStart() const { return start; }
+  size_t GetInstanceNum() const { return count; }
+
+  size_t start;
+  size_t count;
+};
+
+// An `index` counts the tensors of the call, among which an absent input has no place. An `ir_index` counts those of
+// the definition.
+struct ComputeNodeInfo {
   const char* GetNodeName() const { return type; }
   const char* GetNodeType() const { return type; }
-  size_t GetComputeNodeInputNum() const { return inputs.size(); }
-  size_t GetComputeNodeOutputNum() const { return outputs.size(); }
+  size_t GetInputsNum() const { return inputs.size(); }
+  size_t GetOutputsNum() const { return outputs.size(); }
+  size_t GetIrInputsNum() const { return input_instances.size(); }
+  size_t GetIrOutputsNum() const { return output_instances.size(); }
+  const AnchorInstanceInfo* GetInputInstanceInfo(size_t ir_index) const { return At(input_instances, ir_index); }
+  const AnchorInstanceInfo* GetOutputInstanceInfo(size_t ir_index) const { return At(output_instances, ir_index); }
+  const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return Find(inputs, index); }
+  const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return Find(outputs, index); }
   const RuntimeAttrs* GetAttrs() const { return &attributes; }
 
-  const Tensor* GetInputTensor(size_t index) const { return Find(inputs, index); }
-  const Tensor* GetRequiredInputTensor(size_t index) const { return GetInputTensor(index); }
-  const Tensor* GetOptionalInputTensor(size_t index) const { return GetInputTensor(index); }
-  const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTensor(index); }
-  const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const { return GetInputTensor(index); }
-  const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const { return GetInputTensor(index); }
-  const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return Find(outputs, index); }
-  fe::PlatFormInfos* GetPlatformInfo() const { return &platform; }
-
+  template <typename T>
+  static const T* At(const std::vector<T>& items, size_t index) {
+    return index < items.size() ? &items[index] : nullptr;
+  }
   static const Tensor* Find(const std::vector<Tensor>& tensors, size_t index) {
     return index < tensors.size() && tensors[index].dtype != ge::DT_UNDEFINED ? &tensors[index] : nullptr;
   }
 
-  const char* type;
+  const char* type = nullptr;
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
+  std::vector<AnchorInstanceInfo> input_instances;
+  std::vector<AnchorInstanceInfo> output_instances;
   RuntimeAttrs attributes;
+};
+
+struct NodeContext : ComputeNodeInfo {
+  const ComputeNodeInfo* GetComputeNodeInfo() const { return this; }
+  size_t GetComputeNodeInputNum() const { return GetInputsNum(); }
+  size_t GetComputeNodeOutputNum() const { return GetOutputsNum(); }
+  const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t ir_index) const { return GetInputInstanceInfo(ir_index); }
+  const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t ir_index) const { return GetOutputInstanceInfo(ir_index); }
+
+  const Tensor* GetInputTensor(size_t index) const { return Find(inputs, index); }
+  const Tensor* GetDynamicInputTensor(size_t ir_index, size_t member) const {
+    const AnchorInstanceInfo* instances = GetInputInstanceInfo(ir_index);
+    return instances != nullptr && member < instances->count ? GetInputTensor(instances->start + member) : nullptr;
+  }
+  const Tensor* GetRequiredInputTensor(size_t ir_index) const { return GetDynamicInputTensor(ir_index, 0); }
+  const Tensor* GetOptionalInputTensor(size_t ir_index) const { return GetDynamicInputTensor(ir_index, 0); }
+  const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTensor(index); }
+  const CompileTimeTensorDesc* GetDynamicInputDesc(size_t ir_index, size_t member) const {
+    return GetDynamicInputTensor(ir_index, member);
+  }
+  const CompileTimeTensorDesc* GetRequiredInputDesc(size_t ir_index) const { return GetDynamicInputDesc(ir_index, 0); }
+  const CompileTimeTensorDesc* GetOptionalInputDesc(size_t ir_index) const { return GetDynamicInputDesc(ir_index, 0); }
+  const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return Find(outputs, index); }
+  fe::PlatFormInfos* GetPlatformInfo() const { return &platform; }
+
   mutable fe::PlatFormInfos platform;
 };
 
 struct InferShapeContext : NodeContext {
-  const Shape* GetInputShape(size_t index) const { return Find(inputs, index) ? &inputs[index].shape : nullptr; }
-  const Shape* GetRequiredInputShape(size_t index) const { return GetInputShape(index); }
-  const Shape* GetOptionalInputShape(size_t index) const { return GetInputShape(index); }
+  const Shape* GetInputShape(size_t index) const { return ShapeOf(GetInputTensor(index)); }
+  const Shape* GetDynamicInputShape(size_t ir_index, size_t member) const {
+    return ShapeOf(GetDynamicInputTensor(ir_index, member));
+  }
+  const Shape* GetRequiredInputShape(size_t ir_index) const { return GetDynamicInputShape(ir_index, 0); }
+  const Shape* GetOptionalInputShape(size_t ir_index) const { return GetDynamicInputShape(ir_index, 0); }
   Shape* GetOutputShape(size_t index) { return index < outputs.size() ? &outputs[index].shape : nullptr; }
+
+  static const Shape* ShapeOf(const Tensor* tensor) { return tensor != nullptr ? &tensor->shape : nullptr; }
 };
 
 // Only a graph has ranges of shapes. Shared headers name the type, and an operator that uses it does not build.
@@ -50,8 +95,12 @@ struct InferShapeRangeContext;
 // An aclnn call is given its outputs' dtypes, so the framework compiles such a function and never calls it.
 struct InferDataTypeContext : NodeContext {
   ge::DataType GetInputDataType(size_t index) const { return inputs.at(index).dtype; }
-  ge::DataType GetRequiredInputDataType(size_t index) const { return GetInputDataType(index); }
-  ge::DataType GetOptionalInputDataType(size_t index) const { return GetInputDataType(index); }
+  ge::DataType GetDynamicInputDataType(size_t ir_index, size_t member) const {
+    const Tensor* tensor = GetDynamicInputTensor(ir_index, member);
+    return tensor != nullptr ? tensor->dtype : ge::DT_UNDEFINED;
+  }
+  ge::DataType GetRequiredInputDataType(size_t ir_index) const { return GetDynamicInputDataType(ir_index, 0); }
+  ge::DataType GetOptionalInputDataType(size_t ir_index) const { return GetDynamicInputDataType(ir_index, 0); }
   ge::DataType GetOutputDataType(size_t index) const { return outputs.at(index).dtype; }
   ge::graphStatus SetOutputDataType(size_t index, ge::DataType dtype) {
     return outputs.at(index).dtype = dtype, ge::GRAPH_SUCCESS;
@@ -87,8 +136,11 @@ struct TilingData {
 
 struct TilingContext : TilingParseContext {
   const StorageShape* GetInputShape(size_t index) const { return Find(inputs, index); }
-  const StorageShape* GetRequiredInputShape(size_t index) const { return Find(inputs, index); }
-  const StorageShape* GetOptionalInputShape(size_t index) const { return Find(inputs, index); }
+  const StorageShape* GetDynamicInputShape(size_t ir_index, size_t member) const {
+    return GetDynamicInputTensor(ir_index, member);
+  }
+  const StorageShape* GetRequiredInputShape(size_t ir_index) const { return GetDynamicInputShape(ir_index, 0); }
+  const StorageShape* GetOptionalInputShape(size_t ir_index) const { return GetDynamicInputShape(ir_index, 0); }
   const StorageShape* GetOutputShape(size_t index) const { return Find(outputs, index); }
   template <typename T = void>
   const T* GetCompileInfo() const {

@@ -31,6 +31,10 @@ struct OpParamDef {
   }
   OpParamDef& ValueDepend(Option /*option*/, DependScope /*scope*/ = {}) { return by_value = true, *this; }
   OpParamDef& Scalar() { return is_scalar = true, *this; }
+  OpParamDef& ScalarList() {
+    is_scalar_list = true;
+    return *this;
+  }
   OpParamDef& InitValue(uint64_t /*zero*/) { return starts_at_zero = true, *this; }
   OPCONFORM_IGNORED(OpParamDef, FormatList, const std::vector<ge::Format>&)
   OPCONFORM_IGNORED(OpParamDef, UnknownShapeFormat, const std::vector<ge::Format>&)
@@ -53,6 +57,7 @@ struct OpParamDef {
   std::string shape_of;
   bool by_value = false;
   bool is_scalar = false;
+  bool is_scalar_list = false;
   bool starts_at_zero = false;
 };
 
