@@ -48,7 +48,7 @@ void npu::RequireLoadedKernels() {}
 // A bad switch stops a program here, before any operator can be blamed for it.
 void device::Open() { ModelOptions(); }
 
-void* device::Allocate(size_t size) { return Memory().Allocate(size); }
+void* device::Allocate(size_t size, size_t /*slack*/) { return Memory().Allocate(size); }
 
 void device::Free(void* address, size_t /*size*/) { Memory().Free(address); }
 

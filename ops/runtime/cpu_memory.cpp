@@ -8,7 +8,7 @@ namespace opconform::ops::device {
 
 void Open() {}
 
-void* Allocate(size_t size) { return AllocateHostMemory(size); }
+void* Allocate(size_t size, size_t /*slack*/) { return AllocateHostMemory(size); }
 
 void Free(void* address, size_t /*size*/) { std::free(address); }
 

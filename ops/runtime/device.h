@@ -11,7 +11,7 @@ const char* SocName();
 void Open();
 
 // 64-byte aligned, or null if there is no room. The size already includes the slack that aclrtMalloc promises.
-void* Allocate(size_t size);
+void* Allocate(size_t size, size_t slack = 0);
 void Free(void* address, size_t size);
 
 // Where the host can reach `size` bytes at `address`, which is a device address or else is returned as it is.

@@ -66,7 +66,8 @@ void Allocate(void** result, size_t size, Side side, const char* name) {
   void* address = nullptr;
   // The vendor's runtime rounds up to 32 bytes and adds 32 more, and kernels rely on that slack.
   const size_t padded = (size + 31) / 32 * 32 + 32;
-  if (padded > size) address = side == Side::kDevice ? device::Allocate(padded) : AllocateHostMemory(padded);
+  if (padded > size)
+    address = side == Side::kDevice ? device::Allocate(padded, padded - size) : AllocateHostMemory(padded);
   if (address == nullptr) throw Error(ACL_ERROR_RT_MEMORY_ALLOCATION, "size is {}, and there is no room for it", size);
   Immortal<Blocks>().Add(address, padded, side);
   *result = address;
@@ -79,11 +80,7 @@ size_t Release(void* address, Side side, const char* name) {
   return size;
 }
 
-// A checked copy or fill.
-struct Transfer {
-  std::function<void()> work;
-  bool pageable;  // it involves memory that the caller may reuse as soon as the call returns
-};
+void (*run_transfer)(const Transfer&) = [](const Transfer& transfer) { transfer.Run(); };
 
 void CheckCount(size_t count, size_t limit, const char* limit_name) {
   if (count > limit)
@@ -98,25 +95,30 @@ Transfer Copy(void* dst, size_t dest_max, const void* src, size_t count, aclrtMe
   if (kind < ACL_MEMCPY_HOST_TO_HOST || kind > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE) {
     throw Error(ACL_ERROR_INVALID_PARAM, "kind is {}, which is no aclrtMemcpyKind", static_cast<int>(kind));
   }
-  void* const to = device::HostAddress(dst, count);
-  const void* const from = device::HostAddress(src, count);
-  return {[=] { std::memmove(to, from, count); }, !dst_held || !src_held};
+  return {.to = device::HostAddress(dst, count),
+          .from = device::HostAddress(src, count),
+          .count = count,
+          .pageable = !dst_held || !src_held};
 }
 
 Transfer Fill(void* dst, size_t max_count, int32_t value, size_t count) {
   const bool held = Immortal<Blocks>().Holds(dst, count, "devPtr");
   CheckCount(count, max_count, "maxCount");
-  void* const to = device::HostAddress(dst, count);
-  return {[=] { std::memset(to, value, count); }, !held};
+  return {.to = device::HostAddress(dst, count), .value = value, .count = count, .pageable = !held};
 }
 
 void Queue(Transfer transfer, aclrtStream handle) {
   const auto stream = FindStream(handle);
-  const Stream::Ticket ticket = stream->Enqueue(std::move(transfer.work), /*start_now=*/false);
+  transfer.is_queued = true;
+  const Stream::Ticket ticket = stream->Enqueue([transfer] { run_transfer(transfer); }, /*start_now=*/false);
   if (transfer.pageable) stream->WaitFor(ticket);
 }
 
 }  // namespace
+
+void Transfer::Run() const { from != nullptr ? std::memmove(to, from, count) : std::memset(to, value, count); }
+
+void HandleTransfersWith(void (*handler)(const Transfer&)) { run_transfer = handler; }
 
 void* AllocateHostMemory(size_t size) {
   constexpr size_t kHugePage = size_t{2} << 20;
@@ -158,7 +160,7 @@ aclError aclrtFreeHost(void* address) {
 
 aclError aclrtMemcpy(void* dst, size_t dest_max, const void* src, size_t count, aclrtMemcpyKind kind) {
   if (count == 0) return ACL_SUCCESS;
-  return Guarded(__func__, [&] { Copy(dst, dest_max, src, count, kind).work(); });
+  return Guarded(__func__, [&] { run_transfer(Copy(dst, dest_max, src, count, kind)); });
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t dest_max, const void* src, size_t count, aclrtMemcpyKind kind,
@@ -169,7 +171,7 @@ aclError aclrtMemcpyAsync(void* dst, size_t dest_max, const void* src, size_t co
 
 aclError aclrtMemset(void* dst, size_t max_count, int32_t value, size_t count) {
   if (count == 0) return ACL_SUCCESS;
-  return Guarded(__func__, [&] { Fill(dst, max_count, value, count).work(); });
+  return Guarded(__func__, [&] { run_transfer(Fill(dst, max_count, value, count)); });
 }
 
 aclError aclrtMemsetAsync(void* dst, size_t max_count, int32_t value, size_t count, aclrtStream stream) {

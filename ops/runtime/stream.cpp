@@ -1,15 +1,24 @@
 #include "ops/runtime/stream.h"
 
+#include <atomic>
 #include <utility>
 
 #include "ops/api/error.h"
+#include "ops/runtime/runtime.h"
 
 namespace opconform::ops {
+namespace {
+
+std::atomic<bool> defers_work = false;
+
+}  // namespace
+
+void DeferQueuedWork() { defers_work = true; }
 
 Stream::Ticket Stream::Enqueue(std::function<void()> work, bool start_now) {
   const Lock lock(mutex_);
   if (closed_) throw Error(ACL_ERROR_RT_STREAM_CONTEXT, "stream has been destroyed");
-  if (!thread_.joinable()) thread_ = std::thread(&Stream::Serve, this);
+  if (!thread_.joinable() && !defers_work) thread_ = std::thread(&Stream::Serve, this);
   queue_.push_back(std::move(work));
   if (std::exchange(asleep_, false) || start_now) wake_.notify_one();
   return ++queued_;

@@ -145,7 +145,10 @@ std::vector<Counts> Launch(std::string_view name, int64_t cores, const DeviceMem
     chip.Warn(std::move(conflict.diagnostic));
   }
   for (const auto& allocation : chip.in_use) {
-    if (auto undefined = chip.history.FindUndefinedOutput(*allocation)) throw Violation(name, *std::move(undefined));
+    std::optional<Diagnostic> undefined = chip.history.FindUndefinedOutput(*allocation);
+    if (!undefined) continue;
+    if (allocation->role == DeviceMemory::Role::kOutput) throw Violation(name, *std::move(undefined));
+    chip.warnings.undefined_stores.emplace(allocation->address, *std::move(undefined));
   }
   if (options.print_counts) fmt::print(stderr, "{}: {}\n", name, Summarize(counts));
   return counts;

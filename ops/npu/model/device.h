@@ -48,7 +48,8 @@ std::string Summarize(const std::vector<Counts>& cores);
 // Its addresses are not the host's, so the host faults on using one. None is handed out twice. Thread-safe.
 class DeviceMemory {
  public:
-  enum class Role : uint8_t { kAny, kInput, kOutput, kWorkspace };
+  // kLasting is a program's own memory, in which undefined bytes may stay from launch to launch.
+  enum class Role : uint8_t { kAny, kInput, kOutput, kWorkspace, kLasting };
   enum class Content : uint8_t { kUnwritten, kUndefined, kDefined };
 
   struct Allocation {
@@ -96,6 +97,8 @@ struct Warnings {
   // The first undefined value that the scalar unit read. The model cannot follow it through C++, so whether it matters
   // shows only by a second launch with other garbage.
   std::optional<Diagnostic> undefined_scalar;
+  // By the address of an allocation of the role kLasting, the store that left its first undefined byte.
+  std::map<uint64_t, Diagnostic> undefined_stores;
 };
 
 // Calls `kernel` once for each core, one at a time. Throws a Violation that names the kernel, core, call and rule.

@@ -114,7 +114,8 @@ std::vector<GlobalHistory::Conflict> GlobalHistory::FindConflicts() const {
 }
 
 std::optional<Diagnostic> GlobalHistory::FindUndefinedOutput(const DeviceMemory::Allocation& allocation) const {
-  if (allocation.role != DeviceMemory::Role::kOutput) return std::nullopt;
+  using enum DeviceMemory::Role;
+  if (allocation.role != kOutput && allocation.role != kLasting) return std::nullopt;
   const std::span contents(allocation.contents, allocation.used);
   const auto found = std::ranges::find(contents, DeviceMemory::Content::kUndefined);
   if (found == contents.end()) return std::nullopt;
@@ -124,6 +125,7 @@ std::optional<Diagnostic> GlobalHistory::FindUndefinedOutput(const DeviceMemory:
     const uint64_t burst = access.bursts > 1 ? std::min(offset / access.pitch, access.bursts - 1) : 0;
     return access.writes && offset - burst * access.pitch < access.length;
   });
+  if (store == log_.rend()) return std::nullopt;  // an earlier launch stored it
   return {{rule::kUndefinedRead,
            fmt::format(fmt::runtime(store->atomic ? "it combines {} with what that held before, which nothing has set"
                                                   : "what it stores in {} comes from memory that nothing has written"),
