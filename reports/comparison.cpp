@@ -6,6 +6,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "reports/kernel_coverage.h"
 #include "reports/status.h"
 #include "reports/table_text.h"
 #include "reports/text.h"
@@ -116,6 +117,12 @@ std::vector<std::string> LostCoverage(const Results& results, const Results& bas
           fmt::format("{} in {}: {} before, and none now", cell.op, cell.dtype, Counted(calls, "valid call")));
   }
   if (!same_cases) return lost;
+  for (const uint64_t key :
+       run.narrowed || !MissingShards(run).empty() ? std::vector<uint64_t>() : UnreachedKeys(now)) {
+    const auto before = baseline.measurements.tiling_keys.find(key);
+    if (before != baseline.measurements.tiling_keys.end() && !before->second.empty())
+      lost.push_back(fmt::format("tiling key {}: reached before, and not now", key));
+  }
   for (const auto& [cast, accuracy] : baseline.measurements.accuracy) {
     const std::string input = InputDType(cast);
     if (!now.accuracy.contains(cast) && now.calls.contains({cast.op, input}) && WasSent(results, cast.op, input))

@@ -134,6 +134,11 @@ void Fields(Is<Excuse> auto& excuse, auto field) {
   field("makes_partial", excuse.makes_partial);
 }
 
+void Fields(Is<SourceFile> auto& file, auto field) {
+  field("text", file.text);
+  field("lines", file.lines);
+}
+
 void Fields(Is<Measurements> auto& measurements, auto field) {
   field("cases", measurements.cases);
   field("calls", measurements.calls);
@@ -143,6 +148,8 @@ void Fields(Is<Measurements> auto& measurements, auto field) {
   field("accuracy", measurements.accuracy);
   field("distributions", measurements.distributions);
   field("timings", measurements.timings, kMayBeAbsent);
+  field("tiling_keys", measurements.tiling_keys, kMayBeAbsent);
+  field("sources", measurements.sources, kMayBeAbsent);
 }
 
 void Fields(Is<LibraryFile> auto& file, auto field) {

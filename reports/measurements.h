@@ -76,6 +76,12 @@ struct Tally {
   uint64_t total = 0;
 };
 
+// A file of kernel source.
+struct SourceFile {
+  std::string text;
+  std::map<int, bool> lines;  // those that have code, from 1, and whether each ran
+};
+
 struct Measurements {
   uint64_t cases = 0;
   std::map<OperatorDtype, uint64_t> calls;  // by operator and input dtype, of valid calls that gave a result
@@ -85,6 +91,9 @@ struct Measurements {
   std::map<OperatorDtype, Distribution> distributions;
   std::map<std::string, Tally> information;  // by a phrase that says what is counted
   std::map<std::string, Timing> timings;     // by the name of the case
+  // Every tiling key that a kernel has, and for each the launches by their number of cores.
+  std::map<uint64_t, std::map<uint64_t, uint64_t>> tiling_keys;
+  std::map<std::string, SourceFile> sources;  // by the path from the kernel's folder
 };
 
 template <typename Key>

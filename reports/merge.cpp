@@ -54,6 +54,11 @@ void Add(Excused& into, const Excused& more) {
   into.elements += more.elements;
 }
 
+void Add(SourceFile& into, const SourceFile& more) {
+  into.text = more.text;
+  for (const auto& [line, ran] : more.lines) into.lines[line] |= ran;
+}
+
 void Add(Evidence& into, const Evidence& more);
 void Add(Accuracy& into, const Accuracy& more);
 void Add(Distribution& into, const Distribution& more);
@@ -374,6 +379,8 @@ void Merge(Measurements& into, const Measurements& more) {
   Add(into.distributions, more.distributions);
   Add(into.information, more.information);
   Add(into.timings, more.timings);
+  Add(into.tiling_keys, more.tiling_keys);
+  Add(into.sources, more.sources);
 }
 
 void AddGap(std::vector<Gap>& gaps, const Gap& gap) {

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "reports/caveats.h"
+#include "reports/kernel_coverage.h"
 #include "reports/speed_text.h"
 #include "reports/status.h"
 #include "reports/table_text.h"
@@ -166,6 +167,7 @@ std::string Summary(const Results& results, bool color, bool with_findings) {
   const std::string heading = fmt::format("{} as {}{}, level {}, accuracy {}, seed {}", target.name, target.product,
                                           target.product_assumed ? " (assumed)" : "", results.run.level,
                                           results.run.accuracy, results.run.seed);
+  const std::string reached = KernelCoverageText(results.measurements);
   return OneLine(heading, kLongestLine) + "\n\n" + OperatorTable(results, color) + SpeedTable(results.measurements) +
          (with_findings ? Section("Findings", FindingLines(results, color)) : "") +
          Section("Not judged", UnjudgedLines(results, color)) + Section("Not run", GapLines(results, false, color)) +
@@ -173,7 +175,7 @@ std::string Summary(const Results& results, bool color, bool with_findings) {
          Section("Waivers that match nothing", Lines(results.unused_waivers)) +
          Section("Notes", Lines(results.run.notes)) +
          Section("Before you rely on this verdict", Lines(Caveats(results))) + "\n" + ExcusesLine(results) +
-         Basis(results) + "\n" + VerdictLine(results, color);
+         (reached.empty() ? "" : reached + "\n") + Basis(results) + "\n" + VerdictLine(results, color);
 }
 
 std::string Summary(const Comparison& comparison, bool color) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <set>
 
+#include "reports/kernel_coverage.h"
 #include "reports/scope.h"
 #include "reports/text.h"
 
@@ -101,6 +102,13 @@ void AddOfCells(const Results& results, std::vector<Shortfall>& all) {
   AddIfAny(all, others, "not all of {} was judged", false);
 }
 
+// The kernel may keep a key for another chip, or for an attribute that was never varied, so this does not block.
+void AddOfTilingKeys(const Results& results, std::vector<Shortfall>& all) {
+  const std::vector<uint64_t> keys = UnreachedKeys(results.measurements);
+  if (keys.empty()) return;
+  all.push_back({fmt::format("no call reached tiling key{} {}", keys.size() == 1 ? "" : "s", fmt::join(keys, ", "))});
+}
+
 void AddOfExcuses(const Results& results, std::vector<Shortfall>& all) {
   Names used;
   for (const Gap& gap : results.gaps) used.insert(gap.excuse);
@@ -155,7 +163,8 @@ std::vector<std::pair<Cell, CellResult>> UnjudgedCells(const Results& results) {
 
 std::vector<Shortfall> ShortfallsOf(const Results& results) {
   std::vector<Shortfall> all;
-  for (const auto add : {AddOfTheRun, AddOperatorsWithoutResult, AddOfGuesses, AddOfGaps, AddOfCells, AddOfExcuses})
+  for (const auto add :
+       {AddOfTheRun, AddOperatorsWithoutResult, AddOfGuesses, AddOfGaps, AddOfCells, AddOfTilingKeys, AddOfExcuses})
     add(results, all);
   return all;
 }

@@ -95,6 +95,10 @@ class Collector {
     }
   }
 
+  void AddPath(const Path& path) {
+    for (const int64_t branch : path.branches) Add("branch", path.tiling_key.value_or(0), branch);
+  }
+
   void AddOutcome(const Call& last, const Outcome& outcome) {
     for (const auto& [rule, operators] : outcome.measurements.rule_cases) {
       if (!operators.contains(last.op->name())) continue;
@@ -131,8 +135,10 @@ class Collector {
 std::vector<uint32_t> FeaturesOf(const Case& test_case, const Outcome& outcome) {
   Collector collector;
   const std::vector<Call>& steps = test_case.steps;
-  if (Size(test_case) > kLargestKept || CallCount(test_case) > kMostCallsKept || WideSpanBytes(test_case) > 0)
-    return {};
+  if (CallCount(test_case) > kMostCallsKept || WideSpanBytes(test_case) > 0) return {};
+  // Some paths through a kernel need a large call.
+  collector.AddPath(outcome.path);
+  if (Size(test_case) > kLargestKept) return collector.Take();
   if (!test_case.script.empty()) {
     collector.AddScript(test_case);
     return collector.Take();

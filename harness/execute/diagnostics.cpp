@@ -20,13 +20,29 @@ bool GoesUnjudged(const Call& call, Judgement& judgement) {
   return call.op->contract().MayDecline() || criteria.matched_by_name || !found.empty();
 }
 
+void AddCoverage(const opconformDiagnostic& diagnostic, Outcome& outcome) {
+  const std::span numbers(diagnostic.numbers, diagnostic.count);
+  auto& keys = outcome.measurements.tiling_keys;
+  if (diagnostic.kind == OPCONFORM_TILING_KEYS) {
+    for (const int64_t key : numbers) keys.try_emplace(key);
+    return;
+  }
+  if (diagnostic.kind == OPCONFORM_LAUNCHED) ++keys[diagnostic.tiling_key][diagnostic.cores];
+  outcome.path.tiling_key = diagnostic.tiling_key;
+  outcome.path.branches.insert(outcome.path.branches.end(), numbers.begin(), numbers.end());
+}
+
 }  // namespace
 
 void TakeDiagnostics(Device& device, const Case& test_case, Judgement& judgement) {
   const auto& take = device.runtime().opconformTakeDiagnostic;
   for (opconformDiagnostic diagnostic{}; take && take.address(&diagnostic) != 0;) {
-    const auto& [kind, name, message, output, shape, rank] = diagnostic;
-    if (kind == OPCONFORM_OUTPUT_SHAPE) throw OutputShapeInferred{output, {shape, shape + rank}};
+    const auto& [kind, name, message, output, numbers, count, key, cores] = diagnostic;
+    if (kind >= OPCONFORM_TILED) {
+      AddCoverage(diagnostic, judgement.outcome());
+      continue;
+    }
+    if (kind == OPCONFORM_OUTPUT_SHAPE) throw OutputShapeInferred{output, {numbers, numbers + count}};
     if (kind == OPCONFORM_UNSUPPORTED) throw CaseDeclined{{message}};
     if (kind == OPCONFORM_DECLINED) {
       if (GoesUnjudged(test_case.steps[judgement.step()], judgement)) throw CaseDeclined{{message, Excuse::kDeclined}};

@@ -287,13 +287,19 @@ Outcome ExecuteAsItIs(Device& device, const Case& test_case, const Criteria& cri
   return std::move(outcome);
 }
 
+// Phase 1 reads no elements, so one of each tensor will do, however large its shape.
+Case WithoutStorage(Case test_case) {
+  for (Tensor* tensor : TensorsOf(test_case.steps[0])) tensor->strides = Shape(tensor->shape.size(), 0);
+  return test_case;
+}
+
 }  // namespace
 
 Outcome Execute(Device& device, const Case& given, const Criteria& criteria) {
   constexpr size_t kMostCorrections = 32;
   std::optional<Case> remade;
   try {
-    remade = WithGoldenInputs(given, criteria.product);
+    remade = given.plans_only ? WithoutStorage(given) : WithGoldenInputs(given, criteria.product);
   } catch (const InputError& error) {
     const auto is_guess = [](const Call& call) { return call.op->contract().IsGuess(call); };
     return {.omissions = {{error.what(), std::ranges::any_of(given.steps, is_guess) ? std::optional(Excuse::kNoFormula)

@@ -71,8 +71,10 @@ Literal PlantedLiteral(const Range& range, const Tensor& tensor, CaseRandom& dra
 // ATK's ranges of indices often end at the length of the axis, and TTK's default knows nothing of it.
 bool CutToRange(Data& data, std::pair<double, double> valid) {
   const auto& [low, high] = valid;
-  if (const auto* bell = std::get_if<Bell>(&data); bell != nullptr && std::isfinite(high - low))
-    return data = Uniform{low, high, bell->seed}, true;
+  if (const auto* bell = std::get_if<Bell>(&data); bell != nullptr && std::isfinite(high - low)) {
+    data = Uniform{low, high, bell->seed};
+    return true;
+  }
   auto* uniform = std::get_if<Uniform>(&data);
   if (uniform == nullptr || (uniform->low >= low && uniform->high <= high) || uniform->low > high ||
       uniform->high < low)

@@ -191,7 +191,9 @@ void AddCombinations(Suite& suite) {
   const int64_t slices = overloads.empty() ? 0 : suite.Scale(1, std::max<int64_t>(std::ssize(overloads), kLevels));
   for (int slice = 0; slice < slices; ++slice) {
     const Overload& overload = overloads[slice % overloads.size()];
-    const int64_t long_side = suite.Scale(363, LongSide(Info(overload.dtype), slice < std::ssize(overloads)));
+    // The family `values` has the long axes of an operator that names them.
+    const int64_t brief_side = suite.IsBrief() && suite.op().signature().names_axes ? 129 : 363;
+    const int64_t long_side = suite.Scale(brief_side, LongSide(Info(overload.dtype), slice < std::ssize(overloads)));
     for (int row = 0; row < kLevels * kLevels; ++row) {
       Case test_case{"pairs and triples",
                      Row(overload, {row % kLevels, row / kLevels, slice}, long_side, suite).Steps()};

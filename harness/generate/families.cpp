@@ -26,6 +26,7 @@ void AddAllFamilies(Suite& suite, Judged judged) {
       {"endurance", AddEnduranceCases},
       {"threads", AddThreadCases},
       {"tiling", AddTilingCases, Judged::kSourceFolder},
+      {"paths", AddPathSearches, Judged::kSourceFolder},
   };
   for (const auto& [name, add, only] : kFamilies) {
     if (only.value_or(judged) != judged) continue;

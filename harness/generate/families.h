@@ -19,6 +19,7 @@ void AddVariedCases(Suite& suite);
 void AddEnduranceCases(Suite& suite);
 void AddThreadCases(Suite& suite);
 void AddTilingCases(Suite& suite);
+void AddPathSearches(Suite& suite);
 
 // What is judged decides the families: a source folder has no part in statuses, layouts or the protocol.
 enum class Judged { kLibrary, kSourceFolder };

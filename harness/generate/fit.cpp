@@ -65,7 +65,7 @@ void Resize(Call& call, const OperatorSupport& declared, int64_t piece, int64_t 
 void AddInDeclaredSizes(const Case& test_case, const Support& support, std::vector<Case>& cases) {
   const Call& first = test_case.steps[0];
   const auto found = support.find(first.op->name());
-  if (found == support.end() || test_case.search > 0) return;
+  if (found == support.end() || test_case.search > 0 || test_case.path_search > 0) return;
   const OperatorSupport& declared = found->second;
   if (std::ranges::all_of(test_case.steps, [&](const Call& call) { return declared.DeclaresSize(Size(call)); }) ||
       !std::ranges::all_of(test_case.steps,
@@ -107,6 +107,8 @@ void SpreadOverRows(Case& test_case, const KernelScope& kernel, std::vector<Case
   std::vector<std::vector<Call>> steps;
   size_t rows = SIZE_MAX;
   for (const Call& call : test_case.steps) rows = std::min(rows, steps.emplace_back(kernel.InEachRow(call)).size());
+  // A search for paths tries every row itself.
+  if (test_case.path_search > 0) rows = std::min<size_t>(rows, 1);
   for (size_t row = rows; row-- > 0;) {
     Case& other = row == 0 ? test_case : cases.emplace_back(test_case);
     if (row > 0) other.name += fmt::format("-row-{}", row + 1);

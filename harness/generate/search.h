@@ -6,6 +6,7 @@
 // have a large error too. The later rounds take one short interval after another, and combine its worst inputs so.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,9 @@
 #include "harness/model/product.h"
 
 namespace opconform::harness {
+
+// Runs one round of a search. Gives nothing once the search is to end.
+using RunRound = std::function<std::optional<Outcome>(const Case&)>;
 
 class ErrorSearch {
  public:

@@ -130,7 +130,8 @@ void AddHugeTensors(const Operator& op, Suite& suite) {
 void AddSizeCases(Suite& suite) {
   bool leading = true;
   for (const Overload& overload : suite.overloads()) {
-    AddLengths(overload, leading, suite);
+    // The family `values` has the lengths of an operator that names its axes, in each dtype.
+    if (leading || !suite.IsBrief() || !suite.op().signature().names_axes) AddLengths(overload, leading, suite);
     if (leading || suite.AtLeast(Level::kStandard)) AddLongAxes(overload, suite);
     AddLargeViews(overload, suite);
     leading = false;

@@ -55,4 +55,11 @@ void AddTilingCases(Suite& suite) {
   }
 }
 
+void AddPathSearches(Suite& suite) {
+  for (const Overload& overload : suite.overloads()) {
+    const int64_t budget = suite.AtLeast(Level::kExhaustive) ? 1 << 27 : suite.Scale(1 << 21, 1 << 24);
+    suite.AddCase({.name = "search", .steps = {overload.Sample({2, 3}, 0)}, .path_search = budget});
+  }
+}
+
 }  // namespace opconform::harness

@@ -27,6 +27,8 @@ struct Case {
   int64_t search = 0;          // how many more elements to try, in search of a larger error than its steps show
   std::string timed_as;        // if set, the loop of its one call is timed, and shown as this layout; never stored
   bool wants_details = false;  // its outcome is to have each step's tensors and verdicts; never stored
+  int64_t path_search = 0;     // how many elements to try, in search of other paths through a kernel; never stored
+  bool plans_only = false;     // its one call is only planned, to see how it would be tiled; never stored
   bool operator==(const Case&) const = default;
 };
 

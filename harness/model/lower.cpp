@@ -121,6 +121,10 @@ class Lowering {
 
 }  // namespace
 
-std::vector<Action> Lower(const Case& test_case) { return Lowering(test_case).Run(); }
+std::vector<Action> Lower(const Case& test_case) {
+  // Only a repeatable executor can be destroyed without a launch.
+  if (test_case.plans_only) return {{kCreate}, {kPlanRepeatable}, {kRelease}};
+  return Lowering(test_case).Run();
+}
 
 }  // namespace opconform::harness

@@ -109,6 +109,12 @@ struct StepDetail {
   size_t output = 0;         // the first that has a wrong element, if any has
 };
 
+// The way that calls took through an operator that was built from source.
+struct Path {
+  std::optional<int64_t> tiling_key;  // of the last call that the tiling function accepted
+  std::vector<int64_t> branches;      // of the host code and the kernel, by numbers that only tell them apart
+};
+
 struct Outcome {
   std::vector<Violation> violations;
   std::vector<Omission> omissions;
@@ -117,6 +123,7 @@ struct Outcome {
   std::vector<Peak> peaks;            // only if the case is a search
   std::vector<OutputShape> inferred;  // the case was run with these in place of its own
   std::vector<StepDetail> details;    // only if the case wants them
+  Path path;
   bool out_of_memory = false;
   bool device_lost = false;  // the next case needs a new process
 };

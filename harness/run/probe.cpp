@@ -86,7 +86,9 @@ OperatorSupport Widest(const std::vector<Answer>& answers, bool casts, bool mixe
   int score = 0;
   const auto keep_if_it_gains = [&](int gain, const OperatorSupport& other) {
     const int other_score = other == declared ? -1 : Score(answers, other, product);
-    if (other_score >= score + gain) declared = other, score = other_score;
+    if (other_score < score + gain) return;
+    declared = other;
+    score = other_score;
   };
   for (const Answer& answer : answers) {
     if (answer.accepted && !answer.call.in_place) keep_if_it_gains(1, WithDTypesOf(answer.call, declared));

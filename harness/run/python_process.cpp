@@ -49,17 +49,16 @@ PythonProcess::PythonProcess() {
 }
 
 std::string PythonProcess::Ask(const std::string& request, Seconds limit) {
-  const size_t key = std::hash<std::string>()(request);
   const std::scoped_lock lock(mutex_);
-  if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
+  if (const auto known = answers_.find(request); known != answers_.end()) return known->second;
   if (pid_ == 0) return ending_;
   std::string answer = Exchange(request, limit);
-  if (answer_bytes_ + answer.size() > kMostAnswerBytes) {
+  if (answer_bytes_ + request.size() + answer.size() > kMostAnswerBytes) {
     answers_.clear();
     answer_bytes_ = 0;
   }
-  answer_bytes_ += answer.size();
-  return answers_[key] = std::move(answer);
+  answer_bytes_ += request.size() + answer.size();
+  return answers_[request] = std::move(answer);
 }
 
 std::string PythonProcess::Exchange(const std::string& request, Seconds limit) {

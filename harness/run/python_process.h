@@ -34,7 +34,7 @@ class PythonProcess {
   pid_t pid_ = 0;
   std::string ending_;
   // By a hash of the request. Cases that differ only in layout or protocol ask the same.
-  std::unordered_map<size_t, std::string> answers_;
+  std::unordered_map<std::string, std::string> answers_;
   size_t answer_bytes_ = 0;
 };
 

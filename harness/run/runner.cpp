@@ -9,6 +9,7 @@
 
 #include "harness/check/attribution.h"
 #include "harness/check/evidence.h"
+#include "harness/generate/path_search.h"
 #include "harness/generate/search.h"
 #include "harness/model/allocation.h"
 #include "harness/model/error.h"
@@ -28,6 +29,7 @@ namespace {
 // Work counts elements. However small, a case costs about as much as this many.
 constexpr int64_t kWorkOfAnyCase = 4096;
 constexpr int64_t kWorkOfALoopedCall = 256;
+constexpr int64_t kWorkOfABoundedElement = 4;
 // By level. A fresh worker has to fault in all its memory, but a failure may have to be traced through its whole batch.
 constexpr int64_t kWorkOfABatch[] = {1 << 24, 1 << 25, 1 << 27};
 // A library that keeps crashing or hanging must not stall the run.
@@ -48,7 +50,9 @@ constexpr int kSavingCostFactor = 10;
 
 int64_t WorkOf(const Case& test_case) {
   const int64_t looped = CallCount(test_case) - std::ssize(test_case.steps);
-  return kWorkOfAnyCase + Size(test_case) + kWorkOfALoopedCall * looped + test_case.search;
+  const int64_t per_element = test_case.steps[0].op->signature().reference_bytes > 0 ? kWorkOfABoundedElement : 1;
+  return kWorkOfAnyCase + per_element * (Size(test_case) + test_case.path_search) + kWorkOfALoopedCall * looped +
+         test_case.search;
 }
 
 int64_t BytesNeeded(const Case& test_case) { return Footprint(test_case) + WideSpanBytes(test_case); }
@@ -305,9 +309,10 @@ class Runner {
         obstacle = cannot_start = Restart(worker, slot);
       }
       const auto start = Activity::Clock::now();
-      Outcome outcome = obstacle               ? NotRun(test_case, *obstacle)
-                        : test_case.search > 0 ? Search(batch, test_case, *worker)
-                                               : RunOn(*worker, test_case);
+      const bool is_search = test_case.search > 0 || test_case.path_search > 0;
+      Outcome outcome = obstacle    ? NotRun(test_case, *obstacle)
+                        : is_search ? Search(batch, test_case, *worker)
+                                    : RunOn(*worker, test_case);
       if (interrupted && outcome.measurements.cases == 0 && outcome.omissions.empty())
         outcome = NotRun(test_case, {kInterrupted});
       if (!obstacle && !worker->alive()) ++batch.lost_workers;
@@ -329,28 +334,37 @@ class Runner {
     return worker.Run(test_case, library_.LimitFor(test_case, library_.timeout()));
   }
 
-  // All its rounds count as one case. A round that is worse than those before is filed as an ordinary case, and the
-  // search ends at anything but an inaccuracy.
+  // All its rounds count as one case. A round that fails is filed as an ordinary case, unless an earlier one was more
+  // inaccurate. A search for errors ends at any other failure.
   Outcome Search(Batch& batch, const Case& start, Worker& worker) {
-    ErrorSearch search(start, request_.seed, library_.product());
     Outcome whole;
     double worst = -1;
-    for (bool goes_on = true; goes_on && !interrupted;) {
-      Outcome outcome = RunOn(worker, search.round());
+    bool goes_on = true;
+    const RunRound run = [&](const Case& next) -> std::optional<Outcome> {
+      if (!goes_on || interrupted || !worker.alive()) return std::nullopt;
+      Outcome outcome = RunOn(worker, next);
+      if (next.plans_only && worker.alive()) return outcome;
       reports::Measurements withheld = Withhold(outcome);
       Merge(whole.measurements, outcome.measurements);
-      whole.omissions = outcome.omissions;
+      if (!outcome.omissions.empty()) whole.omissions = outcome.omissions;
       for (const Violation& violation : outcome.violations) {
-        goes_on &= violation.ulps > 0 && !violation.far_off;
-        if (goes_on && violation.ulps <= worst) continue;
-        worst = std::max(worst, violation.ulps);
-        Case& round = batch.rounds.emplace_back(search.round());
-        round.search = 0;
+        const bool is_inaccuracy = violation.ulps > 0 && !violation.far_off;
+        goes_on &= is_inaccuracy || start.path_search > 0;
+        if (is_inaccuracy && violation.ulps <= worst) continue;
+        if (is_inaccuracy) worst = violation.ulps;
+        const Case& round = batch.rounds.emplace_back(Case{next.name, next.steps});
         const std::string log = worker.Log();
         const std::scoped_lock lock(mutex_);
         AddFailure(batch, start, {&round, 1}, violation, log, withheld);
       }
-      goes_on = goes_on && worker.alive() && outcome.omissions.empty() && search.Advance(outcome);
+      return outcome;
+    };
+    if (start.path_search > 0) {
+      SearchPaths(start, request_.seed, library_.selection(), run);
+    } else {
+      ErrorSearch search(start, request_.seed, library_.product());
+      std::optional<Outcome> outcome = run(search.round());
+      while (outcome && outcome->omissions.empty() && search.Advance(*outcome)) outcome = run(search.round());
     }
     whole.measurements.cases = std::min<uint64_t>(whole.measurements.cases, 1);
     for (auto& [rule, by_operator] : whole.measurements.rule_cases) {

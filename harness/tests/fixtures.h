@@ -9,6 +9,7 @@
 
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
+#include "harness/formats/operator_file.h"
 #include "harness/generate/decoder.h"
 #include "harness/generate/random.h"
 #include "harness/model/describe.h"
@@ -21,6 +22,12 @@ inline constexpr Product kProduct = Product::kAtlasA2;
 
 inline const Catalogue& BuiltIn() {
   static const Catalogue catalogue = BuiltInOperators();
+  return catalogue;
+}
+
+// With the catalogue's descriptions.
+inline const Catalogue& Known() {
+  static const Catalogue catalogue = KnownOperators();
   return catalogue;
 }
 

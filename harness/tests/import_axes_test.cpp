@@ -20,14 +20,9 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using enum DType;
 
-const Catalogue& AllOperators() {
-  static const Catalogue catalogue = KnownOperators();
-  return catalogue;
-}
-
 // Each must be plainly valid.
 std::vector<Call> CallsIn(const std::string& text) {
-  const ImportedCases imported = ParseCases(text, "file", AllOperators());
+  const ImportedCases imported = ParseCases(text, "file", Known());
   for (const SkippedCase& skipped : imported.skipped) ADD_FAILURE() << skipped.reason;
   std::vector<Call> calls;
   for (const Case& test_case : imported.cases)
@@ -36,7 +31,7 @@ std::vector<Call> CallsIn(const std::string& text) {
 }
 
 std::string ErrorIn(const std::string& text) try {
-  return ParseCases(text, "file", AllOperators()).skipped.at(0).reason;
+  return ParseCases(text, "file", Known()).skipped.at(0).reason;
 } catch (const InputError& error) {
   return error.what();
 }
@@ -106,7 +101,7 @@ TEST(AtkWithAxes, AnIndexStaysInsideItsAxis) {
                                               TensorEntry("index", "[900, 2]", "int32", "[3, 7]")});
   const Uniform range = std::get<Uniform>(CallsIn(file).at(0).Input(1)->data);
   EXPECT_EQ(std::pair(range.low, range.high), std::pair(3.0, 6.0));
-  EXPECT_THAT(ParseCases(file, "file", AllOperators()).notes,
+  EXPECT_THAT(ParseCases(file, "file", Known()).notes,
               ElementsAre("file: ranges that were cut to the valid values: index"));
 }
 
@@ -155,14 +150,14 @@ TEST(TtkWithAxes, AKernelThatDoesMoreIsSkipped) {
 Support SupportOf(const std::string& op, const std::string& keys) {
   const std::string text =
       R"({"format": "opconform-support", "version": 1, "operators": {")" + op + "\": {" + keys + "}}}";
-  const Support support = ReadSupport(JsonDocument(text, "s.json").root(), AllOperators());
-  EXPECT_EQ(ReadSupport(JsonDocument(SupportText(support), "s.json").root(), AllOperators()), support);
+  const Support support = ReadSupport(JsonDocument(text, "s.json").root(), Known());
+  EXPECT_EQ(ReadSupport(JsonDocument(SupportText(support), "s.json").root(), Known()), support);
   return support;
 }
 
 // The dtypes are those of its tensors and its dtype attribute, in order.
 Call CallWith(const std::string& op, const std::vector<DType>& dtypes) {
-  Call call = FullSample({&AllOperators().Named(op), dtypes[0], false});
+  Call call = FullSample({&Known().Named(op), dtypes[0], false});
   for (size_t position = 0, next = 0; position < call.arguments.size(); ++position) {
     if (DTypeAt(call, position)) SetDTypeAt(call, position, dtypes.at(next++));
   }

@@ -21,11 +21,6 @@
 namespace opconform::harness {
 namespace {
 
-const Catalogue& Known() {
-  static const Catalogue catalogue = KnownOperators();
-  return catalogue;
-}
-
 // A file of one operator, f(x, y) in FLOAT, with these members replaced or added.
 std::string OperatorFile(std::map<std::string, std::string> members) {
   members.insert({{"name", R"("f")"},

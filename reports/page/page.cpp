@@ -113,6 +113,7 @@ View LibraryOf(std::span<const Entry> entries, size_t index) {
       {"finding_operators", Texts(operators)},
       {"unused_waivers", Texts(results.unused_waivers)},
       {"table", TableOf(results)},
+      {"kernel", KernelCoverageOf(results.measurements)},
       {"gaps", Each(GapsByReason(results), GapRow)},
       {"idle_rules", IdleRules(results)},
       {"file_cases", CasesOf(results)},

@@ -75,6 +75,9 @@ View SideBySide(std::span<const Entry> entries);
 // The verdict's table, and its excuses.
 View TableOf(const Results& results);
 
+// False if no kernel that was built from source was launched.
+View KernelCoverageOf(const Measurements& measurements);
+
 // Errors, distributions and other figures.
 View MeasurementsOf(const Results& results);
 

@@ -61,6 +61,12 @@ class BindingCases {
   }
   bool IsTaken() { return turn_++ % step_ == 0; }
 
+  // At `quick`, the later dtypes get only the lengths just past a limit, and the longest only on a reduced axis.
+  bool IsAffordable(int axis, int64_t length) const {
+    if (leads_ || length <= 1025 || suite_.AtLeast(Level::kStandard)) return true;
+    return length <= 8193 ? length % 16 == 1 : length % 65536 == 1 && IsReduced(axis);
+  }
+
   // With an axis in each group where it can be, and few elements.
   Binding Short(uint64_t seed, size_t more_axes = 1) const {
     const ShapePattern& first = *variant_.patterns[description_.first_input];
@@ -126,9 +132,7 @@ class BindingCases {
     if (const int64_t high = RangeOf(plain, axis).second; high < kMostElements)
       lengths.insert(lengths.begin(), {high + 1, high - 1, high});
     for (const int64_t length : lengths) {
-      if (!IsTaken() || length < 1 ||
-          (!leads_ && length > 8193 && length % 65536 != 1 && !suite_.AtLeast(Level::kStandard)))
-        continue;
+      if (!IsTaken() || length < 1 || !IsAffordable(axis, length)) continue;
       Add("a long axis", Long({{axis, length}}), IsReduced(axis) ? kInTurn[suite_.NextSeed() % kInTurn.size()] : kUsual,
           axis);
       if (IsReduced(axis)) Add("a long axis", Long({{axis, length}}), kSmallIntegers, axis);

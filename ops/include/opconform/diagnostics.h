@@ -13,6 +13,9 @@ typedef enum {
   OPCONFORM_UNSUPPORTED,   // the model lacks something that the kernel needs
   OPCONFORM_DECLINED,      // the operator's host code has refused the call
   OPCONFORM_OUTPUT_SHAPE,  // phase 1 has refused the call, since the operator infers another shape for an output
+  OPCONFORM_TILED,         // the tiling function has accepted the call; the numbers are the branches that it took
+  OPCONFORM_LAUNCHED,      // the kernel has run, to its end or to a fault; likewise
+  OPCONFORM_TILING_KEYS,   // the numbers are all that this kernel has
 } opconformDiagnosticKind;
 
 typedef struct {
@@ -20,8 +23,10 @@ typedef struct {
   const char* rule;  // of the model, such as "ub-bounds"
   const char* message;
   size_t output;
-  const int64_t* shape;
-  size_t rank;
+  const int64_t* numbers;  // such as the output's shape
+  size_t count;
+  uint64_t tiling_key;
+  uint32_t cores;
 } opconformDiagnostic;
 
 // Takes the oldest, or returns 0 if there is none. Its pointers stay valid until this thread calls again.

@@ -1,6 +1,6 @@
 # The framework that runs a user's Ascend C operator on the model, and the kit that builds the operator against it.
 add_library(opconform_framework SHARED definition.cpp diagnostics.cpp generate.cpp launch.cpp plan.cpp probes.cpp
-                                       prototype.cpp staging.cpp template_keys.cpp ../../runtime/cpu_memory.cpp)
+                                       prototype.cpp staging.cpp template_keys.cpp trace.cpp ../../runtime/cpu_memory.cpp)
 # Kernels call all of the model. It goes in as objects, since the tarball's link hides whatever comes from an archive.
 target_sources(opconform_framework PRIVATE $<TARGET_OBJECTS:opconform_npu_model>)
 target_link_libraries(opconform_framework PRIVATE opconform_ops_runtime opconform_model_platform ${CMAKE_DL_LIBS})

@@ -34,7 +34,7 @@ int opconformTakeDiagnostic(opconformDiagnostic* diagnostic) {
   if (diagnostics.empty()) return 0;
   taken = std::move(diagnostics.front());
   diagnostics.pop_front();
-  *diagnostic = {taken.kind,   taken.rule.c_str(), taken.message.c_str(),
-                 taken.output, taken.shape.data(), taken.shape.size()};
+  *diagnostic = {taken.kind,           taken.rule.c_str(),   taken.message.c_str(), taken.output,
+                 taken.numbers.data(), taken.numbers.size(), taken.tiling_key,      taken.cores};
   return 1;
 }

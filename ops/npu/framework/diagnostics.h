@@ -17,7 +17,9 @@ struct Diagnostic {
   std::string rule;
   std::string message;
   size_t output = 0;
-  std::vector<int64_t> shape;
+  std::vector<int64_t> numbers;
+  uint64_t tiling_key = 0;
+  uint32_t cores = 0;
 };
 
 // For opconformTakeDiagnostic. Only the latest few are kept, since an ordinary program takes none.

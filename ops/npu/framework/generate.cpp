@@ -79,15 +79,24 @@ void WriteRow(const Definition& definition, size_t number, const std::map<uint64
   }
 
   auto source = fmt::output_file(fmt::format("row_{}.cpp", number));
-  source.print(R"(extern "C" __attribute__((visibility("default")))
-opconform::ops::framework::KernelEntry OpconformKernelFor(uint64_t key) {{
+  source.print(R"(#ifdef OPCONFORM_COUNTS_LINES
+extern "C" void __gcov_dump();
+extern "C" void __gcov_reset();
+extern "C" __attribute__((visibility("default"))) void OpconformSaveLineCounts() {{
+  __gcov_dump();
+  __gcov_reset();
+}}
+#endif
+extern "C" __attribute__((visibility("default")))
+opconform::ops::framework::KernelEntry OpconformKernelFor() {{
 )");
   const auto entry = [&](const std::string& suffix) {
     return fmt::format("return [](uint8_t* const* at) {{ ::OPCONFORM_ENTRY{}({}); }};", suffix,
                        fmt::join(arguments, ", "));
   };
   if (instantiations == nullptr) return source.print("  {}\n}}\n", entry(""));
-  for (const auto& [key, text] : *instantiations) source.print("  if (key == {}U) {}\n", key, entry("<" + text + ">"));
+  for (const auto& [key, text] : *instantiations)
+    source.print("  if (TILING_KEY_IS({}U)) {}\n", key, entry("<" + text + ">"));
   source.print("  return nullptr;\n}}\n");
 }
 

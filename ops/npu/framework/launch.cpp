@@ -7,6 +7,7 @@
 #include <cmath>
 #include <filesystem>
 #include <mutex>
+#include <set>
 
 #include "acl/acl.h"
 #include "ops/api/error.h"
@@ -14,6 +15,7 @@
 #include "ops/npu/framework/definition.h"
 #include "ops/npu/framework/diagnostics.h"
 #include "ops/npu/framework/staging.h"
+#include "ops/npu/framework/trace.h"
 #include "ops/npu/model_platform.h"
 
 namespace opconform::ops::framework {
@@ -32,6 +34,7 @@ struct CurrentLaunch {
 };
 std::mutex launch_mutex;
 CurrentLaunch current;
+std::set<int64_t> declared_keys;
 
 [[noreturn]] void Fault(const std::string& rule, const std::string& what) {
   const std::string message = fmt::format("{}; {}", what, current.tiling);
@@ -47,13 +50,25 @@ std::string Describe(const model::Diagnostic& diagnostic) {
 }
 
 // Each row is a library of its own, since its inline functions differ from those of the others.
-KernelEntry FindKernel(size_t row, uint64_t key) {
+template <typename Function>
+Function* FindInRow(size_t row, const char* name) {
   Dl_info host{};
   dladdr(reinterpret_cast<void*>(TheDefinition().functions.tiling), &host);
   const auto path = std::filesystem::path(host.dli_fname).replace_filename(fmt::format("../row_{}.so", row));
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) Fault(model::rule::kUnsupported, dlerror());
-  return reinterpret_cast<KernelEntry (*)(uint64_t)>(dlsym(library, "OpconformKernelFor"))(key);
+  return reinterpret_cast<Function*>(dlsym(library, name));
+}
+
+// The counts of lines are saved after each launch, since the next may crash.
+void PostCoverage(const Tiling& tiling, const Trace& trace) {
+  Post({.kind = OPCONFORM_TILING_KEYS, .numbers = {declared_keys.begin(), declared_keys.end()}});
+  Post({.kind = OPCONFORM_LAUNCHED,
+        .numbers = trace.branches(),
+        .tiling_key = tiling.context.key,
+        .cores = tiling.context.cores});
+  auto* save = FindInRow<void()>(tiling.row, "OpconformSaveLineCounts");
+  if (save != nullptr && std::getenv("GCOV_PREFIX") != nullptr) save();
 }
 
 std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, const Staging& staging, std::byte garbage,
@@ -61,21 +76,24 @@ std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, con
   model::Options options = ModelOptions(false);
   options.garbage = static_cast<uint8_t>(garbage);
   current.workspace = staging.workspace();
-  const auto post_warnings = [&] {
+  Trace trace(reinterpret_cast<void*>(kernel), static_cast<int64_t>(tiling.row + 1) << 32);
+  const auto post_observations = [&] {
+    if (garbage != kFirstGarbage) return;
+    PostCoverage(tiling, trace);
     for (const model::Diagnostic& warning : warnings.irregular) {
       // An output may be a view in the middle of a storage, which the vendor's API hands over without a copy.
       const auto kind = std::string_view(warning.rule) == model::rule::kGmPadding ? OPCONFORM_FAULT : OPCONFORM_WARNING;
-      if (garbage == kFirstGarbage) Post({kind, warning.rule, Describe(warning) + "; " + current.tiling});
+      Post({kind, warning.rule, Describe(warning) + "; " + current.tiling});
     }
   };
   try {
     auto counts = model::Launch(
-        tiling.context.type, tiling.context.cores, staging.memory(), options, [&] { kernel(staging.arguments()); },
-        &warnings);
-    post_warnings();
+        tiling.context.type, tiling.context.cores, staging.memory(), options,
+        [&] { trace.During([&] { kernel(staging.arguments()); }); }, &warnings);
+    post_observations();
     return counts;
   } catch (const model::Violation& violation) {
-    post_warnings();
+    post_observations();
     const auto& earlier = warnings.undefined_scalar;
     Fault(violation.diagnostic().rule,
           Describe(violation.diagnostic()) + (earlier ? "; before that, " + Describe(*earlier) : ""));
@@ -96,6 +114,10 @@ std::vector<int64_t> UnwrittenElements(const Staging& first, const Staging& seco
 }  // namespace
 
 uint64_t CurrentTilingKey() { return current.key; }
+bool DeclareTilingKey(uint64_t key) {
+  declared_keys.insert(static_cast<int64_t>(key));
+  return true;
+}
 uint8_t* CurrentWorkspace() { return current.workspace; }
 bool WantsTilingFields() { return std::exchange(current.wants_fields, false); }
 
@@ -114,7 +136,7 @@ void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& vie
   const std::scoped_lock lock(launch_mutex);
   const gert::TilingContext& context = tiling.context;
   current = {context.key, nullptr, true, fmt::format("tiling key {}, block dim {}", context.key, context.cores)};
-  const KernelEntry kernel = FindKernel(tiling.row, context.key);
+  const KernelEntry kernel = FindInRow<KernelEntry()>(tiling.row, "OpconformKernelFor")();
   if (kernel == nullptr) Fault(kTilingRule, "ASCENDC_TPL_SEL has no kernel for this key and these dtypes");
   if (context.cores == 0) Fault(kTilingRule, "the tiling function sets no cores");
 

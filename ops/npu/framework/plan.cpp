@@ -9,6 +9,7 @@
 #include "ops/npu/framework/definition.h"
 #include "ops/npu/framework/diagnostics.h"
 #include "ops/npu/framework/launch.h"
+#include "ops/npu/framework/trace.h"
 #include "ops/npu/model/api/numbers.h"
 #include "ops/runtime/runtime.h"
 
@@ -153,14 +154,30 @@ void CheckShapes(const Definition& definition, const gert::NodeContext& given, b
   }
 }
 
+// A kernel's loops and tails depend on whether a count is 0, 1 or more, so each word of the data counts as a branch.
+void PostTiling(const gert::TilingContext& context, std::vector<int64_t> branches) {
+  constexpr size_t kMostWords = 128;
+  for (size_t i = 0; i < std::min(context.tiling.size / 4, kMostWords); ++i) {
+    uint32_t word = 0;
+    std::memcpy(&word, &context.tiling.bytes[4 * i], sizeof word);
+    branches.push_back(-1 - static_cast<int64_t>(3 * i + std::min(word, 2U)));
+  }
+  branches.push_back(INT32_MIN + static_cast<int64_t>(std::bit_width(context.cores)));
+  Post({.kind = OPCONFORM_TILED, .numbers = std::move(branches), .tiling_key = context.key, .cores = context.cores});
+}
+
 void Tile(const Definition& definition, gert::TilingContext& context) {
-  if (!definition.Tile(context)) DeclineFor("tiling function");
+  Trace trace(reinterpret_cast<void*>(definition.functions.tiling), 0);
+  trace.During([&] {
+    if (!definition.Tile(context)) DeclineFor("tiling function");
+  });
   if (std::ranges::max(context.workspaces) > kLargestWorkspace) {
     constexpr const char* kReason = "the operator asks for over 1 GiB of workspace, which is more than the model has";
     Post({OPCONFORM_UNSUPPORTED, "", kReason});
     Refuse("{}", kReason);
   }
   context.attributes = {};
+  PostTiling(context, trace.branches());
 }
 
 // The model keeps the workspace, so the caller is asked for none.

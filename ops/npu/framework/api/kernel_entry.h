@@ -10,6 +10,8 @@ namespace opconform::ops::framework {
 using KernelEntry = void (*)(uint8_t* const* arguments);
 
 uint64_t CurrentTilingKey();
+// Returns true.
+bool DeclareTilingKey(uint64_t key);
 uint8_t* CurrentWorkspace();
 // Findings show the tiling data by its fields. Only the first core's are wanted.
 bool WantsTilingFields();
@@ -20,6 +22,12 @@ void EndTilingFields();
 #pragma GCC visibility pop
 
 namespace opconform::ops::framework {
+
+inline constexpr uint64_t kNoTilingKey = UINT64_MAX;
+
+// Each key that the kernel tests for is declared when its library is loaded, whether or not the test is reached.
+template <uint64_t kKey>
+inline const bool kIsDeclared = kKey == kNoTilingKey || DeclareTilingKey(kKey);
 
 // `get` is a generic lambda, so a name that is no field of this struct only fails to match.
 template <typename Tiling, typename Get>
@@ -67,7 +75,10 @@ const Tiling& TilingAt(const void* address) {
   auto name = opconform::ops::framework::TilingAt<Tiling>(address).member;
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(OpconformTiling, name, address)
 #define __tiling_data_ptr__
-#define TILING_KEY_IS(key) (opconform::ops::framework::CurrentTilingKey() == (key))
+#define OPCONFORM_IF_CONSTANT(key) (__builtin_constant_p(key) ? uint64_t(key) : opconform::ops::framework::kNoTilingKey)
+#define TILING_KEY_IS(key)                                               \
+  (opconform::ops::framework::kIsDeclared<OPCONFORM_IF_CONSTANT(key)> && \
+   opconform::ops::framework::CurrentTilingKey() == (key))
 // NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier)
 
 namespace AscendC {
