@@ -40,6 +40,13 @@ T Combined(Op op, T a, T b) {
   return op == Op::kMax ? Extreme<true>(a, b) : Extreme<false>(a, b);
 }
 
+// What the saturation mode makes of a 16-bit float: the largest finite value for an infinity, and 0 for NaN.
+constexpr uint16_t Saturated(Lane lane, uint16_t bits) {
+  const uint16_t infinity = lane == Lane::kHalf ? 0x7c00 : 0x7f80;
+  const uint16_t magnitude = bits & 0x7fff;
+  return magnitude < infinity ? bits : magnitude == infinity ? bits - 1 : 0;
+}
+
 // Moves each finite, non-zero result up or down, as a hash of its bits decides.
 template <typename T>
 void Perturb(std::byte* results, int64_t count, int32_t ulp) {

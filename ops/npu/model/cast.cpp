@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "ops/npu/model/lanes.h"
 #include "ops/npu/model/pieces.h"
 
 namespace opconform::ops::model {
@@ -36,7 +37,7 @@ float RoundToWhole(float value, RoundMode mode) {
 }
 
 template <typename Integer, typename Wide>
-Integer Saturate(Wide value) {
+Integer Clamped(Wide value) {
   using Limits = std::numeric_limits<Integer>;
   if (value >= static_cast<Wide>(Limits::max())) return Limits::max();
   if (value <= static_cast<Wide>(Limits::min())) return Limits::min();
@@ -58,9 +59,9 @@ To Converted(From value, RoundMode mode) {
   } else if constexpr (std::is_same_v<To, float>) {
     return RoundToFloat(value, mode);
   } else if constexpr (std::is_same_v<From, float>) {
-    return Saturate<To>(RoundToWhole(value, mode));
+    return Clamped<To>(RoundToWhole(value, mode));
   } else {
-    return Saturate<To>(int64_t{value});
+    return Clamped<To>(int64_t{value});
   }
 }
 
@@ -120,7 +121,7 @@ void ConvertLanes(const Local& dst, const Local& src, RoundMode mode, int64_t co
     const auto* lanes = reinterpret_cast<const int32_t*>(from.data);
     std::transform(lanes, lanes + count, reinterpret_cast<half*>(to),
                    [&](int32_t value) { return static_cast<float>(value) * *scale; });
-    return;
+    return Saturate(core, dst.lane, to, count);
   }
   const CastRoute* route =
       std::ranges::find_if(kRoutes, [&](const CastRoute& r) { return r.from == src.lane && r.to == dst.lane; });
@@ -130,6 +131,7 @@ void ConvertLanes(const Local& dst, const Local& src, RoundMode mode, int64_t co
          kModes[static_cast<size_t>(mode)]);
   }
   route->convert(to, from.data, count, mode);
+  Saturate(core, dst.lane, to, count);
 }
 
 }  // namespace
@@ -137,6 +139,15 @@ void ConvertLanes(const Local& dst, const Local& src, RoundMode mode, int64_t co
 void Convert(const Local& dst, const Local& src, RoundMode mode, const Extent& extent) {
   ForEachPiece("Cast", extent, std::max(dst.lane_bytes, src.lane_bytes), {&dst, &src},
                [&](const Piece& piece) { ConvertLanes(piece.operands[0], piece.operands[1], mode, piece.count); });
+}
+
+uint64_t ConvertScalar(Lane to, Lane from, uint64_t bits, RoundMode mode) {
+  Core::Enter("Cast");
+  const auto value = FromBits<float>(bits);
+  if (from == Lane::kFloat && to == Lane::kHalf && mode == CAST_ODD) return HalfBits(value, mode);
+  if (from == Lane::kFloat && to == Lane::kInt32 && mode >= CAST_RINT && mode <= CAST_ROUND)
+    return BitsOf(Converted<int32_t>(value, mode));
+  Fail(rule::kDtype, "the scalar unit has no cast from {} to {} in this mode", NameOf(from), NameOf(to));
 }
 
 void SetCastScale(half scale) { Core::Enter("SetDeqScale").registers().cast_scale = scale; }

@@ -115,13 +115,12 @@ void Test(const char* call, const Local& mask, const Local& a, Source b, CMPMODE
   }
   Extent whole = extent;
   whole.count -= extent.count > 0 ? extent.count % lanes : 0;
-  whole.mask = lanes;
-  whole.sets_mask = true;
-  ForEachPiece(call, whole, a.lane_bytes, {nullptr, &a, b.tensor}, [&](const Piece& piece) {
+  const auto test = [&](const Piece& piece) {
     Local bits = Advanced(mask, piece.first / 8);
     bits.is_piece = true;
     TestLanes(call, bits, piece.operands[1], SourceIn(piece.operands[2], b), mode, piece.count / 8 * 8);
-  });
+  };
+  ForEachPiece(call, whole, a.lane_bytes, {nullptr, &a, b.tensor}, test, {.ignores_mask = true});
 }
 
 void Choose(const Local& dst, const Local& mask, const Local& a, Source b, SELMODE mode, const Extent& extent) {
@@ -141,7 +140,9 @@ void Choose(const Local& dst, const Local& mask, const Local& a, Source b, SELMO
     // The vendor reserves all of it. The scalar, or the mask's address, takes only the first block.
     core.Clobber(kScratchBegin, kScratchBegin + kBlockBytes);
   }
-  ForEachPiece("Select", extent, dst.lane_bytes, {&dst, &a, b.tensor}, [&](const Piece& piece) {
+  Extent masked = extent;
+  masked.sets_mask = true;  // It ignores isSetMask.
+  ForEachPiece("Select", masked, dst.lane_bytes, {&dst, &a, b.tensor}, [&](const Piece& piece) {
     const auto& [to, first, second] = piece.operands;
     ChooseLanes(to, mask, first, SourceIn(second, b), mode, piece.first, piece.count);
   });

@@ -28,7 +28,8 @@ void CheckPadding(const Local& dst, const Padding& padding) {
   if (std::max(padding.left, padding.right) * int64_t{dst.lane_bytes} > kBlockBytes) {
     Fail(rule::kArgument, "paddings of {} and {} elements exceed 32 bytes", padding.left, padding.right);
   }
-  if (dst.lane_bytes == 8 && padding.value != 0) Fail(rule::kArgument, "64-bit types can only be padded with 0");
+  if (dst.lane_bytes == 8 && padding.defined && padding.value != 0)
+    Fail(rule::kArgument, "64-bit types can only be padded with 0");
 }
 
 Core& IssueCopy(pipe_t pipe, const Local& local, const Global& global, Bursts& bursts) {
@@ -81,9 +82,12 @@ void Repeat(std::byte* begin, std::byte* end, const void* element, int64_t size)
 
 }  // namespace
 
-void Copy(const Local& dst, const Global& src, const Bursts& asked, const Padding& padding) {
+void Copy(const Local& dst, const Global& src, const Bursts& asked, const Padding& given) {
   Bursts bursts = asked;
   Core& core = IssueCopy(PIPE_MTE2, dst, src, bursts);
+  Padding padding = given;
+  if (const auto value = core.registers().padding; value && !given.defined)
+    padding = {true, given.left, given.right, *value};
   CheckPadding(dst, padding);
   if (bursts.count == 0 || bursts.length == 0) return;
 
@@ -137,5 +141,7 @@ void Copy(const Local& dst, const Local& src, const Bursts& asked) {
     core.Write(Advanced(dst, i * pitch), bursts.length, Slice(from.undefined, i * source_pitch, bursts.length));
   MoveBursts(core.Locate(dst, 0), pitch, from.data, source_pitch, bursts);
 }
+
+void SetPadding(uint64_t bits) { Core::Enter("SetPadValue").registers().padding = bits; }
 
 }  // namespace opconform::ops::model

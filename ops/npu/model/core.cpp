@@ -1,9 +1,9 @@
-// A core's life, and its accesses to the Unified Buffer.
+// A core's life, and its registers.
 #include "ops/npu/model/core.h"
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <utility>
 
 namespace opconform::ops::model {
 namespace {
@@ -13,6 +13,9 @@ using AscendC::HardEvent;
 thread_local Core* current = nullptr;
 
 }  // namespace
+
+thread_local int64_t block_idx = 0;
+thread_local int64_t block_num = 0;
 
 void RaiseViolation(const char* rule, std::string detail) {
   throw Violation(Core::Current().chip().kernel, Core::Current().Diagnose(rule, std::move(detail)));
@@ -39,9 +42,23 @@ void RequireLane(const Local& tensor, std::initializer_list<Lane> supported) {
   if (std::ranges::count(supported, tensor.lane) == 0) Fail(rule::kDtype, "it does not take {}", NameOf(tensor.lane));
 }
 
-Core::Core(Chip& chip, int64_t index) : chip_(chip), index_(index), pipes_(chip.options.auto_sync) { current = this; }
+void RequireRange(const char* field, int64_t value, int64_t least, int64_t most) {
+  if (value < least || value > most) Fail(rule::kArgument, "{} is {}, outside {} to {}", field, value, least, most);
+}
+
+Core::Core(Chip& chip, int64_t index) : chip_(chip), index_(index), pipes_(chip.options.auto_sync) {
+  current = this;
+  block_idx = index;
+  block_num = chip.cores;
+}
 
 Core::~Core() { current = nullptr; }
+
+Core::OneInstruction::OneInstruction(const char* call, int64_t repeats)
+    : core_(IssueVector(call, repeats, kRepeatBytes)),
+      was_in_instruction_(std::exchange(core_.in_instruction_, true)) {}
+
+bool Core::IsRunning() { return current != nullptr; }
 
 Core& Core::Current() {
   if (current == nullptr) throw Violation("none", {rule::kResources, "an Ascend C call is made outside a launch"});
@@ -61,182 +78,29 @@ Core& Core::Issue(const char* call, pipe_t pipe) {
 }
 
 Core& Core::IssueVector(const char* call, int64_t count, int64_t lane_bytes) {
-  Core& core = Issue(call, PIPE_V);
+  Core& core = Enter(call);
   if (count < 0) Fail(rule::kArgument, "the count is {}", count);
+  if (core.in_instruction_) return core;
+  Issue(call, PIPE_V);
   ++core.counts_.vector_instructions;
   core.counts_.vector_repeats += CeilDiv(count * lane_bytes, kRepeatBytes);
   return core;
 }
 
+Diagnostic Core::Diagnose(const char* rule, std::string detail) const {
+  if (site_.is_earlier) detail += " (the call comes after this line, through a pointer or an operator)";
+  return {rule, std::move(detail), index_, site_};
+}
+
 void Core::Finish() {
-  site_.call = "return";
+  site_ = {"return", site_.file, site_.line};
   if (closing_violation_) std::rethrow_exception(closing_violation_);
   pipes_.RequireNoFlagSet();
+  for (auto& [id, signal] : chip_.signals.by_id) {
+    if (signal.posts[index_] > signal.waits[index_])
+      Irregular(rule::kFlagPairing, "the cores' flag {} is left set", id);
+  }
   if (registers_.atomic != Op::kCopy) Irregular(rule::kArgument, "atomic copies are left on for the next kernel");
-}
-
-Core::Buffer& Core::BufferOf(const Local& tensor) {
-  if (tensor.buffer < 0) Fail(rule::kNoBuffer, "the tensor has no buffer");
-  if (tensor.buffer >= std::ssize(buffers_)) Fail(rule::kUbLifetime, "the tensor has outlived its TPipe");
-  return buffers_[tensor.buffer];
-}
-
-// What lies past a buffer's end reads as undefined, and a write there spoils the next buffer. So an overrun fails a
-// lenient launch only if it matters.
-std::byte* Core::Locate(const Local& tensor, int64_t bytes, int64_t alignment) {
-  const Buffer& buffer = BufferOf(tensor);
-  if (buffer.state == State::kFree || buffer.lease != tensor.lease)
-    Irregular(rule::kUbLifetime, "the tensor was freed");
-  if (buffer.state == State::kEnqueued) Irregular(rule::kQueueState, "the tensor is used between EnQue and DeQue");
-  const int64_t end = tensor.begin + bytes;
-  if (end > tensor.end) {
-    const std::string detail =
-        fmt::format("bytes {} to {} run past the tensor's end at {}", tensor.begin, end, tensor.end);
-    if (buffer.address + end > kUbBytes) Fail(rule::kUbBounds, "{}, and past the Unified Buffer's", detail);
-    Irregular(rule::kUbBounds, "{}", detail);
-  }
-  if (tensor.begin % alignment != 0 && !tensor.is_piece) {
-    Fail(rule::kUbAlignment, "an operand starts at byte {}, not a multiple of {}", tensor.begin, alignment);
-  }
-  return memory_->bytes + buffer.address + tensor.begin;
-}
-
-Undefined Core::UndefinedIn(const Local& tensor, int64_t bytes) {
-  const Buffer& buffer = buffers_[tensor.buffer];
-  const int64_t inside = std::clamp<int64_t>(buffer.bytes - tensor.begin, 0, bytes);
-  Undefined undefined;
-  const auto copy_shadow = [&](int64_t begin, int64_t end) {
-    const uint8_t* shadow = memory_->undefined + buffer.address + begin;
-    if (shadow[0] == 0 && std::memcmp(shadow, shadow + 1, end - begin - 1) == 0) return;
-    undefined.resize(bytes);
-    std::copy_n(shadow, end - begin, undefined.begin() + (begin - tensor.begin));
-  };
-  buffer.history.ForEachDoubted(tensor.begin, tensor.begin + inside, std::ref(copy_shadow));
-  if (inside < bytes) {
-    undefined.resize(inside);
-    undefined.resize(bytes, 0xff);
-  }
-  return undefined;
-}
-
-// All bits, if `bits` is null.
-void Core::MarkUndefined(Buffer& buffer, int64_t begin, int64_t end, const uint8_t* bits) {
-  end = std::min(end, buffer.bytes);
-  if (begin >= end) return;
-  buffer.history.Doubt(begin, end, bits == nullptr);
-  uint8_t* shadow = memory_->undefined + buffer.address + begin;
-  bits != nullptr ? std::copy_n(bits, end - begin, shadow) : std::fill_n(shadow, end - begin, 0xff);
-}
-
-Operand Core::Scan(const Local& tensor, int64_t bytes, int64_t alignment) {
-  const std::byte* data = Locate(tensor, bytes, alignment);
-  Buffer& buffer = buffers_[tensor.buffer];
-  const int64_t end = std::min(tensor.begin + bytes, buffer.bytes);
-  if (tensor.begin < end) buffer.history.Read(tensor.begin, end, now_);
-  return {data, UndefinedIn(tensor, bytes)};
-}
-
-void Core::Use(const Local& tensor, const Undefined& undefined, int64_t first, int64_t bytes) const {
-  if (!options().strict || !AnyOf(undefined, first, bytes)) return;
-  while (undefined[first] == 0) ++first;
-  Fail(rule::kUndefinedRead, "byte {} of buffer {} holds no value", tensor.begin + first, tensor.buffer);
-}
-
-Operand Core::Read(const Local& tensor, int64_t bytes, int64_t alignment) {
-  Operand operand = Scan(tensor, bytes, alignment);
-  Use(tensor, operand.undefined, 0, bytes);
-  return operand;
-}
-
-// The core reads a repeat before it writes it, so an overlap does no harm unless a write reaches a later repeat's
-// source.
-void Core::CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed,
-                        Operand& read) {
-  if (dst.buffer != src.buffer || dst.begin + dst_bytes <= src.begin || src.begin + bytes <= dst.begin) return;
-  if (allowed == Overlap::kExact && dst.begin == src.begin && dst_bytes <= bytes) return;
-  read.copy.assign(read.data, read.data + bytes);
-  read.data = read.copy.data();
-  if (allowed == Overlap::kAny) return;
-  const std::string detail =
-      fmt::format("the destination at byte {} overlaps a source at byte {}", dst.begin, src.begin);
-  const bool trails = allowed != Overlap::kNone && dst.begin <= src.begin && dst.begin + dst_bytes <= src.begin + bytes;
-  if (!trails && dst_bytes > kRepeatBytes) Fail(rule::kOperandOverlap, "{}", detail);
-  Irregular(rule::kOperandOverlap, "{}", detail);
-}
-
-Operand Core::ReadFor(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed) {
-  Operand operand = Read(src, bytes);
-  CheckOverlap(dst, dst_bytes, src, bytes, allowed, operand);
-  return operand;
-}
-
-std::byte* Core::Write(const Local& tensor, int64_t bytes, const Undefined& undefined, int64_t alignment) {
-  std::byte* data = Locate(tensor, bytes, alignment);
-  Buffer& buffer = buffers_[tensor.buffer];
-  const int64_t end = tensor.begin + bytes;
-  if (tensor.begin < std::min(end, buffer.bytes)) buffer.history.Write(tensor.begin, std::min(end, buffer.bytes), now_);
-  if (!undefined.empty()) MarkUndefined(buffer, tensor.begin, end, undefined.data());
-  if (end > buffer.bytes) Clobber(buffer.address + std::max(tensor.begin, buffer.bytes), buffer.address + end);
-  return data;
-}
-
-void Core::Forget(const Local& tensor, int64_t bytes) {
-  MarkUndefined(BufferOf(tensor), tensor.begin, tensor.begin + bytes, nullptr);
-}
-
-void Core::UseAsScratch(const Local& tensor, int64_t bytes) {
-  Locate(tensor, bytes);
-  Clobber(BufferOf(tensor).address + tensor.begin, BufferOf(tensor).address + tensor.begin + bytes);
-}
-
-void Core::Clobber(int64_t begin, int64_t end) {
-  for (Buffer& buffer : buffers_) {
-    const int64_t first = std::max<int64_t>(begin - buffer.address, 0);
-    const int64_t last = std::min(end - buffer.address, buffer.bytes);
-    if (first < last) MarkUndefined(buffer, first, last, nullptr);
-  }
-}
-
-uint64_t Core::ToScalar(const Operand& operand, int64_t bytes) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, operand.data, bytes);
-  if (!AnyOf(operand.undefined, 0, bytes)) return bits;
-  uint64_t undefined = 0;
-  std::memcpy(&undefined, operand.undefined.data(), bytes);
-  if (!chip_.warnings.undefined_scalar)
-    chip_.warnings.undefined_scalar = Diagnose(rule::kUndefinedRead, "it reads memory that nothing has written");
-  return (bits & ~undefined) | (options().garbage * 0x0101010101010101U & undefined);
-}
-
-uint64_t Core::LoadScalar(const Local& at) {
-  Buffer& buffer = BufferOf(at);
-  if (!options().auto_sync || at.begin >= buffer.bytes) return ToScalar(Read(at, at.lane_bytes, 1), at.lane_bytes);
-  const Operand operand{Locate(at, at.lane_bytes, 1), UndefinedIn(at, at.lane_bytes)};
-  buffer.history.AccessInOrder(at.begin, false, pipes_);
-  Use(at, operand.undefined, 0, at.lane_bytes);
-  return ToScalar(operand, at.lane_bytes);
-}
-
-void Core::StoreScalar(const Local& at, uint64_t bits) {
-  Buffer& buffer = BufferOf(at);
-  const bool in_order = options().auto_sync && at.begin < buffer.bytes;
-  std::memcpy(in_order ? Locate(at, at.lane_bytes, 1) : Write(at, at.lane_bytes, {}, 1), &bits, at.lane_bytes);
-  if (!in_order) return;
-  buffer.history.AccessInOrder(at.begin, true, pipes_);
-  std::fill_n(memory_->undefined + buffer.address + at.begin, at.lane_bytes, 0);
-}
-
-// From here on the tensor counts as defined, since the model cannot see what is stored through the pointer.
-void* Core::Expose(const Local& tensor) {
-  std::byte* data = Locate(tensor, 0, 1);
-  const Buffer& buffer = buffers_[tensor.buffer];
-  const Undefined undefined = UndefinedIn(Whole(tensor.buffer), buffer.bytes);
-  for (size_t i = 0; i < undefined.size(); ++i) {
-    if (undefined[i] == 0xff) memory_->bytes[buffer.address + i] = std::byte{options().garbage};
-  }
-  std::fill_n(memory_->undefined + buffer.address, buffer.bytes, 0);
-  pipes_.Barrier(PIPE_ALL);
-  return data;
 }
 
 Here Mark(const char* file, int line) {
@@ -244,8 +108,39 @@ Here Mark(const char* file, int line) {
   return {};
 }
 
+Here MarkIndirect() {
+  if (current != nullptr) current->site().is_earlier = true;
+  return {};
+}
+
 int64_t CoreIndex() { return Core::Enter("GetBlockIdx").index(); }
 int64_t CoreCount() { return Core::Enter("GetBlockNum").chip().cores; }
+
+int64_t Cycle() {
+  const Clock issued = Core::Issue("GetSystemCycle", PIPE_S).pipes().FinishedAfter(PIPE_ALL);
+  return static_cast<int64_t>(issued[PIPE_S] + issued[PIPE_V] + issued[PIPE_MTE2] + issued[PIPE_MTE3]);
+}
+
+void ResetRegisters() {
+  Registers& registers = Core::Enter("InitSocState").registers();
+  registers.ResetMask();
+  registers.atomic = Op::kCopy;
+  registers.are_reset = true;
+}
+
+void SetSaturation(bool saturates) { Core::Enter("SetSaturationFlag").registers().saturates = saturates; }
+bool Saturation() { return Core::Enter("GetSaturationFlag").registers().saturates; }
+
+void Require(bool holds, const char* call, const char* otherwise) {
+  if (holds) return;
+  Core::Enter(call);
+  Fail(rule::kArgument, "{}", otherwise);
+}
+
+void Refuse(const char* call, const char* what_the_model_lacks) {
+  Core::Enter(call);
+  Fail(rule::kUnsupported, "the model lacks {}", what_the_model_lacks);
+}
 
 void Trap(const char* reason) {
   Core::Enter("Trap");
@@ -255,6 +150,12 @@ void Trap(const char* reason) {
 uint64_t Load(const Local& at) { return Core::Issue("GetValue", PIPE_S).LoadScalar(at); }
 void Store(const Local& at, uint64_t bits) { Core::Issue("SetValue", PIPE_S).StoreScalar(at, bits); }
 void* Expose(const Local& tensor) { return Core::Enter("GetPhyAddr").Expose(tensor); }
+
+bool Peek(const Local& at, void* to, int32_t bytes) {
+  const std::byte* from = Core::Enter("DumpTensor").Peek(at, bytes);
+  if (from != nullptr) std::copy_n(from, bytes, static_cast<std::byte*>(to));
+  return from != nullptr;
+}
 
 void Barrier(pipe_t pipe) { Core::Enter("PipeBarrier").pipes().Barrier(pipe); }
 void Set(HardEvent event, int32_t id) { Core::Enter("SetFlag").pipes().Set(event, id); }

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <exception>
 #include <initializer_list>
 #include <memory>
@@ -11,12 +10,13 @@
 #include <set>
 #include <vector>
 
-#include "ops/npu/model/api/machine.h"
+#include "ops/npu/model/api/resources.h"
 #include "ops/npu/model/device.h"
 #include "ops/npu/model/global_history.h"
 #include "ops/npu/model/history.h"
 #include "ops/npu/model/pipes.h"
 #include "ops/npu/model/scheduler.h"
+#include "ops/npu/model/signals.h"
 #include "ops/npu/model/undefined.h"
 
 namespace opconform::ops::model {
@@ -35,6 +35,7 @@ inline Local Advanced(Local tensor, int64_t bytes) {
 
 const char* NameOf(Lane lane);
 void RequireLane(const Local& tensor, std::initializer_list<Lane> supported);
+void RequireRange(const char* field, int64_t value, int64_t least, int64_t most);
 
 // Calls visit(T{}) for the type among Ts that the tensor has, and refuses any other.
 template <typename... Ts, typename Visitor>
@@ -55,6 +56,7 @@ struct Chip {
   Warnings& warnings;
   Scheduler scheduler;
   GlobalHistory history;
+  Signals signals;
   std::set<std::shared_ptr<DeviceMemory::Allocation>> in_use;  // Outlives a free by another thread.
 };
 
@@ -82,11 +84,24 @@ struct Rows {
 
 // What instructions set for later ones.
 struct Registers {
-  Mask mask = Mask(std::array{UINT64_MAX, UINT64_MAX}.data());
+  // Every call that takes a count does this.
+  void ResetMask() {
+    mask = kFullMask.data();
+    mask_is_count = false;
+  }
+
+  static constexpr std::array kFullMask = {UINT64_MAX, UINT64_MAX};
+  Mask mask = kFullMask.data();  // always by bits
   bool mask_is_count = false;
+  bool saturates = false;
   std::optional<half> cast_scale;
+  std::optional<uint64_t> padding;
+  int64_t lanes_kept = 0;  // by the last GatherMask
   Op atomic = Op::kCopy;
   Lane atomic_lane = Lane::kFloat;
+  uint16_t store_atomic_type = 0;
+  std::optional<KernelMetaType> kernel_type;
+  bool are_reset = false;  // by a TPipe or InitSocState
 };
 
 class Core {
@@ -97,6 +112,20 @@ class Core {
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
 
+  // While it lives, the vector instructions that are issued are parts of one.
+  class OneInstruction {
+   public:
+    OneInstruction(const char* call, int64_t repeats);
+    ~OneInstruction() { core_.in_instruction_ = was_in_instruction_; }
+    OneInstruction(const OneInstruction&) = delete;
+    OneInstruction& operator=(const OneInstruction&) = delete;
+
+   private:
+    Core& core_;
+    bool was_in_instruction_;
+  };
+
+  static bool IsRunning();
   static Core& Current();
   // Each returns the current core, and names the call that any violation from here on belongs to.
   static Core& Enter(const char* call);
@@ -104,9 +133,9 @@ class Core {
   static Core& IssueVector(const char* call, int64_t count, int64_t lane_bytes);
   // Makes the checks that fall due when the kernel returns.
   void Finish();
-  Diagnostic Diagnose(const char* rule, std::string detail) const { return {rule, std::move(detail), index_, site_}; }
+  Diagnostic Diagnose(const char* rule, std::string detail) const;
 
-  // The Unified Buffer, for the instruction last issued, which reads before it writes. See core.cpp.
+  // The Unified Buffer, for the instruction last issued, which reads before it writes. See unified_buffer.cpp.
   std::byte* Locate(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
   // For a range of which only some bytes matter; the caller passes those to Use.
   Operand Scan(const Local& tensor, int64_t bytes, int64_t alignment = kBlockBytes);
@@ -118,6 +147,8 @@ class Core {
   std::byte* Write(const Local& tensor, int64_t bytes, const Undefined& undefined = {},
                    int64_t alignment = kBlockBytes);
   void Forget(const Local& tensor, int64_t bytes);
+  // Unlike an operand, a scratch tensor that is shorter than documented fails whatever lies after it.
+  void RequireScratch(const Local& tensor, int64_t bytes);
   // The instruction leaves garbage in the first bytes of the tensor.
   void UseAsScratch(const Local& tensor, int64_t bytes);
   // The instruction leaves garbage at these addresses, whichever buffers they belong to.
@@ -127,35 +158,51 @@ class Core {
   // The bits with garbage in place of those that are undefined.
   uint64_t ToScalar(const Operand& operand, int64_t bytes);
   void* Expose(const Local& tensor);
+  // Null outside the Unified Buffer. Nothing is checked or recorded.
+  const std::byte* Peek(const Local& at, int64_t bytes);
 
   // Global memory. See global_memory.cpp.
   Operand ReadGlobal(const Global& tensor, const Rows& rows);
-  void WriteGlobal(const Global& tensor, const Rows& rows, const Operand& from, int64_t from_pitch);
-  void WaitForCores(int64_t cores);
+  void WriteGlobal(const Global& tensor, const Rows& rows, const Operand& from, int64_t from_pitch,
+                   bool cached = false);
+  void RequireGlobal(uint64_t address, int64_t bytes, const char* verb) const;
+  // A copy of what the core has heard from the others, for its accesses from here on.
+  Seen& RenewSeen() { return *(seen_ = &chip_.signals.snapshots.emplace_back(*seen_)); }
 
   // Buffers and queues. See queues.cpp.
   void OpenPipe(void* pipe);
-  void ClosePipe() noexcept;
-  void ReleaseBuffers();
-  int32_t NewPool(Route route, int32_t depth, int32_t buffers, int64_t bytes);
+  void ClosePipe(bool waits) noexcept;
+  void ReleaseBuffers(bool waits);
+  void FreeEvents(int32_t pool);
+  void FreeAllEvents();
+  int32_t NewPool(Route route, int32_t depth);
+  void AddBuffers(int32_t pool, Region& region, int32_t buffers, int64_t bytes);
+  void AddBuffer(int32_t pool, int64_t address, int64_t bytes, bool shares);
+  Local StaticTensor(int64_t address, int64_t bytes);
+  Local LocalAt(const void* address);
   Local Scratch(int32_t pool, int64_t offset, int64_t bytes);
   Local Allocate(int32_t pool);
   void Enqueue(int32_t pool, const Local& tensor, Route route);
   Local Dequeue(int32_t pool);
   void Free(int32_t pool, const Local& tensor);
   int32_t Enqueued(int32_t pool) { return static_cast<int32_t>(PoolAt(pool).enqueued.size()); }
+  bool HasFreeBuffer(int32_t pool);
+  int32_t& TagOf(const Local& tensor) { return BufferOf(tensor).tag; }
 
   Chip& chip() { return chip_; }
   const Options& options() const { return chip_.options; }
   Site& site() { return site_; }
   int64_t index() const { return index_; }
-  int64_t ub_used() const { return ub_used_; }
+  Region& region() { return region_; }
+  int64_t ub_used() const { return region_.next; }
   void* pipe() const { return pipe_; }
   Pipes& pipes() { return pipes_; }
   Counts& counts() { return counts_; }
   Registers& registers() { return registers_; }
 
  private:
+  static constexpr Region kWholeRegion{.end = kUbBytes, .most_buffers = 64};
+
   enum class State : uint8_t { kFree, kHeld, kEnqueued };
 
   struct Flag {
@@ -164,23 +211,26 @@ class Core {
   };
 
   struct Buffer {
-    int32_t pool;
+    int32_t pool;  // -1 for the one that holds all static tensors
     int64_t address;
     int64_t bytes;
-    BufferHistory history;
+    Owner owner;
     State state;
     uint64_t lease;
+    Site made;
     Site taken;                // by the last AllocTensor
     std::optional<Flag> flag;  // Set by EnQue or FreeTensor, and not yet waited for.
+    int32_t tag = 0;
   };
 
   struct Pool {
+    bool IsQueue() const { return depth > 0 || route.from != route.to; }
+
     Route route;
-    int32_t depth;  // 0 for a TBuf.
-    int32_t first;
-    int32_t buffers;
-    int32_t next = 0;
-    std::deque<int32_t> enqueued;
+    int32_t depth;
+    std::vector<int32_t> buffers;
+    size_t next = 0;
+    std::vector<int32_t> enqueued;
   };
 
   struct alignas(64) UnifiedBuffer {
@@ -190,29 +240,35 @@ class Core {
 
   Buffer& BufferOf(const Local& tensor);
   Undefined UndefinedIn(const Local& tensor, int64_t bytes);
-  void MarkUndefined(Buffer& buffer, int64_t begin, int64_t end, const uint8_t* bits);
+  LocalHistory::Range InsideBuffer(const Local& tensor, int64_t bytes) const;
+  void SetShadow(LocalHistory::Range range, Owner owner, const uint8_t* bits, uint8_t fill);
   GlobalHistory::Access Touch(const Global& tensor, const Rows& rows, bool writes);
 
   Pool& PoolAt(int32_t pool);
   Buffer& MemberOf(int32_t pool, const Local& tensor);
   Local Whole(int32_t buffer) const;
-  void Signal(Buffer& buffer, std::optional<AscendC::HardEvent> event);
-  void Await(Buffer& buffer);
+  void SetFlagOf(Buffer& buffer, std::optional<AscendC::HardEvent> event);
+  void WaitForFlagOf(Buffer& buffer);
 
   Chip& chip_;
   int64_t index_;
-  int64_t phase_ = 0;
+  Seen* seen_ = &chip_.signals.snapshots.emplace_back();
   Site site_;
+  bool in_instruction_ = false;
   Pipes pipes_;
   Moment now_;
   Counts counts_;
   Registers registers_;
   std::unique_ptr<UnifiedBuffer> memory_ = std::make_unique_for_overwrite<UnifiedBuffer>();
+  LocalHistory history_{kUbBytes};
   void* pipe_ = nullptr;
   int open_pipes_ = 0;
   std::vector<Pool> pools_;
+  std::set<int32_t> queues_in_use_;
   std::vector<Buffer> buffers_;
-  int64_t ub_used_ = 0;
+  int32_t first_live_buffer_ = 0;  // Those before it were released with their TPipe.
+  int32_t static_buffer_ = -1;
+  Region region_ = kWholeRegion;
   uint64_t leases_ = 0;
   std::exception_ptr closing_violation_;  // ~TPipe cannot throw it.
 };

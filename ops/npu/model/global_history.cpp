@@ -39,9 +39,10 @@ std::vector<Burst> ContestedBursts(const std::vector<Access>& log) {
 std::optional<GlobalHistory::Conflict> ConflictOf(const Access& first, const Access& second, size_t place,
                                                   uint64_t address, bool wants_harmless) {
   const bool one_core = first.core == second.core;
-  const bool cached = IsScalar(first) && first.writes && first.cleaned > place && !(one_core && IsScalar(second));
-  const bool ordered =
-      first.phase != second.phase || (one_core && second.moment.Follows(first.moment.pipe, first.moment.tick));
+  const bool cached = first.cached && first.cleaned > place && !(one_core && IsScalar(second));
+  const bool ordered = one_core ? second.moment.Follows(first.moment.pipe, first.moment.tick)
+                                : first.core < std::ssize(*second.seen) &&
+                                      first.moment.tick <= (*second.seen)[first.core][first.moment.pipe];
   if ((ordered && !cached) || (first.atomic && second.atomic)) return std::nullopt;
   const bool harmless = first.writes && second.writes && !second.changes && (!cached || IsScalar(second));
   if (harmless && !wants_harmless) return std::nullopt;
@@ -64,14 +65,15 @@ std::optional<GlobalHistory::Conflict> ConflictOf(const Access& first, const Acc
 
 // A scalar loop becomes one entry.
 void GlobalHistory::Record(Access access) {
-  if (IsScalar(access) && access.writes) {
+  if (access.cached) {
     access.address -= access.address % kCacheLine;
     access.length = kCacheLine;
   }
   if (IsScalar(access) && !log_.empty()) {
     Access& last = log_.back();
     const auto kind = [](const Access& of) {
-      return std::tuple(of.moment.pipe, of.core, of.phase, of.writes, of.cleaned, of.allocation, of.site.line);
+      return std::tuple(of.moment.pipe, of.core, of.seen, of.writes, of.cached, of.cleaned, of.allocation,
+                        of.site.line);
     };
     if (kind(last) == kind(access) && access.address - last.address <= last.length) {
       last.length = std::max(last.length, access.address + access.length - last.address);
@@ -79,7 +81,7 @@ void GlobalHistory::Record(Access access) {
       return;
     }
   }
-  if (IsScalar(access) && access.writes) dirty_.push_back(log_.size());
+  if (access.cached) dirty_.push_back(log_.size());
   log_.push_back(access);
 }
 

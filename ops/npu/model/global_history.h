@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ops/npu/model/device.h"
-#include "ops/npu/model/pipes.h"
+#include "ops/npu/model/signals.h"
 
 namespace opconform::ops::model {
 
@@ -17,7 +17,7 @@ class GlobalHistory {
   struct Access {
     Site site;
     int64_t core;
-    int64_t phase;  // How often its core had waited for the others.
+    const Seen* seen;  // What its core had heard from the others.
     Moment moment;
     const DeviceMemory::Allocation* allocation;
     uint64_t address;
@@ -26,6 +26,7 @@ class GlobalHistory {
     uint64_t bursts;
     bool writes = false;
     bool atomic = false;
+    bool cached = false;        // A store through the scalar cache.
     bool changes = false;       // It replaces an earlier value with another.
     size_t cleaned = SIZE_MAX;  // For a scalar store, the log's length when its cache line was written back.
   };

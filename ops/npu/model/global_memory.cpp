@@ -1,4 +1,4 @@
-// A core's accesses to global memory: their bounds, what they define, atomics, and waiting for the other cores.
+// A core's accesses to global memory: their bounds, what they define, and atomics.
 #include <algorithm>
 #include <cstring>
 
@@ -56,6 +56,10 @@ bool NoteContents(const DeviceMemory::Allocation& allocation, int64_t offset, in
 
 }  // namespace
 
+void Core::RequireGlobal(uint64_t address, int64_t bytes, const char* verb) const {
+  if (!chip_.memory.Find(address, bytes)) FailOutside(chip_.memory, address, bytes, verb);
+}
+
 GlobalHistory::Access Core::Touch(const Global& tensor, const Rows& rows, bool writes) {
   const uint64_t span = (rows.count - 1) * rows.pitch + rows.length;
   const auto allocation = chip_.memory.Find(tensor.begin, span);
@@ -74,7 +78,7 @@ GlobalHistory::Access Core::Touch(const Global& tensor, const Rows& rows, bool w
   chip_.in_use.insert(allocation);
   return {site_,
           index_,
-          phase_,
+          seen_,
           now_,
           allocation.get(),
           tensor.begin,
@@ -103,16 +107,16 @@ Operand Core::ReadGlobal(const Global& tensor, const Rows& rows) {
   return operand;
 }
 
-void Core::WriteGlobal(const Global& tensor, const Rows& rows, const Operand& from, int64_t from_pitch) {
+void Core::WriteGlobal(const Global& tensor, const Rows& rows, const Operand& from, int64_t from_pitch, bool cached) {
   GlobalHistory::Access access = Touch(tensor, rows, true);
   const DeviceMemory::Allocation& allocation = *access.allocation;
-  const bool scalar = now_.pipe == PIPE_S;
-  access.atomic = !scalar && registers_.atomic != Op::kCopy;
+  access.cached = cached;
+  access.atomic = now_.pipe != PIPE_S && registers_.atomic != Op::kCopy;
   for (int64_t row = 0; row < rows.count; ++row) {
     const auto offset = static_cast<int64_t>(tensor.begin - allocation.address) + row * rows.pitch;
     const std::byte* source = from.data + row * from_pitch;
     // Another core's copy of the cache line lacks a byte that is new.
-    access.changes |= scalar && allocation.contents != nullptr && static_cast<uint64_t>(offset) < allocation.used &&
+    access.changes |= cached && allocation.contents != nullptr && static_cast<uint64_t>(offset) < allocation.used &&
                       allocation.contents[offset] == Content::kUnwritten;
     access.changes |= NoteContents(allocation, offset, rows.length, source,
                                    from.undefined.empty() ? nullptr : &from.undefined[row * from_pitch], access.atomic);
@@ -127,32 +131,21 @@ void Core::WriteGlobal(const Global& tensor, const Rows& rows, const Operand& fr
   chip_.history.Record(access);
 }
 
-void Core::WaitForCores(int64_t cores) {
-  pipes_.Barrier(PIPE_ALL);
-  if (!chip_.scheduler.Wait(cores))
-    Fail(rule::kDeadlock, "it waits for {} cores, and some have returned without waiting", cores);
-  ++phase_;
-}
-
-void WaitForCores(int64_t cores, const Global* flags) {
-  Core& core = Core::Issue("SyncAll", PIPE_MTE2);
-  if (cores > core.chip().cores) Fail(rule::kDeadlock, "it waits for {} cores of {}", cores, core.chip().cores);
-  if (cores <= 0) cores = core.chip().cores;
-  if (cores > core.options().cores)
-    Fail(rule::kDeadlock, "it waits for {} blocks on {} cores", cores, core.options().cores);
-  const int64_t bytes = cores * kBlockBytes;
-  if (flags != nullptr && !core.chip().memory.Find(flags->begin, bytes))
-    FailOutside(core.chip().memory, flags->begin, bytes, "polls");
-  core.WaitForCores(cores);
-}
-
 uint64_t Load(const Global& at, int32_t bytes) {
   Core& core = Core::Issue("GetValue", PIPE_S);
   return core.ToScalar(core.ReadGlobal(at, {bytes}), bytes);
 }
 
-void Store(const Global& at, int32_t bytes, uint64_t bits) {
-  Core::Issue("SetValue", PIPE_S).WriteGlobal(at, {bytes}, {reinterpret_cast<const std::byte*>(&bits)}, 0);
+void Store(const Global& at, int32_t bytes, uint64_t bits, bool cached) {
+  Core& core = Core::Issue(cached ? "SetValue" : "WriteGmByPassDCache", PIPE_S);
+  if (core.registers().store_atomic_type != 0) Refuse("SetValue", "scalar stores after SetStoreAtomicConfig");
+  core.WriteGlobal(at, {bytes}, {reinterpret_cast<const std::byte*>(&bits)}, 0, cached);
+}
+
+bool Peek(const Global& at, void* to, int32_t bytes) {
+  const auto allocation = Core::Enter("DumpTensor").chip().memory.Find(at.begin, bytes);
+  if (allocation) std::memcpy(to, allocation->bytes + (at.begin - allocation->address), bytes);
+  return allocation != nullptr;
 }
 
 void CleanCache(const Global* line) {
@@ -160,24 +153,30 @@ void CleanCache(const Global* line) {
   core.chip().history.Clean(core.index(), line != nullptr ? std::optional(line->begin) : std::nullopt);
 }
 
-void FillGlobal(const Global& dst, Lane lane, int32_t lane_bytes, uint64_t bits, int64_t count) {
+// It fills the free Unified Buffer, and copies that out.
+void FillGlobal(const char* call, const Global& dst, Lane lane, int32_t lane_bytes, uint64_t bits, int64_t count) {
   using enum Lane;
-  Core& core = Core::Issue("InitGlobalMemory", PIPE_MTE3);
-  RequireLane({.buffer = 0, .lane = lane}, {kInt16, kUint16, kHalf, kInt32, kUint32, kFloat});
+  Core::Enter(call).pipes().Order(PIPE_V, PIPE_MTE3);
+  Core& core = Core::Issue(call, PIPE_MTE3);
+  RequireLane({.buffer = 0, .lane = lane}, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
   if (count == 0) return;
-  if (!core.chip().memory.Find(dst.begin, count * lane_bytes))
-    FailOutside(core.chip().memory, dst.begin, count * lane_bytes, "writes");
+  if (core.ub_used() >= kUbBytes) Irregular(rule::kResources, "it works in the free Unified Buffer, and none is left");
+  core.registers().ResetMask();
+  core.RequireGlobal(dst.begin, count * lane_bytes, "writes");
   std::vector<std::byte> bytes(count * lane_bytes);
   for (int64_t i = 0; i < count; ++i) std::memcpy(&bytes[i * lane_bytes], &bits, lane_bytes);
   core.WriteGlobal(dst, {count * lane_bytes}, {bytes.data()}, 0);
   core.pipes().Barrier(PIPE_MTE3);
 }
 
-void SetAtomic(Op op, Lane lane) {
+void SetAtomic(Op op) { Core::Enter("SetAtomic").registers().atomic = op; }
+
+void SetAtomicLane(Lane lane) {
   Registers& registers = Core::Enter("SetAtomic").registers();
   ForAtomicType(lane, [](auto /*type*/) {});
-  registers.atomic = op;
   registers.atomic_lane = lane;
 }
+
+uint16_t& StoreAtomicType() { return Core::Enter("SetStoreAtomicConfig").registers().store_atomic_type; }
 
 }  // namespace opconform::ops::model

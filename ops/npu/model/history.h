@@ -3,30 +3,41 @@
 
 #include <cstdint>
 #include <functional>
-#include <vector>
+#include <map>
 
 #include "ops/npu/model/pipes.h"
 
 namespace opconform::ops::model {
 
-// One buffer of the Unified Buffer, as runs of bytes with a common past. An access costs a step for each run that it
-// covers, whatever its length, and a write joins those runs into one.
-class BufferHistory {
- public:
-  explicit BufferHistory(int64_t bytes) : runs_{{.end = bytes}} {}
+// Bytes belong to the buffer through which they were written, and hold no value for another.
+using Owner = int32_t;
+inline constexpr Owner kAnyOwner = -1;  // Memory at an address that the kernel chose, which it may well share.
+inline constexpr Owner kNoOwner = -2;
 
-  void Read(int64_t begin, int64_t end, const Moment& now);
-  void Write(int64_t begin, int64_t end, const Moment& now);
+// The Unified Buffer, as runs of bytes with a common past. An access costs a step for each run that it covers,
+// whatever its length, and a write joins those runs into one.
+class LocalHistory {
+ public:
+  struct Range {
+    int64_t begin;
+    int64_t end;
+  };
+
+  explicit LocalHistory(int64_t bytes) { runs_[bytes]; }
+
+  void Read(Range range, const Moment& now);
+  void Write(Range range, Owner owner, const Moment& now);
   // An access of the scalar unit under auto-sync. It is ordered against all others, so it leaves no record.
-  void AccessInOrder(int64_t offset, bool writes, Pipes& pipes);
+  void AccessInOrder(int64_t address, bool writes, Pipes& pipes);
 
   // Bytes that were written are defined until they are doubted. From then on the core's shadow memory knows.
-  void Doubt(int64_t begin, int64_t end, bool forgets_result);
-  void ForEachDoubted(int64_t begin, int64_t end, const std::function<void(int64_t, int64_t)>& visit) const;
+  void Doubt(Range range, Owner owner, bool forgets_result);
+  // Visits what is doubted, and what is not the owner's.
+  void ForEachDoubted(Range range, Owner owner, const std::function<void(Range, bool owned)>& visit) const;
 
  private:
   struct Run {
-    int64_t end = 0;
+    Owner owner = kNoOwner;
     bool defined = false;
     bool unread = false;  // It is the whole of one result, and none of it has been read.
     pipe_t writer = PIPE_S;
@@ -34,11 +45,12 @@ class BufferHistory {
     Clock read{};
     uint64_t read_before = 0;  // What the last read replaced in `read`.
   };
+  using Runs = std::map<int64_t, Run>;  // by end
 
-  // Makes a run start at `offset`, and returns its index.
-  size_t Split(int64_t offset);
+  // Makes a run start at `address`, and returns it.
+  Runs::iterator Split(int64_t address);
 
-  std::vector<Run> runs_;
+  Runs runs_;
 };
 
 }  // namespace opconform::ops::model

@@ -31,6 +31,13 @@ inline Source SourceIn(const Local& operand, Source whole) {
   return {whole.tensor != nullptr ? &operand : nullptr, whole.scalar};
 }
 
+// Applies the saturation mode, if it is on, to an instruction's results.
+inline void Saturate(Core& core, Lane lane, std::byte* results, int64_t count) {
+  if (!core.registers().saturates || (lane != Lane::kHalf && lane != Lane::kBfloat16)) return;
+  auto* lanes = reinterpret_cast<uint16_t*>(results);
+  for (int64_t i = 0; i < count; ++i) lanes[i] = Saturated(lane, lanes[i]);
+}
+
 // Calls body(i, a[i], b[i]).
 template <typename T, typename Body>
 void ForEachLane(const Operands& operands, Body body) {

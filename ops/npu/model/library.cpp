@@ -65,6 +65,7 @@ int32_t WholePower(int32_t base, int32_t exponent) {
 
 void Evaluate(const char* function, const Local& dst, Source a, Source b, const Local* scratch, int64_t count) {
   Core& core = Core::IssueVector(function, count, dst.lane_bytes);
+  core.registers().ResetMask();
   const std::string_view name = function;
   const int64_t bytes = count * dst.lane_bytes;
   const Overlap allowed = name == "Round" || name == "Trunc" || name == "Log" ? Overlap::kExact : Overlap::kLaneWise;

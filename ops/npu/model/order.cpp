@@ -15,17 +15,17 @@ pipe_t Setter(HardEvent event) { return static_cast<pipe_t>(IndexOf(event) / kPi
 pipe_t Waiter(HardEvent event) { return static_cast<pipe_t>(IndexOf(event) % kPipes); }
 std::string EventName(HardEvent event) { return fmt::format("{}_{}", NameOf(Setter(event)), NameOf(Waiter(event))); }
 
-void Advance(Clock& clock, const Clock& to) {
-  for (int pipe = 0; pipe < kPipes; ++pipe) clock[pipe] = std::max(clock[pipe], to[pipe]);
-}
-
 void RequireOrder(const Moment& now, const char* verb, pipe_t pipe, uint64_t tick, const char* past_verb) {
-  if (now.Follows(pipe, tick)) return;
+  if (now.Follows(pipe, tick) || (pipe == now.pipe && tick == now.tick)) return;
   Fail(rule::kMissingSync, "{} {} Unified Buffer bytes that {} may still be {}; it needs {}", NameOf(now.pipe), verb,
        NameOf(pipe), past_verb, Remedy(pipe, now.pipe));
 }
 
 }  // namespace
+
+void Advance(Clock& clock, const Clock& to) {
+  for (int pipe = 0; pipe < kPipes; ++pipe) clock[pipe] = std::max(clock[pipe], to[pipe]);
+}
 
 const char* NameOf(pipe_t pipe) {
   static constexpr std::array kNames = {"S", "V", "MTE2", "MTE3", "ALL"};
@@ -44,6 +44,15 @@ Clock Pipes::FinishedBefore(pipe_t pipe) const {
   return clock;
 }
 
+Clock Pipes::FinishedAfter(pipe_t pipe) const {
+  if (pipe == PIPE_ALL) return issued_;
+  Clock clock = FinishedBefore(pipe);
+  clock[pipe] = issued_[pipe];
+  return clock;
+}
+
+void Pipes::Order(pipe_t earlier, pipe_t later) { Advance(awaited_[later], FinishedAfter(earlier)); }
+
 Moment Pipes::Issue(pipe_t pipe) {
   Clock finished = FinishedBefore(pipe);
   if (auto_sync_ || pipe == PIPE_S) finished[PIPE_S] = issued_[PIPE_S];
@@ -53,6 +62,7 @@ Moment Pipes::Issue(pipe_t pipe) {
 }
 
 void Pipes::Barrier(pipe_t pipe) {
+  if (pipe > PIPE_ALL) Fail(rule::kUnsupported, "the model lacks the cube unit's pipes");
   if (pipe == PIPE_S) Irregular(rule::kArgument, "PIPE_S takes no barrier");
   if (pipe == PIPE_ALL) {
     awaited_.fill(issued_);
@@ -62,6 +72,7 @@ void Pipes::Barrier(pipe_t pipe) {
 }
 
 std::optional<Clock>& Pipes::Flag(HardEvent event, int32_t id) {
+  if (IndexOf(event) >= events_.size()) Fail(rule::kUnsupported, "the model lacks the cube unit's pipes");
   if (id < 0 || id >= kIds) Fail(rule::kResources, "event id {} is outside 0 to {}", id, kIds - 1);
   return events_[IndexOf(event)].flags[id];
 }
@@ -69,9 +80,7 @@ std::optional<Clock>& Pipes::Flag(HardEvent event, int32_t id) {
 void Pipes::Set(HardEvent event, int32_t id) {
   std::optional<Clock>& flag = Flag(event, id);
   if (flag) Fail(rule::kFlagPairing, "flag {} of {} is set twice without a wait", id, EventName(event));
-  const pipe_t setter = Setter(event);
-  flag = FinishedBefore(setter);
-  (*flag)[setter] = issued_[setter];
+  flag = FinishedAfter(Setter(event));
 }
 
 void Pipes::Wait(HardEvent event, int32_t id) {
@@ -118,64 +127,64 @@ void Pipes::RequireNoFlagSet() const {
   }
 }
 
-size_t BufferHistory::Split(int64_t offset) {
-  const auto run = std::ranges::upper_bound(runs_, offset, {}, &Run::end);
-  const size_t index = run - runs_.begin();
-  if (offset == (index == 0 ? 0 : runs_[index - 1].end)) return index;
-  run->unread = false;
-  runs_.insert(run, Run(*run))->end = offset;
-  return index + 1;
+LocalHistory::Runs::iterator LocalHistory::Split(int64_t address) {
+  const auto run = runs_.lower_bound(address);
+  if (run->first == address) return std::next(run);
+  if (address == 0) return run;
+  run->second.unread = false;
+  runs_.emplace_hint(run, address, run->second);
+  return run;
 }
 
-void BufferHistory::ForEachDoubted(int64_t begin, int64_t end,
-                                   const std::function<void(int64_t, int64_t)>& visit) const {
-  for (auto run = std::ranges::upper_bound(runs_, begin, {}, &Run::end); begin < end; begin = run++->end) {
-    if (!run->defined) visit(begin, std::min(end, run->end));
+void LocalHistory::ForEachDoubted(Range range, Owner owner, const std::function<void(Range, bool)>& visit) const {
+  for (auto run = runs_.upper_bound(range.begin); range.begin < range.end; range.begin = run++->first) {
+    const Owner has = run->second.owner;
+    const bool owned = has == owner || has == kAnyOwner || (owner == kAnyOwner && has != kNoOwner);
+    if (!owned || !run->second.defined) visit({range.begin, std::min(range.end, run->first)}, owned);
   }
 }
 
-void BufferHistory::AccessInOrder(int64_t offset, bool writes, Pipes& pipes) {
-  Run& run = *std::ranges::upper_bound(runs_, offset, {}, &Run::end);
+void LocalHistory::AccessInOrder(int64_t address, bool writes, Pipes& pipes) {
+  Run& run = runs_.upper_bound(address)->second;
   pipes.AutoSyncScalar(run.writer, run.written);
   for (const pipe_t reader : {PIPE_V, PIPE_MTE3}) pipes.AutoSyncScalar(reader, writes ? run.read[reader] : 0);
   run.unread = false;
 }
 
-void BufferHistory::Read(int64_t begin, int64_t end, const Moment& now) {
-  const size_t first = Split(begin);
-  const size_t last = Split(end);
-  for (size_t i = first; i < last; ++i) {
-    Run& run = runs_[i];
+void LocalHistory::Read(Range range, const Moment& now) {
+  const auto last = Split(range.end);
+  for (auto at = Split(range.begin); at != last; ++at) {
+    Run& run = at->second;
     RequireOrder(now, "reads", run.writer, run.written, "writing");
     if (run.read[now.pipe] != now.tick) run.read_before = std::exchange(run.read[now.pipe], now.tick);
     run.unread = false;
   }
 }
 
-void BufferHistory::Write(int64_t begin, int64_t end, const Moment& now) {
-  const size_t first = Split(begin);
-  const size_t last = Split(end);
-  for (size_t i = first; i < last; ++i) {
-    Run& run = runs_[i];
+void LocalHistory::Write(Range range, Owner owner, const Moment& now) {
+  const auto last = Split(range.end);
+  const auto first = Split(range.begin);
+  for (auto at = first; at != last; ++at) {
+    Run& run = at->second;
     // An instruction may overwrite its own source.
     if (run.read[now.pipe] == now.tick) run.read[now.pipe] = run.read_before;
     RequireOrder(now, "writes", run.writer, run.written, "writing");
     for (const pipe_t reader : {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3}) {
       RequireOrder(now, "writes", reader, run.read[reader], "reading");
     }
-    if (run.unread)
+    if (run.unread && run.owner == owner && (run.writer != now.pipe || run.written != now.tick))
       Irregular(rule::kUnreadResult, "it overwrites a result of {} that nothing has read", NameOf(run.writer));
   }
-  runs_[first] = {.end = end, .defined = true, .unread = true, .writer = now.pipe, .written = now.tick};
-  runs_.erase(runs_.begin() + static_cast<ptrdiff_t>(first + 1), runs_.begin() + static_cast<ptrdiff_t>(last));
+  runs_.erase(first, std::prev(last))->second = {
+      .owner = owner, .defined = true, .unread = true, .writer = now.pipe, .written = now.tick};
 }
 
-void BufferHistory::Doubt(int64_t begin, int64_t end, bool forgets_result) {
-  const size_t first = Split(begin);
-  const size_t last = Split(end);
-  for (size_t i = first; i < last; ++i) {
-    runs_[i].defined = false;
-    runs_[i].unread &= !forgets_result;
+void LocalHistory::Doubt(Range range, Owner owner, bool forgets_result) {
+  const auto last = Split(range.end);
+  for (auto at = Split(range.begin); at != last; ++at) {
+    at->second.owner = owner;
+    at->second.defined = false;
+    at->second.unread &= !forgets_result;
   }
 }
 

@@ -22,6 +22,8 @@ std::string Remedy(pipe_t earlier, pipe_t later);
 // A number of instructions on each pipe.
 using Clock = std::array<uint64_t, kPipes>;
 
+void Advance(Clock& clock, const Clock& to);
+
 struct Moment {
   pipe_t pipe = PIPE_S;
   uint64_t tick = 0;  // Its number on that pipe, from 1.
@@ -38,6 +40,13 @@ class Pipes {
   void Barrier(pipe_t pipe);
   void Set(AscendC::HardEvent event, int32_t id);
   void Wait(AscendC::HardEvent event, int32_t id);
+  // A flag that a call sets and waits for by itself.
+  void Order(pipe_t earlier, pipe_t later);
+
+  // What is over once the pipe has done its work so far.
+  Clock FinishedAfter(pipe_t pipe) const;
+  // The scalar unit has waited for these instructions.
+  void Learn(const Clock& finished) { Advance(awaited_[PIPE_S], finished); }
 
   // The flag that the compiler puts before a scalar access to bytes which that instruction touches.
   void AutoSyncScalar(pipe_t pipe, uint64_t tick);

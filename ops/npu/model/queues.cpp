@@ -9,10 +9,7 @@ namespace {
 using AscendC::HardEvent;
 using AscendC::TPosition;
 
-constexpr size_t kMaxBuffers = 64;
-constexpr int32_t kMaxQueueBuffers = 8;
-
-bool IsUnifiedBuffer(TPosition position) { return position >= TPosition::VECIN; }
+bool IsUnifiedBuffer(TPosition position) { return position >= TPosition::VECIN && position <= TPosition::VECCALC; }
 
 // What EnQue sets, or with `freed` what FreeTensor does. A queue from VECCALC to itself orders nothing.
 std::optional<HardEvent> EventOf(Route route, bool freed) {
@@ -28,57 +25,87 @@ void Core::OpenPipe(void* pipe) {
   if (open_pipes_ > 0) Irregular(rule::kResources, "another TPipe is alive");
   ++open_pipes_;
   pipe_ = pipe;
+  ResetRegisters();
 }
 
-void Core::ClosePipe() noexcept {
+void Core::ClosePipe(bool waits) noexcept {
   if (std::uncaught_exceptions() > 0 || --open_pipes_ > 0) return;
   try {
-    site_.call = "return";
-    ReleaseBuffers();
+    site_ = {"return", site_.file, site_.line};
+    ReleaseBuffers(waits);
     pipe_ = nullptr;
   } catch (...) {
     closing_violation_ = std::current_exception();
   }
 }
 
-void Core::ReleaseBuffers() {
-  for (Buffer& buffer : buffers_) {
-    if (pools_[buffer.pool].depth > 0 && buffer.state != State::kFree) {
-      chip_.Warn({rule::kLeak,
-                  fmt::format("a tensor of queue {} is never freed", buffer.pool),
-                  index_,
-                  {site_.call, buffer.taken.file, buffer.taken.line}});
-    }
-    Await(buffer);
+void Core::ReleaseBuffers(bool waits) {
+  FreeAllEvents();
+  for (const int32_t pool : std::exchange(queues_in_use_, {})) {
+    const Site& taken =
+        buffers_[*std::ranges::max_element(pools_[pool].buffers, {}, [&](int32_t i) { return buffers_[i].state; })]
+            .taken;
+    chip_.Warn({rule::kLeak,
+                fmt::format("a tensor of queue {} is never freed", pool),
+                index_,
+                {site_.call, taken.file, taken.line}});
   }
-  pipes_.Barrier(PIPE_ALL);
-  pools_.clear();
-  buffers_.clear();
-  ub_used_ = 0;
+  if (waits) pipes_.Barrier(PIPE_ALL);
+  first_live_buffer_ = static_cast<int32_t>(buffers_.size());
+  region_ = kWholeRegion;
 }
 
-int32_t Core::NewPool(Route route, int32_t depth, int32_t buffers, int64_t bytes) {
+void Core::FreeEvents(int32_t pool) {
+  for (const int32_t buffer : PoolAt(pool).buffers) WaitForFlagOf(buffers_[buffer]);
+}
+
+// A queue stays in use if it has a tensor out.
+void Core::FreeAllEvents() {
+  std::erase_if(queues_in_use_, [&](int32_t pool) {
+    FreeEvents(pool);
+    return std::ranges::all_of(pools_[pool].buffers, [&](int32_t i) { return buffers_[i].state == State::kFree; });
+  });
+}
+
+int32_t Core::NewPool(Route route, int32_t depth) {
+  pools_.push_back({route, depth});
+  return static_cast<int32_t>(pools_.size()) - 1;
+}
+
+// The core checks no sizes, so a buffer that does not fit fails only when the excess is used.
+void Core::AddBuffers(int32_t pool, Region& region, int32_t buffers, int64_t bytes) {
+  if (region.end < 0) Fail(rule::kNoBuffer, "InitBufPool has not been called for the pool");
   if (buffers == 0 || bytes == 0) Irregular(rule::kArgument, "it asks for {} buffers of {} bytes", buffers, bytes);
   bytes = RoundUp(bytes, kBlockBytes);
-  if (ub_used_ + buffers * bytes > kUbBytes) {
-    Fail(rule::kResources, "it needs {} bytes of a Unified Buffer of {}", ub_used_ + buffers * bytes, kUbBytes);
-  }
-  if (buffers_.size() + buffers > kMaxBuffers) Fail(rule::kResources, "a kernel has at most {} buffers", kMaxBuffers);
-  int32_t queued = buffers;
-  for (const Pool& pool : pools_)
-    queued += pool.depth > 0 && EventOf(pool.route, false) == EventOf(route, false) ? pool.buffers : 0;
-  if (depth > 0 && queued > kMaxQueueBuffers) {
-    Irregular(rule::kResources, "the queues of one position have at most {} buffers", kMaxQueueBuffers);
-  }
+  const char* whole = &region == &region_ ? "Unified Buffer" : "TBufPool";
+  const int64_t needed = region.next + buffers * bytes - region.begin;
+  if (needed > region.end - region.begin)
+    Irregular(rule::kResources, "it needs {} bytes of a {} of {}", needed, whole, region.end - region.begin);
+  region.buffers += buffers;
+  if (region.buffers > region.most_buffers)
+    Fail(rule::kResources, "the {} holds at most {} buffers", whole, region.most_buffers);
+  for (int32_t i = 0; i < buffers; ++i, region.next += bytes) AddBuffer(pool, region.next, bytes, false);
+}
 
-  const auto pool = static_cast<int32_t>(pools_.size());
-  pools_.push_back({route, depth, static_cast<int32_t>(buffers_.size()), buffers});
-  for (int32_t i = 0; i < buffers; ++i, ub_used_ += bytes) {
-    buffers_.push_back(
-        {pool, ub_used_, bytes, BufferHistory(bytes), depth > 0 ? State::kFree : State::kHeld, ++leases_});
-    if (depth == 0) MarkUndefined(buffers_.back(), 0, bytes, nullptr);
+void Core::AddBuffer(int32_t pool, int64_t address, int64_t bytes, bool shares) {
+  if (address % kBlockBytes != 0) Fail(rule::kUbAlignment, "the address {} is not a multiple of 32", address);
+  const auto index = static_cast<int32_t>(buffers_.size());
+  const State state = pool >= 0 && PoolAt(pool).IsQueue() ? State::kFree : State::kHeld;
+  buffers_.push_back({pool, address, bytes, shares ? kAnyOwner : index, state, ++leases_, site_});
+  if (pool >= 0) pools_[pool].buffers.push_back(index);
+}
+
+Local Core::StaticTensor(int64_t address, int64_t bytes) {
+  if (address % kBlockBytes != 0 && bytes > 0)
+    Irregular(rule::kUbAlignment, "the address {} is not a multiple of 32", address);
+  if (address + bytes > kUbBytes)
+    Irregular(rule::kResources, "it needs {} bytes of a Unified Buffer of {}", address + bytes, kUbBytes);
+  if (!registers_.are_reset) Irregular(rule::kArgument, "a kernel with no TPipe must first call InitSocState");
+  if (static_buffer_ < 0) {
+    static_buffer_ = static_cast<int32_t>(buffers_.size());
+    AddBuffer(-1, 0, kUbBytes, true);
   }
-  return pool;
+  return {static_buffer_, buffers_[static_buffer_].lease, address, address + bytes};
 }
 
 Core::Pool& Core::PoolAt(int32_t pool) {
@@ -89,21 +116,28 @@ Core::Pool& Core::PoolAt(int32_t pool) {
 Core::Buffer& Core::MemberOf(int32_t pool, const Local& tensor) {
   PoolAt(pool);
   Buffer& buffer = BufferOf(tensor);
+  if (buffer.pool < 0) Fail(rule::kQueueState, "a static tensor belongs to no queue");
   if (buffer.pool != pool) Irregular(rule::kQueueState, "the tensor does not come from this queue");
   return buffer;
 }
 
-Local Core::Whole(int32_t buffer) const { return {buffer, buffers_[buffer].lease, 0, buffers_[buffer].bytes}; }
+Local Core::Whole(int32_t buffer) const {
+  const Route route = pools_[buffers_[buffer].pool].route;
+  return {.buffer = buffer,
+          .lease = buffers_[buffer].lease,
+          .end = buffers_[buffer].bytes,
+          .position = route.from == TPosition::GM ? route.to : route.from};
+}
 
-void Core::Signal(Buffer& buffer, std::optional<HardEvent> event) {
+void Core::SetFlagOf(Buffer& buffer, std::optional<HardEvent> event) {
   // Only an irregular use leaves an earlier flag, and that has been reported.
-  Await(buffer);
+  WaitForFlagOf(buffer);
   if (!event) return;
   buffer.flag = {*event, pipes_.Reserve(*event)};
   pipes_.Set(*event, buffer.flag->id);
 }
 
-void Core::Await(Buffer& buffer) {
+void Core::WaitForFlagOf(Buffer& buffer) {
   if (!buffer.flag) return;
   pipes_.Wait(buffer.flag->event, buffer.flag->id);
   pipes_.Release(buffer.flag->event, buffer.flag->id);
@@ -112,29 +146,40 @@ void Core::Await(Buffer& buffer) {
 
 // A tensor that is never used needs no buffer, so a lenient launch fails only at its first use.
 Local Core::Scratch(int32_t pool, int64_t offset, int64_t bytes) {
-  if (pool < 0) return Irregular(rule::kNoBuffer, "InitBuffer has not been called for it"), Local();
-  Local tensor = Whole(PoolAt(pool).first);
+  if (pool < 0 || PoolAt(pool).buffers.empty()) {
+    Irregular(rule::kNoBuffer, "InitBuffer has not been called for it");
+    return {};
+  }
+  Local tensor = Whole(pools_[pool].buffers[0]);
+  if (bytes < 0) return tensor;
+  if (offset + bytes > tensor.end)
+    Irregular(rule::kUbBounds, "bytes {} to {} run past the buffer's end at {}", offset, offset + bytes, tensor.end);
+  if (offset % kBlockBytes != 0) Irregular(rule::kUbAlignment, "the offset {} is not a multiple of 32", offset);
   tensor.begin = offset;
-  Locate(tensor, bytes);
   tensor.end = offset + bytes;
   return tensor;
 }
 
+bool Core::HasFreeBuffer(int32_t pool) {
+  return std::ranges::any_of(PoolAt(pool).buffers, [&](int32_t i) { return buffers_[i].state == State::kFree; });
+}
+
 Local Core::Allocate(int32_t pool) {
   Pool& queue = PoolAt(pool);
-  for (int32_t tried = 0; tried < queue.buffers; ++tried) {
-    const int32_t index = queue.first + queue.next;
-    queue.next = (queue.next + 1) % queue.buffers;
+  queues_in_use_.insert(pool);
+  for (size_t tried = 0; tried < queue.buffers.size(); ++tried) {
+    const int32_t index = queue.buffers[queue.next];
+    queue.next = (queue.next + 1) % queue.buffers.size();
     Buffer& buffer = buffers_[index];
     if (buffer.state != State::kFree) continue;
-    Await(buffer);
+    WaitForFlagOf(buffer);
     buffer.state = State::kHeld;
     buffer.lease = ++leases_;
     buffer.taken = site_;
-    MarkUndefined(buffer, 0, buffer.bytes, nullptr);
+    Clobber(buffer.address, buffer.address + buffer.bytes);
     return Whole(index);
   }
-  Fail(rule::kResources, "none of the queue's {} buffers is free, so the call never returns", queue.buffers);
+  Fail(rule::kResources, "none of the queue's {} buffers is free, so the call never returns", queue.buffers.size());
 }
 
 void Core::Enqueue(int32_t pool, const Local& tensor, Route route) {
@@ -142,22 +187,22 @@ void Core::Enqueue(int32_t pool, const Local& tensor, Route route) {
   Pool& queue = pools_[pool];
   if (buffer.state != State::kHeld || buffer.lease != tensor.lease)
     Irregular(rule::kQueueState, "the tensor is {}", buffer.state == State::kEnqueued ? "in a queue already" : "freed");
-  if (std::ssize(queue.enqueued) == queue.depth) {
+  if (queue.depth > 0 && std::ssize(queue.enqueued) == queue.depth) {
     Irregular(rule::kResources, "the queue's depth is {}", queue.depth);
-    queue.enqueued.pop_front();
+    queue.enqueued.erase(queue.enqueued.begin());
   }
   buffer.state = State::kEnqueued;
   queue.enqueued.push_back(tensor.buffer);
-  Signal(buffer, EventOf(route, false));
+  SetFlagOf(buffer, EventOf(route, false));
 }
 
 Local Core::Dequeue(int32_t pool) {
   Pool& queue = PoolAt(pool);
   if (queue.enqueued.empty()) Fail(rule::kQueueState, "the queue is empty");
   const int32_t index = queue.enqueued.front();
-  queue.enqueued.pop_front();
+  queue.enqueued.erase(queue.enqueued.begin());
   buffers_[index].state = State::kHeld;
-  Await(buffers_[index]);
+  WaitForFlagOf(buffers_[index]);
   return Whole(index);
 }
 
@@ -166,14 +211,15 @@ void Core::Free(int32_t pool, const Local& tensor) {
   if (buffer.state == State::kFree || buffer.lease != tensor.lease)
     Irregular(rule::kDoubleFree, "the tensor was freed");
   if (buffer.state == State::kEnqueued) Irregular(rule::kQueueState, "the tensor is still in the queue");
-  if (pools_[buffer.pool].depth == 0) return;
+  if (!pools_[buffer.pool].IsQueue()) return;
   buffer.state = State::kFree;
-  Signal(buffer, EventOf(pools_[pool].route, true));
+  SetFlagOf(buffer, EventOf(pools_[pool].route, true));
 }
 
 void OpenPipe(void* pipe) { Core::Enter("TPipe").OpenPipe(pipe); }
-void ClosePipe() noexcept { Core::Current().ClosePipe(); }  // NOLINT(bugprone-exception-escape): a TPipe has a core
-void ResetPipe() { Core::Enter("Reset").ReleaseBuffers(); }
+// NOLINTNEXTLINE(bugprone-exception-escape): a TPipe has a core
+void ClosePipe(bool waits) noexcept { Core::Current().ClosePipe(waits); }
+void ResetPipe() { Core::Enter("Reset").ReleaseBuffers(true); }
 
 void* OpenedPipe() {
   void* pipe = Core::Enter("GetTPipePtr").pipe();
@@ -181,21 +227,62 @@ void* OpenedPipe() {
   return pipe;
 }
 
-int32_t NewQueue(Route route, int32_t depth, int32_t buffers, uint32_t bytes) {
+void Carve(Region& region, Region* parent, uint32_t bytes, const Region* shared) {
+  Core& core = Core::Enter("InitBufPool");
+  Region& from = parent != nullptr ? *parent : core.region();
+  const Region& host = shared != nullptr ? *shared : from;
+  if (host.end < 0) Fail(rule::kNoBuffer, "InitBufPool has not been called for the pool that it is cut from");
+  const int64_t begin = shared != nullptr ? shared->begin : from.next;
+  region = {begin, begin + RoundUp(bytes, kBlockBytes), begin, 0, region.most_buffers};
+  if (region.end > host.end)
+    Irregular(rule::kResources, "it needs {} bytes of {}", region.end - host.begin, host.end - host.begin);
+  if (shared == nullptr) from.next = region.end;
+}
+
+void ResetRegion(Region& region) {
+  Core& core = Core::Enter("Reset");
+  core.FreeAllEvents();
+  core.pipes().Barrier(PIPE_ALL);
+  region.next = region.begin;
+  region.buffers = 0;
+}
+
+int32_t NewPool(Route route, int32_t depth) {
   Core& core = Core::Enter("InitBuffer");
   const auto is_known = [](TPosition position) { return position == TPosition::GM || IsUnifiedBuffer(position); };
-  if (!is_known(route.from) || !is_known(route.to)) Fail(rule::kUnsupported, "the model lacks the cube unit's queues");
-  if (route.from == route.to) Irregular(rule::kPosition, "a queue of the vector core is VECIN or VECOUT");
-  if (depth < 1) Fail(rule::kUnsupported, "the model lacks queues of depth {}", depth);
-  return core.NewPool(route, depth, buffers, bytes);
+  const bool is_scratch = route.from == route.to && depth == 0;
+  if (is_scratch && !IsUnifiedBuffer(route.from)) Fail(rule::kPosition, "the position is not in the Unified Buffer");
+  if (!is_known(route.from) || !is_known(route.to)) Refuse("InitBuffer", "the cube unit's queues");
+  if (route.from == route.to && !is_scratch)
+    Irregular(rule::kPosition, "a queue of the vector core is VECIN or VECOUT");
+  return core.NewPool(route, depth);
 }
 
-int32_t NewScratch(TPosition position, uint32_t bytes) {
+void AddBuffers(int32_t pool, Region* region, int32_t buffers, uint32_t bytes) {
   Core& core = Core::Enter("InitBuffer");
-  if (!IsUnifiedBuffer(position)) Fail(rule::kPosition, "the position is not in the Unified Buffer");
-  return core.NewPool({position, position}, 0, 1, bytes);
+  core.AddBuffers(pool, region != nullptr ? *region : core.region(), buffers, bytes);
 }
 
+void AddBufferAt(int32_t pool, uint32_t address, uint32_t bytes) {
+  Core::Enter("InitBuffer").AddBuffer(pool, address, RoundUp(bytes, kBlockBytes), true);
+}
+
+Local StaticTensor(TPosition position, int64_t address, int64_t bytes) {
+  if (!IsUnifiedBuffer(position)) Refuse("LocalTensor", "the cube unit's memories");
+  Local tensor = Core::Enter("LocalTensor").StaticTensor(address, bytes);
+  tensor.position = position;
+  return tensor;
+}
+
+Local FreeSpace(TPosition position) {
+  const int64_t used = std::min<int64_t>(Core::Enter("PopStackBuffer").ub_used(), AscendC::TMP_UB_OFFSET);
+  return StaticTensor(position, used, AscendC::TMP_UB_OFFSET - used);
+}
+
+Local LocalAt(const void* address) { return Core::Current().LocalAt(address); }
+int32_t& TagOf(const Local& tensor) { return Core::Enter("GetUserTag").TagOf(tensor); }
+void FreeEvents(int32_t pool) { Core::Enter("FreeAllEvent").FreeEvents(pool); }
+bool HasFreeBuffer(int32_t pool) { return Core::Enter("HasIdleBuffer").HasFreeBuffer(pool); }
 Local Scratch(int32_t pool, int64_t offset, int64_t bytes) { return Core::Enter("Get").Scratch(pool, offset, bytes); }
 Local Allocate(int32_t pool) { return Core::Enter("AllocTensor").Allocate(pool); }
 void Enqueue(int32_t pool, const Local& tensor, Route route) { Core::Enter("EnQue").Enqueue(pool, tensor, route); }

@@ -2,14 +2,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ops/npu/model/core.h"
+#include "ops/npu/model/pieces.h"
 
 namespace opconform::ops::model {
 namespace {
 
 using enum Lane;
-
-constexpr int64_t kMaxRepeats = 255;
 
 void RequireMovable(const Local& tensor) {
   RequireLane(tensor, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
@@ -50,8 +48,8 @@ void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t b
   const int64_t size = dst.lane_bytes;
   Core& core = Core::IssueVector("Gather", count, size);
   RequireMovable(dst);
-  if (count * size > kMaxRepeats * kRepeatBytes) {
-    Fail(rule::kArgument, "{} elements need over {} repeats, and the repeat count wraps", count, kMaxRepeats);
+  if (count * size > kMostRepeats * kRepeatBytes) {
+    Fail(rule::kArgument, "{} elements need over {} repeats, and the repeat count wraps", count, kMostRepeats);
   }
   if (base % size != 0) Fail(rule::kArgument, "the base {} is not aligned to an element", base);
   if (count == 0) return;
@@ -77,6 +75,10 @@ uint64_t Compress(const Local& dst, const Local& src, Source pattern, bool by_co
   core.Locate(src, 0);
   if (pattern.tensor == nullptr && (pattern.scalar < 1 || pattern.scalar > 7))
     Fail(rule::kArgument, "the built-in patterns are 1 to 7, not {}", pattern.scalar);
+  if (pattern.tensor != nullptr && pattern.tensor->lane != (dst.lane_bytes == 2 ? kUint16 : kUint32))
+    Irregular(rule::kDtype, "the pattern is of {}, not of an unsigned type as wide as the data",
+              NameOf(pattern.tensor->lane));
+  core.registers().mask_is_count = false;
   if (lanes > kUbBytes) Fail(rule::kArgument, "it asks for {} lanes", lanes);
   std::vector<uint32_t> offsets;
   for (int64_t repeat = 0; repeat < params.repeatTimes && std::ssize(offsets) <= kUbBytes; ++repeat) {
@@ -96,17 +98,31 @@ uint64_t Compress(const Local& dst, const Local& src, Source pattern, bool by_co
   // A compression in place writes no lane ahead of its source.
   const bool in_place = dst.buffer == src.buffer && dst.begin == src.begin;
   Pick(core, dst, src, offsets.data(), std::ssize(offsets), in_place ? Overlap::kAny : Overlap::kLaneWise);
-  return offsets.size();
+  return core.registers().lanes_kept = std::ssize(offsets);
 }
+
+int64_t LanesKept() { return Core::Enter("GetRsvdCnt").registers().lanes_kept; }
 
 void FillBlocks(const Local& dst, const Local& src, int64_t repeats, Strides strides) {
   Core& core = Core::IssueVector("Brcb", repeats, kRepeatBytes);
   RequireMovable(dst);
-  core.Locate(src, 0);
+  RequireRange("repeatTime", repeats, 0, kMostRepeats);
+  RequireRange("dstBlkStride", strides.block, 1, UINT16_MAX);
+  const int64_t size = dst.lane_bytes;
+  const int64_t end = src.begin + 8 * repeats * size;
+  const Operand from = core.Read(src, end - src.begin);
+  const std::vector<std::byte> lanes(from.data, from.data + (end - src.begin));
   for (int64_t i = 0; i < 8 * repeats; ++i) {
-    const std::vector<uint32_t> offsets(kBlockBytes / dst.lane_bytes, i * dst.lane_bytes);
-    const int64_t block = i / 8 * strides.repeat + i % 8 * std::max<int64_t>(strides.block, 1);
-    Pick(core, Advanced(dst, block * kBlockBytes), src, offsets.data(), std::ssize(offsets), Overlap::kNone);
+    const Local block = Advanced(dst, (i / 8 * strides.repeat + i % 8 * strides.block) * kBlockBytes);
+    if (block.buffer == src.buffer && block.begin < end && src.begin < block.begin + kBlockBytes) {
+      const int64_t unread = src.begin + RoundUp(i + 1, 8) * size;
+      if (unread < std::min(end, block.begin + kBlockBytes))
+        Fail(rule::kOperandOverlap, "it overwrites the source of a later repeat");
+      Irregular(rule::kOperandOverlap, "the destination overlaps the source");
+    }
+    std::byte* to =
+        core.Write(block, kBlockBytes, Undefined(AnyOf(from.undefined, i * size, size) ? kBlockBytes : 0, 0xff));
+    for (int64_t at = 0; at < kBlockBytes; at += size) std::memcpy(to + at, &lanes[i * size], size);
   }
 }
 

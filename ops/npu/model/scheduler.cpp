@@ -15,17 +15,13 @@ void Scheduler::Run(std::function<void(int64_t)> body) {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-bool Scheduler::Wait(int64_t participants) {
-  Sleeper self;
+bool Scheduler::WaitUntil(const std::function<bool()>& condition) {
+  Sleeper self{.condition = &condition};
   waiting_.push_back(&self);
-  if (std::ssize(waiting_) == participants) {
-    ready_.insert(ready_.end(), waiting_.begin(), waiting_.end());
-    waiting_.clear();
-  }
   HandOver();
   Sleep(self);
   if (failure_) throw Cancelled();
-  return !deadlocked_;
+  return condition();
 }
 
 void Scheduler::StartCores() {
@@ -40,6 +36,11 @@ void Scheduler::StartCores() {
 }
 
 void Scheduler::HandOver() {
+  std::erase_if(waiting_, [&](Sleeper* sleeper) {
+    if (!(*sleeper->condition)()) return false;
+    ready_.push_back(sleeper);
+    return true;
+  });
   if (ready_.empty() && started_ < cores_ && !failure_) {
     threads_.emplace_back([this] {
       const std::scoped_lock lock(running_);
@@ -47,10 +48,7 @@ void Scheduler::HandOver() {
     });
     return;
   }
-  if (ready_.empty()) {
-    deadlocked_ = true;
-    ready_ = std::exchange(waiting_, {});
-  }
+  if (ready_.empty()) ready_ = std::exchange(waiting_, {});
   Sleeper& next = ready_.empty() ? caller_ : *ready_.front();
   if (!ready_.empty()) ready_.pop_front();
   next.woken = true;

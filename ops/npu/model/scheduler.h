@@ -20,13 +20,14 @@ class Scheduler {
 
   // Throws what the first core to fail has thrown.
   void Run(std::function<void(int64_t core)> body);
-  // Returns true once so many cores wait, and false if that can never be.
-  bool Wait(int64_t participants);
+  // Lets other cores run until the condition holds. Returns false if it never can.
+  bool WaitUntil(const std::function<bool()>& condition);
 
  private:
   struct Sleeper {
     std::condition_variable_any wake;
     bool woken = false;
+    const std::function<bool()>* condition = nullptr;
   };
   // Unwinds a waiting core after another has failed.
   struct Cancelled {};
@@ -42,7 +43,6 @@ class Scheduler {
   std::deque<Sleeper*> waiting_;
   std::deque<Sleeper*> ready_;
   Sleeper caller_;
-  bool deadlocked_ = false;
   std::exception_ptr failure_;
   std::vector<std::jthread> threads_;
 };

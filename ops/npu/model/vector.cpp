@@ -35,7 +35,7 @@ void MapReal(Op op, const Operands& operands, int perturb_ulp) {
     case Op::kAbs:
       return Apply<T>(operands, [](float a, T) { return std::fabs(a); });
     case Op::kLeakyRelu:
-      return Apply<T>(operands, [](float a, float slope) { return a > 0 ? a : a * slope; });
+      return Apply<T>(operands, [](float a, float slope) { return a >= 0 ? a : a * slope; });
     case Op::kReciprocal:
       Apply<T>(operands, [](float a, T) { return 1 / a; });
       break;
@@ -68,7 +68,9 @@ void MapShift(Op op, const Operands& operands) {
   // Two steps, since C++ cannot shift by the whole width.
   const auto first = static_cast<int>(operands.scalar / 2);
   const auto second = static_cast<int>(operands.scalar) - first;
-  if (op == Op::kShr) return Apply<T>(operands, [=](T a, T) { return a >> first >> second; });
+  if (op == Op::kShrRounded && std::is_signed_v<T> && second > 0)
+    return Apply<T>(operands, [=](T a, T) { return ((int64_t{a} >> (first + second - 1)) + 1) >> 1; });
+  if (op != Op::kShl) return Apply<T>(operands, [=](T a, T) { return a >> first >> second; });
   // A signed left shift keeps the sign bit.
   Apply<Bits>(operands, [=](uint32_t a, Bits) { return (a & kSign) | (a << first << second & ~uint32_t{kSign}); });
 }
@@ -100,11 +102,7 @@ Undefined SpoiledBy(Op op, const Local& dst, const Operands& operands) {
   return bits;
 }
 
-void MapLanes(const char* call, Op op, const Local& dst, const Local& a, Source b, int64_t count) {
-  Core& core = Core::IssueVector(call, count, dst.lane_bytes);
-  const int64_t bytes = count * dst.lane_bytes;
-  Operands operands = ReadSources(core, dst, bytes, a, b, count);
-  operands.dst = core.Write(dst, bytes, SpoiledBy(op, dst, operands));
+void ComputeLanes(Op op, const Local& dst, const Operands& operands, int perturb_ulp) {
   switch (op) {
     case Op::kAdd:
     case Op::kSub:
@@ -116,6 +114,7 @@ void MapLanes(const char* call, Op op, const Local& dst, const Local& a, Source 
       return ForLaneType<float, half, int32_t>(dst, [&]<typename T>(T) { MapArithmetic<T>(Op::kMax, operands); });
     case Op::kShl:
     case Op::kShr:
+    case Op::kShrRounded:
       return ForLaneType<uint32_t, int32_t, uint16_t, int16_t>(dst, [&]<typename T>(T) { MapShift<T>(op, operands); });
     case Op::kAnd:
     case Op::kOr:
@@ -126,12 +125,20 @@ void MapLanes(const char* call, Op op, const Local& dst, const Local& a, Source 
       return Apply<uint16_t>(operands, [](uint16_t x, uint16_t) { return ~x; });
     case Op::kCopy:
       RequireLane(dst, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
-      std::memmove(operands.dst, operands.a.data, bytes);
+      std::memmove(operands.dst, operands.a.data, operands.count * dst.lane_bytes);
       return;
     default:
-      return ForLaneType<float, half>(dst,
-                                      [&]<typename T>(T) { MapReal<T>(op, operands, core.options().perturb_ulp); });
+      return ForLaneType<float, half>(dst, [&]<typename T>(T) { MapReal<T>(op, operands, perturb_ulp); });
   }
+}
+
+void MapLanes(const char* call, Op op, const Local& dst, const Local& a, Source b, int64_t count) {
+  Core& core = Core::IssueVector(call, count, dst.lane_bytes);
+  const int64_t bytes = count * dst.lane_bytes;
+  Operands operands = ReadSources(core, dst, bytes, a, b, count);
+  operands.dst = core.Write(dst, bytes, SpoiledBy(op, dst, operands));
+  ComputeLanes(op, dst, operands, core.options().perturb_ulp);
+  if (op != Op::kCopy) Saturate(core, dst.lane, operands.dst, count);
 }
 
 // dst = a * b + c, where dst is one of the three.
@@ -153,8 +160,8 @@ void MultiplyAddLanes(const char* call, const Local& dst, const Local& a, Source
   };
   RequireLane(dst, {kFloat, kHalf});
   RequireLane(a, {dst.lane, kHalf});
-  if (dst.lane == kHalf) return run(half{}, half{});
-  a.lane == kHalf ? run(float{}, half{}) : run(float{}, float{});
+  dst.lane == kHalf ? run(half{}, half{}) : a.lane == kHalf ? run(float{}, half{}) : run(float{}, float{});
+  Saturate(core, dst.lane, operands.dst, count);
 }
 
 Local AsWords(Local tensor) {
@@ -163,18 +170,32 @@ Local AsWords(Local tensor) {
   return tensor;
 }
 
+// A few instructions can fold all repeats into one, through their second source.
+bool Accumulates(Op op, const Local& dst, const Local& a, Source b, const Extent& extent) {
+  const bool can = op == Op::kAdd || op == Op::kSub || op == Op::kMul || op == Op::kMax || op == Op::kMin;
+  if (!can || b.tensor == nullptr || dst.lane == kInt16 || !extent.repeated) return false;
+  const auto& [of_dst, of_a, of_b] = extent.strides;
+  if (of_dst.repeat == 0 && of_a.repeat == 0 && extent.repeats > 1 && a.buffer == dst.buffer && a.begin == dst.begin)
+    Irregular(rule::kOperandOverlap, "only its second source may be what an earlier repeat wrote");
+  return of_dst.repeat == 0 || of_b.repeat == 0;
+}
+
 }  // namespace
 
 void Map(const char* call, Op op, const Local& dst, const Local& a, Source b, const Extent& extent) {
-  if ((op == Op::kAnd || op == Op::kOr) && (dst.lane == kInt32 || dst.lane == kUint32)) {
-    Core::Enter(call);
-    Irregular(rule::kDtype, "it counts lanes of 16 bits, so it covers only half of the {} elements", NameOf(dst.lane));
+  Core::Enter(call);
+  if ((op == Op::kAnd || op == Op::kOr) && dst.buffer >= 0 && dst.lane != kInt16 && dst.lane != kUint16) {
+    Irregular(rule::kDtype, "it counts lanes of 16 bits, not elements of {}", NameOf(dst.lane));
     const Local second = AsWords(*b.tensor);
     return Map(call, op, AsWords(dst), AsWords(a), {&second}, extent);
   }
-  ForEachPiece(call, extent, dst.lane_bytes, {&dst, &a, b.tensor}, [&](const Piece& piece) {
+  if (op == Op::kCopy)
+    RequireRange("a repeat stride", std::max(extent.strides[0].repeat, extent.strides[1].repeat), 0, 4095);
+  const auto map = [&](const Piece& piece) {
     MapLanes(call, op, piece.operands[0], piece.operands[1], SourceIn(piece.operands[2], b), piece.count);
-  });
+  };
+  ForEachPiece(call, extent, dst.lane_bytes, {&dst, &a, b.tensor}, map,
+               {.accumulates = Accumulates(op, dst, a, b, extent), .counts_each_repeat = op == Op::kCopy});
 }
 
 void MultiplyAdd(const char* call, bool adds_to_dst, const Local& dst, const Local& a, Source b, const Extent& extent) {
@@ -209,9 +230,7 @@ void Ramp(const Local& dst, uint64_t first, int64_t count) {
     }
     const int64_t lanes = std::max(count, kBlockBytes / dst.lane_bytes);
     core.Write(dst, kBlockBytes);
-    const int8_t id = core.pipes().Peek(AscendC::HardEvent::S_V);
-    core.pipes().Set(AscendC::HardEvent::S_V, id);
-    core.pipes().Wait(AscendC::HardEvent::S_V, id);
+    core.pipes().Order(PIPE_S, PIPE_V);
     Core::IssueVector("CreateVecIndex", count, dst.lane_bytes).Read(dst, kBlockBytes);
     auto* to = reinterpret_cast<T*>(core.Write(dst, lanes * dst.lane_bytes));
     using Wide = Arithmetic<T>;

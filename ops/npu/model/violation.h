@@ -42,6 +42,7 @@ struct Site {
   const char* call = "entry";
   const char* file = nullptr;
   int line = 0;
+  bool is_earlier = false;  // The line is that of an earlier call.
 };
 
 struct Diagnostic {

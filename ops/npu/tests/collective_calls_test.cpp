@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "ops/npu/tests/rig.h"
@@ -34,6 +35,84 @@ TEST(Reductions, CombineATensorARepeatOrABlock) {
     EXPECT_THAT(Values(result, 2), ElementsAre(0 + 1 + 2, 64 + 65 + 66));
     BlockReduceMax(result, source, 1, 64, 1, 1, 8);
     EXPECT_THAT(Values(result, 3), ElementsAre(7, 15, 23));
+  });
+}
+
+TEST(Reductions, OfHalvesOverflowUnlessTheySaturate) {
+  RunOnRig([](Rig& r) {
+    const auto source = r.Holding<half>({60000, 60000, -30000, 100});
+    const auto result = r.Fresh<half>();
+    WholeReduceSum(result, source, 4, 1, 1, 1, 8);
+    EXPECT_EQ(result.GetValue(0), INFINITY);
+    SetSaturationFlag<SaturationMode::FLOAT>(true);
+    WholeReduceSum(result, source, 4, 1, 1, 1, 8);
+    Adds(result[16], source, 60000, 1);
+    EXPECT_EQ(result.GetValue(0), 35584);  // 65504 - 29904, rounded
+    EXPECT_EQ(result.GetValue(16), 65504);
+  });
+}
+
+TEST(Reductions, GiveALoneIndexFourBytes) {
+  RunOnRig([](Rig& r) {
+    const auto result = r.Fresh<half>();
+    WholeReduceMax(result, r.Holding<half>({1, 2, 3}), 3, 2, 1, 1, 0, ReduceOrder::ORDER_ONLY_INDEX);
+    EXPECT_THAT(Values(result.ReinterpretCast<uint32_t>(), 2), ElementsAre(2, 2));
+  });
+}
+
+TEST(Reductions, OfATensorSetTheirOwnFlags) {
+  const auto kernel = [](Rig& r) {
+    const auto sum = r.Fresh();
+    ReduceSum(sum, r.Holding(Counting(4)), sum, 4);
+    EXPECT_EQ(sum.GetValue(0), 6);
+    DataCopyPad(r.Global(), sum, DataCopyExtParams(1, 4, 0, 0, 0));
+  };
+  RunOnRig(kernel, "no-auto-sync");
+}
+
+TEST(MaskAndRepeat, TheMaskRegistersLastUntilACallSetsThem) {
+  // How many lanes an instruction that relies on the registers changes.
+  const auto lanes_after = [](void (*prepare)(const LocalTensor<float>& t)) {
+    int64_t lanes = 0;
+    RunOnRig([&](Rig& r) {
+      const auto a = r.Holding();
+      prepare(r.Holding());
+      Adds<float, false>(a, a, 1.0F, 1);
+      lanes = std::ranges::count(Values(a, 256), 1.0F);
+    });
+    return lanes;
+  };
+  static constexpr auto kCount = [](const LocalTensor<float>&) {
+    SetMaskCount();
+    SetVectorMask<float, MaskMode::COUNTER>(100);
+  };
+  EXPECT_EQ(lanes_after(kCount), 100);
+  EXPECT_EQ(lanes_after([](auto&) { AscendCUtils::SetMask<float>(5); }), 5);
+  EXPECT_EQ(lanes_after([](auto& t) { Abs(t, t, 3, 1, {}); }), 3);
+  EXPECT_EQ(lanes_after([](auto& t) {
+              kCount(t);
+              Abs(t, t, 3);
+            }),
+            64);
+}
+
+TEST(MaskAndRepeat, AddFoldsItsRepeatsWithNoBarrier) {
+  const auto kernel = [](Rig& r) {
+    const auto sum = r.Holding();
+    Add(sum, r.Holding(Counting(256)), sum, 64, 4, {1, 1, 1, 0, 8, 0});
+    r.Sync<HardEvent::V_S>();
+    EXPECT_EQ(sum.GetValue(1), 1 + 65 + 129 + 193);
+  };
+  RunOnRig(kernel, "no-auto-sync");
+}
+
+TEST(MaskAndRepeat, CopyCountsEachRepeat) {
+  RunOnRig([](Rig& r) {
+    const auto result = r.Holding();
+    const auto source = r.Holding(Counting(256));
+    SetMaskCount();
+    Copy(result, source, 70, 2, {1, 1, 9, 16});
+    EXPECT_THAT(Values(result[69], 5), ElementsAre(69, 0, 0, 128, 129));
   });
 }
 

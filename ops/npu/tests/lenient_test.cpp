@@ -77,6 +77,54 @@ TEST(Lenient, AnUndefinedLaneSpreadsThroughAReduction) {
   EXPECT_THAT(Lenient(summing(9)), ElementsAre("!undefined-read"));
 }
 
+TEST(Lenient, ABufferMayCrossTheEndIfThatPartIsNotUsed) {
+  const auto filling = [](int32_t count) {
+    return [=](Rig& r) {
+      r.Fresh(196'608 - 32);
+      Duplicate(r.Fresh(), 1.0F, count);
+    };
+  };
+  EXPECT_THAT(Lenient(filling(8)), ElementsAre("resources"));
+  EXPECT_THAT(Lenient(filling(9)), ElementsAre("resources", "!resources"));
+}
+
+TEST(Lenient, AnOverrunCanBeReadBackButSpoilsTheNextBuffer) {
+  const auto storing = [](bool the_next) {
+    return [=](Rig& r) {
+      const auto first = r.Fresh(32);
+      const auto next = the_next ? r.Holding() : first[8];
+      Duplicate(first, 1.0F, 16);
+      r.Sync<HardEvent::V_MTE3>();
+      DataCopy(r.Global(), next, 8);
+    };
+  };
+  EXPECT_THAT(Lenient(storing(false)), ElementsAre("ub-bounds"));
+  EXPECT_THAT(Lenient(storing(true)), ElementsAre("ub-bounds", "!undefined-read"));
+}
+
+TEST(Lenient, TooLittleScratchFailsEvenInTheLastBuffer) {
+  const auto reducing = [](uint32_t scratch_bytes, bool with_index) {
+    return [=](Rig& r) {
+      const auto lanes = r.Fresh(2048);
+      Duplicate(lanes, 1.0F, 512);
+      ReduceMax(lanes, lanes, r.Fresh(scratch_bytes), 512, with_index);
+    };
+  };
+  EXPECT_THAT(Lenient(reducing(64, false)), IsEmpty());
+  EXPECT_THAT(Lenient(reducing(32, false)), ElementsAre("!ub-bounds"));
+  EXPECT_THAT(Lenient(reducing(96, true)), IsEmpty());
+  EXPECT_THAT(Lenient(reducing(64, true)), ElementsAre("!ub-bounds"));
+}
+
+TEST(Lenient, AndOnBytesCoversTwiceItsCount) {
+  const auto conjoin = [](Rig& r) {
+    const auto bytes = r.Holding<uint8_t>({7, 7, 7, 7, 7});
+    And(bytes, bytes, r.Holding<uint8_t>({1, 2, 3, 4, 5}), 2);
+    EXPECT_THAT(Values(bytes, 5), ElementsAre(1, 2, 3, 4, 7));
+  };
+  EXPECT_THAT(Lenient(conjoin), ElementsAre("dtype"));
+}
+
 TEST(Lenient, ADeadStoreIsAWarning) {
   const auto store_twice = [](Rig& r) {
     const auto lanes = r.Fresh();

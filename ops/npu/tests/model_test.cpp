@@ -106,6 +106,16 @@ TEST(Vector, IntegersWrapAndSignedShiftsKeepTheSign) {
     EXPECT_EQ(Values(b, 2), (Ints{2, INT32_MIN + 2}));
     ShiftRight(b, a, 32, 2);
     EXPECT_EQ(Values(b, 2), (Ints{0, -1}));
+    ShiftRight(b, r.Holding(Ints{17, 15, -17}), 5, 3, 1, {}, true);
+    EXPECT_EQ(Values(b, 3), (Ints{1, 0, -1}));
+  });
+}
+
+TEST(Vector, LeakyReluLeavesZeroAlone) {
+  RunOnRig([](Rig& r) {
+    const auto a = r.Holding();
+    LeakyRelu(a, a, -1.0F, 1);
+    EXPECT_EQ(Bits(Values(a, 1)), Words{0});
   });
 }
 

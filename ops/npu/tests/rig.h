@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "kernel_operator.h"
@@ -65,6 +66,16 @@ inline std::vector<Counts> RunOnRig(const std::function<void(Rig&)>& kernel, con
     Rig rig{global};
     kernel(rig);
   });
+}
+
+// The violation's message, or nothing if the kernel passes.
+inline std::string Verdict(const std::function<void(Rig&)>& kernel, const char* options = "", int cores = 1) {
+  try {
+    RunOnRig(kernel, options, cores);
+    return "";
+  } catch (const Violation& violation) {
+    return violation.what();
+  }
 }
 
 }  // namespace opconform::ops::model

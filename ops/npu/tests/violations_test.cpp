@@ -18,16 +18,6 @@ using OutQueue = TQue<TPosition::VECOUT, 1>;
 
 constexpr auto kTensorMode = SELMODE::VSEL_TENSOR_TENSOR_MODE;
 
-// The violation's message, or nothing if the kernel passes.
-std::string Verdict(const std::function<void(Rig&)>& kernel, const char* options = "", int cores = 1) {
-  try {
-    RunOnRig(kernel, options, cores);
-    return "";
-  } catch (const Violation& violation) {
-    return violation.what();
-  }
-}
-
 struct Fault {
   const char* name;
   const char* call;
@@ -106,7 +96,8 @@ const Fault kFaults[] = {
     {"SelectOverItsScratch", "Select", rule::kResources, [](Rig& r) {
        auto t = r.Holding(); r.Fresh(186'400); Select(t, r.Holding<uint8_t>(), t, t, kTensorMode, 64); }},
     {"TooManyBuffers", "InitBuffer", rule::kResources, [](Rig& r) { for (int i = 0; i < 65; ++i) r.Fresh(); }},
-    {"TooManyQueueBuffers", "InitBuffer", rule::kResources, [](Rig& r) { InQueue p, q; Open(r, p, 8); Open(r, q); }},
+    {"TooManyQueueBuffers", "FreeTensor", rule::kResources, [](Rig& r) {
+       InQueue q; r.pipe.InitBuffer(q, 9, 32); for (int i = 0; i < 9; ++i) { auto t = q.AllocTensor<float>(); q.FreeTensor(t); } }},
     {"TooManyEventIds", "AllocEventID", rule::kResources, [](Rig& r) {
        for (int i = 0; i < 9; ++i) r.pipe.AllocEventID<HardEvent::V_S>(); }},
     {"EventIdOutOfRange", "SetFlag", rule::kResources, [](Rig&) { SetFlag<HardEvent::V_S>(8); }},
@@ -152,6 +143,39 @@ const Fault kFaults[] = {
        auto t = r.Holding<half>(); Cast(t.ReinterpretCast<float>(), t, RoundMode::CAST_NONE, 16); }},
     {"GatherInPlace", "Gather", rule::kOperandOverlap, [](Rig& r) {
        auto t = r.Holding(); Gather(t, t, r.Holding<uint32_t>(), 0, 8); }},
+    {"DivisionAcrossRepeats", "Div", rule::kOperandOverlap, [](Rig& r) {
+       auto t = r.Holding(); Div(t, r.Holding(), t, 64, 2, {1, 1, 1, 0, 8, 0}); }},
+    {"SumThatChasesItself", "Add", rule::kOperandOverlap, [](Rig& r) { auto t = r.Holding(); Add(t[64], r.Holding(), t, 64, 2, {}); }},
+    {"BrcbInPlace", "Brcb", rule::kOperandOverlap, [](Rig& r) { auto t = r.Holding(); Brcb(t, t, 2, {}); }},
+    {"BrcbWithNoBlockStride", "Brcb", rule::kArgument, [](Rig& r) { Brcb(r.Fresh(), r.Holding(), 1, {0, 8}); }},
+    {"NoBlockStride", "Abs", rule::kArgument, [](Rig& r) { Abs(r.Fresh(), r.Holding(), 9, 1, {0, 1, 8, 8}); }},
+    {"RepeatsThatWrap", "Duplicate", rule::kArgument, [](Rig& r) { Duplicate(r.Fresh(), 0.0F, 8, 256, 1, 0); }},
+    {"ReductionOfTooManyRepeats", "WholeReduceSum", rule::kArgument, [](Rig& r) {
+       WholeReduceSum(r.Fresh(), r.Holding(), 8, 256, 1, 1, 0); }},
+    {"MisalignedBlockSums", "BlockReduceSum", rule::kUbAlignment, [](Rig& r) {
+       BlockReduceSum(r.Fresh()[4], r.Holding(), 1, 64, 1, 1, 8); }},
+    {"MisalignedValueAndIndex", "WholeReduceMax", rule::kUbAlignment, [](Rig& r) {
+       WholeReduceMax(r.Fresh()[1], r.Holding(), 64, 1, 1, 1, 8); }},
+    {"CopyWithTooLongAStride", "Copy", rule::kArgument, [](Rig& r) { Copy(r.Fresh(), r.Holding(), 8, 1, {1, 1, 4096, 8}); }},
+    {"PatternOfAnotherWidth", "GatherMask", rule::kDtype, [](Rig& r) {
+       uint64_t kept = 0; GatherMask(r.Fresh(), r.Holding(), r.Holding<uint16_t>(), false, 0, {1, 1, 8, 8}, kept); }},
+    {"ScalarCastThatTruncates", "Cast", rule::kDtype, [](Rig&) { ScalarCast<float, int32_t, RoundMode::CAST_TRUNC>(1); }},
+    {"CastsThatWrap", "SetSaturationFlag", rule::kUnsupported, [](Rig&) { SetSaturationFlag<SaturationMode::CAST>(false); }},
+    {"AtomicScalarStore", "SetValue", rule::kUnsupported, [](Rig& r) {
+       SetStoreAtomicConfig<AtomicDtype::ATOMIC_F32, AtomicOp::ATOMIC_SUM>(); r.Global().SetValue(0, 1); }},
+    {"NzWithNoStride", "DataCopy", rule::kArgument, [](Rig& r) { DataCopy(r.Fresh(), r.Global(), Nd2NzParams(1, 1, 8, 0, 8, 0, 1, 1)); }},
+    {"NzOfPartOfAStrip", "DataCopy", rule::kArgument, [](Rig& r) { DataCopy(r.Global(), r.Holding(), Nz2NdParamsFull(1, 1, 8, 1, 1, 8, 1)); }},
+    {"SliceOfPartOfABurst", "DataCopy", rule::kArgument, [](Rig& r) {
+       const SliceInfo slice{0, 9, 0, 1, 16}; DataCopy(r.Fresh(), r.Global(), &slice, &slice); }},
+    {"PoolWithoutInitBufPool", "InitBuffer", rule::kNoBuffer, [](Rig&) { TBuf<> b; TBufPool<TPosition::LCM>().InitBuffer(b, 32); }},
+    {"PoolExhausted", "InitBuffer", rule::kResources, [](Rig& r) {
+       TBufPool<TPosition::LCM> p; r.pipe.InitBufPool(p, 32); TBuf<> b; p.InitBuffer(b, 33); }},
+    {"PoolWithTooManyBuffers", "InitBuffer", rule::kResources, [](Rig& r) {
+       TBufPool<TPosition::LCM> p; r.pipe.InitBufPool(p, 256); InQueue q; p.InitBuffer(q, 5, 32); }},
+    {"MisalignedStaticTensor", "LocalTensor", rule::kUbAlignment, [](Rig&) { LocalTensor<float>(TPosition::VECIN, 4, 8); }},
+    {"StaticTensorsWithoutAFlag", "Abs", rule::kMissingSync, [](Rig& r) {
+       const LocalTensor<float> a(TPosition::VECIN, 0, 16), b(TPosition::VECIN, 32, 8); DataCopy(a, r.Global(), 16); Abs(b, b, 8); }},
+    {"TensorAfterReset", "Abs", rule::kUbLifetime, [](Rig& r) { auto t = r.Holding(); r.pipe.Reset(); Abs(t, t, 8); }},
     {"LoadPastTheAllocation", "DataCopy", rule::kGmBounds, [](Rig& r) { DataCopy(r.Fresh(), r.Global()[1017], 8); }},
     {"StoreBeforeTheAllocation", "DataCopy", rule::kGmBounds, [](Rig& r) { DataCopy(r.Global()[-1], r.Holding(), 8); }},
     {"LoadPastTheDeclaredSize", "DataCopy", rule::kGmBounds, [](Rig& r) {

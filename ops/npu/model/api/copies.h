@@ -23,6 +23,35 @@ __aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const Data
 }
 
 template <typename T>
+__aicore__ inline void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& layout,
+                                model::Here = model::Mark()) {
+  model::CopyToNz(dst.range(), src.range(), layout);
+}
+template <typename T>
+__aicore__ inline void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& layout,
+                                model::Here = model::Mark()) {
+  model::CopyFromNz(dst.range(), src.range(), layout);
+}
+
+template <typename T>
+__aicore__ inline void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo* to,
+                                const SliceInfo* from, uint32_t rank = 1, model::Here = model::Mark()) {
+  model::CopySlices(true, dst.range(), {to, dst.GetShapeInfo().shape}, src.range(), {from, src.GetShapeInfo().shape},
+                    rank);
+}
+template <typename T>
+__aicore__ inline void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo* to,
+                                const SliceInfo* from, uint32_t rank = 1, model::Here = model::Mark()) {
+  model::CopySlices(false, src.range(), {from, src.GetShapeInfo().shape}, dst.range(), {to, dst.GetShapeInfo().shape},
+                    rank);
+}
+
+template <typename T, TPosition kPosition = TPosition::MAX>
+__aicore__ inline void SetPadValue(T value) {
+  model::SetPadding(model::BitsOf(value));
+}
+
+template <typename T>
 __aicore__ inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                                    const DataCopyExtParams& bursts, const DataCopyPadExtParams<T>& pad,
                                    model::Here = model::Mark()) {
@@ -57,7 +86,13 @@ __aicore__ inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor
 template <typename T>
 __aicore__ inline void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, model::ScalarOf<T> value,
                                         model::Here = model::Mark()) {
-  model::FillGlobal(dst.range(), model::kLaneOf<T>, sizeof(T), model::BitsOf(value), static_cast<int64_t>(count));
+  model::FillGlobal("InitGlobalMemory", dst.range(), model::kLaneOf<T>, sizeof(T), model::BitsOf(value),
+                    static_cast<int64_t>(count));
+}
+template <typename T>
+__aicore__ inline void InitOutput(const GlobalTensor<T>& dst, uint32_t count, model::ScalarOf<T> value = T{},
+                                  model::Here = model::Mark()) {
+  model::FillGlobal("InitOutput", dst.range(), model::kLaneOf<T>, sizeof(T), model::BitsOf(value), count);
 }
 template <typename T>
 __aicore__ inline void Fill(const GlobalTensor<T>& dst, uint64_t count, model::ScalarOf<T> value,
@@ -66,18 +101,44 @@ __aicore__ inline void Fill(const GlobalTensor<T>& dst, uint64_t count, model::S
 }
 
 template <typename T>
-__aicore__ inline void SetAtomicAdd(model::Here = model::Mark()) {
-  model::SetAtomic(model::Op::kAdd, model::kLaneOf<T>);
+__aicore__ inline void SetAtomicType(model::Here = model::Mark()) {
+  model::SetAtomicLane(model::kLaneOf<T>);
 }
 template <typename T>
-__aicore__ inline void SetAtomicMax(model::Here = model::Mark()) {
-  model::SetAtomic(model::Op::kMax, model::kLaneOf<T>);
+__aicore__ inline void SetAtomicAdd(model::Here here = model::Mark()) {
+  SetAtomicType<T>(here);
+  model::SetAtomic(model::Op::kAdd);
 }
 template <typename T>
-__aicore__ inline void SetAtomicMin(model::Here = model::Mark()) {
-  model::SetAtomic(model::Op::kMin, model::kLaneOf<T>);
+__aicore__ inline void SetAtomicMax(model::Here here = model::Mark()) {
+  SetAtomicType<T>(here);
+  model::SetAtomic(model::Op::kMax);
 }
-__aicore__ inline void SetAtomicNone() { model::SetAtomic(model::Op::kCopy, model::Lane::kFloat); }
+template <typename T>
+__aicore__ inline void SetAtomicMin(model::Here here = model::Mark()) {
+  SetAtomicType<T>(here);
+  model::SetAtomic(model::Op::kMin);
+}
+__aicore__ inline void SetAtomicNone() { model::SetAtomic(model::Op::kCopy); }
 __aicore__ inline void DisableDmaAtomic() { SetAtomicNone(); }
+
+enum class AtomicDtype : uint8_t {
+  ATOMIC_NONE,
+  ATOMIC_F32,
+  ATOMIC_F16,
+  ATOMIC_S16,
+  ATOMIC_S32,
+  ATOMIC_S8,
+  ATOMIC_BF16
+};
+enum class AtomicOp : uint8_t { ATOMIC_SUM };
+template <AtomicDtype kType, AtomicOp kOp>
+__aicore__ inline void SetStoreAtomicConfig() {
+  model::StoreAtomicType() = static_cast<uint16_t>(kType);
+}
+__aicore__ inline void GetStoreAtomicConfig(uint16_t& type, uint16_t& op) {
+  type = model::StoreAtomicType();
+  op = static_cast<uint16_t>(AtomicOp::ATOMIC_SUM);
+}
 
 }  // namespace AscendC

@@ -3,36 +3,26 @@
 
 #include <cstdint>
 
-#include "ops/npu/model/api/tensors.h"
+#include "ops/npu/model/api/forms.h"
 
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations and calls
-#define OPCONFORM_LIST(...) __VA_ARGS__
-// `call` uses the operands and `extent`.
-#define OPCONFORM_FORMS(types, Name, operands, Params, call)                                         \
-  template <OPCONFORM_LIST types, bool kSetsMask = true>                                             \
-  __aicore__ inline void Name(OPCONFORM_LIST operands, int32_t count, model::Here = model::Mark()) { \
-    const model::Extent extent(count);                                                               \
-    call;                                                                                            \
-  }                                                                                                  \
-  template <OPCONFORM_LIST types, bool kSetsMask = true>                                             \
-  __aicore__ inline void Name(OPCONFORM_LIST operands, const model::Mask& lanes, uint8_t repeats,    \
-                              const Params& strides, model::Here = model::Mark()) {                  \
-    const model::Extent extent(kSetsMask, lanes, repeats, strides);                                  \
-    call;                                                                                            \
-  }
 #define OPCONFORM_UNARY(Name, op)                                                                              \
+  OPCONFORM_ADDRESSABLE(Name)                                                                                  \
   OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a), UnaryRepeatParams, \
                   model::Map(#Name, model::Op::op, dst.range(), a.range(), {}, extent))
 #define OPCONFORM_BINARY(Name, op)                                                                                   \
+  OPCONFORM_ADDRESSABLE(Name)                                                                                        \
   OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b), \
                   BinaryRepeatParams, model::Map(#Name, model::Op::op, dst.range(), a.range(), {&b.range()}, extent))
 #define OPCONFORM_WITH_SCALAR(Name, op)                                                                           \
+  OPCONFORM_ADDRESSABLE(Name)                                                                                     \
   OPCONFORM_FORMS((typename T), Name, (const LocalTensor<T>& dst, const LocalTensor<T>& a, model::ScalarOf<T> b), \
                   UnaryRepeatParams,                                                                              \
                   model::Map(#Name, model::Op::op, dst.range(), a.range(), {nullptr, model::BitsOf(b)}, extent))
 #define OPCONFORM_COMPARE_SCALAR(Name)                                                                       \
+  OPCONFORM_ADDRESSABLE(Name)                                                                                \
   OPCONFORM_FORMS((typename T, typename U), Name,                                                            \
                   (const LocalTensor<U>& mask, const LocalTensor<T>& a, model::ScalarOf<T> b, CMPMODE mode), \
                   UnaryRepeatParams,                                                                         \
@@ -89,12 +79,25 @@ OPCONFORM_FORMS((typename T, typename U), Select,
 OPCONFORM_FORMS((typename T, typename U), Cast, (const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode),
                 UnaryRepeatParams, model::Convert(dst.range(), src.range(), mode, extent))
 
-#undef OPCONFORM_LIST
-#undef OPCONFORM_FORMS
+OPCONFORM_ADDRESSABLE(Axpy)
+OPCONFORM_ADDRESSABLE(MulAddDst)
+OPCONFORM_ADDRESSABLE(FusedMulAdd)
+OPCONFORM_ADDRESSABLE(Compare)
+OPCONFORM_ADDRESSABLE(Select)
+OPCONFORM_ADDRESSABLE(Cast)
+
 #undef OPCONFORM_UNARY
 #undef OPCONFORM_BINARY
 #undef OPCONFORM_WITH_SCALAR
 #undef OPCONFORM_COMPARE_SCALAR
+
+template <typename T, bool kSetsMask = true>
+__aicore__ inline void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& a, model::ScalarOf<T> bits,
+                                  const model::Mask& lanes, int64_t repeats, const UnaryRepeatParams& strides,
+                                  bool rounds, model::Here = model::Mark()) {
+  model::Map("ShiftRight", rounds ? model::Op::kShrRounded : model::Op::kShr, dst.range(), a.range(),
+             {nullptr, model::BitsOf(bits)}, {kSetsMask, lanes, repeats, strides});
+}
 
 template <typename T, bool kSetsMask = true>
 __aicore__ inline void Duplicate(const LocalTensor<T>& dst, model::ScalarOf<T> value, int32_t count,
@@ -103,14 +106,14 @@ __aicore__ inline void Duplicate(const LocalTensor<T>& dst, model::ScalarOf<T> v
 }
 template <typename T, bool kSetsMask = true>
 __aicore__ inline void Duplicate(const LocalTensor<T>& dst, model::ScalarOf<T> value, const model::Mask& lanes,
-                                 uint8_t repeats, uint16_t block_stride, uint8_t repeat_stride,
+                                 int64_t repeats, uint16_t block_stride, uint8_t repeat_stride,
                                  model::Here = model::Mark()) {
   model::Fill(dst.range(), model::BitsOf(value), {kSetsMask, lanes, repeats, {block_stride, repeat_stride}, {}});
 }
 
 template <typename T, bool kSetsMask = true>
 __aicore__ inline void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const model::Mask& lanes,
-                            uint8_t repeats, const CopyRepeatParams& p, model::Here = model::Mark()) {
+                            int64_t repeats, const CopyRepeatParams& p, model::Here = model::Mark()) {
   model::Map("Copy", model::Op::kCopy, dst.range(), src.range(), {},
              {kSetsMask, lanes, repeats, {p.dstStride, p.dstRepeatSize}, {p.srcStride, p.srcRepeatSize}});
 }
@@ -128,13 +131,13 @@ __aicore__ inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& s
   model::Collect(dst.range(), src.range(), offsets.range(), base, count);
 }
 
-template <typename T, typename U>
+template <typename T, typename U, GatherMaskMode kUnused = GatherMaskMode::VERSION_V2>
 __aicore__ inline void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern,
                                   bool by_count, uint32_t count, const GatherMaskParams& params, uint64_t& kept,
                                   model::Here = model::Mark()) {
   kept = model::Compress(dst.range(), src.range(), {&pattern.range()}, by_count, count, params);
 }
-template <typename T>
+template <typename T, GatherMaskMode kUnused = GatherMaskMode::VERSION_V2>
 __aicore__ inline void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool by_count,
                                   uint32_t count, const GatherMaskParams& params, uint64_t& kept,
                                   model::Here = model::Mark()) {
@@ -142,20 +145,70 @@ __aicore__ inline void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T
 }
 
 template <typename T>
-__aicore__ inline void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
+__aicore__ inline void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeats,
                             const BrcbRepeatParams& p, model::Here = model::Mark()) {
   model::FillBlocks(dst.range(), src.range(), repeats, {p.dstBlkStride, p.dstRepStride});
 }
+
+OPCONFORM_ADDRESSABLE(Duplicate)
+OPCONFORM_ADDRESSABLE(Copy)
+OPCONFORM_ADDRESSABLE(Gather)
+OPCONFORM_ADDRESSABLE(GatherMask)
+OPCONFORM_ADDRESSABLE(Brcb)
+
+// `dst = a + b` covers all of `dst`, and `mask = a < b` all of `a`.
+template <typename T, auto kOperation>
+struct TensorExpression {
+  static constexpr bool kIsTensorExpression = true;
+  template <typename U>
+  __aicore__ void StoreIn(const LocalTensor<U>& dst) const {
+    model::MarkIndirect();
+    if constexpr (std::is_same_v<decltype(kOperation), CMPMODE>) {
+      model::Test(call, dst.range(), a.range(), {&b.range()}, kOperation, a.GetSize());
+    } else {
+      // And and Or count lanes of 16 bits.
+      const bool bitwise = kOperation == model::Op::kAnd || kOperation == model::Op::kOr;
+      using Lane = std::conditional_t<bitwise, uint16_t, T>;
+      const LocalTensor<Lane> to(dst.range());
+      model::Map(call, kOperation, to.range(), LocalTensor<Lane>(a.range()).range(),
+                 {&LocalTensor<Lane>(b.range()).range()}, to.GetSize());
+    }
+  }
+
+  const char* call;
+  LocalTensor<T> a;
+  LocalTensor<T> b;
+};
+
+#define OPCONFORM_OPERATOR(symbol, operation)                                                                          \
+  template <typename T>                                                                                                \
+  __aicore__ inline TensorExpression<T, operation> operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
+    return {"operator" #symbol, a, b};                                                                                 \
+  }
+OPCONFORM_OPERATOR(+, model::Op::kAdd)
+OPCONFORM_OPERATOR(-, model::Op::kSub)
+OPCONFORM_OPERATOR(*, model::Op::kMul)
+OPCONFORM_OPERATOR(/, model::Op::kDiv)
+OPCONFORM_OPERATOR(&, model::Op::kAnd)
+OPCONFORM_OPERATOR(|, model::Op::kOr)
+OPCONFORM_OPERATOR(<, CMPMODE::LT)
+OPCONFORM_OPERATOR(>, CMPMODE::GT)
+OPCONFORM_OPERATOR(==, CMPMODE::EQ)
+OPCONFORM_OPERATOR(<=, CMPMODE::LE)
+OPCONFORM_OPERATOR(>=, CMPMODE::GE)
+OPCONFORM_OPERATOR(!=, CMPMODE::NE)
+#undef OPCONFORM_OPERATOR
 
 // The registers that later instructions use.
 template <typename T, MaskMode kMode = MaskMode::NORMAL>
 __aicore__ inline void SetVectorMask(uint64_t high, uint64_t low) {
   const uint64_t words[] = {low, high};
-  model::SetMask(kMode == MaskMode::COUNTER ? model::Mask(low) : model::Mask(words));
+  model::SetMask(words);
 }
 template <typename T, MaskMode kMode = MaskMode::NORMAL>
 __aicore__ inline void SetVectorMask(int32_t count) {
-  model::SetMask(static_cast<uint64_t>(count));
+  const uint64_t words[] = {static_cast<uint64_t>(count), 0};
+  model::SetMask(kMode == MaskMode::COUNTER ? model::Mask(words) : model::Mask(words[0]));
 }
 __aicore__ inline void ResetMask() { SetVectorMask<half>(UINT64_MAX, UINT64_MAX); }
 __aicore__ inline void SetMaskCount() { model::SetMaskMode(MaskMode::COUNTER); }

@@ -3,14 +3,13 @@
 
 #include <cstdint>
 
-#include "ops/npu/model/api/tensors.h"
+#include "ops/npu/model/api/forms.h"
 
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
-#define OPCONFORM_LIST(...) __VA_ARGS__
 // With and without a scratch tensor, and with and without a count.
-#define OPCONFORM_FORMS(Name, operands, sources, whole)                                                                \
+#define OPCONFORM_LIBRARY_FORMS(Name, operands, sources, whole)                                                        \
   template <typename T, bool kReusesSource = false>                                                                    \
   __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, const LocalTensor<uint8_t>& scratch, \
                               uint32_t count, model::Here = model::Mark()) {                                           \
@@ -30,9 +29,12 @@ namespace AscendC {
   __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, model::Here = model::Mark()) {       \
     model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, nullptr, whole.GetSize());                             \
   }
-#define OPCONFORM_UNARY(Name) OPCONFORM_FORMS(Name, (const LocalTensor<T>& a), ({&a.range()}, {}), a)
+#define OPCONFORM_UNARY(Name) \
+  OPCONFORM_ADDRESSABLE(Name) \
+  OPCONFORM_LIBRARY_FORMS(Name, (const LocalTensor<T>& a), ({&a.range()}, {}), a)
 #define OPCONFORM_BINARY(Name) \
-  OPCONFORM_FORMS(Name, (const LocalTensor<T>& a, const LocalTensor<T>& b), ({&a.range()}, {&b.range()}), a)
+  OPCONFORM_ADDRESSABLE(Name)  \
+  OPCONFORM_LIBRARY_FORMS(Name, (const LocalTensor<T>& a, const LocalTensor<T>& b), ({&a.range()}, {&b.range()}), a)
 // NOLINTEND(bugprone-macro-parentheses)
 
 OPCONFORM_UNARY(Acos)
@@ -65,11 +67,12 @@ OPCONFORM_UNARY(Trunc)
 OPCONFORM_BINARY(Fmod)
 OPCONFORM_BINARY(Power)
 OPCONFORM_BINARY(Xor)
-OPCONFORM_FORMS(Power, (const LocalTensor<T>& a, model::ScalarOf<T> b), ({&a.range()}, {nullptr, model::BitsOf(b)}), a)
-OPCONFORM_FORMS(Power, (model::ScalarOf<T> a, const LocalTensor<T>& b), ({nullptr, model::BitsOf(a)}, {&b.range()}), b)
+OPCONFORM_LIBRARY_FORMS(Power, (const LocalTensor<T>& a, model::ScalarOf<T> b),
+                        ({&a.range()}, {nullptr, model::BitsOf(b)}), a)
+OPCONFORM_LIBRARY_FORMS(Power, (model::ScalarOf<T> a, const LocalTensor<T>& b),
+                        ({nullptr, model::BitsOf(a)}, {&b.range()}), b)
 
-#undef OPCONFORM_LIST
-#undef OPCONFORM_FORMS
+#undef OPCONFORM_LIBRARY_FORMS
 #undef OPCONFORM_UNARY
 #undef OPCONFORM_BINARY
 

@@ -46,6 +46,8 @@ inline constexpr Lane kLaneOf<int64_t> = Lane::kInt64;
 template <>
 inline constexpr Lane kLaneOf<uint64_t> = Lane::kUint64;
 template <>
+inline constexpr Lane kLaneOf<double> = Lane::kUint64;  // The core can only move it.
+template <>
 inline constexpr Lane kLaneOf<half> = Lane::kHalf;
 template <>
 inline constexpr Lane kLaneOf<bfloat16_t> = Lane::kBfloat16;
@@ -55,6 +57,8 @@ inline constexpr Lane kLaneOf<float> = Lane::kFloat;
 // The last parameter of a call is `Here = Mark()`, which tells the core the caller's file and line.
 struct Here {};
 __aicore__ Here Mark(const char* file = __builtin_FILE(), int line = __builtin_LINE());
+// For a call that can have no such parameter. The core keeps the line of the last call that had one.
+__aicore__ Here MarkIndirect();
 
 // The bytes [begin, end) of one buffer in the Unified Buffer.
 struct Local {
@@ -65,6 +69,7 @@ struct Local {
   Lane lane = Lane::kOther;
   int32_t lane_bytes = 1;
   bool is_piece = false;  // of an operand whose alignment has been checked
+  AscendC::TPosition position = AscendC::TPosition::VECCALC;
 };
 
 // The device addresses [begin, end).
@@ -82,6 +87,7 @@ struct Source {
 // The lanes of each repeat that take part: the first so many, or those whose bits are set in two words.
 struct Mask {
   __aicore__ Mask(uint64_t lanes = 0) : count(lanes) {}
+  template <typename = void>  // so that a literal 0 is a count
   __aicore__ Mask(const uint64_t* words) : by_bits(true), bits{words[0], words[1]} {}
 
   uint64_t count = 0;
@@ -97,7 +103,8 @@ struct Strides {
 
 // The lanes that a vector instruction works on: the first `count`, or else those that a mask and strides pick.
 struct Extent {
-  __aicore__ Extent(int64_t lanes) : count(lanes) {}
+  // A count that does not set the mask is ignored, and the instruction has one repeat.
+  __aicore__ Extent(int64_t lanes, bool sets = true) : count(lanes), repeated(!sets), sets_mask(sets), repeats(1) {}
   __aicore__ Extent(bool sets, const Mask& lanes, int64_t times, Strides of_dst, Strides of_a, Strides of_b = {})
       : repeated(true), sets_mask(sets), mask(lanes), repeats(times), strides{of_dst, of_a, of_b} {}
   __aicore__ Extent(bool sets, const Mask& lanes, int64_t times, const AscendC::UnaryRepeatParams& p)
@@ -134,6 +141,7 @@ enum class Op : uint8_t {
   kNot,
   kShl,
   kShr,
+  kShrRounded,
   kCopy,
 };
 
@@ -160,43 +168,28 @@ struct Identity {
 template <typename T>
 using ScalarOf = typename Identity<T>::type;
 
+// The core itself.
+extern thread_local int64_t block_idx;
+extern thread_local int64_t block_num;
 __aicore__ int64_t CoreIndex();
 __aicore__ int64_t CoreCount();
+__aicore__ int64_t Cycle();
+__aicore__ void ResetRegisters();
+__aicore__ void SetSaturation(bool saturates);
+__aicore__ bool Saturation();
 __aicore__ void Trap(const char* reason);
-
-// Buffers and queues. A TBuf is a pool of one buffer that is never handed back.
-struct Route {
-  AscendC::TPosition from;
-  AscendC::TPosition to;
-};
-__aicore__ void OpenPipe(void* pipe);
-__aicore__ void ClosePipe() noexcept;
-__aicore__ void ResetPipe();
-__aicore__ void* OpenedPipe();
-__aicore__ int32_t NewQueue(Route route, int32_t depth, int32_t buffers, uint32_t bytes);
-__aicore__ int32_t NewScratch(AscendC::TPosition position, uint32_t bytes);
-__aicore__ Local Scratch(int32_t pool, int64_t offset, int64_t bytes);
-__aicore__ Local Allocate(int32_t pool);
-__aicore__ void Enqueue(int32_t pool, const Local& tensor, Route route);
-__aicore__ Local Dequeue(int32_t pool);
-__aicore__ void Free(int32_t pool, const Local& tensor);
-__aicore__ int32_t Enqueued(int32_t pool);
-
-// Synchronisation.
-__aicore__ void Barrier(pipe_t pipe);
-__aicore__ void Set(AscendC::HardEvent event, int32_t id);
-__aicore__ void Wait(AscendC::HardEvent event, int32_t id);
-__aicore__ int8_t PeekEvent(AscendC::HardEvent event);
-__aicore__ int8_t ReserveEvent(AscendC::HardEvent event);
-__aicore__ void ReleaseEvent(AscendC::HardEvent event, int32_t id);
-// Waits until so many cores have called it; 0 means all. `flags` is the memory that the software form polls.
-__aicore__ void WaitForCores(int64_t cores, const Global* flags);
+__aicore__ void Require(bool holds, const char* call, const char* otherwise);
+__aicore__ void Refuse(const char* call, const char* what_the_model_lacks);
 
 // The scalar unit.
 __aicore__ uint64_t Load(const Local& at);
 __aicore__ void Store(const Local& at, uint64_t bits);
 __aicore__ uint64_t Load(const Global& at, int32_t bytes);
-__aicore__ void Store(const Global& at, int32_t bytes, uint64_t bits);
+__aicore__ void Store(const Global& at, int32_t bytes, uint64_t bits, bool cached = true);
+__aicore__ uint64_t ConvertScalar(Lane to, Lane from, uint64_t bits, AscendC::RoundMode mode);
+// Copies bytes out with no effect on any rule. Returns false if there are none.
+__aicore__ bool Peek(const Local& at, void* to, int32_t bytes);
+__aicore__ bool Peek(const Global& at, void* to, int32_t bytes);
 // One line, or all of the cache if `line` is null.
 __aicore__ void CleanCache(const Global* line);
 // For a raw pointer, through which nothing is checked.
@@ -223,6 +216,7 @@ __aicore__ void Collect(const Local& dst, const Local& src, const Local& offsets
 // The pattern is a tensor of bits, or the number of a built-in one. Returns how many lanes it kept.
 __aicore__ uint64_t Compress(const Local& dst, const Local& src, Source pattern, bool by_count, int64_t count,
                              const AscendC::GatherMaskParams& params);
+__aicore__ int64_t LanesKept();
 __aicore__ void FillBlocks(const Local& dst, const Local& src, int64_t repeats, Strides strides);
 // The shapes are rows and columns.
 __aicore__ void Expand(const Local& dst, const Local& src, const Local* scratch, const int64_t dst_shape[2],
@@ -257,9 +251,23 @@ struct Padding {
 __aicore__ void Copy(const Local& dst, const Global& src, const Bursts& bursts, const Padding& padding = {});
 __aicore__ void Copy(const Global& dst, const Local& src, const Bursts& bursts);
 __aicore__ void Copy(const Local& dst, const Local& src, const Bursts& bursts);
-__aicore__ void FillGlobal(const Global& dst, Lane lane, int32_t lane_bytes, uint64_t bits, int64_t count);
+__aicore__ void CopyToNz(const Local& dst, const Global& src, const AscendC::Nd2NzParams& layout);
+__aicore__ void CopyFromNz(const Global& dst, const Local& src, const AscendC::Nz2NdParamsFull& layout);
+// One side of a copy of slices. `shape` gives the extents that the slices leave at 0.
+struct Slices {
+  const AscendC::SliceInfo* axes;
+  const uint32_t* shape;
+};
+__aicore__ void CopySlices(bool inward, const Local& local, Slices of_local, const Global& global, Slices of_global,
+                           int64_t rank);
+__aicore__ void SetPadding(uint64_t bits);
+__aicore__ void FillGlobal(const char* call, const Global& dst, Lane lane, int32_t lane_bytes, uint64_t bits,
+                           int64_t count);
 // How later copies combine with what global memory holds: kAdd, kMax, kMin, or kCopy for not at all.
-__aicore__ void SetAtomic(Op op, Lane lane);
+__aicore__ void SetAtomic(Op op);
+__aicore__ void SetAtomicLane(Lane lane);
+// The register that makes the scalar unit's stores atomic, as an AtomicDtype.
+__aicore__ uint16_t& StoreAtomicType();
 
 }  // namespace opconform::ops::model
 #pragma GCC visibility pop

@@ -1,11 +1,27 @@
-// Ascend C's buffers and queues.
+// Ascend C's queues and buffers.
 #pragma once
 
 #include <cstdint>
 
+#include "ops/npu/model/api/resources.h"
 #include "ops/npu/model/api/tensors.h"
 
 namespace AscendC {
+
+using TBufHandle = uint8_t*;
+
+// Hints for the compiler, and conversions that only the cube unit's queues make.
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
 
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind {
@@ -35,12 +51,40 @@ class TQueBind {
   __aicore__ void FreeTensor(LocalTensor<T>& tensor, model::Here = model::Mark()) {
     model::Free(pool_, tensor.range());
   }
+
+  // The in-place forms.
+  template <typename T>
+  __aicore__ void AllocTensor(LocalTensor<T>& tensor, model::Here here = model::Mark()) {
+    static_assert(kDepth == 0, "the in-place form needs a queue of depth 0");
+    tensor = AllocTensor<T>(here);
+  }
+  template <typename T>
+  __aicore__ void DeQue(LocalTensor<T>& tensor, model::Here here = model::Mark()) {
+    static_assert(kDepth == 0, "the in-place form needs a queue of depth 0");
+    tensor = DeQue<T>(here);
+  }
+
+  __aicore__ void FreeAllEvent(model::Here = model::Mark()) { model::FreeEvents(pool_); }
   __aicore__ int32_t GetTensorCountInQue() const { return model::Enqueued(pool_); }
   __aicore__ bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
   __aicore__ bool VacantInQue() const { return GetTensorCountInQue() < kDepth; }
+  __aicore__ bool HasIdleBuffer() const { return model::HasFreeBuffer(pool_); }
 
- private:
-  friend class TPipe;
+  // For a pool of the kernel's own making. The model keeps what the handles would hold.
+  __aicore__ void InitStartBufHandle(TBufHandle /*first*/, uint8_t /*buffers*/, uint32_t /*bytes*/,
+                                     model::Here = model::Mark()) {
+    Open();
+  }
+  template <typename Pool>
+  __aicore__ void InitBufHandle(Pool* /*pool*/, uint32_t /*index*/, TBufHandle /*first*/, uint32_t address,
+                                uint32_t bytes, model::Here = model::Mark()) {
+    model::AddBufferAt(pool_, address, bytes);
+  }
+
+  // Not in the vendor's class.
+  __aicore__ int32_t Open() { return pool_ = model::NewPool({kFrom, kTo}, kDepth); }
+
+ protected:
   int32_t pool_ = -1;
 };
 
@@ -49,11 +93,11 @@ class TQue : public TQueBind<kPosition == TPosition::VECIN ? TPosition::GM : kPo
                              kPosition == TPosition::VECOUT ? TPosition::GM : kPosition, kDepth> {};
 
 template <TPosition kPosition = TPosition::VECCALC>
-class TBuf {
+class TBuf : public TQueBind<kPosition, kPosition, 0> {
  public:
   template <typename T>
   __aicore__ LocalTensor<T> Get(model::Here = model::Mark()) {
-    return LocalTensor<T>(model::Scratch(pool_, 0, bytes_));
+    return LocalTensor<T>(model::Scratch(this->pool_, 0, -1));
   }
   template <typename T>
   __aicore__ LocalTensor<T> Get(uint32_t elements, model::Here here = model::Mark()) {
@@ -61,7 +105,7 @@ class TBuf {
   }
   template <typename T>
   __aicore__ LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t byte_offset, model::Here = model::Mark()) {
-    return LocalTensor<T>(model::Scratch(pool_, byte_offset, static_cast<int64_t>(elements * sizeof(T))));
+    return LocalTensor<T>(model::Scratch(this->pool_, byte_offset, LocalTensor<T>::BytesOf(elements)));
   }
 
   // A TBuf has a queue's methods, but they order nothing.
@@ -77,59 +121,6 @@ class TBuf {
   __aicore__ void EnQue(const LocalTensor<T>& /*tensor*/) {}
   template <typename T>
   __aicore__ void FreeTensor(LocalTensor<T>& /*tensor*/) {}
-
- private:
-  friend class TPipe;
-  int32_t pool_ = -1;
-  int64_t bytes_ = 0;
-};
-
-class TPipe {
- public:
-  __aicore__ TPipe() { model::OpenPipe(this); }
-  __aicore__ ~TPipe() { Destroy(); }
-  TPipe(const TPipe&) = delete;
-  TPipe& operator=(const TPipe&) = delete;
-
-  __aicore__ void Destroy() {
-    if (is_open_) model::ClosePipe();
-    is_open_ = false;
-  }
-  __aicore__ void Reset(model::Here = model::Mark()) { model::ResetPipe(); }
-
-  template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask>
-  __aicore__ bool InitBuffer(TQueBind<kFrom, kTo, kDepth, kMask>& queue, uint8_t buffers, uint32_t bytes,
-                             model::Here = model::Mark()) {
-    queue.pool_ = model::NewQueue({kFrom, kTo}, kDepth, buffers, bytes);
-    return true;
-  }
-  template <TPosition kPosition>
-  __aicore__ bool InitBuffer(TBuf<kPosition>& buffer, uint32_t bytes, model::Here = model::Mark()) {
-    buffer.pool_ = model::NewScratch(kPosition, bytes);
-    buffer.bytes_ = (int64_t{bytes} + 31) / 32 * 32;
-    return true;
-  }
-
-  __aicore__ TEventID FetchEventID(HardEvent event, model::Here = model::Mark()) { return model::PeekEvent(event); }
-  template <HardEvent kEvent>
-  __aicore__ TEventID FetchEventID(model::Here = model::Mark()) {
-    return model::PeekEvent(kEvent);
-  }
-  template <HardEvent kEvent>
-  __aicore__ TEventID AllocEventID(model::Here = model::Mark()) {
-    return model::ReserveEvent(kEvent);
-  }
-  template <HardEvent kEvent>
-  __aicore__ void ReleaseEventID(TEventID id, model::Here = model::Mark()) {
-    model::ReleaseEvent(kEvent, id);
-  }
-
- private:
-  bool is_open_ = true;
 };
 
 }  // namespace AscendC
-
-__aicore__ inline AscendC::TPipe* GetTPipePtr(opconform::ops::model::Here = opconform::ops::model::Mark()) {
-  return static_cast<AscendC::TPipe*>(opconform::ops::model::OpenedPipe());
-}

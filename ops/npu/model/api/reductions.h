@@ -3,41 +3,44 @@
 
 #include <cstdint>
 
-#include "ops/npu/model/api/tensors.h"
+#include "ops/npu/model/api/forms.h"
 
 namespace AscendC {
 
-#define OPCONFORM_REDUCTIONS(Kind, op, usual_order)                                                                    \
-  template <typename T, bool kSetsMask = true>                                                                         \
-  __aicore__ inline void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src,                            \
-                                      const LocalTensor<T>& scratch, int32_t count, bool with_index = false,           \
-                                      model::Here = model::Mark()) {                                                   \
-    model::Reduce("Reduce" #Kind, model::Op::op, model::Span::kAll, dst.range(), src.range(), &scratch.range(), count, \
-                  with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);                        \
-  }                                                                                                                    \
-  template <typename T>                                                                                                \
-  __aicore__ inline void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src,                            \
-                                      const LocalTensor<T>& scratch, const model::Mask& lanes, int32_t repeats,        \
-                                      int32_t repeat_stride, bool with_index = false, model::Here = model::Mark()) {   \
-    model::Reduce("Reduce" #Kind, model::Op::op, model::Span::kAll, dst.range(), src.range(), &scratch.range(),        \
-                  {true, lanes, repeats, {}, {1, repeat_stride}},                                                      \
-                  with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);                        \
-  }                                                                                                                    \
-  template <typename T, bool kSetsMask = true>                                                                         \
-  __aicore__ inline void WholeReduce##Kind(                                                                            \
-      const LocalTensor<T>& dst, const LocalTensor<T>& src, const model::Mask& lanes, int32_t repeats,                 \
-      int32_t dst_stride, int32_t block_stride, int32_t repeat_stride, ReduceOrder order = ReduceOrder::usual_order,   \
-      model::Here = model::Mark()) {                                                                                   \
-    model::Reduce("WholeReduce" #Kind, model::Op::op, model::Span::kRepeat, dst.range(), src.range(), nullptr,         \
-                  {kSetsMask, lanes, repeats, {1, dst_stride}, {block_stride, repeat_stride}}, order);                 \
-  }                                                                                                                    \
-  template <typename T, bool kSetsMask = true>                                                                         \
-  __aicore__ inline void BlockReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats,      \
-                                           const model::Mask& lanes, int32_t dst_stride, int32_t block_stride,         \
-                                           int32_t repeat_stride, model::Here = model::Mark()) {                       \
-    model::Reduce("BlockReduce" #Kind, model::Op::op, model::Span::kBlock, dst.range(), src.range(), nullptr,          \
-                  {kSetsMask, lanes, repeats, {1, dst_stride}, {block_stride, repeat_stride}},                         \
-                  ReduceOrder::ORDER_ONLY_VALUE);                                                                      \
+#define OPCONFORM_REDUCTIONS(Kind, op, usual_order)                                                                  \
+  OPCONFORM_ADDRESSABLE(Reduce##Kind)                                                                                \
+  OPCONFORM_ADDRESSABLE(WholeReduce##Kind)                                                                           \
+  OPCONFORM_ADDRESSABLE(BlockReduce##Kind)                                                                           \
+  template <typename T, bool kSetsMask = true>                                                                       \
+  __aicore__ inline void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
+                                      const LocalTensor<T>& scratch, int32_t count, bool with_index = false,         \
+                                      model::Here = model::Mark()) {                                                 \
+    model::Reduce("Reduce" #Kind, model::Op::op, model::Span::kAll, dst.range(), src.range(), &scratch.range(),      \
+                  {count, kSetsMask}, with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);  \
+  }                                                                                                                  \
+  template <typename T>                                                                                              \
+  __aicore__ inline void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
+                                      const LocalTensor<T>& scratch, const model::Mask& lanes, int32_t repeats,      \
+                                      int32_t repeat_stride, bool with_index = false, model::Here = model::Mark()) { \
+    model::Reduce("Reduce" #Kind, model::Op::op, model::Span::kAll, dst.range(), src.range(), &scratch.range(),      \
+                  {true, lanes, repeats, {}, {1, repeat_stride}},                                                    \
+                  with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);                      \
+  }                                                                                                                  \
+  template <typename T, bool kSetsMask = true>                                                                       \
+  __aicore__ inline void WholeReduce##Kind(                                                                          \
+      const LocalTensor<T>& dst, const LocalTensor<T>& src, const model::Mask& lanes, int32_t repeats,               \
+      int32_t dst_stride, int32_t block_stride, int32_t repeat_stride, ReduceOrder order = ReduceOrder::usual_order, \
+      model::Here = model::Mark()) {                                                                                 \
+    model::Reduce("WholeReduce" #Kind, model::Op::op, model::Span::kRepeat, dst.range(), src.range(), nullptr,       \
+                  {kSetsMask, lanes, repeats, {1, dst_stride}, {block_stride, repeat_stride}}, order);               \
+  }                                                                                                                  \
+  template <typename T, bool kSetsMask = true>                                                                       \
+  __aicore__ inline void BlockReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats,    \
+                                           const model::Mask& lanes, int32_t dst_stride, int32_t block_stride,       \
+                                           int32_t repeat_stride, model::Here = model::Mark()) {                     \
+    model::Reduce("BlockReduce" #Kind, model::Op::op, model::Span::kBlock, dst.range(), src.range(), nullptr,        \
+                  {kSetsMask, lanes, repeats, {1, dst_stride}, {block_stride, repeat_stride}},                       \
+                  ReduceOrder::ORDER_ONLY_VALUE);                                                                    \
   }
 
 OPCONFORM_REDUCTIONS(Sum, kAdd, ORDER_ONLY_VALUE)

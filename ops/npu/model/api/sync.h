@@ -1,8 +1,9 @@
-// Ascend C's calls that order a core's pipes, its scalar cache, and the cores.
+// Ascend C's calls that order a core's pipes, and the cores.
 #pragma once
 
 #include <cstdint>
 
+#include "ops/npu/model/api/resources.h"
 #include "ops/npu/model/api/tensors.h"
 
 namespace opconform::ops::model {
@@ -12,13 +13,6 @@ __aicore__ constexpr AscendC::HardEvent FlagBetween(pipe_t from, pipe_t to) {
 }  // namespace opconform::ops::model
 
 namespace AscendC {
-
-__aicore__ inline int64_t GetBlockIdx() { return model::CoreIndex(); }
-__aicore__ inline int64_t GetBlockNum() { return model::CoreCount(); }
-// These tell apart the vector cores that share a cube unit, and a vector kernel has none.
-__aicore__ inline int64_t GetSubBlockIdx() { return 0; }
-__aicore__ inline int64_t GetTaskRation() { return 1; }
-__aicore__ inline int64_t GetTaskRatio() { return 1; }
 
 template <pipe_t kPipe>
 __aicore__ inline void PipeBarrier(model::Here = model::Mark()) {
@@ -42,28 +36,45 @@ struct TQueSync {
 
 template <bool kVectorOnly = true>
 __aicore__ inline void SyncAll(model::Here = model::Mark()) {
-  model::WaitForCores(0, nullptr);
+  model::WaitForCores(kVectorOnly);
 }
-template <bool kVectorOnly = true>
-__aicore__ inline void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& /*scratch*/,
-                               int32_t cores = 0, model::Here = model::Mark()) {
-  model::WaitForCores(cores, &flags.range());
+template <uint8_t kMode, pipe_t kPipe>
+__aicore__ inline void CrossCoreSetFlag(uint16_t id, model::Here = model::Mark()) {
+  model::SetCoreFlag(kMode, kPipe, id);
+}
+// Atlas A2 ignores both template arguments.
+template <uint8_t kMode = 0, pipe_t kPipe = PIPE_S>
+__aicore__ inline void CrossCoreWaitFlag(uint16_t id, model::Here = model::Mark()) {
+  model::WaitCoreFlag(id);
 }
 
-template <typename T, CacheLine kLines, DcciDst kMemory = DcciDst::CACHELINE_OUT>
-__aicore__ inline void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, model::Here = model::Mark()) {
-  model::CleanCache(kLines == CacheLine::SINGLE_CACHE_LINE ? &tensor.range() : nullptr);
+// The calls that poll global memory.
+template <bool kVectorOnly = true>
+__aicore__ inline void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch,
+                               int32_t cores = 0, model::Here = model::Mark()) {
+  model::PollCores(flags.range(), scratch.range(), cores);
+}
+template <bool kVectorOnly = true>
+__aicore__ inline void IBSet(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch, int32_t core,
+                             int32_t event, model::Here = model::Mark()) {
+  model::SignalCore(false, flags.range(), scratch.range(), core, event);
+}
+template <bool kVectorOnly = true>
+__aicore__ inline void IBWait(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch, int32_t core,
+                              int32_t event, model::Here = model::Mark()) {
+  model::SignalCore(true, flags.range(), scratch.range(), core, event);
+}
+__aicore__ inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& flags,
+                                                     const LocalTensor<int32_t>& scratch, model::Here = model::Mark()) {
+  model::TakeTurns(model::Turn::kPrepare, flags.range(), scratch.range());
+}
+__aicore__ inline void WaitPreBlock(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch,
+                                    model::Here = model::Mark()) {
+  model::TakeTurns(model::Turn::kWait, flags.range(), scratch.range());
+}
+__aicore__ inline void NotifyNextBlock(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch,
+                                       model::Here = model::Mark()) {
+  model::TakeTurns(model::Turn::kPass, flags.range(), scratch.range());
 }
 
 }  // namespace AscendC
-
-// The compiler's own forms.
-__aicore__ inline void pipe_barrier(pipe_t pipe, AscendC::model::Here = AscendC::model::Mark()) {
-  AscendC::model::Barrier(pipe);
-}
-__aicore__ inline void set_flag(pipe_t from, pipe_t to, event_t id, AscendC::model::Here = AscendC::model::Mark()) {
-  AscendC::model::Set(AscendC::model::FlagBetween(from, to), id);
-}
-__aicore__ inline void wait_flag(pipe_t from, pipe_t to, event_t id, AscendC::model::Here = AscendC::model::Mark()) {
-  AscendC::model::Wait(AscendC::model::FlagBetween(from, to), id);
-}

@@ -1,7 +1,9 @@
-// The qualifiers, enumerations, constants and parameter blocks of Ascend C, under the vendor's names.
+// The qualifiers, enumerations and parameter blocks of Ascend C, under the vendor's names.
 #pragma once
 
 #include <cstdint>
+
+#include "ops/npu/model/api/constants.h"
 
 // The language check defines these, to give them their meaning.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -16,43 +18,43 @@
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __vector__ __aicore__
+#define __mix__(cubes, vectors) OPCONFORM_CUBES_##cubes __aicore__
+#define __schedmode__(mode)
+#define __BLOCK_LOCAL__ thread_local
 // NOLINTEND(bugprone-reserved-identifier)
 
 #define GM_ADDR __gm__ uint8_t*
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert((type) <= KERNEL_TYPE_MIX_AIV_1_0, "the model lacks the cube unit")
-#define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)
+#define OPCONFORM_CUBES_0
+#define OPCONFORM_CUBES_1 _Pragma("GCC error \"the model lacks the cube unit\"")
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
 
 enum KernelMetaType {
   KERNEL_TYPE_AIV_ONLY,
-  KERNEL_TYPE_MIX_AIV_1_0,
   KERNEL_TYPE_AIC_ONLY,
+  KERNEL_TYPE_MIX_AIV_1_0,
   KERNEL_TYPE_MIX_AIC_1_0,
   KERNEL_TYPE_MIX_AIC_1_1,
   KERNEL_TYPE_MIX_AIC_1_2,
+  KERNEL_TYPE_AICORE,
+  KERNEL_TYPE_VECTORCORE,
+  KERNEL_TYPE_MIX_AICORE,
+  KERNEL_TYPE_MIX_VECTOR_CORE,
+  KERNEL_TYPE_MAX,
 };
-enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+// Those after PIPE_ALL are the cube unit's.
+enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_M, PIPE_MTE1, PIPE_FIX };
 enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
 namespace AscendC {
 
-inline constexpr int32_t AIC = 1;
-inline constexpr int32_t AIV = 2;
-inline constexpr int32_t g_coreType = AIV;
-inline constexpr uint16_t ONE_BLK_SIZE = 32;
-inline constexpr uint16_t DEFAULT_C0_SIZE = 32;
-inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-inline constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
-inline constexpr uint8_t MAX_REPEAT_TIMES = 255;
-inline constexpr int32_t DEFAULT_BLK_NUM = 8;
-inline constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
-inline constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-inline constexpr uint64_t MASK_PLACEHOLDER = 0;
-inline constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
-inline constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
-
-enum class TPosition : int32_t { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC };
+// clang-format off
+enum class TPosition : uint8_t {
+  GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM, C2PIPE2GM,
+  C2PIPE2LOCAL, MAX,
+};
+// clang-format on
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 using QuePosition = TPosition;
 
 // The value is 4 * (the pipe that sets) + (the pipe that waits).
@@ -82,18 +84,28 @@ enum class MaskMode : uint8_t { NORMAL, COUNTER };
 enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
-enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
 // Strides count blocks of 32 bytes, from the start of one block or repeat to that of the next.
 struct UnaryRepeatParams {
   UnaryRepeatParams() = default;
-  __aicore__ UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat, uint8_t src_repeat)
-      : dstBlkStride(dst_block), srcBlkStride(src_block), dstRepStride(dst_repeat), srcRepStride(src_repeat) {}
+  __aicore__ UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat, uint8_t src_repeat,
+                               bool half_block = false)
+      : dstBlkStride(dst_block),
+        srcBlkStride(src_block),
+        dstRepStride(dst_repeat),
+        srcRepStride(src_repeat),
+        halfBlock(half_block) {}
 
   uint16_t dstBlkStride = 1;
   uint16_t srcBlkStride = 1;
   uint8_t dstRepStride = 8;
   uint8_t srcRepStride = 8;
+  bool halfBlock = false;
+  uint32_t blockNumber = 8;  // unused
 };
 
 struct BinaryRepeatParams {
@@ -113,9 +125,14 @@ struct BinaryRepeatParams {
   uint8_t dstRepStride = 8;
   uint8_t src0RepStride = 8;
   uint8_t src1RepStride = 8;
+  uint32_t blockNumber = 8;  // unused
 };
 
 struct CopyRepeatParams {
+  CopyRepeatParams() = default;
+  __aicore__ CopyRepeatParams(uint16_t dst_block, uint16_t src_block, uint16_t dst_repeat, uint16_t src_repeat)
+      : dstStride(dst_block), srcStride(src_block), dstRepeatSize(dst_repeat), srcRepeatSize(src_repeat) {}
+
   uint16_t dstStride = 1;
   uint16_t srcStride = 1;
   uint16_t dstRepeatSize = 8;
@@ -131,6 +148,10 @@ struct BrcbRepeatParams {
 };
 
 struct GatherMaskParams {
+  GatherMaskParams() = default;
+  __aicore__ GatherMaskParams(uint8_t block, uint16_t repeats, uint16_t repeat, uint8_t pattern_repeat)
+      : src0BlockStride(block), repeatTimes(repeats), src0RepeatStride(repeat), src1RepeatStride(pattern_repeat) {}
+
   uint8_t src0BlockStride = 1;
   uint16_t repeatTimes = 0;
   uint16_t src0RepeatStride = 8;
@@ -144,8 +165,14 @@ struct DataCopyParams {
 
   uint16_t blockCount = 1;
   uint16_t blockLen = 0;
-  uint16_t srcStride = 0;
-  uint16_t dstStride = 0;
+  union {
+    uint16_t srcStride = 0;
+    uint16_t srcGap;
+  };
+  union {
+    uint16_t dstStride = 0;
+    uint16_t dstGap;
+  };
 };
 
 struct DataCopyExtParams {
@@ -175,6 +202,58 @@ struct DataCopyPadExtParams {
 
 struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
   using DataCopyPadExtParams::DataCopyPadExtParams;
+};
+
+struct Nd2NzParams {
+  Nd2NzParams() = default;
+  __aicore__ Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t src_matrix, uint16_t src_row,
+                         uint16_t dst_block, uint16_t dst_row, uint16_t dst_matrix)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(src_matrix),
+        srcDValue(src_row),
+        dstNzC0Stride(dst_block),
+        dstNzNStride(dst_row),
+        dstNzMatrixStride(dst_matrix) {}
+
+  uint16_t ndNum = 0;
+  uint16_t nValue = 0;
+  uint16_t dValue = 0;
+  uint16_t srcNdMatrixStride = 0;
+  uint16_t srcDValue = 0;
+  uint16_t dstNzC0Stride = 0;
+  uint16_t dstNzNStride = 0;
+  uint16_t dstNzMatrixStride = 0;
+};
+
+struct Nz2NdParamsFull {
+  Nz2NdParamsFull() = default;
+  __aicore__ Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t src_matrix,
+                             uint16_t src_strip, uint16_t dst_row, uint16_t dst_matrix)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(src_matrix),
+        srcNStride(src_strip),
+        dstDStride(dst_row),
+        dstNdMatrixStride(dst_matrix) {}
+
+  uint16_t ndNum = 1;
+  uint16_t nValue = 0;
+  uint16_t dValue = 0;
+  uint16_t srcNdMatrixStride = 1;
+  uint16_t srcNStride = 0;
+  uint16_t dstDStride = 0;
+  uint16_t dstNdMatrixStride = 1;
+};
+
+struct SliceInfo {
+  uint32_t startIndex = 0;
+  uint32_t endIndex = 31;
+  uint32_t stride = 0;
+  uint32_t burstLen = 32;
+  uint32_t shapeValue = 0;
 };
 
 }  // namespace AscendC

@@ -1,0 +1,220 @@
+// A core's accesses to the Unified Buffer.
+#include <algorithm>
+#include <cstring>
+
+#include "ops/npu/model/core.h"
+
+namespace opconform::ops::model {
+
+Core::Buffer& Core::BufferOf(const Local& tensor) {
+  if (tensor.buffer < 0) Fail(rule::kNoBuffer, "the tensor has no buffer");
+  if (tensor.buffer >= std::ssize(buffers_)) Fail(rule::kUbLifetime, "the tensor comes from another core or launch");
+  return buffers_[tensor.buffer];
+}
+
+// What lies past a buffer's end reads as undefined until it is written through that buffer, and such a write spoils the
+// next buffer. So an overrun fails a lenient launch only if it matters.
+std::byte* Core::Locate(const Local& tensor, int64_t bytes, int64_t alignment) {
+  const Buffer& buffer = BufferOf(tensor);
+  if (tensor.buffer < first_live_buffer_ && buffer.pool >= 0)
+    Irregular(rule::kUbLifetime, "the tensor has outlived its TPipe");
+  if (buffer.state == State::kFree || buffer.lease != tensor.lease)
+    Irregular(rule::kUbLifetime, "the tensor was freed");
+  if (buffer.state == State::kEnqueued) Irregular(rule::kQueueState, "the tensor is used between EnQue and DeQue");
+  const int64_t end = tensor.begin + bytes;
+  if (bytes > 0 && buffer.address + end > kUbBytes) {
+    if (end > buffer.bytes)
+      Fail(rule::kUbBounds, "bytes {} to {} run past the end of the Unified Buffer", tensor.begin, end);
+    const Site use = std::exchange(site_, buffer.made);
+    Fail(rule::kResources, "it needs {} bytes of a Unified Buffer of {}; {} in line {} uses bytes past the end",
+         buffer.address + buffer.bytes, kUbBytes, use.call, use.line);
+  }
+  if (end > tensor.end)
+    Irregular(rule::kUbBounds, "bytes {} to {} run past the tensor's end at {}", tensor.begin, end, tensor.end);
+  if (tensor.begin % alignment != 0 && !tensor.is_piece) {
+    Fail(rule::kUbAlignment, "an operand starts at byte {}, not a multiple of {}", tensor.begin, alignment);
+  }
+  return memory_->bytes + buffer.address + tensor.begin;
+}
+
+const std::byte* Core::Peek(const Local& at, int64_t bytes) {
+  const int64_t address = BufferOf(at).address + at.begin;
+  return address + bytes <= kUbBytes ? memory_->bytes + address : nullptr;
+}
+
+// Order is checked only here. An overrun may race with the next buffer's use, but it spoils those bytes anyway.
+LocalHistory::Range Core::InsideBuffer(const Local& tensor, int64_t bytes) const {
+  const Buffer& buffer = buffers_[tensor.buffer];
+  return {buffer.address + tensor.begin, buffer.address + std::min(tensor.begin + bytes, buffer.bytes)};
+}
+
+Undefined Core::UndefinedIn(const Local& tensor, int64_t bytes) {
+  const Buffer& buffer = buffers_[tensor.buffer];
+  const int64_t first = buffer.address + tensor.begin;
+  Undefined undefined;
+  const auto copy_shadow = [&](LocalHistory::Range range, bool owned) {
+    const uint8_t* shadow = memory_->undefined + range.begin;
+    const int64_t size = range.end - range.begin;
+    if (owned && shadow[0] == 0 && std::memcmp(shadow, shadow + 1, size - 1) == 0) return;
+    undefined.resize(bytes);
+    const auto to = undefined.begin() + (range.begin - first);
+    owned ? std::copy_n(shadow, size, to) : std::fill_n(to, size, 0xff);
+  };
+  history_.ForEachDoubted({first, first + bytes}, buffer.owner, std::ref(copy_shadow));
+  return undefined;
+}
+
+// Each byte gets `fill` if `bits` is null.
+void Core::SetShadow(LocalHistory::Range range, Owner owner, const uint8_t* bits, uint8_t fill) {
+  const int64_t size = std::min(range.end, kUbBytes) - range.begin;
+  if (size <= 0) return;
+  history_.Doubt({range.begin, range.begin + size}, owner, bits == nullptr);
+  if (owner == kNoOwner) return;
+  uint8_t* shadow = memory_->undefined + range.begin;
+  bits != nullptr ? std::copy_n(bits, size, shadow) : std::fill_n(shadow, size, fill);
+}
+
+Operand Core::Scan(const Local& tensor, int64_t bytes, int64_t alignment) {
+  const std::byte* data = Locate(tensor, bytes, alignment);
+  const LocalHistory::Range inside = InsideBuffer(tensor, bytes);
+  if (inside.begin < inside.end) history_.Read(inside, now_);
+  return {data, UndefinedIn(tensor, bytes)};
+}
+
+void Core::Use(const Local& tensor, const Undefined& undefined, int64_t first, int64_t bytes) const {
+  if (!options().strict || !AnyOf(undefined, first, bytes)) return;
+  while (undefined[first] == 0) ++first;
+  Fail(rule::kUndefinedRead, "byte {} of buffer {} holds no value", tensor.begin + first, tensor.buffer);
+}
+
+Operand Core::Read(const Local& tensor, int64_t bytes, int64_t alignment) {
+  Operand operand = Scan(tensor, bytes, alignment);
+  Use(tensor, operand.undefined, 0, bytes);
+  return operand;
+}
+
+// The core reads a repeat before it writes it, so an overlap does no harm unless a write reaches a later repeat's
+// source.
+void Core::CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed,
+                        Operand& read) {
+  if (dst.buffer != src.buffer || dst.begin + dst_bytes <= src.begin || src.begin + bytes <= dst.begin) return;
+  if (allowed == Overlap::kExact && dst.begin == src.begin && dst_bytes <= bytes) return;
+  read.copy.assign(read.data, read.data + bytes);
+  read.data = read.copy.data();
+  if (allowed == Overlap::kAny) return;
+  const std::string detail =
+      fmt::format("the destination at byte {} overlaps a source at byte {}", dst.begin, src.begin);
+  const bool trails = allowed != Overlap::kNone && dst.begin <= src.begin && dst.begin + dst_bytes <= src.begin + bytes;
+  if (!trails && dst_bytes > kRepeatBytes) Fail(rule::kOperandOverlap, "{}", detail);
+  Irregular(rule::kOperandOverlap, "{}", detail);
+}
+
+Operand Core::ReadFor(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed) {
+  Operand operand = Read(src, bytes);
+  CheckOverlap(dst, dst_bytes, src, bytes, allowed, operand);
+  return operand;
+}
+
+std::byte* Core::Write(const Local& tensor, int64_t bytes, const Undefined& undefined, int64_t alignment) {
+  std::byte* data = Locate(tensor, bytes, alignment);
+  const Owner owner = buffers_[tensor.buffer].owner;
+  const LocalHistory::Range inside = InsideBuffer(tensor, bytes);
+  if (inside.begin < inside.end) history_.Write(inside, owner, now_);
+  const int64_t end = inside.begin + bytes;
+  if (undefined.empty()) {
+    SetShadow({std::max(inside.begin, inside.end), end}, owner, nullptr, 0);
+  } else {
+    SetShadow({inside.begin, end}, owner, undefined.data(), 0);
+  }
+  return data;
+}
+
+void Core::Forget(const Local& tensor, int64_t bytes) {
+  const int64_t address = BufferOf(tensor).address + tensor.begin;
+  Clobber(address, address + bytes);
+}
+
+void Core::RequireScratch(const Local& tensor, int64_t bytes) {
+  const Buffer& buffer = BufferOf(tensor);
+  const int64_t room = (buffer.pool < 0 ? tensor.end : buffer.bytes) - tensor.begin;
+  if (room < bytes) Fail(rule::kUbBounds, "it needs {} bytes of scratch, and has {}", bytes, room);
+}
+
+void Core::UseAsScratch(const Local& tensor, int64_t bytes) {
+  Locate(tensor, bytes);
+  Forget(tensor, bytes);
+}
+
+void Core::Clobber(int64_t begin, int64_t end) { SetShadow({begin, end}, kNoOwner, nullptr, 0); }
+
+uint64_t Core::ToScalar(const Operand& operand, int64_t bytes) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, operand.data, bytes);
+  if (!AnyOf(operand.undefined, 0, bytes)) return bits;
+  uint64_t undefined = 0;
+  std::memcpy(&undefined, operand.undefined.data(), bytes);
+  if (!chip_.warnings.undefined_scalar)
+    chip_.warnings.undefined_scalar = Diagnose(rule::kUndefinedRead, "it reads memory that nothing has written");
+  return (bits & ~undefined) | (options().garbage * 0x0101010101010101U & undefined);
+}
+
+uint64_t Core::LoadScalar(const Local& at) {
+  Buffer& buffer = BufferOf(at);
+  if (!options().auto_sync || at.begin >= buffer.bytes) return ToScalar(Read(at, at.lane_bytes, 1), at.lane_bytes);
+  const Operand operand{Locate(at, at.lane_bytes, 1), UndefinedIn(at, at.lane_bytes)};
+  history_.AccessInOrder(buffer.address + at.begin, false, pipes_);
+  Use(at, operand.undefined, 0, at.lane_bytes);
+  return ToScalar(operand, at.lane_bytes);
+}
+
+void Core::StoreScalar(const Local& at, uint64_t bits) {
+  Buffer& buffer = BufferOf(at);
+  const bool in_order = options().auto_sync && at.begin < buffer.bytes;
+  std::memcpy(in_order ? Locate(at, at.lane_bytes, 1) : Write(at, at.lane_bytes, {}, 1), &bits, at.lane_bytes);
+  if (!in_order) return;
+  const int64_t address = buffer.address + at.begin;
+  history_.AccessInOrder(address, true, pipes_);
+  // Taking over all that the tensor does not own yet spares a loop of stores from making a run for each.
+  bool owned = true;
+  history_.ForEachDoubted({address, address + at.lane_bytes}, buffer.owner,
+                          [&](auto, bool is_owned) { owned &= is_owned; });
+  if (!owned) {
+    const int64_t rest = std::max<int64_t>(std::min(at.end, kUbBytes - buffer.address) - at.begin, at.lane_bytes);
+    std::vector<LocalHistory::Range> ranges;
+    history_.ForEachDoubted(InsideBuffer(at, rest), buffer.owner, [&](LocalHistory::Range range, bool is_owned) {
+      if (!is_owned) ranges.push_back(range);
+    });
+    for (const LocalHistory::Range& range : ranges) SetShadow(range, buffer.owner, nullptr, 0xff);
+  }
+  std::fill_n(memory_->undefined + address, at.lane_bytes, 0);
+}
+
+// From here on the tensor's buffer counts as defined, since the model cannot see what is stored through the pointer.
+void* Core::Expose(const Local& tensor) {
+  std::byte* data = Locate(tensor, 0, 1);
+  const Buffer& buffer = buffers_[tensor.buffer];
+  const Local all = buffer.pool < 0 ? tensor : Whole(tensor.buffer);
+  const int64_t address = buffer.address + all.begin;
+  const int64_t bytes = std::min(all.end - all.begin, kUbBytes - address);
+  const Undefined undefined = UndefinedIn(all, bytes);
+  for (size_t i = 0; i < undefined.size(); ++i) {
+    if (undefined[i] == 0xff) memory_->bytes[address + i] = std::byte{options().garbage};
+  }
+  SetShadow({address, address + bytes}, buffer.owner, nullptr, 0);
+  pipes_.Barrier(PIPE_ALL);
+  return data;
+}
+
+Local Core::LocalAt(const void* address) {
+  const auto at =
+      static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(memory_->bytes));
+  if (at < 0 || at >= kUbBytes) Fail(rule::kUbBounds, "the address is not in the Unified Buffer");
+  for (auto index = static_cast<int32_t>(buffers_.size()) - 1; index >= first_live_buffer_; --index) {
+    const Buffer& buffer = buffers_[index];
+    if (buffer.pool >= 0 && buffer.address <= at && at < buffer.address + buffer.bytes)
+      return Advanced(Whole(index), at - buffer.address);
+  }
+  return StaticTensor(at, kUbBytes - at);
+}
+
+}  // namespace opconform::ops::model
