@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <utility>
 
 namespace opconform::ops::model {
@@ -155,6 +156,12 @@ bool Peek(const Local& at, void* to, int32_t bytes) {
   const std::byte* from = Core::Enter("DumpTensor").Peek(at, bytes);
   if (from != nullptr) std::copy_n(from, bytes, static_cast<std::byte*>(to));
   return from != nullptr;
+}
+
+bool Save(const Local& tensor, const char* path) {
+  const int64_t bytes = tensor.end - tensor.begin;
+  const auto* from = reinterpret_cast<const char*>(Core::Enter("ToFile").Peek(tensor, bytes));
+  return from != nullptr && std::ofstream(path, std::ios::binary).write(from, bytes).flush().good();
 }
 
 void Barrier(pipe_t pipe) { Core::Enter("PipeBarrier").pipes().Barrier(pipe); }

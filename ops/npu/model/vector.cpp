@@ -152,7 +152,11 @@ void MultiplyAddLanes(const char* call, const Local& dst, const Local& a, Source
   const auto run = [&]<typename Dst, typename Src>(Dst, Src) {
     auto* to = reinterpret_cast<Dst*>(operands.dst);
     const auto* add = reinterpret_cast<const Dst*>(addends.data);
-    if (core.options().fuse) {
+    if (std::is_same_v<Dst, half> && core.registers().saturates) {
+      ForEachLane<Src>(operands, [=](int64_t i, float x, float y) {
+        to[i] = FromBits<half>(Saturated(kHalf, HalfBits(x * y))) + add[i];
+      });
+    } else if (core.options().fuse) {
       ForEachLane<Src>(operands, [=](int64_t i, float x, float y) { to[i] = std::fma(x, y, float{add[i]}); });
     } else {
       ForEachLane<Src>(operands, [=](int64_t i, float x, float y) { to[i] = static_cast<Dst>(x * y) + add[i]; });

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cmath>
+#include <fstream>
 
 #include "ops/npu/tests/rig.h"
 
@@ -282,12 +282,17 @@ TEST(Debugging, DumpingATensorBreaksNoRule) {
   testing::internal::CaptureStdout();
   RunOnRig(
       [](Rig& r) {
-        const auto a = r.Fresh<uint8_t>();
+        const auto a = r.Fresh<uint8_t>(32);
         DataCopy(a, r.Global<uint8_t>(), 32);
         DumpAccChkPoint(a, 7, 2, 3);
+        a[30].Print();
+        const std::string path = testing::TempDir() + "dumped-tensor";
+        EXPECT_EQ(a[9].ToFile(path), 0);
+        EXPECT_EQ(std::ifstream(path).get(), 9);
+        std::remove(path.c_str());
       },
       "no-auto-sync");
-  EXPECT_EQ(testing::internal::GetCapturedStdout(), "DumpTensor 7: 2 3 4\n");
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "DumpTensor 7: 2 3 4\nDumpTensor 0: 30 31\n");
 }
 
 template <typename T>

@@ -74,11 +74,19 @@ const Tiling& TilingAt(const void* address) {
 #define GET_TILING_DATA_MEMBER(Tiling, member, name, address) \
   auto name = opconform::ops::framework::TilingAt<Tiling>(address).member;
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(OpconformTiling, name, address)
+#define COPY_TILING_WITH_STRUCT(Tiling, member, name) \
+  const Tiling name##_copy = member;                  \
+  const Tiling* name = &name##_copy;
+#define COPY_TILING_WITH_ARRAY(Element, count, member, name)  \
+  Element name##_copy[count];                                 \
+  __builtin_memcpy(name##_copy, member, sizeof(name##_copy)); \
+  const auto* name = &name##_copy;
 #define __tiling_data_ptr__
 #define OPCONFORM_IF_CONSTANT(key) (__builtin_constant_p(key) ? uint64_t(key) : opconform::ops::framework::kNoTilingKey)
 #define TILING_KEY_IS(key)                                               \
   (opconform::ops::framework::kIsDeclared<OPCONFORM_IF_CONSTANT(key)> && \
    opconform::ops::framework::CurrentTilingKey() == (key))
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 // NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier)
 
 namespace AscendC {
@@ -89,10 +97,20 @@ inline void SetSysWorkspace(uint8_t* /*workspace*/) {}
 
 }  // namespace AscendC
 
+// The system's part lies before the user's. The model has nothing there.
+inline uint8_t* GetSysWorkSpacePtr() {
+  return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(AscendC::GetUserWorkspace(nullptr)) -
+                                    AscendC::RESERVED_WORKSPACE);  // NOLINT(performance-no-int-to-ptr)
+}
+
 // The compiler's own.
 using AscendC::Std::max, AscendC::Std::min;  // NOLINT(misc-unused-using-decls)
-// A template, so that it can stand beside those of <math.h>.
+// Templates, so that they can stand beside those of <math.h>.
 template <typename = void>
 inline float sqrt(float value) {
   return __builtin_sqrtf(value);
+}
+template <typename T>
+inline std::enable_if_t<std::is_arithmetic_v<T>, T> abs(T value) {
+  return AscendC::Std::abs(value);
 }

@@ -61,4 +61,6 @@ inline constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 inline constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
+inline constexpr uint64_t RESERVED_WORKSPACE = 16 << 20;
+
 }  // namespace AscendC

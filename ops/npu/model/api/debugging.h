@@ -54,6 +54,15 @@ inline void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t first
   DumpTensor(tensor[first], label, count, {}, here);
 }
 
+template <typename T>
+void LocalTensor<T>::Print(uint32_t count) const {
+  DumpTensor(*this, 0, count < GetSize() ? count : GetSize());
+}
+template <typename T>
+int32_t LocalTensor<T>::ToFile(const model::Path& path) const {
+  return model::Save(range_, path.text) ? 0 : -1;
+}
+
 // The model has no times to report.
 __aicore__ inline void PrintTimeStamp(uint32_t /*label*/) {}
 __aicore__ inline void MetricsProfStart() {}

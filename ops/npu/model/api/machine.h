@@ -190,6 +190,13 @@ __aicore__ uint64_t ConvertScalar(Lane to, Lane from, uint64_t bits, AscendC::Ro
 // Copies bytes out with no effect on any rule. Returns false if there are none.
 __aicore__ bool Peek(const Local& at, void* to, int32_t bytes);
 __aicore__ bool Peek(const Global& at, void* to, int32_t bytes);
+struct Path {
+  Path(const char* name) : text(name) {}
+  template <typename String>
+  Path(const String& name) : text(name.c_str()) {}
+  const char* text;
+};
+bool Save(const Local& tensor, const char* path);
 // One line, or all of the cache if `line` is null.
 __aicore__ void CleanCache(const Global* line);
 // For a raw pointer, through which nothing is checked.

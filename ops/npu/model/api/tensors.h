@@ -158,6 +158,10 @@ class LocalTensor {
   __aicore__ void SetUserTag(TTagType tag, model::Here = model::Mark()) { model::TagOf(range_) = tag; }
   __aicore__ TTagType GetUserTag(model::Here = model::Mark()) const { return model::TagOf(range_); }
 
+  // Defined in debugging.h.
+  void Print(uint32_t count = UINT32_MAX) const;
+  int32_t ToFile(const model::Path& path) const;
+
   // For `dst = a + b` and its like, which instructions.h defines.
   template <typename Expression, typename = decltype(Expression::kIsTensorExpression)>
   __aicore__ LocalTensor& operator=(const Expression& expression) {
