@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
-
+#include "harness/cli/builder.h"
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
 #include "harness/formats/kernel_definition.h"
@@ -35,10 +34,7 @@ std::string KindOf(const Parameter& parameter) {
 // Returns the folder that holds the library and its description. With `as`, the library has that one's prototype.
 // With `is_trial`, the reason for a failure is not printed, and is the message of the error.
 fs::path Build(const fs::path& folder, const Operator* as, bool is_trial = false) {
-  const fs::path script = Environment::OfThisProcess().library_dir / "opconform/kernel/build-operator";
-  if (!exists(script))
-    throw InputError(fmt::format("this build of opconform has no {}, which --kernel needs", script.string()));
-  std::vector<std::string> words = {script, absolute(folder)};
+  std::vector<std::string> words = {absolute(folder)};
   if (as != nullptr) {
     words.push_back(as->prototype().name());
     for (const Parameter& parameter : as->signature().parameters) {
@@ -49,15 +45,7 @@ fs::path Build(const fs::path& folder, const Operator* as, bool is_trial = false
       words.insert(words.end(), {KindOf(parameter), parameter.name});
     }
   }
-  const std::string command = Join(words, " ", reports::ShellQuoted) + (is_trial ? " 2>&1" : "");
-  FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): quoted
-  std::string text;
-  for (int c = 0; output != nullptr && (c = std::fgetc(output)) != EOF;) text += static_cast<char>(c);
-  if (text.ends_with('\n')) text.pop_back();
-  const std::string last_line = text.substr(text.rfind('\n') + 1);
-  if (output != nullptr && pclose(output) == 0 && !text.empty()) return is_trial ? last_line : text;
-  throw InputError(
-      is_trial ? last_line : fmt::format("the operator in {} cannot be built, so nothing was judged", folder.string()));
+  return RunBuilder(words, "the operator in " + folder.string(), is_trial);
 }
 
 KernelDefinition DefinitionIn(const fs::path& built) {
