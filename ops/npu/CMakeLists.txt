@@ -31,6 +31,7 @@ include(toolkit/Toolkit.cmake)
 if(OPCONFORM_BUILD_TESTS)
   opconform_add_gtest(npu_model_tests SOURCES tests/lenient_test.cpp tests/model_test.cpp tests/violations_test.cpp
                                               tests/collective_calls_test.cpp tests/basic_calls_test.cpp
+                                              tests/vector_calls_test.cpp tests/library_calls_test.cpp
                       LIBRARIES opconform_npu_model)
   opconform_add_gtest(npu_kernel_tests SOURCES tests/kernels_test.cpp
                       LIBRARIES opconform_npu_on_model opconform_ops_api opconform_ops_runtime opconform_ops_host_kernels)

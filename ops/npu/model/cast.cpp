@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "ops/npu/model/computation.h"
 #include "ops/npu/model/lanes.h"
 #include "ops/npu/model/pieces.h"
 
@@ -110,6 +111,26 @@ constexpr CastRoute kRoutes[] = {
     MakeRoute<float, float>(kRounding),
 };
 
+void ConvertNibbles(const Piece& piece, RoundMode mode) {
+  const Local& dst = piece.operands[0];
+  const Local& src = piece.operands[1];
+  const bool packs = dst.lane == Lane::kInt4;
+  Computation call("Cast", piece.count, 2, Overlap::kExact);
+  if ((packs ? src : dst).lane != Lane::kHalf || mode > (packs ? CAST_TRUNC : CAST_NONE))
+    Fail(rule::kDtype, "there is no cast from {} to {} in this mode", NameOf(src.lane), NameOf(dst.lane));
+  if (piece.first % 2 != 0 || piece.count % 2 != 0) Fail(rule::kArgument, "it must take both int4b_t of a byte");
+  if (!packs) return static_cast<void>(call.Write(dst, Nibbles(call.Read(AsUnsigned(src), piece.count / 2))));
+  const Matrix nibbles = Zip(call.Read(src, piece.count), 0, [&](double x, double) {
+    return std::clamp<int>(Converted<int8_t>(static_cast<float>(x), mode), -8, 7) & 0xf;
+  });
+  call.Write(AsUnsigned(dst), {1, piece.count / 2, [&](int64_t, int64_t i) {
+                                 const Number low = nibbles[2 * i];
+                                 const Number high = nibbles[2 * i + 1];
+                                 return Number{low.value + 16 * high.value,
+                                               (low.undefined & 0x0f) | (high.undefined & 0xf0)};
+                               }});
+}
+
 void ConvertLanes(const Local& dst, const Local& src, RoundMode mode, int64_t count) {
   Core& core = Core::IssueVector("Cast", count, std::max(dst.lane_bytes, src.lane_bytes));
   const int64_t dst_bytes = count * dst.lane_bytes;
@@ -137,8 +158,10 @@ void ConvertLanes(const Local& dst, const Local& src, RoundMode mode, int64_t co
 }  // namespace
 
 void Convert(const Local& dst, const Local& src, RoundMode mode, const Extent& extent) {
-  ForEachPiece("Cast", extent, std::max(dst.lane_bytes, src.lane_bytes), {&dst, &src},
-               [&](const Piece& piece) { ConvertLanes(piece.operands[0], piece.operands[1], mode, piece.count); });
+  ForEachPiece("Cast", extent, std::max(dst.lane_bytes, src.lane_bytes), {&dst, &src}, [&](const Piece& piece) {
+    if (dst.lane == Lane::kInt4 || src.lane == Lane::kInt4) return ConvertNibbles(piece, mode);
+    ConvertLanes(piece.operands[0], piece.operands[1], mode, piece.count);
+  });
 }
 
 uint64_t ConvertScalar(Lane to, Lane from, uint64_t bits, RoundMode mode) {

@@ -33,8 +33,9 @@ void Chip::Warn(Diagnostic diagnostic) {
 }
 
 const char* NameOf(Lane lane) {
-  static constexpr std::array kNames = {"int8_t",  "uint8_t",  "int16_t", "uint16_t",   "int32_t", "uint32_t",
-                                        "int64_t", "uint64_t", "half",    "bfloat16_t", "float",   "this type"};
+  static constexpr std::array kNames = {"int8_t",   "uint8_t", "int16_t",  "uint16_t", "int32_t",
+                                        "uint32_t", "int64_t", "uint64_t", "half",     "bfloat16_t",
+                                        "float",    "int4b_t", "this type"};
   return kNames[static_cast<size_t>(lane)];
 }
 
@@ -74,6 +75,7 @@ Core& Core::Enter(const char* call) {
 
 Core& Core::Issue(const char* call, pipe_t pipe) {
   Core& core = Enter(call);
+  if (!core.unclaimed_.empty()) core.TrustRawPointers();
   core.now_ = core.pipes_.Issue(pipe);
   return core;
 }
@@ -148,8 +150,17 @@ void Trap(const char* reason) {
   Fail(rule::kTrap, "{}", reason);
 }
 
-uint64_t Load(const Local& at) { return Core::Issue("GetValue", PIPE_S).LoadScalar(at); }
-void Store(const Local& at, uint64_t bits) { Core::Issue("SetValue", PIPE_S).StoreScalar(at, bits); }
+uint64_t Load(const Local& at) {
+  if (at.lane == Lane::kInt4) Refuse("GetValue", "access to a single int4b_t");
+  return Core::Issue("GetValue", PIPE_S).LoadScalar(at);
+}
+
+void Store(const Local& at, uint64_t bits) {
+  if (at.lane == Lane::kInt4) Refuse("SetValue", "access to a single int4b_t");
+  if (at.lane_bytes == sizeof(void*)) Core::Current().Claim(bits);
+  Core::Issue("SetValue", PIPE_S).StoreScalar(at, bits);
+}
+
 void* Expose(const Local& tensor) { return Core::Enter("GetPhyAddr").Expose(tensor); }
 
 bool Peek(const Local& at, void* to, int32_t bytes) {

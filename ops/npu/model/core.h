@@ -1,10 +1,13 @@
 // One vector core while it runs a kernel. Every access to memory passes through here and is checked.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -82,6 +85,18 @@ struct Rows {
   int64_t count = 1;
 };
 
+// A register that the scalar unit reads, after an instruction has left a result in it.
+struct ResultRegister {
+  uint64_t bits = 0;
+  bool defined = false;
+};
+
+// A bit for each lane of a repeat.
+struct Comparison {
+  std::array<uint8_t, 16> bits = {};
+  std::array<uint8_t, 16> undefined = std::bit_cast<std::array<uint8_t, 16>>(std::array{UINT64_MAX, UINT64_MAX});
+};
+
 // What instructions set for later ones.
 struct Registers {
   // Every call that takes a count does this.
@@ -95,6 +110,12 @@ struct Registers {
   bool mask_is_count = false;
   bool saturates = false;
   std::optional<half> cast_scale;
+  std::optional<uint64_t> requantiser;
+  Local requantisers;
+  Comparison comparison;
+  ResultRegister sum;
+  ResultRegister extreme;
+  ResultRegister merged;
   std::optional<uint64_t> padding;
   int64_t lanes_kept = 0;  // by the last GatherMask
   Op atomic = Op::kCopy;
@@ -157,9 +178,17 @@ class Core {
   void StoreScalar(const Local& at, uint64_t bits);
   // The bits with garbage in place of those that are undefined.
   uint64_t ToScalar(const Operand& operand, int64_t bytes);
-  void* Expose(const Local& tensor);
+  uint64_t ToScalar(ResultRegister result);
   // Null outside the Unified Buffer. Nothing is checked or recorded.
   const std::byte* Peek(const Local& at, int64_t bytes);
+
+  // See addresses.cpp.
+  void* Expose(const Local& tensor);
+  Local LocalAt(const void* address);
+  // The kernel has handed an exposed address on to an instruction, so it did not take it for a raw pointer.
+  void Claim(uint64_t address);
+  // Claims it too. Only the low 32 bits count, as on the core. The result has the lanes of `type`.
+  Local TensorAt(uint64_t address, const Local& type);
 
   // Global memory. See global_memory.cpp.
   Operand ReadGlobal(const Global& tensor, const Rows& rows);
@@ -179,7 +208,6 @@ class Core {
   void AddBuffers(int32_t pool, Region& region, int32_t buffers, int64_t bytes);
   void AddBuffer(int32_t pool, int64_t address, int64_t bytes, bool shares);
   Local StaticTensor(int64_t address, int64_t bytes);
-  Local LocalAt(const void* address);
   Local Scratch(int32_t pool, int64_t offset, int64_t bytes);
   Local Allocate(int32_t pool);
   void Enqueue(int32_t pool, const Local& tensor, Route route);
@@ -239,6 +267,8 @@ class Core {
   };
 
   Buffer& BufferOf(const Local& tensor);
+  Local ExposedWith(const Local& tensor) const;
+  void TrustRawPointers();
   Undefined UndefinedIn(const Local& tensor, int64_t bytes);
   LocalHistory::Range InsideBuffer(const Local& tensor, int64_t bytes) const;
   void SetShadow(LocalHistory::Range range, Owner owner, const uint8_t* bits, uint8_t fill);
@@ -261,6 +291,8 @@ class Core {
   Registers registers_;
   std::unique_ptr<UnifiedBuffer> memory_ = std::make_unique_for_overwrite<UnifiedBuffer>();
   LocalHistory history_{kUbBytes};
+  std::map<int64_t, Local> exposed_;  // by address
+  std::vector<int64_t> unclaimed_;    // Those exposed since the last instruction.
   void* pipe_ = nullptr;
   int open_pipes_ = 0;
   std::vector<Pool> pools_;

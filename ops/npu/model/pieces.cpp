@@ -30,12 +30,16 @@ std::vector<Stretch> StretchesOf(const Mask* mask, int64_t lanes, int64_t unit) 
   return stretches;
 }
 
+int64_t BytesIn(const Local& operand, int64_t lanes) {
+  return operand.lane == Lane::kInt4 ? lanes / 2 : lanes * operand.lane_bytes;
+}
+
 int64_t OffsetOf(const Local& operand, Strides strides, int64_t repeat, int64_t lane) {
-  const int64_t byte = lane * operand.lane_bytes;
+  const int64_t byte = BytesIn(operand, lane);
   return (repeat * strides.repeat + byte / kBlockBytes * strides.block) * kBlockBytes + byte % kBlockBytes;
 }
 
-int64_t EndOf(const Local& operand, int64_t count) { return operand.begin + count * operand.lane_bytes; }
+int64_t EndOf(const Local& operand, int64_t count) { return operand.begin + BytesIn(operand, count); }
 
 // Whether `next` goes on where `piece` ends. A repeat that may read what the one before it wrote starts a new piece.
 bool Continues(const Piece& piece, const Piece& next, const std::array<const Local*, 3>& used, bool starts_repeat) {
@@ -134,7 +138,7 @@ void ForEachPiece(const char* call, const Extent& extent, int64_t lane_bytes, st
     for (const auto [lane, count] : stretches) {
       const int64_t first = repeat * repeats.lanes + lane;
       if (first >= repeats.total) break;
-      if (operands[0] != nullptr && extent.strides[0].block == 0 && lane * operands[0]->lane_bytes >= kBlockBytes)
+      if (operands[0] != nullptr && extent.strides[0].block == 0 && BytesIn(*operands[0], lane) >= kBlockBytes)
         Fail(rule::kArgument, "the destination's block stride is 0");
       Piece next{whole.operands, first, std::min(count, repeats.total - first)};
       for (size_t i = 0; i < operands.size(); ++i)

@@ -42,9 +42,7 @@ void Pick(Core& core, const Local& dst, const Local& src, const uint32_t* offset
   gather(core.Write(dst, count * size, undefined), from.data, offsets, lowest, count);
 }
 
-}  // namespace
-
-void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count) {
+void CollectLanes(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count) {
   const int64_t size = dst.lane_bytes;
   Core& core = Core::IssueVector("Gather", count, size);
   RequireMovable(dst);
@@ -63,6 +61,17 @@ void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t b
   if (any_bits % size != 0) Fail(rule::kArgument, "an offset is not aligned to an element");
   core.Locate(src, 0);
   Pick(core, dst, Advanced(src, base), table, count, Overlap::kNone);
+}
+
+}  // namespace
+
+void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t base, const Extent& extent) {
+  Core::Enter("Gather").Locate(offsets, 0);
+  ForEachPiece("Gather", extent, dst.lane_bytes, {&dst}, [&](const Piece& piece) {
+    Local own = Advanced(offsets, piece.first * offsets.lane_bytes);
+    own.is_piece = true;
+    CollectLanes(piece.operands[0], src, own, base, piece.count);
+  });
 }
 
 uint64_t Compress(const Local& dst, const Local& src, Source pattern, bool by_count, int64_t count,

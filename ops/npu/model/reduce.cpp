@@ -45,10 +45,14 @@ struct Combiner {
   bool saturates;
 };
 
+int64_t LanesInGroup(Span span, const Local& src) {
+  return span == Span::kPair ? 2 : (span == Span::kBlock ? kBlockBytes : kRepeatBytes) / src.lane_bytes;
+}
+
 template <typename T>
 std::vector<Group> ReduceGroups(const char* call, Combiner<T> combiner, Span span, const Local& src,
                                 const Extent& extent) {
-  const int64_t lanes_in_group = (span == Span::kBlock ? kBlockBytes : kRepeatBytes) / src.lane_bytes;
+  const int64_t lanes_in_group = LanesInGroup(span, src);
   std::vector<Group> groups;
   std::vector<Partial> lanes;
   const auto close = [&] {
@@ -110,12 +114,22 @@ void ReduceLanes(const char* call, Op op, Span span, const Local& dst, const Loc
   Core& core = Core::Current();
   const Combiner<T> combiner{op, core.registers().saturates};
   const int64_t result_bytes = ResultBytes(dst, order);
-  const int64_t repeat_bytes = (span == Span::kBlock ? 8 : 1) * result_bytes;
-  core.Locate(dst, 0, span == Span::kAll ? dst.lane_bytes : repeat_bytes);
-  if (dst.begin % repeat_bytes != 0)
-    Irregular(rule::kUbAlignment, "the result is not at a multiple of {} bytes", repeat_bytes);
+  const int64_t repeat_bytes = kRepeatBytes / src.lane_bytes / LanesInGroup(span, src) * result_bytes;
+  const int64_t alignment = std::min(repeat_bytes, kBlockBytes);
+  core.Locate(dst, 0, span == Span::kAll ? dst.lane_bytes : alignment);
+  if (dst.begin % alignment != 0)
+    Irregular(rule::kUbAlignment, "the result is not at a multiple of {} bytes", alignment);
   const std::vector<Group> groups = ReduceGroups(call, combiner, span, src, extent);
   if (groups.empty()) return;
+  if (op != Op::kAdd && span <= Span::kRepeat) {
+    Partial best = groups[0].result;
+    for (auto [number, result] : groups) {
+      if (span == Span::kRepeat) result.index += number * LanesInGroup(span, src);
+      best = combiner.Joined(best, result);
+    }
+    core.registers().extreme = {BitsOf(static_cast<T>(best.value)) | static_cast<uint64_t>(best.index) << 32,
+                                !best.undefined};
+  }
   if (span != Span::kAll) {
     const int64_t in_repeat = repeat_bytes / result_bytes;
     for (const auto& [number, result] : groups) {
@@ -132,6 +146,7 @@ void ReduceLanes(const char* call, Op op, Span span, const Local& dst, const Loc
   Partial total = repeats[0];
   if (op == Op::kAdd && by_count) {
     for (const Partial& next : std::span(repeats).subspan(1)) total = combiner.Joined(total, next);
+    core.registers().sum = {BitsOf(static_cast<T>(total.value)), !total.undefined};
   } else {
     total = combiner.Tree(repeats);
     UseReductionScratch(core, op, *scratch, std::ssize(groups), order != ReduceOrder::ORDER_ONLY_VALUE);

@@ -158,6 +158,11 @@ uint64_t Core::ToScalar(const Operand& operand, int64_t bytes) {
   return (bits & ~undefined) | (options().garbage * 0x0101010101010101U & undefined);
 }
 
+uint64_t Core::ToScalar(ResultRegister result) {
+  if (!result.defined && options().strict) Fail(rule::kUndefinedRead, "the register holds no value");
+  return ToScalar({reinterpret_cast<const std::byte*>(&result.bits), Undefined(result.defined ? 0 : 8, 0xff)}, 8);
+}
+
 uint64_t Core::LoadScalar(const Local& at) {
   Buffer& buffer = BufferOf(at);
   if (!options().auto_sync || at.begin >= buffer.bytes) return ToScalar(Read(at, at.lane_bytes, 1), at.lane_bytes);
@@ -187,34 +192,6 @@ void Core::StoreScalar(const Local& at, uint64_t bits) {
     for (const LocalHistory::Range& range : ranges) SetShadow(range, buffer.owner, nullptr, 0xff);
   }
   std::fill_n(memory_->undefined + address, at.lane_bytes, 0);
-}
-
-// From here on the tensor's buffer counts as defined, since the model cannot see what is stored through the pointer.
-void* Core::Expose(const Local& tensor) {
-  std::byte* data = Locate(tensor, 0, 1);
-  const Buffer& buffer = buffers_[tensor.buffer];
-  const Local all = buffer.pool < 0 ? tensor : Whole(tensor.buffer);
-  const int64_t address = buffer.address + all.begin;
-  const int64_t bytes = std::min(all.end - all.begin, kUbBytes - address);
-  const Undefined undefined = UndefinedIn(all, bytes);
-  for (size_t i = 0; i < undefined.size(); ++i) {
-    if (undefined[i] == 0xff) memory_->bytes[address + i] = std::byte{options().garbage};
-  }
-  SetShadow({address, address + bytes}, buffer.owner, nullptr, 0);
-  pipes_.Barrier(PIPE_ALL);
-  return data;
-}
-
-Local Core::LocalAt(const void* address) {
-  const auto at =
-      static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(memory_->bytes));
-  if (at < 0 || at >= kUbBytes) Fail(rule::kUbBounds, "the address is not in the Unified Buffer");
-  for (auto index = static_cast<int32_t>(buffers_.size()) - 1; index >= first_live_buffer_; --index) {
-    const Buffer& buffer = buffers_[index];
-    if (buffer.pool >= 0 && buffer.address <= at && at < buffer.address + buffer.bytes)
-      return Advanced(Whole(index), at - buffer.address);
-  }
-  return StaticTensor(at, kUbBytes - at);
 }
 
 }  // namespace opconform::ops::model

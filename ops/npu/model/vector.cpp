@@ -242,4 +242,16 @@ void Ramp(const Local& dst, uint64_t first, int64_t count) {
   });
 }
 
+void RampInRepeats(const Local& dst, uint64_t first, const Extent& extent) {
+  ForEachPiece("CreateVecIndex", extent, dst.lane_bytes, {&dst}, [&](const Piece& piece) {
+    Core& core = Core::IssueVector("CreateVecIndex", piece.count, dst.lane_bytes);
+    ForLaneType<float, half, int32_t, int16_t>(dst, [&]<typename T>(T) {
+      auto* to = reinterpret_cast<T*>(core.Write(piece.operands[0], piece.count * dst.lane_bytes));
+      using Wide = Arithmetic<T>;
+      for (int64_t i = 0; i < piece.count; ++i)
+        to[i] = static_cast<T>(static_cast<Wide>(FromBits<T>(first)) + static_cast<Wide>(piece.first + i));
+    });
+  });
+}
+
 }  // namespace opconform::ops::model

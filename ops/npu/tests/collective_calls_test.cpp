@@ -3,8 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <numeric>
-
 #include "ops/npu/tests/rig.h"
 
 namespace opconform::ops::model {
@@ -16,15 +14,9 @@ using testing::FloatEq;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-std::vector<float> Counting(size_t count) {
-  std::vector<float> values(count);
-  std::iota(values.begin(), values.end(), 0.0F);
-  return values;
-}
-
 TEST(Reductions, CombineATensorARepeatOrABlock) {
   RunOnRig([](Rig& r) {
-    const auto source = r.Holding(Counting(128));
+    const auto source = r.Holding(Ascending(128));
     const auto result = r.Fresh();
     ReduceSum(result, source, r.Fresh(), 100);
     EXPECT_THAT(Values(result, 1), ElementsAre(4950));
@@ -63,7 +55,7 @@ TEST(Reductions, GiveALoneIndexFourBytes) {
 TEST(Reductions, OfATensorSetTheirOwnFlags) {
   const auto kernel = [](Rig& r) {
     const auto sum = r.Fresh();
-    ReduceSum(sum, r.Holding(Counting(4)), sum, 4);
+    ReduceSum(sum, r.Holding(Ascending(4)), sum, 4);
     EXPECT_EQ(sum.GetValue(0), 6);
     DataCopyPad(r.Global(), sum, DataCopyExtParams(1, 4, 0, 0, 0));
   };
@@ -99,7 +91,7 @@ TEST(MaskAndRepeat, TheMaskRegistersLastUntilACallSetsThem) {
 TEST(MaskAndRepeat, AddFoldsItsRepeatsWithNoBarrier) {
   const auto kernel = [](Rig& r) {
     const auto sum = r.Holding();
-    Add(sum, r.Holding(Counting(256)), sum, 64, 4, {1, 1, 1, 0, 8, 0});
+    Add(sum, r.Holding(Ascending(256)), sum, 64, 4, {1, 1, 1, 0, 8, 0});
     r.Sync<HardEvent::V_S>();
     EXPECT_EQ(sum.GetValue(1), 1 + 65 + 129 + 193);
   };
@@ -109,7 +101,7 @@ TEST(MaskAndRepeat, AddFoldsItsRepeatsWithNoBarrier) {
 TEST(MaskAndRepeat, CopyCountsEachRepeat) {
   RunOnRig([](Rig& r) {
     const auto result = r.Holding();
-    const auto source = r.Holding(Counting(256));
+    const auto source = r.Holding(Ascending(256));
     SetMaskCount();
     Copy(result, source, 70, 2, {1, 1, 9, 16});
     EXPECT_THAT(Values(result[69], 5), ElementsAre(69, 0, 0, 128, 129));
@@ -118,7 +110,7 @@ TEST(MaskAndRepeat, CopyCountsEachRepeat) {
 
 TEST(MaskAndRepeat, OnlyTheMaskedLanesOfEachRepeatChange) {
   RunOnRig([](Rig& r) {
-    const auto source = r.Holding(Counting(128));
+    const auto source = r.Holding(Ascending(128));
     const auto result = r.Holding();
     uint64_t second_and_fourth[] = {0b1010, 0};
     Adds(result, source, 100.0F, second_and_fourth, 2, {1, 1, 1, 8});

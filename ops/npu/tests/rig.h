@@ -57,6 +57,22 @@ std::vector<T> Values(const AscendC::LocalTensor<T>& tensor, uint32_t count) {
   return values;
 }
 
+template <typename T>
+std::vector<T> At(const AscendC::LocalTensor<T>& tensor, std::initializer_list<uint32_t> indices) {
+  std::vector<T> values;
+  for (const uint32_t index : indices) values.push_back(tensor.GetValue(index));
+  return values;
+}
+
+// 0, 1, 2 and so on.
+template <typename T = float>
+std::vector<T> Ascending(int count) {
+  std::vector<T> values;
+  values.reserve(count);
+  for (int i = 0; i < count; ++i) values.push_back(static_cast<T>(i));
+  return values;
+}
+
 inline std::vector<Counts> RunOnRig(const std::function<void(Rig&)>& kernel, const char* options = "", int cores = 1) {
   DeviceMemory memory;
   void* global = memory.Allocate(Rig::kGlobalBytes);
@@ -76,6 +92,12 @@ inline std::string Verdict(const std::function<void(Rig&)>& kernel, const char* 
   } catch (const Violation& violation) {
     return violation.what();
   }
+}
+
+inline std::string RuleBrokenBy(const std::function<void(Rig&)>& kernel) {
+  const std::string verdict = Verdict(kernel);
+  const size_t open = verdict.rfind('[') + 1;
+  return verdict.substr(open, verdict.find(']', open) - open);
 }
 
 }  // namespace opconform::ops::model

@@ -7,9 +7,9 @@ using namespace AscendC;
 constexpr int64_t kTile = 2048;
 
 template <typename T>
-class RmsNorm {
+class KernelRmsNorm {
  public:
-  __aicore__ RmsNorm(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd) {
+  __aicore__ KernelRmsNorm(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd) {
     x_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x));
     gamma_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(gamma));
     y_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
@@ -85,6 +85,6 @@ class RmsNorm {
 extern "C" __global__ __aicore__ void rms_norm_custom(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
                                                       GM_ADDR workspace, GM_ADDR tiling) {
   GET_TILING_DATA(data, tiling);
-  RmsNorm<DTYPE_X> op(x, gamma, y, rstd);
+  KernelRmsNorm<DTYPE_X> op(x, gamma, y, rstd);
   for (int64_t row = GetBlockIdx(); row < data.rows; row += GetBlockNum()) op.Process(row, data.width, data.epsilon);
 }

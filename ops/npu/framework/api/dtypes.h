@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "ops/npu/model/api/tilings.h"  // The vendor's kernel_tiling.h leads here.
+
 // clang-format off
 #define OPCONFORM_DTYPES(X) \
   X(FLOAT, 0) X(FLOAT16, 1) X(INT8, 2) X(INT32, 3) X(UINT8, 4) \

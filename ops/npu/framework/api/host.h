@@ -15,7 +15,7 @@
 
 #include "ops/npu/framework/api/entry_points.h"
 #include "ops/npu/framework/api/host_utilities.h"
+#include "ops/npu/framework/api/library_tiling.h"
 #include "ops/npu/framework/api/op_def.h"
-#include "ops/npu/framework/api/scratch_sizes.h"
 #include "ops/npu/framework/api/shape_inference.h"
 #endif

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ops/npu/model/api/tilings.h"
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
 #define BEGIN_TILING_DATA_DEF(Name)                                               \
   struct Name {                                                                   \

@@ -10,7 +10,7 @@ namespace AscendC {
 // Dst and Src are LocalTensor or GlobalTensor, and not both the latter.
 template <typename T, template <typename> class Dst, template <typename> class Src>
 __aicore__ inline void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, model::Here = model::Mark()) {
-  model::Copy(dst.range(), src.range(), {1, static_cast<int64_t>(count * sizeof(T)), 0, 0, true});
+  model::Copy(dst.range(), src.range(), {1, LocalTensor<T>::BytesOf(count), 0, 0, true});
 }
 
 template <typename T, template <typename> class Dst, template <typename> class Src>

@@ -30,7 +30,6 @@ namespace AscendC {
 // NOLINTEND(bugprone-macro-parentheses)
 
 OPCONFORM_UNARY(Abs, kAbs)
-OPCONFORM_UNARY(Exp, kExp)
 OPCONFORM_UNARY(Ln, kLn)
 OPCONFORM_UNARY(Sqrt, kSqrt)
 OPCONFORM_UNARY(Rsqrt, kRsqrt)
@@ -79,6 +78,12 @@ OPCONFORM_FORMS((typename T, typename U), Select,
 OPCONFORM_FORMS((typename T, typename U), Cast, (const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode),
                 UnaryRepeatParams, model::Convert(dst.range(), src.range(), mode, extent))
 
+// With a count, the vendor's second option is the high-level Exp's number of terms, so the count always holds.
+OPCONFORM_FORMS((typename T), Exp, (const LocalTensor<T>& dst, const LocalTensor<T>& a), UnaryRepeatParams,
+                model::Map("Exp", model::Op::kExp, dst.range(), a.range(), {},
+                           extent.count > 0 ? extent.count : extent))
+
+OPCONFORM_ADDRESSABLE(Exp)
 OPCONFORM_ADDRESSABLE(Axpy)
 OPCONFORM_ADDRESSABLE(MulAddDst)
 OPCONFORM_ADDRESSABLE(FusedMulAdd)
@@ -123,12 +128,24 @@ __aicore__ inline void CreateVecIndex(LocalTensor<T> dst, model::ScalarOf<T> fir
                                       model::Here = model::Mark()) {
   model::Ramp(dst.range(), model::BitsOf(first), count);
 }
+template <typename T>
+__aicore__ inline void CreateVecIndex(const LocalTensor<T>& dst, model::ScalarOf<T> first, const model::Mask& lanes,
+                                      int64_t repeats, uint16_t block_stride, uint8_t repeat_stride,
+                                      model::Here = model::Mark()) {
+  model::RampInRepeats(dst.range(), model::BitsOf(first), {true, lanes, repeats, {block_stride, repeat_stride}, {}});
+}
 
 template <typename T>
 __aicore__ inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                               const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count,
                               model::Here = model::Mark()) {
   model::Collect(dst.range(), src.range(), offsets.range(), base, count);
+}
+template <typename T>
+__aicore__ inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                              const LocalTensor<uint32_t>& offsets, uint32_t base, const model::Mask& lanes,
+                              int64_t repeats, uint16_t repeat_stride, model::Here = model::Mark()) {
+  model::Collect(dst.range(), src.range(), offsets.range(), base, {true, lanes, repeats, {1, repeat_stride}, {}});
 }
 
 template <typename T, typename U, GatherMaskMode kUnused = GatherMaskMode::VERSION_V2>

@@ -3,38 +3,49 @@
 
 #include <cstdint>
 
-#include "ops/npu/model/api/forms.h"
+#include "ops/npu/model/api/library_forms.h"
+
+#pragma GCC visibility push(default)
+namespace opconform::ops::model {
+
+inline constexpr uint32_t kWholeTensor = UINT32_MAX;
+
+struct Arguments {
+  Source x;
+  Source y = {};
+  float parameter = 0;
+};
+
+// `function` is the vendor's name.
+__aicore__ void Evaluate(const char* function, const Local& dst, const Arguments& arguments, const Local& scratch,
+                         int64_t count, bool reuses_source);
+__aicore__ void Progression(const Local& dst, uint64_t first, uint64_t step, int64_t count);
+
+}  // namespace opconform::ops::model
+#pragma GCC visibility pop
 
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
-// With and without a scratch tensor, and with and without a count.
-#define OPCONFORM_LIBRARY_FORMS(Name, operands, sources, whole)                                                        \
-  template <typename T, bool kReusesSource = false>                                                                    \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, const LocalTensor<uint8_t>& scratch, \
-                              uint32_t count, model::Here = model::Mark()) {                                           \
-    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, &scratch.range(), count);                              \
-  }                                                                                                                    \
-  template <typename T, bool kReusesSource = false>                                                                    \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, const LocalTensor<uint8_t>& scratch, \
-                              model::Here = model::Mark()) {                                                           \
-    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, &scratch.range(), whole.GetSize());                    \
-  }                                                                                                                    \
-  template <typename T, bool kReusesSource = false>                                                                    \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, uint32_t count,                      \
-                              model::Here = model::Mark()) {                                                           \
-    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, nullptr, count);                                       \
-  }                                                                                                                    \
-  template <typename T, bool kReusesSource = false>                                                                    \
-  __aicore__ inline void Name(const LocalTensor<T>& dst, OPCONFORM_LIST operands, model::Here = model::Mark()) {       \
-    model::Evaluate(#Name, dst.range(), OPCONFORM_LIST sources, nullptr, whole.GetSize());                             \
-  }
+// With a count, or else over all of `whole`. The Gelus' two options choose among approximations, and have no effect.
+#define OPCONFORM_FUNCTION(Name, operands, whole, ...)                                        \
+  OPCONFORM_SCRATCH_FORMS((typename T, bool kReusesSource = false, bool kFast = false), Name, \
+                          (const LocalTensor<T>& dst, OPCONFORM_LIST operands),               \
+                          (uint32_t count = model::kWholeTensor),                             \
+                          (model::Evaluate(#Name, dst, {__VA_ARGS__}, scratch,                \
+                                           count == model::kWholeTensor ? whole.GetSize() : count, kReusesSource)))
 #define OPCONFORM_UNARY(Name) \
   OPCONFORM_ADDRESSABLE(Name) \
-  OPCONFORM_LIBRARY_FORMS(Name, (const LocalTensor<T>& a), ({&a.range()}, {}), a)
+  OPCONFORM_FUNCTION(Name, (const LocalTensor<T>& a), a, {&a.range()})
 #define OPCONFORM_BINARY(Name) \
   OPCONFORM_ADDRESSABLE(Name)  \
-  OPCONFORM_LIBRARY_FORMS(Name, (const LocalTensor<T>& a, const LocalTensor<T>& b), ({&a.range()}, {&b.range()}), a)
+  OPCONFORM_FUNCTION(Name, (const LocalTensor<T>& a, const LocalTensor<T>& b), a, {&a.range()}, {&b.range()})
+#define OPCONFORM_CLAMP(Name)                                                   \
+  OPCONFORM_ADDRESSABLE(Name)                                                   \
+  OPCONFORM_SCRATCH_FORMS((typename T, bool kReserved = false), Name,           \
+                          (const LocalTensor<T>& dst, const LocalTensor<T>& a), \
+                          (model::ScalarOf<T> bound, uint32_t count),           \
+                          (model::Evaluate(#Name, dst, {{&a.range()}, {}, bound}, scratch, count, false)))
 // NOLINTEND(bugprone-macro-parentheses)
 
 OPCONFORM_UNARY(Acos)
@@ -46,8 +57,11 @@ OPCONFORM_UNARY(Atanh)
 OPCONFORM_UNARY(Ceil)
 OPCONFORM_UNARY(Cos)
 OPCONFORM_UNARY(Cosh)
+OPCONFORM_UNARY(Digamma)
 OPCONFORM_UNARY(Erf)
 OPCONFORM_UNARY(Erfc)
+OPCONFORM_UNARY(FasterGelu)
+OPCONFORM_UNARY(FasterGeluV2)
 OPCONFORM_UNARY(Floor)
 OPCONFORM_UNARY(Frac)
 OPCONFORM_UNARY(Gelu)
@@ -65,16 +79,36 @@ OPCONFORM_UNARY(Tan)
 OPCONFORM_UNARY(Tanh)
 OPCONFORM_UNARY(Trunc)
 OPCONFORM_BINARY(Fmod)
+OPCONFORM_BINARY(GeGLU)
 OPCONFORM_BINARY(Power)
+OPCONFORM_BINARY(ReGlu)
 OPCONFORM_BINARY(Xor)
-OPCONFORM_LIBRARY_FORMS(Power, (const LocalTensor<T>& a, model::ScalarOf<T> b),
-                        ({&a.range()}, {nullptr, model::BitsOf(b)}), a)
-OPCONFORM_LIBRARY_FORMS(Power, (model::ScalarOf<T> a, const LocalTensor<T>& b),
-                        ({nullptr, model::BitsOf(a)}, {&b.range()}), b)
+OPCONFORM_CLAMP(ClampMax)
+OPCONFORM_CLAMP(ClampMin)
+OPCONFORM_FUNCTION(Power, (const LocalTensor<T>& a, model::ScalarOf<T> b), a, {&a.range()}, model::SourceOf<T>(b))
+OPCONFORM_FUNCTION(Power, (model::ScalarOf<T> a, const LocalTensor<T>& b), b, model::SourceOf<T>(a), {&b.range()})
+OPCONFORM_FUNCTION(SwiGLU, (const LocalTensor<T>& a, const LocalTensor<T>& b, float beta), a, {&a.range()},
+                   {&b.range()}, beta)
 
-#undef OPCONFORM_LIBRARY_FORMS
+#undef OPCONFORM_FUNCTION
 #undef OPCONFORM_UNARY
 #undef OPCONFORM_BINARY
+#undef OPCONFORM_CLAMP
+
+template <typename T, bool kReserved = false>
+__aicore__ inline void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& a, uint32_t count,
+                             model::ScalarOf<T> beta, model::Here = model::Mark()) {
+  model::Evaluate("Swish", dst, {{&a.range()}, {}, beta}, {}, count, false);
+}
+OPCONFORM_SCRATCH_FORMS((typename T, uint8_t kTerms, bool kReusesSource = false), Exp,
+                        (const LocalTensor<T>& dst, const LocalTensor<T>& a), (uint32_t count),
+                        (model::Evaluate("Exp", dst, {{&a.range()}, {}, kTerms}, scratch, count,
+                                         kReusesSource&& kTerms > 0)))
+template <typename T, typename U, bool kReserved = false>
+__aicore__ inline void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& a, model::ScalarOf<U> factor,
+                            const LocalTensor<uint8_t>& scratch, uint32_t count, model::Here = model::Mark()) {
+  model::Evaluate("Axpy", dst, {{&a.range()}, {&dst.range()}, factor}, scratch, count, false);
+}
 
 template <typename T>
 __aicore__ inline void ArithProgression(const LocalTensor<T>& dst, model::ScalarOf<T> first, model::ScalarOf<T> step,

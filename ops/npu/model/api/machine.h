@@ -22,6 +22,7 @@ enum class Lane : uint8_t {
   kHalf,
   kBfloat16,
   kFloat,
+  kInt4,
   kOther,
 };
 
@@ -48,11 +49,16 @@ inline constexpr Lane kLaneOf<uint64_t> = Lane::kUint64;
 template <>
 inline constexpr Lane kLaneOf<double> = Lane::kUint64;  // The core can only move it.
 template <>
+inline constexpr Lane kLaneOf<AscendC::int4b_t> = Lane::kInt4;
+template <>
 inline constexpr Lane kLaneOf<half> = Lane::kHalf;
 template <>
 inline constexpr Lane kLaneOf<bfloat16_t> = Lane::kBfloat16;
 template <>
 inline constexpr Lane kLaneOf<float> = Lane::kFloat;
+
+template <typename T>
+inline constexpr int64_t kBitsIn = kLaneOf<T> == Lane::kInt4 ? 4 : 8 * sizeof(T);
 
 // The last parameter of a call is `Here = Mark()`, which tells the core the caller's file and line.
 struct Here {};
@@ -212,6 +218,7 @@ __aicore__ void MultiplyAdd(const char* call, bool adds_to_dst, const Local& dst
                             const Extent& extent);
 __aicore__ void Fill(const Local& dst, uint64_t bits, const Extent& extent);
 __aicore__ void Ramp(const Local& dst, uint64_t first, int64_t count);
+__aicore__ void RampInRepeats(const Local& dst, uint64_t first, const Extent& extent);
 __aicore__ void Test(const char* call, const Local& mask, const Local& a, Source b, AscendC::CMPMODE mode,
                      const Extent& extent);
 __aicore__ void Choose(const Local& dst, const Local& mask, const Local& a, Source b, AscendC::SELMODE mode,
@@ -219,7 +226,7 @@ __aicore__ void Choose(const Local& dst, const Local& mask, const Local& a, Sour
 __aicore__ void Convert(const Local& dst, const Local& src, AscendC::RoundMode mode, const Extent& extent);
 
 // Moving lanes within the Unified Buffer.
-__aicore__ void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t base, int64_t count);
+__aicore__ void Collect(const Local& dst, const Local& src, const Local& offsets, int64_t base, const Extent& extent);
 // The pattern is a tensor of bits, or the number of a built-in one. Returns how many lanes it kept.
 __aicore__ uint64_t Compress(const Local& dst, const Local& src, Source pattern, bool by_count, int64_t count,
                              const AscendC::GatherMaskParams& params);
@@ -230,14 +237,9 @@ __aicore__ void Expand(const Local& dst, const Local& src, const Local* scratch,
                        const int64_t src_shape[2]);
 
 // What one result of a reduction covers.
-enum class Span : uint8_t { kAll, kRepeat, kBlock };
+enum class Span : uint8_t { kAll, kRepeat, kBlock, kPair };
 __aicore__ void Reduce(const char* call, Op op, Span span, const Local& dst, const Local& src, const Local* scratch,
                        const Extent& extent, AscendC::ReduceOrder order);
-
-// The mathematical library. `function` is the vendor's name. Without a scratch tensor it takes free Unified Buffer.
-__aicore__ void Evaluate(const char* function, const Local& dst, Source a, Source b, const Local* scratch,
-                         int64_t count);
-__aicore__ void Progression(const Local& dst, uint64_t first, uint64_t step, int64_t count);
 
 // The copy engines. Lengths and gaps are in bytes on both sides.
 struct Bursts {

@@ -80,5 +80,12 @@ struct bfloat16_t {
   uint16_t bits;
 };
 
+namespace AscendC {
+// Two share a byte, with the first in its low half. Only Cast, AscendAntiQuant and the copies take it.
+struct int4b_t {
+  uint8_t storage;
+};
+}  // namespace AscendC
+
 using float16_t = half;
 using float32_t = float;

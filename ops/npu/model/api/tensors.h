@@ -47,7 +47,7 @@ class GlobalTensor {
   __aicore__ void SetGlobalBuffer(__gm__ T* buffer) { range_ = {reinterpret_cast<uint64_t>(buffer)}; }
   __aicore__ void SetGlobalBuffer(__gm__ T* buffer, uint64_t elements) {
     SetGlobalBuffer(buffer);
-    range_.end = range_.begin + elements * sizeof(T);
+    range_.end = From(elements).begin;
   }
 
   __aicore__ GlobalTensor operator[](uint64_t elements) const {
@@ -62,16 +62,20 @@ class GlobalTensor {
   }
 
   __aicore__ T GetValue(uint64_t index, model::Here = model::Mark()) const {
+    if (model::kBitsIn<T> == 4) model::Refuse("GetValue", "access to a single int4b_t");
     return model::FromBits<T>(model::Load(From(index), sizeof(T)));
   }
   __aicore__ void SetValue(uint64_t index, T value, model::Here = model::Mark()) const {
+    if (model::kBitsIn<T> == 4) model::Refuse("SetValue", "access to a single int4b_t");
     model::Store(From(index), sizeof(T), model::BitsOf(value));
   }
   __aicore__ __gm__ T* GetPhyAddr(uint64_t index = 0) const {
     return reinterpret_cast<__gm__ T*>(range_.begin) + index;  // NOLINT(performance-no-int-to-ptr)
   }
   __aicore__ __gm__ T& operator()(uint64_t index) const { return *GetPhyAddr(index); }
-  __aicore__ uint64_t GetSize() const { return range_.end == UINT64_MAX ? 0 : (range_.end - range_.begin) / sizeof(T); }
+  __aicore__ uint64_t GetSize() const {
+    return range_.end == UINT64_MAX ? 0 : (range_.end - range_.begin) * 8 / model::kBitsIn<T>;
+  }
   __aicore__ void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
   __aicore__ ShapeInfo GetShapeInfo() const { return shape_; }
   // A hint changes only the timing.
@@ -84,7 +88,9 @@ class GlobalTensor {
   __aicore__ const model::Global& range() const { return range_; }
 
  private:
-  __aicore__ model::Global From(uint64_t index) const { return {range_.begin + index * sizeof(T), range_.end}; }
+  __aicore__ model::Global From(uint64_t index) const {
+    return {range_.begin + (model::kBitsIn<T> == 4 ? index / 2 : index * sizeof(T)), range_.end};
+  }
 
   model::Global range_;
   ShapeInfo shape_;
@@ -145,7 +151,7 @@ class LocalTensor {
     return static_cast<T*>(model::Expose(range_)) + index;
   }
   __aicore__ uint32_t GetLength() const { return static_cast<uint32_t>(range_.end - range_.begin); }
-  __aicore__ uint32_t GetSize() const { return GetLength() / sizeof(T); }
+  __aicore__ uint32_t GetSize() const { return int64_t{GetLength()} * 8 / model::kBitsIn<T>; }
   __aicore__ void SetSize(uint32_t elements) { range_.end = range_.begin + BytesOf(elements); }
   __aicore__ void SetBufferLen(uint32_t elements) { SetSize(elements); }
   template <typename U>
@@ -170,12 +176,13 @@ class LocalTensor {
   }
 
   // Not in the vendor's class.
-  static constexpr int64_t BytesOf(uint32_t elements) { return int64_t{elements} * int64_t{sizeof(T)}; }
+  static constexpr int64_t BytesOf(uint32_t elements) { return int64_t{elements} * model::kBitsIn<T> / 8; }
   __aicore__ explicit LocalTensor(const model::Local& range) : range_(range) {
     range_.lane = model::kLaneOf<T>;
     range_.lane_bytes = sizeof(T);
   }
   __aicore__ const model::Local& range() const { return range_; }
+  __aicore__ operator const model::Local&() const { return range_; }
 
  private:
   __aicore__ model::Local From(uint32_t index) const {
