@@ -11,6 +11,7 @@
 #include "harness/model/excuse.h"
 #include "harness/model/text.h"
 #include "harness/operators/kernel/name_match.h"
+#include "reports/finding_text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -142,6 +143,19 @@ void EraseOtherRows(const Operator& op, Target& target) {
        Excuse::kOtherRows});
 }
 
+std::string NoteOnAutoSync(const fs::path& built) {
+  const JsonDocument document(built / "operator.json");
+  const std::string origin = document.root().Get("auto_sync_origin").Text();
+  const std::string own = fmt::format("{}, by {}", document.root().Get("auto_sync").Bool() ? "on" : "off",
+                                      origin.empty() ? "the toolkit's default" : origin);
+  const char* variable = std::getenv(reports::kModelSwitches);
+  const std::string switches = variable != nullptr ? variable : "";
+  const size_t last = switches.rfind("auto-sync");
+  if (last == std::string::npos) return fmt::format("Auto-sync was {}.", own);
+  return fmt::format("Auto-sync was {}, by {}. The folder builds with it {}.",
+                     switches.substr(0, last).ends_with("no-") ? "off" : "on", reports::kModelSwitches, own);
+}
+
 // The folder's library under the prototype of `as`, or else under its own.
 Target TargetOf(const fs::path& folder, const Operator* as, bool is_trial = false) {
   const fs::path built = Build(folder, as, is_trial);
@@ -151,7 +165,8 @@ Target TargetOf(const fs::path& folder, const Operator* as, bool is_trial = fals
                 .library = {.paths = {built / "libcust_opapi.so"}},
                 .default_accuracy = "cann",
                 .kernel = KernelScope{definition.rows, definition.signature.broadcasts},
-                .notes = {"The kernel ran on a software model of the Atlas A2 vector core, not on hardware."},
+                .notes = {"The kernel ran on a software model of the Atlas A2 vector core, not on hardware.",
+                          NoteOnAutoSync(built)},
                 .is_model = true};
   if (as != nullptr) {
     NarrowParameters(*as, definition, target);

@@ -28,11 +28,12 @@ void AddCounts(const std::vector<model::Counts>& cores) {
   }
 }
 
-model::Options ModelOptions(bool strict_by_default) {
+model::Options ModelOptions(bool strict_by_default, bool auto_sync_by_default) {
   constexpr const char* kVariable = "OPCONFORM_NPU_MODEL";
   const char* text = std::getenv(kVariable);
   try {
-    return model::Options::Parse(text != nullptr ? text : "", strict_by_default);
+    const std::string defaults = auto_sync_by_default ? "" : "no-auto-sync,";
+    return model::Options::Parse(defaults + (text != nullptr ? text : ""), strict_by_default);
   } catch (const std::invalid_argument& error) {
     throw Error(ACL_ERROR_INVALID_PARAM, "{}: {}", kVariable, error.what());
   }

@@ -8,7 +8,7 @@
 namespace opconform::ops {
 
 // From OPCONFORM_NPU_MODEL. Throws Error.
-model::Options ModelOptions(bool strict_by_default = true);
+model::Options ModelOptions(bool strict_by_default = true, bool auto_sync_by_default = true);
 
 // For opconformTakeCounts.
 void AddCounts(const std::vector<model::Counts>& cores);

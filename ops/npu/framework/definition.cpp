@@ -7,6 +7,7 @@
 
 #include "ops/api/immortal.h"
 #include "ops/api/tensor.h"
+#include "ops/npu/framework/api/build_settings.h"
 #include "ops/npu/framework/api/host_utilities.h"
 #include "ops/npu/model_platform.h"
 
@@ -17,7 +18,7 @@ constexpr size_t kMaxRows = 256;
 
 thread_local std::string logged_error;
 
-auto& Makers() { return Immortal<std::vector<::ops::OpDef (*)()>>(); }
+auto& Makers() { return Immortal<std::map<std::string, ::ops::OpDef (*)()>>(); }
 
 size_t PlaceOf(const std::vector<TensorDef>& tensors, const std::string& name) {
   return std::ranges::find(tensors, name, &TensorDef::name) - tensors.begin();
@@ -72,8 +73,10 @@ std::vector<Row> RowsOf(Definition& definition) {
 }
 
 Definition ReadDefinition() {
-  if (Makers().size() != 1) Refuse("op_host must register one operator with OP_ADD, and registers {}", Makers().size());
-  const ::ops::OpDef def = Makers()[0]();
+  const auto maker = Makers().size() == 1 ? Makers().begin() : Makers().find(TheBuildSettings().type);
+  if (maker == Makers().end())
+    Refuse("op_host must register one operator with OP_ADD, and registers {}", Makers().size());
+  const ::ops::OpDef def = maker->second();
   const auto& configs = def.ai_core.configs;
   auto config = configs.end();
   for (const char* soc : {"ascend910_93", "ascend910b"}) {
@@ -105,7 +108,7 @@ Definition ReadDefinition() {
 
 HostFunctions& FunctionsOf(const std::string& type) { return Immortal<std::map<std::string, HostFunctions>>()[type]; }
 
-bool AddDefinition(::ops::OpDef (*make)()) { return Makers().push_back(make), true; }
+bool AddDefinition(const char* type, ::ops::OpDef (*make)()) { return Makers().emplace(type, make).second; }
 
 const Definition& TheDefinition() {
   static const Definition kDefinition = ReadDefinition();

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <cstdlib>
 #include <span>
 
 #include "ops/api/tensor.h"
+#include "ops/npu/framework/api/build_settings.h"
 #include "ops/npu/framework/api/entry_points.h"
+#include "ops/npu/framework/api/tiling_data.h"
 #include "ops/npu/framework/probes.h"
 #include "ops/npu/framework/prototype.h"
 #include "ops/npu/framework/template_keys.h"
@@ -69,6 +70,9 @@ void WriteRow(const Definition& definition, size_t number, const std::map<uint64
   // A kernel has these as macros, for #if.
 #define OPCONFORM_DEFINE(name, value) header.print("#define DT_{} {}\n", #name, value);
   OPCONFORM_DTYPES(OPCONFORM_DEFINE)
+#undef OPCONFORM_DEFINE
+#define OPCONFORM_DEFINE(name, value) header.print("#define FORMAT_{} {}\n", #name, value);
+  OPCONFORM_FORMATS(OPCONFORM_DEFINE)
 #undef OPCONFORM_DEFINE
   std::vector<std::string> arguments(row.size() + 2);
   for (size_t place = 0; place < arguments.size(); ++place) arguments[place] = fmt::format("at[{}]", place);
@@ -136,20 +140,21 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
   std::vector<std::string> lines;
   lines.reserve(rows.size());
   for (const auto& row : rows) lines.push_back(fmt::format("[{}]", fmt::join(row, ", ")));
-  const char* api_broadcasts = std::getenv("OPCONFORM_API_BROADCASTS");
+  const BuildSettings& settings = TheBuildSettings();
   const bool broadcasts = Broadcasts(definition);
-  const bool gets_one_shape = broadcasts && api_broadcasts != nullptr && *api_broadcasts != '\0';
+  const bool gets_one_shape = broadcasts && settings.api_broadcasts;
   fmt::output_file("operator.json")
-      .print(R"({{"format": "opconform-operators", "version": 1, "operators": [
+      .print(R"({{"format": "opconform-operators", "version": 1, "auto_sync": {}, "auto_sync_origin": "{}",
+ "operators": [
   {{"name": "{}", "api": "{}", "prototype": [{}],
    "defaults": {{{}}}, "unused": [{}], "required": [{}], "single": [{}],
    "broadcasts": {}, "api_broadcasts": {}, "reads_shape": {}, "has_other_rows": {}, "rows": [{}]}}
 ]}}
 )",
-             SnakeCase(definition.type), prototype.function, fmt::join(parameters, ", "), fmt::join(defaults, ", "),
-             fmt::join(unused, ", "), fmt::join(required, ", "), fmt::join(single, ", "), broadcasts && !gets_one_shape,
-             gets_one_shape, !gets_one_shape && ReadsShape(definition), definition.has_other_rows,
-             fmt::join(lines, ", "));
+             settings.auto_sync, settings.auto_sync_origin, SnakeCase(definition.type), prototype.function,
+             fmt::join(parameters, ", "), fmt::join(defaults, ", "), fmt::join(unused, ", "), fmt::join(required, ", "),
+             fmt::join(single, ", "), broadcasts && !gets_one_shape, gets_one_shape,
+             !gets_one_shape && ReadsShape(definition), definition.has_other_rows, fmt::join(lines, ", "));
 }
 
 }  // namespace
@@ -171,7 +176,7 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
   WriteApi(prototype, argc <= 1);
   WriteDescription(definition, prototype);
   if (argc > 1) return 0;
-  fmt::output_file("type").print("{}\n", definition.type);
+  fmt::output_file("tiling_structs.h").print("{}", KernelStructsOf(definition.type));
   for (size_t i = 0; i < definition.rows.size(); ++i) {
     const auto instantiations = Instantiations(declared, selected, definition.rows[i]);
     WriteRow(definition, i, declared.empty() ? nullptr : &instantiations);

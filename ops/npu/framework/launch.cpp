@@ -11,6 +11,7 @@
 
 #include "acl/acl.h"
 #include "ops/api/error.h"
+#include "ops/npu/framework/api/build_settings.h"
 #include "ops/npu/framework/api/kernel_entry.h"
 #include "ops/npu/framework/definition.h"
 #include "ops/npu/framework/diagnostics.h"
@@ -73,7 +74,7 @@ void PostCoverage(const Tiling& tiling, const Trace& trace) {
 
 std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, const Staging& staging, std::byte garbage,
                                    model::Warnings& warnings) {
-  model::Options options = ModelOptions(false);
+  model::Options options = ModelOptions(false, TheBuildSettings().auto_sync);
   options.garbage = static_cast<uint8_t>(garbage);
   current.workspace = staging.workspace();
   Trace trace(reinterpret_cast<void*>(kernel), static_cast<int64_t>(tiling.row + 1) << 32);

@@ -37,16 +37,16 @@ Options Options::Parse(std::string_view text, bool strict_by_default) {
     text.remove_prefix(std::min(word.size() + 1, text.size()));
     if (word == "fuse") {
       options.fuse = true;
-    } else if (word == "no-auto-sync") {
-      options.auto_sync = false;
+    } else if (word == "auto-sync" || word == "no-auto-sync") {
+      options.auto_sync = word == "auto-sync";
     } else if (word == "strict") {
       options.strict = true;
     } else if (word == "counts") {
       options.print_counts = true;
     } else if (!ParseNumber(word, "perturb=", 0, 1000, options.perturb_ulp) &&
                !ParseNumber(word, "cores=", 1, 48, options.cores)) {
-      throw std::invalid_argument(
-          fmt::format("'{}' is none of perturb=0..1000, fuse, no-auto-sync, strict, cores=1..48, counts", word));
+      throw std::invalid_argument(fmt::format(
+          "'{}' is none of perturb=0..1000, fuse, auto-sync, no-auto-sync, strict, cores=1..48, counts", word));
     }
   }
   return options;

@@ -13,6 +13,7 @@
 #include <map>
 #include <set>
 
+#include "ops/npu/framework/api/build_settings.h"
 #include "ops/npu/framework/api/entry_points.h"
 #include "ops/npu/framework/api/host_utilities.h"
 #include "ops/npu/framework/api/library_tiling.h"

@@ -153,12 +153,12 @@ class OpDef : public OpTensorDefs {
 
 namespace opconform::ops::framework {
 // It is made later, when the constants of its file have their values.
-bool AddDefinition(::ops::OpDef (*make)());
+bool AddDefinition(const char* type, ::ops::OpDef (*make)());
 }  // namespace opconform::ops::framework
 #pragma GCC visibility pop
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a class
 #define OP_ADD(type, ...)                    \
   static const bool opconform_added_##type = \
-      opconform::ops::framework::AddDefinition([]() -> ::ops::OpDef { return type(#type); })
+      opconform::ops::framework::AddDefinition(#type, []() -> ::ops::OpDef { return type(#type); });
 // NOLINTEND(bugprone-macro-parentheses)

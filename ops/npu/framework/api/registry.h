@@ -50,9 +50,9 @@ class OpImplRegisterV2 {
 
 }  // namespace gert
 
-#define OPCONFORM_JOIN(a, b) OPCONFORM_JOIN_EXPANDED(a, b)
-#define OPCONFORM_JOIN_EXPANDED(a, b) a##b
+#define OPCONFORM_PASTE(a, b) OPCONFORM_PASTE_EXPANDED(a, b)
+#define OPCONFORM_PASTE_EXPANDED(a, b) a##b
 #define IMPL_OP(type) \
-  static gert::OpImplRegisterV2 OPCONFORM_JOIN(opconform_registered_, __COUNTER__) = gert::OpImplRegisterV2(#type)
+  static gert::OpImplRegisterV2 OPCONFORM_PASTE(opconform_registered_, __COUNTER__) = gert::OpImplRegisterV2(#type)
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)

@@ -12,10 +12,11 @@
 #define ASCENDC_TPL_UI_MIX 2
 #define ASCENDC_TPL_INPUT(index) (100'000'000 + (index))
 #define ASCENDC_TPL_OUTPUT(index) (900'000'000 + (index))
+// Only the generator reads the selection.
+#define ASCENDC_TPL_SEL(...)
 
 #ifdef ASCENDC_TPL_KERNEL
 #define ASCENDC_TPL_ARGS_DECL(...)
-#define ASCENDC_TPL_SEL(...)
 #else
 
 #include <string>
@@ -41,12 +42,6 @@ uint64_t TilingKeyOf(const TemplateParameters& declared, const std::vector<uint6
 }  // namespace opconform::ops::framework
 #pragma GCC visibility pop
 
-// For the generator, which cannot know the namespace that the macros are used in.
-namespace opconform::ops::framework {
-inline TemplateParameters declared_parameters;
-inline std::vector<TemplateParameters> selected_parameters;
-}  // namespace opconform::ops::framework
-
 inline constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 
 #define OPCONFORM_PARAMETER(name, kind, bits, ...)                                         \
@@ -69,11 +64,9 @@ inline constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) OPCONFORM_PARAMETER(, kNone, 0, )
 
 #define ASCENDC_TPL_ARGS_DECL(op_type, ...) \
-  static const auto opconform_declared = opconform::ops::framework::declared_parameters = {__VA_ARGS__}
+  static const opconform::ops::framework::TemplateParameters opconform_declared = {__VA_ARGS__};
 #define ASCENDC_TPL_ARGS_SEL(...) \
   opconform::ops::framework::TemplateParameters { __VA_ARGS__ }
-#define ASCENDC_TPL_SEL(...) \
-  static const auto opconform_selected = opconform::ops::framework::selected_parameters = {__VA_ARGS__}
 #define GET_TPL_TILING_KEY(...) opconform::ops::framework::TilingKeyOf(opconform_declared, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 

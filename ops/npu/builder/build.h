@@ -1,0 +1,50 @@
+// The build of an operator's folder, in its two halves.
+#pragma once
+
+#include "ops/npu/builder/compiler.h"
+#include "ops/npu/builder/recipe.h"
+
+namespace opconform::ops::builder {
+
+struct Build {
+  // Notes what it read, or that it failed.
+  void Add(const Compilation& compilation) {
+    dependencies.insert(compilation.dependencies.begin(), compilation.dependencies.end());
+    if (!compilation.succeeded) failures.push_back(compilation);
+  }
+
+  const Compiler& compiler;
+  const Folder& folder;
+  Recipe recipe;
+  fs::path out;
+  Dependencies dependencies;
+  std::vector<Compilation> failures;
+};
+
+// With the precompiled header.
+Words HostFlags(const Compiler& compiler);
+// Makes host_N.o from each source that the operator needs, and links them to the program `generate`. `keys` is the
+// header that declares the kernel's template parameters, if there is one.
+void BuildHost(Build& build, const fs::path& keys);
+
+class KernelBuild {
+ public:
+  explicit KernelBuild(Build& build);
+
+  // The header that declares the kernel's template parameters, or an empty path.
+  fs::path KeysHeader() const;
+  // Makes row_N.so for each row_N.cpp that the generator wrote. Rows that the kernel cannot tell apart are links to
+  // one.
+  void CompileRows();
+  // For when the host code did not build, so that there are no rows: finds what the kernel lacks too.
+  void CheckWithoutHost();
+
+ private:
+  Unit UnitOf(const std::string& row) const;
+
+  Build& build_;
+  Unit bare_;    // the source alone
+  Paths files_;  // that it reads, but for ours and the system's
+};
+
+}  // namespace opconform::ops::builder
