@@ -144,9 +144,11 @@ void WelfordStep(const WelfordState& out, const WelfordState& in, const Local& s
   const Matrix x = call.ReadRows(src);
   Matrix mean = call.Read(in.mean, length);
   Matrix squares = call.Read(in.squares, length);
-  const Matrix distance = x - mean.Resized(x.size());
-  const Matrix new_mean = mean.Resized(x.size()) + distance * step.nRec;
-  const Matrix new_squares = squares.Resized(x.size()) + distance * (x - new_mean);
+  // The vendor's sample expects the bits that rounding each step gives.
+  const auto rounded = [](const Matrix& values) { return Rounded(values, Lane::kFloat); };
+  const Matrix distance = rounded(x - mean.Resized(x.size()));
+  const Matrix new_mean = rounded(mean.Resized(x.size()) + rounded(distance * step.nRec));
+  const Matrix new_squares = squares.Resized(x.size()) + rounded(distance * rounded(x - new_mean));
   for (int64_t i = 0; i < x.size(); ++i) {
     mean[i] = new_mean[i];
     squares[i] = new_squares[i];

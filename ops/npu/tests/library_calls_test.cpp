@@ -306,6 +306,11 @@ TEST(HighLevel, Quantisation) {
     AscendAntiQuant<int8_t, half, false>(halves, source, r.Holding<half>({1, 2}), r.Holding<half>({3, 0.5F}), 2,
                                          {1, 32, 1, 32});
     EXPECT_THAT(At(halves, {0, 1, 32, 33}), ElementsAre(3, 1.5, 99, 17.5));
+    auto offsets = r.Holding<half>({1, 2});
+    const uint32_t one_group[] = {1, 32};
+    offsets.SetShapeInfo({2, one_group});
+    AscendAntiQuant<int8_t, half, false>(halves, source, offsets, r.Holding<half>({3, 2}), 2);
+    EXPECT_EQ(halves.GetValue(33), 70);
     AscendAntiQuant<int4b_t, half, true>(halves, source.ReinterpretCast<int4b_t>(), half(1), half(2), 64);
     EXPECT_THAT(At(halves, {62, 63}), ElementsAre(0, 4));
   });

@@ -43,12 +43,18 @@ __aicore__ void Dequantise(const Local& dst, const Local& src, Source scale, con
 __aicore__ void Antiquantise(const Local& dst, const Local& src, Source offset, Source scale, const Local& scratch,
                              int64_t count, int64_t k, int64_t groups, bool is_transposed);
 
-template <bool kTransposed, typename Scale>
-__aicore__ inline int64_t GroupsIn(const Scale& scale, const AscendC::AntiQuantShapeInfo& shape) {
-  if constexpr (std::is_convertible_v<Scale, Local>) {
-    if (shape.scaleHeight * shape.scaleWidth == 0) return scale.GetShapeInfo().shape[kTransposed];
+// From the argument, or else from a tensor's own shape.
+template <bool kTransposed, typename Offset, typename Scale>
+__aicore__ inline int64_t GroupsIn(const Offset& offset, const Scale& scale, const AscendC::AntiQuantShapeInfo& shape) {
+  int64_t groups = kTransposed ? shape.offsetWidth : shape.offsetHeight;
+  if (groups == 0) groups = kTransposed ? shape.scaleWidth : shape.scaleHeight;
+  if constexpr (std::is_convertible_v<Offset, Local>) {
+    if (groups == 0) groups = offset.GetShapeInfo().shape[kTransposed];
   }
-  return kTransposed ? shape.scaleWidth : shape.scaleHeight;
+  if constexpr (std::is_convertible_v<Scale, Local>) {
+    if (groups == 0) groups = scale.GetShapeInfo().shape[kTransposed];
+  }
+  return groups;
 }
 
 }  // namespace opconform::ops::model
@@ -93,7 +99,7 @@ OPCONFORM_DEQUANT(LocalTensor<S>, (uint32_t count = 0), {1, src.GetSize(), count
       (const LocalTensor<Out>& dst, const LocalTensor<In>& src, OPCONFORM_LIST operands),                \
       (uint32_t k, const AntiQuantShapeInfo& shape = {}),                                                \
       (model::Antiquantise(dst, src, model::SourceOf<Out>(offset), model::SourceOf<Out>(scale), scratch, \
-                           src.GetSize(), k, model::GroupsIn<kTransposed>(scale, shape), kTransposed)))
+                           src.GetSize(), k, model::GroupsIn<kTransposed>(offset, scale, shape), kTransposed)))
 OPCONFORM_ANTIQUANT((const LocalTensor<Out>& offset, const LocalTensor<Out>& scale), offset)
 OPCONFORM_ANTIQUANT((model::ScalarOf<Out> offset, model::ScalarOf<Out> scale), offset)
 OPCONFORM_ANTIQUANT((const LocalTensor<Out>& scale), 0.0F)
