@@ -113,7 +113,7 @@ TEST(Memory, PoolsThatShareBytesSpoilEachOthersData) {
       r.pipe.InitBufPool(pools[1], 150'000, pools[0]);
       for (const int i : {0, 1}) {
         pools[i].InitBuffer(buffers[i], 100'000);
-        Duplicate(buffers[i].Get<float>(), i, 8);
+        Duplicate(buffers[i].Get<float>(), static_cast<float>(i), 8);
         pools[i].Reset();
       }
       EXPECT_EQ(buffers[reads_first ? 0 : 1].Get<float>().GetValue(0), 1);
@@ -207,6 +207,7 @@ GlobalTensor<int32_t> Flags(Rig& r) { return r.Global<int32_t>()[512]; }
 void ClearFlags(Rig& r) {
   if (GetBlockIdx() == 0) InitOutput(Flags(r), 64);
 }
+int32_t OwnIndex() { return static_cast<int32_t>(GetBlockIdx()); }
 void Nothing(Rig& /*r*/) {}
 template <pipe_t kPipe>
 void CrossCore(Rig& /*r*/) {
@@ -235,10 +236,10 @@ const Handover kHandovers[] = {
     {"PollingBySomeCores", rule::kCoreRace, ClearFlags, [](Rig& r) {
        if (GetBlockIdx() < 2) SyncAll(Flags(r), r.Fresh<int32_t>(), 2); }},
     {"Pairs", nullptr, ClearFlags, [](Rig& r) {
-       IBSet(Flags(r), r.Fresh<int32_t>(), GetBlockIdx(), 1);
-       if (GetBlockIdx() > 0) IBWait(Flags(r), r.Fresh<int32_t>(), GetBlockIdx() - 1, 1); }},
+       IBSet(Flags(r), r.Fresh<int32_t>(), OwnIndex(), 1);
+       if (GetBlockIdx() > 0) IBWait(Flags(r), r.Fresh<int32_t>(), OwnIndex() - 1, 1); }},
     {"PairsOnDifferentEvents", rule::kDeadlock, ClearFlags, [](Rig& r) {
-       IBSet(Flags(r), r.Fresh<int32_t>(), GetBlockIdx(), 1); IBWait(Flags(r), r.Fresh<int32_t>(), 0, 0); }},
+       IBSet(Flags(r), r.Fresh<int32_t>(), OwnIndex(), 1); IBWait(Flags(r), r.Fresh<int32_t>(), 0, 0); }},
     {"Turns", nullptr, [](Rig& r) { InitDetermineComputeWorkspace(Flags(r), r.Fresh<int32_t>()); TakeTurn(r); }, TakeTurn},
     {"TurnsWithoutPreparing", rule::kDeadlock, Nothing, TakeTurn},
 };

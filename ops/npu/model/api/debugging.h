@@ -29,7 +29,8 @@ __aicore__ inline void Trap(model::Here = model::Mark(), const char* reason = "t
 
 template <typename... Values>
 inline void printf(const char* format, Values... values) {
-  __builtin_printf(format, static_cast<std::conditional_t<std::is_class_v<Values>, float, Values>>(values)...);
+  // The spare argument keeps Clang from warning of a format that has none.
+  __builtin_printf(format, static_cast<std::conditional_t<std::is_class_v<Values>, float, Values>>(values)..., 0);
 }
 template <typename... Values>
 inline void PRINTF(const char* format, Values... values) {

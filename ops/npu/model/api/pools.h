@@ -49,6 +49,10 @@ class BufferSource {
     Carve(pool.opconform_region, static_cast<Owner*>(this)->region(), bytes, &shared.opconform_region);
     return true;
   }
+
+ private:
+  friend Owner;
+  BufferSource() = default;
 };
 
 }  // namespace opconform::ops::model
