@@ -8,7 +8,7 @@
 #include "ops/api/immortal.h"
 #include "ops/api/tensor.h"
 #include "ops/npu/framework/api/build_settings.h"
-#include "ops/npu/framework/api/host_utilities.h"
+#include "ops/npu/framework/api/logging.h"
 #include "ops/npu/model_platform.h"
 
 namespace opconform::ops::framework {
@@ -190,10 +190,4 @@ int ge::GetSizeByDataType(DataType dtype) {
 
 std::string ge::TypeUtils::DataTypeToSerialString(DataType dtype) {
   return "DT_" + opconform::ops::NameOf(static_cast<aclDataType>(dtype));
-}
-
-platform_ascendc::PlatformAscendC* platform_ascendc::PlatformAscendCManager::GetInstance(const char* /*soc*/) {
-  static const fe::PlatFormInfos kInfo{static_cast<uint32_t>(opconform::ops::ModelOptions().cores)};
-  static PlatformAscendC platform(&kInfo);
-  return &platform;
 }

@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "ops/npu/framework/api/graph.h"
 #include "ops/npu/framework/api/platform.h"
@@ -89,9 +90,6 @@ struct InferShapeContext : NodeContext {
   static const Shape* ShapeOf(const Tensor* tensor) { return tensor != nullptr ? &tensor->shape : nullptr; }
 };
 
-// Only a graph has ranges of shapes. Shared headers name the type, and an operator that uses it does not build.
-struct InferShapeRangeContext;
-
 // An aclnn call is given its outputs' dtypes, so the framework compiles such a function and never calls it.
 struct InferDataTypeContext : NodeContext {
   ge::DataType GetInputDataType(size_t index) const { return inputs.at(index).dtype; }
@@ -108,6 +106,7 @@ struct InferDataTypeContext : NodeContext {
 };
 
 struct TilingParseContext : NodeContext {
+  const char* GetCompiledJson() const { return "{}"; }
   template <typename T>
   T* GetCompiledInfo() const {
     return static_cast<T*>(compile_info.get());
@@ -123,15 +122,28 @@ struct TilingData {
   size_t GetDataSize() const { return size; }
   void SetDataSize(size_t used) { size = used; }
   void* GetData() { return bytes.data(); }
+  const void* GetData() const { return bytes.data(); }
+  // Null if there is no room.
+  void* Expand(size_t more) {
+    return size + more > kCapacity ? nullptr : bytes.data() + std::exchange(size, size + more);
+  }
+  template <typename T>
+  ge::graphStatus Append(const T* values, size_t count) {
+    void* place = Expand(sizeof(T) * count);
+    if (place != nullptr) std::memcpy(place, values, sizeof(T) * count);
+    return place != nullptr ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+  }
   template <typename T>
   ge::graphStatus Append(const T& value) {
-    if (size + sizeof(T) > kCapacity) return ge::GRAPH_FAILED;
-    std::memcpy(&bytes[size], &value, sizeof(T));
-    return size += sizeof(T), ge::GRAPH_SUCCESS;
+    return Append(&value, 1);
   }
 
   std::vector<std::byte> bytes = std::vector<std::byte>(kCapacity);
   size_t size = 0;
+};
+
+struct Stride : Shape {
+  int64_t GetStride(size_t axis) const { return GetDim(axis); }
 };
 
 struct TilingContext : TilingParseContext {
@@ -147,6 +159,17 @@ struct TilingContext : TilingParseContext {
     return GetCompiledInfo<T>();
   }
   int32_t GetDeterministic() const { return 0; }
+  int32_t GetDeterministicLevel() const { return 0; }
+  // The framework packs every view.
+  bool InputIsView(size_t /*index*/) const { return false; }
+  bool OutputIsView(size_t /*index*/) const { return false; }
+  bool RequiredInputIsView(size_t /*ir_index*/) const { return false; }
+  bool OptionalInputIsView(size_t /*ir_index*/) const { return false; }
+  const Stride* GetInputStride(size_t /*index*/) const { return nullptr; }
+  const Stride* GetOutputStride(size_t /*index*/) const { return nullptr; }
+  const Stride* GetRequiredInputStride(size_t /*ir_index*/) const { return nullptr; }
+  const Stride* GetOptionalInputStride(size_t /*ir_index*/) const { return nullptr; }
+  int64_t GetInputOffset(size_t /*index*/) const { return 0; }
 
   TilingData* GetRawTilingData() { return &tiling; }
   template <typename T>
@@ -155,7 +178,17 @@ struct TilingContext : TilingParseContext {
     tiling.SetDataSize(sizeof(T));
     return static_cast<T*>(tiling.GetData());
   }
-  size_t* GetWorkspaceSizes(size_t count) { return count <= std::size(workspaces) ? workspaces : nullptr; }
+  size_t* GetWorkspaceSizes(size_t count) {
+    if (count > std::size(workspaces)) return nullptr;
+    workspace_count = count;
+    return workspaces;
+  }
+  size_t GetWorkspaceNum() const { return workspace_count; }
+  ge::graphStatus SetSimdNumBlocks(uint32_t count) { return SetBlockDim(count); }
+  uint32_t GetSimdNumBlocks() const { return cores; }
+  // Only a chip with SIMT uses these.
+  ge::graphStatus SetLocalMemorySize(uint32_t /*bytes*/) { return ge::GRAPH_SUCCESS; }
+  ge::graphStatus SetDynUBufSize(uint32_t /*bytes*/) { return ge::GRAPH_SUCCESS; }
   ge::graphStatus SetBlockDim(uint32_t count) { return cores = count, ge::GRAPH_SUCCESS; }
   uint32_t GetBlockDim() const { return cores; }
   ge::graphStatus SetTilingKey(uint64_t value) { return key = value, ge::GRAPH_SUCCESS; }
@@ -167,6 +200,7 @@ struct TilingContext : TilingParseContext {
 
   TilingData tiling;
   size_t workspaces[16] = {};
+  size_t workspace_count = 0;
   uint32_t cores = 0;
   uint64_t key = 0;
 };

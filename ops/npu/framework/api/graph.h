@@ -4,37 +4,97 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "ops/npu/framework/api/dtypes.h"
 
+// NOLINTBEGIN(misc-unused-using-decls): the vendor's headers do so, and operators rely on it
+using std::map, std::string, std::vector;
+using UINT32 = uint32_t;
+
 #pragma GCC visibility push(default)
 namespace ge {
 
+using std::map, std::string, std::vector;
+// NOLINTEND(misc-unused-using-decls)
 using graphStatus = uint32_t;
+using Status = uint32_t;
 using char_t = char;
+using float32_t = float;
+using float64_t = double;
+inline constexpr Status SUCCESS = 0;
+inline constexpr Status FAILED = 0xffffffff;
+inline constexpr graphStatus GRAPH_NOT_CHANGED = 1343242304;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xffffffff;
 inline constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+inline constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = 50331644;
 inline constexpr int64_t UNKNOWN_DIM = -1;
 inline constexpr int64_t UNKNOWN_DIM_NUM = -2;
+inline const std::vector<int64_t> UNKNOWN_SHAPE = {UNKNOWN_DIM};
+inline const std::vector<int64_t> UNKNOWN_RANK = {UNKNOWN_DIM_NUM};
+inline constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
 // -1 for a dtype that has no size.
 int GetSizeByDataType(DataType dtype);
 inline int64_t GetSizeInBytes(int64_t elements, DataType dtype) { return elements * GetSizeByDataType(dtype); }
+
+// A format's higher bytes hold its variants.
+inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xff; }
+inline int32_t GetSubFormat(int32_t format) { return (format >> 8) & 0xffff; }
+inline bool HasSubFormat(int32_t format) { return GetSubFormat(format) > 0; }
+inline const char* GetFormatName(Format format) {
+#define OPCONFORM_NAME(name, number) \
+  if (format == (number)) return #name;
+  OPCONFORM_FORMATS(OPCONFORM_NAME)
+#undef OPCONFORM_NAME
+  return "UNKNOWN";
+}
+
+struct AscendString {
+  AscendString(const char* value = nullptr) : text(value != nullptr ? value : "") {}
+  const char* GetString() const { return text.c_str(); }
+  size_t GetLength() const { return text.size(); }
+  bool operator==(const AscendString& other) const { return text == other.text; }
+  bool operator!=(const AscendString& other) const { return text != other.text; }
+  bool operator<(const AscendString& other) const { return text < other.text; }
+
+  std::string text;
+};
 
 struct TypeUtils {
   static bool GetDataTypeLength(DataType dtype, uint32_t& bytes) {
     return GetSizeByDataType(dtype) > 0 && (bytes = GetSizeByDataType(dtype)) > 0;
   }
   static std::string DataTypeToSerialString(DataType dtype);
-  static std::string FormatToSerialString(Format format) { return std::to_string(format); }
+  static std::string FormatToSerialString(Format format) { return GetFormatName(format); }
+  static AscendString DataTypeToAscendString(DataType dtype) { return DataTypeToSerialString(dtype).c_str(); }
+  static AscendString FormatToAscendString(Format format) { return GetFormatName(format); }
+  static Format DataFormatToFormat(const std::string& name) {
+    for (const Format format : {FORMAT_NCHW, FORMAT_NHWC, FORMAT_NCDHW, FORMAT_NDHWC, FORMAT_ND}) {
+      if (name == GetFormatName(format)) return format;
+    }
+    return FORMAT_RESERVED;
+  }
 };
 
 class Shape {
  public:
-  explicit Shape(std::vector<int64_t> dims = {}) : dims_(std::move(dims)) {}
+  Shape() = default;
+  explicit Shape(const std::vector<int64_t>& dims) : dims_(dims) {}
+  size_t GetDimNum() const { return dims_.size(); }
+  int64_t GetDim(size_t axis) const { return axis < dims_.size() ? dims_[axis] : 0; }
+  graphStatus SetDim(size_t axis, int64_t dim) {
+    if (axis < dims_.size()) dims_[axis] = dim;
+    return axis < dims_.size() ? GRAPH_SUCCESS : GRAPH_FAILED;
+  }
+  int64_t GetShapeSize() const {
+    int64_t size = dims_.empty() ? 0 : 1;
+    for (const int64_t dim : dims_) size *= dim;
+    return size;
+  }
   const std::vector<int64_t>& GetDims() const { return dims_; }
 
  private:
@@ -90,6 +150,11 @@ class Shape {
 
 // In the format ND, a tensor is stored in its own shape.
 struct StorageShape {
+  StorageShape() = default;
+  StorageShape(std::initializer_list<int64_t> origin, std::initializer_list<int64_t> /*storage*/) : shape(origin) {}
+  bool operator==(const StorageShape& other) const { return shape == other.shape; }
+  bool operator!=(const StorageShape& other) const { return shape != other.shape; }
+  Shape& MutableShape() { return shape; }
   const Shape& GetShape() const { return shape; }
   const Shape& GetOriginShape() const { return shape; }
   const Shape& GetStorageShape() const { return shape; }
@@ -113,7 +178,10 @@ struct CompileTimeTensorDesc : StorageFormat {
   ge::DataType dtype = ge::DT_UNDEFINED;  // which stands for an optional tensor that is left out
 };
 
+enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing };
+
 struct Tensor : CompileTimeTensorDesc, StorageShape {
+  TensorPlacement GetPlacement() const { return values.empty() ? kOnDeviceHbm : kOnHost; }
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the toolkit's name
   const StorageShape& GetShape() const { return *this; }
   int64_t GetShapeSize() const { return shape.GetShapeSize(); }

@@ -12,11 +12,15 @@ enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class FollowType : uint32_t { ALL, DTYPE, FORMAT, SHAPE };
 enum class DependScope : uint32_t { ALL, TILING };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
-// A setting that only the graph compiler, or the documentation, uses.
-#define OPCONFORM_IGNORED(Class, Name, ...) \
-  Class& Name(__VA_ARGS__) { return *this; }
-// NOLINTEND(bugprone-macro-parentheses)
+enum class FormatCheckOption : uint32_t { DEFAULT, STRICT };
+enum class CommentSection : uint32_t { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
+enum class ScalarType : uint32_t { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+
+struct ScalarVar {
+  ScalarVar(ScalarType /*type*/, double number) : value(number) {}
+
+  double value;
+};
 
 // The public fields of these classes are the framework's, and are not in the vendor's.
 struct OpParamDef {
@@ -36,6 +40,14 @@ struct OpParamDef {
     return *this;
   }
   OpParamDef& InitValue(uint64_t /*zero*/) { return starts_at_zero = true, *this; }
+  OpParamDef& InitValue(const ScalarVar& value) {
+    if (value.value != 0) opconform::ops::framework::Unsupported("InitValue with a number other than zero");
+    return InitValue(uint64_t{0});
+  }
+  OpParamDef& InitValue(const std::vector<ScalarVar>& for_each_row) {
+    for (const ScalarVar& value : for_each_row) InitValue(value);
+    return *this;
+  }
   OPCONFORM_IGNORED(OpParamDef, FormatList, const std::vector<ge::Format>&)
   OPCONFORM_IGNORED(OpParamDef, UnknownShapeFormat, const std::vector<ge::Format>&)
   OPCONFORM_IGNORED(OpParamDef, DataTypeForBinQuery, const std::vector<ge::DataType>&)
@@ -126,6 +138,11 @@ struct OpAICoreDef {
     return configs.emplace_back(soc, config), *this;
   }
   OPCONFORM_IGNORED(OpAICoreDef, LaunchWithZeroEleOutputTensors, bool)
+  using Check = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
+  OPCONFORM_IGNORED(OpAICoreDef, SetCheckSupport, Check)
+  OPCONFORM_IGNORED(OpAICoreDef, SetOpSelectFormat, Check)
+  OPCONFORM_IGNORED(OpAICoreDef, SetOpSupportInfo, Check)
+  OPCONFORM_IGNORED(OpAICoreDef, SetOpSpecInfo, Check)
 
   ge::graphStatus (*tiling)(gert::TilingContext*) = nullptr;
   std::vector<std::pair<std::string, OpAICoreConfig>> configs;
@@ -139,7 +156,10 @@ class OpDef : public OpTensorDefs {
   OpAICoreDef& AICore() { return ai_core; }
   OpDef& SetInferShape(ge::graphStatus (*function)(gert::InferShapeContext*)) { return infer_shape = function, *this; }
   OPCONFORM_IGNORED(OpDef, SetInferDataType, ge::graphStatus (*)(gert::InferDataTypeContext*))
+  OPCONFORM_IGNORED(OpDef, SetInferShapeRange, ge::graphStatus (*)(gert::InferShapeRangeContext*))
   OPCONFORM_IGNORED(OpDef, EnableFallBack, void)
+  OPCONFORM_IGNORED(OpDef, FormatMatchMode, FormatCheckOption)
+  OPCONFORM_IGNORED(OpDef, Comment, CommentSection, const char*)
 
   std::string op_type;
   std::deque<OpAttrDef> attributes;

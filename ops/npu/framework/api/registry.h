@@ -1,7 +1,7 @@
 // IMPL_OP_OPTILING and IMPL_OP_INFERSHAPE, by which an operator registers its host functions.
 #pragma once
 
-#include "ops/npu/framework/api/contexts.h"
+#include "ops/npu/framework/api/graph_mode.h"
 
 #pragma GCC visibility push(default)
 namespace opconform::ops::framework {
@@ -19,7 +19,15 @@ HostFunctions& FunctionsOf(const std::string& type);
 }  // namespace opconform::ops::framework
 #pragma GCC visibility pop
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations
+// A setting that only the graph compiler, or the documentation, uses.
+#define OPCONFORM_IGNORED(Class, Name, ...) \
+  Class& Name(__VA_ARGS__) { return *this; }
+// NOLINTEND(bugprone-macro-parentheses)
+
 namespace gert {
+
+enum TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
 
 class OpImplRegisterV2 {
  public:
@@ -28,7 +36,6 @@ class OpImplRegisterV2 {
   OpImplRegisterV2& InferShape(ge::graphStatus (*function)(InferShapeContext*)) {
     return functions_->infer_shape = function, *this;
   }
-  OpImplRegisterV2& InferDataType(ge::graphStatus (* /*function*/)(InferDataTypeContext*)) { return *this; }
   OpImplRegisterV2& Tiling(ge::graphStatus (*function)(TilingContext*), size_t /*capacity*/ = 0) {
     return functions_->tiling = function, *this;
   }
@@ -40,12 +47,23 @@ class OpImplRegisterV2 {
   OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs) {
     return functions_->inputs_by_value.insert(functions_->inputs_by_value.end(), inputs), *this;
   }
-  OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) {
+  OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs,
+                                               std::initializer_list<TilingPlacement> /*where*/ = {}) {
     return InputsDataDependency(inputs);
   }
+  OPCONFORM_IGNORED(OpImplRegisterV2, InferDataType, ge::graphStatus (*)(InferDataTypeContext*))
+  OPCONFORM_IGNORED(OpImplRegisterV2, InferOutDataTypeSameWithFirstInput, void)
+  OPCONFORM_IGNORED(OpImplRegisterV2, InferShapeRange, ge::graphStatus (*)(InferShapeRangeContext*))
+  OPCONFORM_IGNORED(OpImplRegisterV2, GenSimplifiedKey, ge::graphStatus (*)(TilingContext*, char*))
+  OPCONFORM_IGNORED(OpImplRegisterV2, CheckSupport, ge::graphStatus (*)(const OpCheckContext*, ge::AscendString&))
+  OPCONFORM_IGNORED(OpImplRegisterV2, OpSelectFormat, ge::graphStatus (*)(const OpCheckContext*, ge::AscendString&))
+  OPCONFORM_IGNORED(OpImplRegisterV2, HostInputs, std::initializer_list<int32_t>)
+  OPCONFORM_IGNORED(OpImplRegisterV2, NullableOutputs, std::initializer_list<int32_t>)
+  OPCONFORM_IGNORED(OpImplRegisterV2, OutputShapeDependOnCompute, std::initializer_list<int32_t>)
+ template <typename Value = int64_t>
+ OPCONFORM_IGNORED(OpImplRegisterV2, PrivateAttr, const char*, const Value& = {})
 
- private:
-  opconform::ops::framework::HostFunctions* functions_;
+ private : opconform::ops::framework::HostFunctions* functions_;
 };
 
 }  // namespace gert

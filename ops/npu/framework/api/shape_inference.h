@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "ops/npu/framework/api/contexts.h"
+#include "ops/npu/framework/api/host_utilities.h"
 
 namespace Ops::Base {
 
@@ -47,7 +47,7 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) {
 template <typename Axis>
 ge::graphStatus ReduceDims(const gert::Shape& shape, const Axis* axes, int32_t count, bool keeps, gert::Shape& result) {
   const auto rank = static_cast<int64_t>(shape.GetDimNum());
-  if (std::any_of(axes, axes + count, [&](int64_t axis) { return axis < -rank || axis >= rank; }))
+  if (std::any_of(axes, axes + count, [&](int64_t axis) { return !CheckAxisBounds(rank, axis); }))
     return ge::GRAPH_FAILED;
   result = {};
   for (int64_t axis = 0; axis < rank; ++axis) {
@@ -64,6 +64,20 @@ template <typename Axis>
 ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const Axis* axes, int32_t count,
                                           gert::Shape* result) {
   return ReduceDims(*shape, axes, count, false, *result);
+}
+template <typename Axis>
+ge::graphStatus ReduceDims(const gert::Shape* shape, const gert::Tensor* axes, int32_t count, bool keeps,
+                           gert::Shape* result) {
+  return ReduceDims(*shape, axes->GetData<Axis>(), count, keeps, *result);
+}
+
+// The second input has the axes, and the first attribute says whether they are kept.
+inline ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context) {
+  gert::Shape axes;
+  if (!GetConstIntToShape(context, 1, axes)) return ge::GRAPH_FAILED;
+  const bool* keeps = context->GetAttrs()->GetBool(0);
+  return ReduceDims(context->inputs[0].shape, &axes[0], static_cast<int32_t>(axes.GetDimNum()),
+                    keeps != nullptr && *keeps, context->outputs[0].shape);
 }
 
 }  // namespace Ops::Base
