@@ -5,6 +5,7 @@
 # each of the OPERATORS, or else one for those of the OPERATOR_FILES, or else one for the five. The name `exported` stands
 # for `--op all`. WITH names further libraries to load, such as a runtime that <library> does not link.
 # A folder holds an Ascend C operator, as for `--kernel`; its one entry of OPERATORS names what it computes.
+# A source file, or a folder, may also be a program that launches its own kernels.
 # LEVEL defaults to quick, unless ARGS has --cases.
 # Each test leaves its report in opconform/<test>/ in the current binary folder.
 function(opconform_add_tests library)
@@ -30,11 +31,11 @@ function(opconform_add_tests library)
     list(PREPEND arg_ARGS --level quick)
   endif()
   set(flag --target)
-  if(IS_DIRECTORY "${files}")
+  if(IS_DIRECTORY "${files}" OR files MATCHES "\\.(asc|cpp)$")
     set(flag --kernel)
     string(REGEX REPLACE "/+$" "" library "${files}")
   endif()
-  set(arguments run ${flag} "${files}" ${arg_ARGS})
+  set(arguments run ${flag} "${files}")
   foreach(option IN ITEMS accuracy waivers supports)
     string(TOUPPER ${option} keyword)
     if(arg_${keyword})
@@ -61,7 +62,8 @@ function(opconform_add_tests library)
     endif()
     # Relative names of waivers, limits and cases are those of the caller's folder.
     add_test(NAME ${test} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-      COMMAND opconform::opconform ${arguments} ${narrowing} --out "${CMAKE_CURRENT_BINARY_DIR}/opconform/${test}")
+      COMMAND opconform::opconform ${arguments} ${narrowing} --out "${CMAKE_CURRENT_BINARY_DIR}/opconform/${test}"
+              ${arg_ARGS})
     set_tests_properties(${test} PROPERTIES LABELS conformance)
   endforeach()
 endfunction()

@@ -5,6 +5,8 @@ add_library(opconform::host ALIAS opconform_host)
 set_target_properties(opconform_host PROPERTIES EXPORT_NAME host)
 set_target_properties(opconform_abi_headers PROPERTIES EXPORT_NAME headers)
 add_library(opconform::headers ALIAS opconform_abi_headers)
+add_library(opconform::model ALIAS opconform_model)
+set_target_properties(opconform_model PROPERTIES EXPORT_NAME model)
 include("${CMAKE_CURRENT_LIST_DIR}/AddTests.cmake")
 
 if(NOT PROJECT_IS_TOP_LEVEL)
@@ -14,6 +16,7 @@ endif()
 # The command looks for its libraries in ../lib, so the folders are fixed and not those of GNUInstallDirs.
 install(TARGETS opconform opconform_host opconform_abi_headers EXPORT opconformTargets
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include/opconform)
+install(TARGETS opconform_model EXPORT opconformTargets LIBRARY DESTINATION lib)
 foreach(library IN ITEMS opconform_npu_sim opconform_npu opconform_torch)
   if(TARGET ${library})
     install(TARGETS ${library} LIBRARY DESTINATION lib)

@@ -14,3 +14,6 @@ opconform_add_tests(myops OPERATOR_FILES library/operators.json)
 opconform_add_tests(kernels/squared_difference OPERATOR_FILES kernels/squared_difference/operators.json)
 opconform_add_tests(kernels/leaky_relu_custom OPERATORS leaky_relu)
 opconform_add_tests(kernels/rms_norm_custom OPERATORS rms_norm)
+
+# A program that launches with <<<>>> is judged on its own calls.
+opconform_add_tests(kernels/scale_add.asc ARGS -- 5000)

@@ -80,7 +80,7 @@ Files FindingFiles(const Results& results, const fs::path& dir) {
   Files files;
   for (const Finding& finding : results.findings) {
     files[FindingFile(dir, finding, ".json")] = finding.case_json;
-    files[FindingFile(dir, finding, ".cpp")] = finding.reproducer;
+    if (!finding.reproducer.empty()) files[FindingFile(dir, finding, ".cpp")] = finding.reproducer;
   }
   return files;
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "reports/program_level.h"
+
 namespace opconform::reports {
 namespace {
 
@@ -22,9 +24,14 @@ std::string ScopeText(const Scope& scope) {
 }  // namespace
 
 std::set<std::string_view> KindsOf(const Run& run) {
-  constexpr std::pair<std::string_view, std::string_view> kKinds[] = {
-      {"quick", kBuiltIn},      {"standard", kBuiltIn},        {"exhaustive", kBuiltIn},      {"fuzz", "fuzzed cases"},
-      {"bench", "timed cases"}, {"cases", "cases from files"}, {"replay", "cases from files"}};
+  constexpr std::pair<std::string_view, std::string_view> kKinds[] = {{"quick", kBuiltIn},
+                                                                      {"standard", kBuiltIn},
+                                                                      {"exhaustive", kBuiltIn},
+                                                                      {"fuzz", "fuzzed cases"},
+                                                                      {"bench", "timed cases"},
+                                                                      {"cases", "cases from files"},
+                                                                      {"replay", "cases from files"},
+                                                                      {kProgramLevel, "the program's own calls"}};
   std::set<std::string_view> kinds;
   for (const auto& [level, kind] : kKinds) {
     if (run.level.find(level) != std::string::npos) kinds.insert(kind);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reports/finding_text.h"
+#include "reports/program_level.h"
 #include "reports/text.h"
 
 namespace opconform::reports {
@@ -229,6 +230,8 @@ std::string Headline(const Results& results) {
       break;
   }
   const bool waived = std::ranges::any_of(results.findings, [](const Finding& f) { return f.waiver.has_value(); });
+  if (results.run.level == kProgramLevel)
+    return fmt::format("Partial run: passes on the program's own calls{}", waived ? ", with waivers" : "");
   const bool has_values =
       results.table.empty() ||
       std::ranges::any_of(results.measurements.evidence, [](const auto& cell) { return cell.second.elements > 0; });

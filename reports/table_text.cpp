@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "reports/program_level.h"
 #include "reports/text.h"
 
 namespace opconform::reports {
@@ -29,6 +30,7 @@ std::string Title(const Cell& cell) {
 
 std::string Describe(const Evidence& evidence) {
   if (evidence.calls == 0) return "no call";
+  if (evidence.largest == 0) return Counted(evidence.calls, "call");
   return fmt::format("{} of {} to {} elements{}", Counted(evidence.calls, "call"), Grouped(evidence.smallest),
                      Grouped(evidence.largest),
                      evidence.elements > 0 ? ", " + Counted(evidence.elements, "value") : "");
@@ -36,6 +38,12 @@ std::string Describe(const Evidence& evidence) {
 
 std::string Basis(const Results& results) {
   if (results.table.empty()) return "These results have no table of what was judged; a new run makes one.";
+  if (results.run.level == kProgramLevel) {
+    const uint64_t launches = EvidenceOf(results.table.begin()->first, results).calls;
+    return fmt::format(
+        "{} {} of a kernel. Values count only through the program's exit status.",
+        VerdictOf(results) == Verdict::kConforms ? "The pass rests on" : "Judged:", Counted(launches, "call"));
+  }
   std::map<CellState, uint64_t> cells;
   for (const auto& [cell, demand] : results.table) ++cells[ResultOf(cell, results).state];
   Evidence valid;

@@ -9,6 +9,7 @@
 
 #include "reports/caveats.h"
 #include "reports/kernel_coverage.h"
+#include "reports/program_level.h"
 #include "reports/speed_text.h"
 #include "reports/status.h"
 #include "reports/table_text.h"
@@ -163,10 +164,11 @@ bool StdoutTakesColor() {
 
 std::string Summary(const Results& results, bool color, bool with_findings) {
   const Target& target = results.target;
-
-  const std::string heading = fmt::format("{} as {}{}, level {}, accuracy {}, seed {}", target.name, target.product,
-                                          target.product_assumed ? " (assumed)" : "", results.run.level,
-                                          results.run.accuracy, results.run.seed);
+  const Run& run = results.run;
+  std::string heading =
+      fmt::format("{} as {}{}", target.name, target.product, target.product_assumed ? " (assumed)" : "");
+  if (run.level != kProgramLevel)
+    heading += fmt::format(", level {}, accuracy {}, seed {}", run.level, run.accuracy, run.seed);
   const std::string reached = KernelCoverageText(results.measurements);
   return OneLine(heading, kLongestLine) + "\n\n" + OperatorTable(results, color) + SpeedTable(results.measurements) +
          (with_findings ? Section("Findings", FindingLines(results, color)) : "") +

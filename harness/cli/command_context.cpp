@@ -107,9 +107,11 @@ void CompleteSelection(RunOptions& options) {
   if (options.kernel) UseFoldersGolden(options, carried);
 }
 
-CommandContext::CommandContext(const RunOptions& options, bool is_campaign)
+CommandContext::CommandContext(const RunOptions& options, bool is_campaign,
+                               const std::vector<std::string>& own_operators)
     : options_(options), id_(NewId()), terminal_(isatty(STDERR_FILENO) != 0) {
-  if (options.waivers) waivers_ = ReadWaivers(JsonDocument(*options.waivers).root(), options.request.catalogue);
+  if (options.waivers)
+    waivers_ = ReadWaivers(JsonDocument(*options.waivers).root(), options.request.catalogue, own_operators);
   baseline_ = ReadBaseline(options.baseline);
   if (baseline_) reports::RequireSameKind({.level = "bench"}, baseline_->run);
   if (options.out) folder_.emplace(*options.out, is_campaign);

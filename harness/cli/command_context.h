@@ -25,7 +25,9 @@ void CompleteSelection(RunOptions& options);
 class CommandContext {
  public:
   // Reads the waivers and the baseline, takes the folder, and lets the first signal end the work with a partial report.
-  explicit CommandContext(const RunOptions& options, bool is_campaign = false);
+  // Waivers may name `own_operators` beside those of the catalogue.
+  explicit CommandContext(const RunOptions& options, bool is_campaign = false,
+                          const std::vector<std::string>& own_operators = {});
   CommandContext(const CommandContext&) = delete;
   ~CommandContext() { ClearProgress(); }
 

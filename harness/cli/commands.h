@@ -21,6 +21,8 @@ struct RunOptions {
   Request request;  // as far as flags set it directly
   std::optional<std::string> target;
   std::optional<std::filesystem::path> kernel;
+  std::vector<std::string> definitions;        // of -D, for the build of a program
+  std::vector<std::string> program_arguments;  // those after --
   std::vector<std::string> operators;
   std::vector<std::string> dtypes;
   std::string accuracy;

@@ -1,12 +1,16 @@
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
 #include "harness/campaign/folder.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output_folder.h"
+#include "harness/cli/program_command.h"
 #include "harness/cli/report_command.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
+#include "harness/model/text.h"
 #include "harness/run/worker_main.h"
 #include "reports/output.h"
 #include "reports/text.h"
@@ -25,6 +29,7 @@ constexpr const char* kFooter = R"(Examples:
   opconform run --target ./libcust_opapi.so,/opt/cann/lib64/libascendcl.so --cases atk_aclnnCelu.json
   opconform run --target ./libmyops.so --op all --operators my-operators.json
   opconform run --kernel path/to/my_op --op sigmoid
+  opconform run --kernel my_add.asc -- ARGUMENT...
   opconform replay opconform-results/findings/NAME.json --target ./libmyops.so
   opconform fuzz --target ./libmyops.so --time 8h --out overnight
   opconform bench --target ./libmyops.so --baseline last-bench
@@ -46,8 +51,8 @@ void AddSocFlag(CLI::App& command, Request& request) {
 
 CLI::Option* AddKernelFlag(CLI::App& command, RunOptions& options) {
   CLI::Option* kernel = AddOptional(command, "--kernel", options.kernel,
-                                    "Build this Ascend C operator, and run it on a model of the core")
-                            ->type_name("DIR");
+                                    "Build this Ascend C operator or program, and run it on a model of the core")
+                            ->type_name("PATH");
   command
       .add_flag_callback(
           "--no-match", [&] { options.matches_name = false; }, "Do not look for its description by its name")
@@ -165,6 +170,9 @@ void AddFlagsOfRunAndBench(CLI::App& command, RunOptions& options) {
 void AddRunFlags(CLI::App& command, RunOptions& options) {
   AddFlagsOfRunAndBench(command, options);
   AddJobsFlag(command, options.request);
+  command.add_option("-D", options.definitions, "For a program: a variable of its CMakeLists.txt, or else a macro")
+      ->allow_extra_args(false)
+      ->type_name("NAME=VALUE");
   command.add_option("--shard", options.shard, "Run part I of N; `opconform report` merges the parts")
       ->type_name("I/N");
   AddOptional(command, "--out", options.out, "Where the report goes (default opconform-results)")->type_name("DIR");
@@ -188,6 +196,26 @@ void AddFuzzFlags(CLI::App& command, RunOptions& options) {
   AddOptional(command, "--out", options.out,
               "Where the corpus and the report go; a campaign there is resumed (default opconform-campaign)")
       ->type_name("DIR");
+}
+
+// A program chooses its own calls. A flag that only tunes the choice of cases is noted, so that one command line serves
+// operators and programs.
+void RequireFitForProgram(const CLI::App& command, RunOptions& options) {
+  if (command.get_name() != "run" && command.get_name() != "replay") {
+    throw InputError(
+        fmt::format("{} is a program, which makes its own calls; `run` takes it, but `{}` needs an operator",
+                    options.kernel->string(), command.get_name()));
+  }
+  for (const CLI::Option* option : command.parse_order()) {
+    const std::string name = option->get_name();
+    if (Contains(std::array{"--level", "--seed", "--jobs", "--no-match"}, name)) {
+      options.request.target.notes.push_back(name + " has no effect on a program.");
+    } else if (!Contains(std::array{"cases", "--kernel", "-D", "--timeout", "--waivers", "--out", "--in-process"},
+                         name)) {
+      throw InputError(fmt::format("{} is a program, which makes and checks its own calls, so {} does not apply",
+                                   options.kernel->string(), name));
+    }
+  }
 }
 
 int Main(int argc, char** argv) {
@@ -271,17 +299,28 @@ int Main(int argc, char** argv) {
         ->type_name("FILE");
   }
 
+  if (const auto dashes = std::ranges::find(options.arguments, "--");
+      dashes != options.arguments.end() && options.arguments[0] == "run") {
+    options.program_arguments = {dashes + 1, options.arguments.end()};
+    argc = static_cast<int>(dashes - options.arguments.begin()) + 1;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   }
+  const bool is_program = options.kernel && IsProgram(*options.kernel);
+  if (is_program) RequireFitForProgram(*app.get_subcommands().at(0), options);
+  if (!is_program && !(options.definitions.empty() && options.program_arguments.empty()))
+    throw InputError("-D and the arguments after -- are for a program that --kernel names, with its own main");
   if (run) options.out = options.out.value_or("opconform-results");
   if (bench) options.out = options.out.value_or("opconform-bench");
   if (fuzz) options.out = options.out.value_or("opconform-campaign");
   std::vector<std::filesystem::path> inputs = options.case_files;
   if (options.baseline.folder) inputs.push_back(*options.baseline.folder);
   const bool superseded = options.out && SupersedeEarlierReport(*options.out, inputs, fuzz.parsed());
+
+  if (is_program) return ProgramCommand(options);
 
   Catalogue& catalogue = options.request.catalogue;
   for (const std::filesystem::path& file : options.operator_files) {

@@ -78,6 +78,7 @@ const Operator& Catalogue::Named(std::string_view name) const {
 RuleList Catalogue::Rules() const {
   RuleList all = Rules(operators_);
   for (const Rule& rule : rules::kKernel) all.push_back(&rule);
+  all.push_back(&rules::kProgramSucceeds);
   return all;
 }
 

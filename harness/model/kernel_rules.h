@@ -46,6 +46,10 @@ inline constexpr std::array<KernelRule, 25> kKernel = {{
 }};
 // clang-format on
 
+inline constexpr Rule kProgramSucceeds{"program.succeeds", RuleKind::kRequired, kStatusSuccess,
+                                       "A program that launches its own kernels exits with status 0.",
+                                       "docs/kernels.md"};
+
 inline const KernelRule* FindKernelRule(std::string_view id) {
   for (const KernelRule& rule : kKernel) {
     if (rule.id == id) return &rule;

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <sha2.h>
-#include <unistd.h>
-
 #include <future>
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/json.h"
@@ -15,6 +12,7 @@
 #include "harness/model/rules.h"
 #include "harness/operators/python/channel.h"
 #include "harness/run/case_list.h"
+#include "harness/run/identity.h"
 #include "harness/run/machine.h"
 #include "harness/run/python_references.h"
 #include "reports/finding_text.h"
@@ -33,23 +31,6 @@ constexpr Seconds kLastPause{6.4};
 constexpr Seconds kLeastStartingLimit{30};
 // The time limit grows by its own length with every so many elements.
 constexpr double kElementsPerTimeout = 0x1p22;
-
-std::string Sha256(const std::string& path) {
-  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
-  return SHA256File(path.c_str(), digest.data()) == nullptr ? "" : digest.data();
-}
-
-std::map<std::string, std::string> AscendSettings() {
-  std::map<std::string, std::string> settings;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const size_t equals = text.find('=');
-    const bool matters = text.starts_with("ASCEND_") || text.starts_with("DISABLE_L2_CACHE=") ||
-                         text.starts_with("ACLNN_CACHE_LIMIT=") || text.substr(0, equals) == reports::kModelSwitches;
-    if (matters && equals != std::string_view::npos) settings.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return settings;
-}
 
 int JobsAskedFor(const Request& request) {
   if (request.jobs > 0) return request.jobs;

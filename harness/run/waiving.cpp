@@ -160,7 +160,10 @@ std::vector<Waiver> PinnedWaivers(const reports::Results& results, const std::st
       if (!occurrence.output.empty()) outputs.push_back(occurrence.output);
     }
     std::map<std::pair<Limit, std::vector<std::string>>, std::vector<std::string>> inputs_by_outputs;
-    for (const auto& [key, outputs] : outputs_by_input) inputs_by_outputs[{key.first, outputs}].push_back(key.second);
+    for (const auto& [key, outputs] : outputs_by_input) {
+      std::vector<std::string>& inputs = inputs_by_outputs[{key.first, outputs}];
+      if (!key.second.empty()) inputs.push_back(key.second);  // a program's findings have no dtype
+    }
     for (const auto& [key, inputs] : inputs_by_outputs) {
       waivers.push_back({.rule = finding.key.rule,
                          .operators = {finding.key.op},

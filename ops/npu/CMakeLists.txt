@@ -27,6 +27,7 @@ target_link_options(opconform_npu_sim PRIVATE "LINKER:-Bsymbolic-functions")
 # Under a sanitizer, CXX must name the same compiler and sanitizers when an operator is built against it.
 add_subdirectory(framework)
 add_subdirectory(builder)
+add_subdirectory(direct)
 include(toolkit/Toolkit.cmake)
 
 if(OPCONFORM_BUILD_TESTS)

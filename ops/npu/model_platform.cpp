@@ -39,6 +39,12 @@ model::Options ModelOptions(bool strict_by_default, bool auto_sync_by_default) {
   }
 }
 
+std::string Describe(const model::Diagnostic& diagnostic) {
+  const model::Site& site = diagnostic.site;
+  return fmt::format("{}{} on core {}: {}", site.file == nullptr ? "" : fmt::format("{}:{}: ", site.file, site.line),
+                     site.call, diagnostic.core, diagnostic.detail);
+}
+
 const char* device::SocName() { return "Ascend910B1"; }
 
 }  // namespace opconform::ops

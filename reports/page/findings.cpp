@@ -95,6 +95,7 @@ Views FindingCards(const Entry& entry, const std::string& folder, size_t listing
         {"parts",
          Each(PartsOf(*finding), [&](const FindingPart& part) { return PartOf(part, *finding, listing_bytes); })},
         {"figures_link", FiguresLink(*finding, results)},
+        {"has_program", !finding->reproducer.empty()},
         {"reproducer", Listing(finding->reproducer, listing_bytes)},
         {"case", Listing(finding->case_json, listing_bytes)},
     });

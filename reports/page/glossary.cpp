@@ -19,6 +19,7 @@ const std::map<std::string_view, std::string_view> kLevels = {
     {"bench", "The cases are calls that were timed, and their results were checked too."},
     {"cases", "The cases came from the user's files."},
     {"replay", "The cases of earlier findings were run again."},
+    {"program", "A program was built from its source, and only the launches that it makes itself were run."},
 };
 
 const std::map<std::string_view, std::string_view> kStandards = {

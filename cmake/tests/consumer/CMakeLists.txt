@@ -15,6 +15,10 @@ add_executable(program program.cpp)
 target_link_libraries(program PRIVATE opconform::host)
 add_test(NAME program COMMAND program)
 
+add_executable(bare_kernel bare_kernel.cpp)
+target_link_libraries(bare_kernel PRIVATE opconform::model)
+add_test(NAME bare_kernel COMMAND bare_kernel)
+
 opconform_add_tests(opconform::host OPERATORS celu ARGS --dtype FLOAT16)
 
 add_library(refusing SHARED refusing.cpp)

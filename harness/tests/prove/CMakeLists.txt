@@ -20,7 +20,7 @@ target_compile_definitions(opconform_trial INTERFACE
   PROOF_DIR="${PROJECT_BINARY_DIR}/proof")
 add_dependencies(opconform_trial opconform opconform_specimen opconform_specimen_minimal opconform_specimen_no_runtime
                  opconform_specimen_erfc opconform_specimen_tensors opconform_specimen_borrower opconform_saboteur
-                 opconform_framework)
+                 opconform_framework opconform_model)
 
 opconform_add_gtest(harness_proof_tests SOURCES described_test.cpp proof_test.cpp reproducer_test.cpp tensor_test.cpp
                     LIBRARIES opconform_trial opconform_harness_formats LABEL slow)
@@ -32,6 +32,7 @@ opconform_add_gtest(harness_verdict_tests
                     LIBRARIES opconform_trial LABEL slow)
 opconform_add_gtest(harness_kernel_tests SOURCES kernel_axes_test.cpp kernel_test.cpp kernel_verdict_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
+opconform_add_gtest(harness_program_tests SOURCES program_test.cpp LIBRARIES opconform_trial LABEL slow)
 opconform_add_gtest(harness_saboteur_tests SOURCES saboteur_test.cpp LIBRARIES opconform_trial opconform_harness_run
                     LABEL slow)
 opconform_add_gtest(harness_thread_tests SOURCES threads_test.cpp LIBRARIES opconform_trial LABEL threads)

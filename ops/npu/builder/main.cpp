@@ -1,10 +1,12 @@
 // usage: build-operator FOLDER [FUNCTION [KIND NAME]...]
 //        build-operator --lines BUILT COUNTS
+//        build-operator --program SOURCE [DEFINITION]...
 //
 // Builds an Ascend C operator for the model, and prints the folder in the cache that holds libcust_opapi.so and
 // operator.json. With a FUNCTION and its parameters, the library exports that in place of the operator's own.
 // In a folder with several operators, a file in op_kernel chooses one, in place of the FOLDER.
 // --lines writes COUNTS/lines.json from the counts that runs of the library in BUILT left there, and prints its path.
+// --program builds a file or a folder whose main launches with <<<>>>, and prints the folder that holds the program.
 // CXX names the compiler, and CXXFLAGS adds to its flags. The status is 2 if the operator cannot be built.
 #include <cstdio>
 #include <cstdlib>
@@ -12,6 +14,7 @@
 #include "ops/npu/builder/build.h"
 #include "ops/npu/builder/line_counts.h"
 #include "ops/npu/builder/missing.h"
+#include "ops/npu/builder/program_build.h"
 
 namespace opconform::ops::builder {
 namespace {
@@ -95,6 +98,8 @@ int main(int argc, char** argv) try {
   const Words words(argv + 1, argv + argc);
   const fs::path result = words[0] == "--lines" && words.size() == 3
                               ? WriteLines(Compiler(kit), fs::absolute(words[1]) / "..", fs::absolute(words[2]))
+                          : words[0] == "--program" && words.size() > 1
+                              ? BuildProgram(kit, fs::absolute(words[1]), {words.begin() + 2, words.end()})
                               : BuildOperator(kit, fs::absolute(words[0]), {words.begin() + 1, words.end()});
   fmt::print("{}\n", result.string());
   return 0;

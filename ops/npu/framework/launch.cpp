@@ -44,12 +44,6 @@ std::set<int64_t> declared_keys;
   throw Error(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "[{}] {}", rule, message);
 }
 
-std::string Describe(const model::Diagnostic& diagnostic) {
-  const model::Site& site = diagnostic.site;
-  return fmt::format("{}{} on core {}: {}", site.file == nullptr ? "" : fmt::format("{}:{}: ", site.file, site.line),
-                     site.call, diagnostic.core, diagnostic.detail);
-}
-
 // Each row is a library of its own, since its inline functions differ from those of the others.
 template <typename Function>
 Function* FindInRow(size_t row, const char* name) {

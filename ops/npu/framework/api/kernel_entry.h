@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel_operator.h"
+#include "ops/npu/framework/api/built_ins.h"
 #include "ops/npu/framework/api/dtypes.h"
 
 #pragma GCC visibility push(default)
@@ -101,16 +102,4 @@ inline void SetSysWorkspace(uint8_t* /*workspace*/) {}
 inline uint8_t* GetSysWorkSpacePtr() {
   return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(AscendC::GetUserWorkspace(nullptr)) -
                                     AscendC::RESERVED_WORKSPACE);  // NOLINT(performance-no-int-to-ptr)
-}
-
-// The compiler's own.
-using AscendC::Std::max, AscendC::Std::min;  // NOLINT(misc-unused-using-decls)
-// Templates, so that they can stand beside those of <math.h>.
-template <typename = void>
-inline float sqrt(float value) {
-  return __builtin_sqrtf(value);
-}
-template <typename T>
-inline std::enable_if_t<std::is_arithmetic_v<T>, T> abs(T value) {
-  return AscendC::Std::abs(value);
 }
