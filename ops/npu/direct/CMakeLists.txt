@@ -23,7 +23,7 @@ configure_file(include/opconform/launch.h "${kit}/include/opconform/launch.h" CO
 foreach(header IN ITEMS acl/acl.h acl/acl_rt.h)
   configure_file("../../include/${header}" "${kit}/include/${header}" COPYONLY)
 endforeach()
-opconform_forward_headers(kernel_operator.h cpu_debug_launch.h utils/debug/asc_assert.h utils/debug/asc_printf.h)
+opconform_forward(kernel_operator.h NAMES cpu_debug_launch)
 foreach(file IN ITEMS program_start.cpp read-project.cmake)
   configure_file(${file} "${kit}/${file}" COPYONLY)
 endforeach()
