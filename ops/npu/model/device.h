@@ -50,7 +50,8 @@ class DeviceMemory {
  public:
   // kLasting is a program's own memory, in which undefined bytes may stay from launch to launch.
   enum class Role : uint8_t { kAny, kInput, kOutput, kWorkspace, kLasting };
-  enum class Content : uint8_t { kUnwritten, kUndefined, kDefined };
+  // kGiven is defined, and no store has replaced it yet.
+  enum class Content : uint8_t { kUnwritten, kUndefined, kDefined, kGiven };
 
   struct Allocation {
     uint64_t address;

@@ -45,10 +45,11 @@ bool NoteContents(const DeviceMemory::Allocation& allocation, int64_t offset, in
   bytes = std::min(bytes, static_cast<int64_t>(allocation.used) - offset);
   uint8_t changes = 0;
   for (int64_t i = 0; i < bytes; ++i) {
-    const bool defined = (undefined == nullptr || undefined[i] == 0) && (!atomic || contents[i] == Content::kDefined);
+    const Content before = std::min(contents[i], Content::kDefined);
+    const bool defined = (undefined == nullptr || undefined[i] == 0) && (!atomic || before == Content::kDefined);
     const Content now = defined ? Content::kDefined : Content::kUndefined;
-    changes |= static_cast<uint8_t>(contents[i] != Content::kUnwritten) &
-               static_cast<uint8_t>(static_cast<int>(contents[i] != now) | static_cast<int>(old[i] != from[i]));
+    changes |= static_cast<uint8_t>(before != Content::kUnwritten) &
+               static_cast<uint8_t>(static_cast<int>(before != now) | static_cast<int>(old[i] != from[i]));
     contents[i] = now;
   }
   return changes != 0 || atomic;
@@ -99,7 +100,7 @@ Operand Core::ReadGlobal(const Global& tensor, const Rows& rows) {
     const int64_t offset = first + row * rows.pitch;
     const int64_t used = std::clamp<int64_t>(static_cast<int64_t>(allocation.used) - offset, 0, rows.length);
     for (int64_t i = allocation.contents != nullptr ? 0 : used; i < rows.length; ++i) {
-      if (i < used && allocation.contents[offset + i] == Content::kDefined) continue;
+      if (i < used && allocation.contents[offset + i] >= Content::kDefined) continue;
       operand.undefined.resize(rows.count * rows.length);
       operand.undefined[row * rows.length + i] = 0xff;
     }
