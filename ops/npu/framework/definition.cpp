@@ -29,47 +29,62 @@ std::vector<TensorDef> Merged(const std::deque<TensorDef>& usual, const std::deq
   for (const TensorDef& tensor : on_product) {
     if (const size_t place = PlaceOf(tensors, tensor.name); place < tensors.size()) tensors[place] = tensor;
   }
-  for (const TensorDef& tensor : tensors) {
-    if (tensor.option == ::ops::DYNAMIC) Refuse("the model lacks tensor lists, and {} is one", tensor.name);
-  }
   return tensors;
 }
 
-// The rows in format ND whose dtypes have whole bytes. Notes in the definition if there are others.
-std::vector<Row> RowsOf(Definition& definition) {
+// In these the elements lie as in ND, and the format only names the axes.
+bool IsPlain(ge::Format format) {
+  using enum ge::Format;
+  constexpr std::array kPlain = {FORMAT_ND,    FORMAT_NCHW,  FORMAT_NHWC, FORMAT_HWCN,
+                                 FORMAT_NCDHW, FORMAT_NDHWC, FORMAT_NC,   FORMAT_NCL};
+  return std::ranges::count(kPlain, format) > 0;
+}
+
+// A call has only dtypes to choose its row by, so one row is kept for them: in ND if there is one, or else the first.
+void AddRow(Definition& definition, const Row& row, const std::vector<ge::Format>& formats) {
+  const size_t same = std::ranges::find(definition.rows, row) - definition.rows.begin();
+  if (same == definition.rows.size()) {
+    definition.rows.push_back(row);
+    definition.formats.push_back(formats);
+  }
+  definition.has_other_rows |= definition.formats[same] != formats;
+  if (std::ranges::count(formats, ge::FORMAT_ND) == std::ssize(formats)) definition.formats[same] = formats;
+}
+
+// Those in plain formats whose dtypes have whole bytes. Notes in the definition if there are others.
+void AddRows(Definition& definition) {
   const size_t places = definition.inputs.size() + definition.outputs.size();
   size_t declared = 1;
   for (size_t place = 0; place < places; ++place) {
     if (!definition.TensorAt(place).is_list) declared = std::max(declared, definition.TensorAt(place).dtypes.size());
   }
-  std::vector<Row> rows;
   for (size_t number = 0; number < declared; ++number) {
     std::vector<Row> partial(1);
+    std::vector<ge::Format> formats;
     for (size_t place = 0; place < places; ++place) {
       const TensorDef& tensor = definition.TensorAt(place);
       const size_t followed = PlaceOf(definition.inputs, tensor.dtype_of);
       const bool follows = followed < std::min(place, definition.inputs.size());
       if (!follows && !tensor.is_list && tensor.dtypes.size() != declared)
         Refuse("{} lists {} dtypes, and another tensor {}", tensor.name, tensor.dtypes.size(), declared);
-      const ge::Format format = number < tensor.formats.size() ? tensor.formats[number] : ge::FORMAT_ND;
+      formats.push_back(number < tensor.formats.size() ? tensor.formats[number] : ge::FORMAT_ND);
       std::vector<Row> longer;
       for (const Row& row : partial) {
         for (const ge::DataType dtype : follows          ? Row{row[followed]}
                                         : tensor.is_list ? tensor.dtypes
                                                          : Row{tensor.dtypes[number]}) {
-          const bool is_modelled = format == ge::FORMAT_ND && ge::GetSizeByDataType(dtype) > 0;
+          const bool is_modelled = IsPlain(formats.back()) && ge::GetSizeByDataType(dtype) > 0;
           if (is_modelled) longer.emplace_back(row).push_back(dtype);
           definition.has_other_rows |= !is_modelled;
         }
       }
       partial = std::move(longer);
-      if (rows.size() + partial.size() > kMaxRows) Refuse("the definition has over {} rows of dtypes", kMaxRows);
+      if (definition.rows.size() + partial.size() > kMaxRows) Refuse("the definition has over {} rows of dtypes", kMaxRows);
     }
-    std::ranges::copy_if(partial, std::back_inserter(rows),
-                         [&](const Row& row) { return std::ranges::count(rows, row) == 0; });
+    for (const Row& row : partial) AddRow(definition, row, formats);
   }
-  if (rows.empty()) Refuse("the model lacks formats other than ND, and {} has no row in that", definition.type);
-  return rows;
+  if (definition.rows.empty())
+    Refuse("the model lacks blocked formats and dtypes of under a byte, and {} has no other row", definition.type);
 }
 
 Definition ReadDefinition() {
@@ -91,9 +106,13 @@ Definition ReadDefinition() {
                         Merged(def.outputs, config->second.outputs),
                         {def.attributes.begin(), def.attributes.end()},
                         {},
+                        {},
                         FunctionsOf(def.op_type)};
-  if (definition.outputs.empty()) Refuse("{} has no output", def.op_type);
-  definition.rows = RowsOf(definition);
+  for (const AttributeDef& attribute : definition.attributes) {
+    if (attribute.kind == AttributeDef::Kind::kListListInt)
+      Refuse("the model lacks attributes that are lists of lists, and {} is one", attribute.name);
+  }
+  AddRows(definition);
   HostFunctions& functions = definition.functions;
   if (def.infer_shape != nullptr) functions.infer_shape = def.infer_shape;
   if (def.ai_core.tiling != nullptr) functions.tiling = def.ai_core.tiling;
@@ -124,14 +143,30 @@ std::optional<size_t> Definition::InputOverwrittenBy(size_t output) const {
   return input < inputs.size() ? std::optional(input) : std::nullopt;
 }
 
-gert::NodeContext Definition::NewNode() const {
+bool Definition::IsState(size_t input) const {
+  const TensorDef& tensor = inputs[input];
+  if (PlaceOf(outputs, tensor.name) < outputs.size()) return true;
+  return !tensor.by_value && !tensor.is_scalar &&
+         (outputs.empty() || tensor.name.ends_with("Ref") || tensor.name.ends_with("_ref"));
+}
+
+// An output that is left out keeps its index, with no dtype.
+gert::NodeContext Definition::NodeOf(size_t row, std::vector<std::vector<gert::Tensor>> tensors) const {
   gert::NodeContext node{{type.c_str()}, {static_cast<uint32_t>(ModelOptions().cores)}};
-  for (size_t i = 0; i < inputs.size(); ++i) node.input_instances.push_back({i, 1});
-  for (size_t i = 0; i < outputs.size(); ++i) node.output_instances.push_back({i, 1});
+  for (size_t place = 0; place < tensors.size(); ++place) {
+    const bool is_input = place < inputs.size();
+    std::vector<gert::Tensor>& all = is_input ? node.inputs : node.outputs;
+    (is_input ? node.input_instances : node.output_instances).push_back({all.size(), tensors[place].size()});
+    if (!is_input && tensors[place].empty()) all.emplace_back();
+    for (gert::Tensor& tensor : tensors[place]) {
+      tensor.dtype = rows[row][place];
+      tensor.format = formats[row][place];
+      all.push_back(std::move(tensor));
+    }
+  }
   return node;
 }
 
-// Without a function, an output has the shape of the input that it follows or overwrites, or else keeps its own.
 bool Definition::Tile(gert::TilingContext& context) const {
   if (functions.parse != nullptr) {
     context.compile_info = functions.new_compile_info();
@@ -140,14 +175,18 @@ bool Definition::Tile(gert::TilingContext& context) const {
   return functions.tiling(&context) == ge::GRAPH_SUCCESS;
 }
 
+// Without a function, an output has the shape of the input that it follows or overwrites, or else keeps its own.
 bool Definition::InferShapes(gert::NodeContext& node) const {
   gert::InferShapeContext context{node};
   for (size_t i = 0; i < outputs.size(); ++i) {
     const size_t input = InputOverwrittenBy(i).value_or(PlaceOf(inputs, outputs[i].shape_of));
-    if (input < inputs.size()) {
-      context.outputs[i].shape = node.inputs[input].shape;
-    } else if (functions.infer_shape != nullptr) {
-      context.outputs[i].shape = {};
+    for (size_t member = 0; member < node.output_instances[i].count; ++member) {
+      gert::Shape& shape = context.outputs[node.output_instances[i].start + member].shape;
+      if (const gert::Shape* followed = context.GetDynamicInputShape(input, member)) {
+        shape = *followed;
+      } else if (functions.infer_shape != nullptr) {
+        shape = {};
+      }
     }
   }
   if (functions.infer_shape != nullptr && functions.infer_shape(&context) != ge::GRAPH_SUCCESS) return false;
@@ -165,6 +204,7 @@ AttributeValues::AttributeValues(std::vector<AttributeDef> attributes) : attribu
     attribute.floats.resize(attribute.floats.size() + 16);
     const void* data = is_float ? static_cast<const void*>(attribute.floats.data()) : attribute.ints.data();
     if (attribute.kind == kString) data = attribute.text.c_str();
+    if (attribute.kind == kListBool) data = flags_.emplace_back(attribute.ints.begin(), attribute.ints.end()).data();
     if (attribute.kind >= kListInt) data = &lists_.emplace_back(gert::ContinuousVector{data, size});
     pointers_.values.push_back(data);
   }

@@ -18,8 +18,10 @@ struct Definition {
   const TensorDef& TensorAt(size_t place) const;
   // The input that has the output's name, and so its memory.
   std::optional<size_t> InputOverwrittenBy(size_t output) const;
-  // With no tensors yet.
-  gert::NodeContext NewNode() const;
+  // Whether the kernel may write the input: an output has its name, the name ends in Ref, or there is no output at all.
+  bool IsState(size_t input) const;
+  // `tensors` has the members of each input and output: none for one that is left out.
+  gert::NodeContext NodeOf(size_t row, std::vector<std::vector<gert::Tensor>> tensors) const;
   // Sets the outputs' shapes. False if the operator refuses.
   bool InferShapes(gert::NodeContext& node) const;
   // Runs the TilingParse function, if there is one, and the tiling function. False if either refuses.
@@ -30,6 +32,7 @@ struct Definition {
   std::vector<TensorDef> outputs;
   std::vector<AttributeDef> attributes;
   std::vector<Row> rows;
+  std::vector<std::vector<ge::Format>> formats;  // of each row
   HostFunctions functions;
   bool has_other_rows = false;  // that the model cannot run
 };
@@ -50,6 +53,7 @@ class AttributeValues {
  private:
   std::vector<AttributeDef> attributes_;
   std::deque<gert::ContinuousVector> lists_;
+  std::deque<std::vector<uint8_t>> flags_;
   gert::RuntimeAttrs pointers_;
 };
 

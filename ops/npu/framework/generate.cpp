@@ -42,8 +42,8 @@ void WriteApi(const Prototype& prototype, bool checks_shapes) {
   std::vector<std::string> values;
   for (const Parameter& parameter : prototype.parameters) {
     const std::string kind = PlainKind(parameter);
-    declarations +=
-        fmt::format("{} p{}, ", pointers.contains(kind) ? pointers.at(kind) : Identifier(kind), values.size());
+    const std::string type = pointers.contains(kind) ? pointers.at(kind) : Identifier(kind);
+    declarations += fmt::format("{} p{}, ", parameter.is_list ? "const aclTensorList*" : type, values.size());
     const char* widened = pointers.contains(kind) ? "" : kind == "float" || kind == "double" ? "double" : "int64_t";
     values.push_back(fmt::format("Argument({}(p{}))", widened, values.size()));
   }
@@ -74,12 +74,13 @@ void WriteRow(const Definition& definition, size_t number, const std::map<uint64
 #define OPCONFORM_DEFINE(name, value) header.print("#define FORMAT_{} {}\n", #name, value);
   OPCONFORM_FORMATS(OPCONFORM_DEFINE)
 #undef OPCONFORM_DEFINE
-  std::vector<std::string> arguments(row.size() + 2);
+  const bool has_shapes = std::ranges::any_of(definition.outputs, &TensorDef::has_computed_shape);
+  std::vector<std::string> arguments(row.size() + (has_shapes ? 3 : 2));
   for (size_t place = 0; place < arguments.size(); ++place) arguments[place] = fmt::format("at[{}]", place);
   for (size_t place = 0; place < row.size(); ++place) {
-    header.print("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} 2\n",
+    header.print("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} {3}\n",
                  UpperCase(Identifier(definition.TensorAt(place).name)), CTypeOf(row[place]),
-                 static_cast<int>(row[place]));
+                 static_cast<int>(row[place]), static_cast<int>(definition.formats[number][place]));
   }
 
   auto source = fmt::output_file(fmt::format("row_{}.cpp", number));
@@ -122,14 +123,15 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
       unused.push_back(quoted);
       continue;
     }
-    parameters.push_back(fmt::format("\"{} {}\"", PlainKind(parameter), parameter.name));
+    parameters.push_back(fmt::format("\"{}{}{} {}\"", parameter.is_optional ? "optional " : "",
+                                     parameter.is_list ? "list " : "", PlainKind(parameter), parameter.name));
     if (parameter.IsTensor()) {
       const size_t tensor = place < inputs ? place : place - attributes;
       for (size_t i = 0; i < rows.size(); ++i) rows[i].push_back('"' + NameOf(definition.rows[i][tensor]) + '"');
       if (parameter.is_optional && definition.TensorAt(tensor).option != ::ops::OPTIONAL) required.push_back(quoted);
     } else if (place >= inputs && parameter.kind != "text") {
       const AttributeDef& attribute = definition.attributes[place - inputs];
-      if (parameter.kind == "array" && attribute.kind != AttributeDef::Kind::kListInt) single.push_back(quoted);
+      if (parameter.kind == "array" && attribute.kind < AttributeDef::Kind::kListInt) single.push_back(quoted);
       if (!attribute.has_default ||
           !std::ranges::all_of(attribute.floats, [](float value) { return std::isfinite(value); }))
         continue;
@@ -148,13 +150,14 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
  "operators": [
   {{"name": "{}", "api": "{}", "prototype": [{}],
    "defaults": {{{}}}, "unused": [{}], "required": [{}], "single": [{}],
-   "broadcasts": {}, "api_broadcasts": {}, "reads_shape": {}, "has_other_rows": {}, "rows": [{}]}}
+   "broadcasts": {}, "api_broadcasts": {}, "reads_shape": {}, "infers_shapes": {}, "has_other_rows": {},
+   "rows": [{}]}}
 ]}}
 )",
              settings.auto_sync, settings.auto_sync_origin, SnakeCase(definition.type), prototype.function,
              fmt::join(parameters, ", "), fmt::join(defaults, ", "), fmt::join(unused, ", "), fmt::join(required, ", "),
              fmt::join(single, ", "), broadcasts && !gets_one_shape, gets_one_shape,
-             !gets_one_shape && ReadsShape(definition), definition.has_other_rows, fmt::join(lines, ", "));
+             !gets_one_shape && ReadsShape(definition), definition.functions.infer_shape != nullptr, definition.has_other_rows, fmt::join(lines, ", "));
 }
 
 }  // namespace
@@ -165,12 +168,10 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
              const std::vector<TemplateParameters>& selected) try {
   const Definition& definition = TheDefinition();
   Identifier(definition.type);
-  if (std::ranges::all_of(definition.inputs, [](const TensorDef& input) { return input.by_value || input.is_scalar; }))
-    Refuse("the model lacks operators with no input tensor, and {} is one", definition.type);
   std::vector<Parameter> parameters;
   for (int i = 2; i + 1 < argc; i += 2) {
     const std::string kind = argv[i];
-    parameters.push_back({kind.substr(kind.find(' ') + 1), argv[i + 1], kind.starts_with("optional ")});
+    parameters.push_back({kind.substr(kind.rfind(' ') + 1), argv[i + 1], kind.starts_with("optional "), kind.starts_with("list ")});
   }
   const Prototype prototype = argc > 1 ? Adapted(definition, argv[1], parameters) : OwnPrototype(definition);
   WriteApi(prototype, argc <= 1);

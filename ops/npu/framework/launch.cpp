@@ -95,17 +95,6 @@ std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, con
   }
 }
 
-// The elements that have a byte which neither launch wrote.
-std::vector<int64_t> UnwrittenElements(const Staging& first, const Staging& second, size_t place, int64_t size) {
-  std::vector<int64_t> elements;
-  for (int64_t byte = 0, bytes = std::ssize(first.BytesAt(place)); byte < bytes; ++byte) {
-    if (first.LooksUnwritten(place, byte) && second.LooksUnwritten(place, byte) &&
-        (elements.empty() || elements.back() != byte / size))
-      elements.push_back(byte / size);
-  }
-  return elements;
-}
-
 }  // namespace
 
 uint64_t CurrentTilingKey() { return current.key; }
@@ -127,7 +116,7 @@ void AddTilingField(const char* name, const long double* values, size_t count) {
 // So that a finding of a wrong value, or of a crash, has it too.
 void EndTilingFields() { fmt::print(stderr, "{}: {}\n", TheDefinition().type, current.tiling); }
 
-void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& views) {
+void RunKernel(const Tiling& tiling, const Views& views) {
   const std::scoped_lock lock(launch_mutex);
   const gert::TilingContext& context = tiling.context;
   current = {context.key, nullptr, true, fmt::format("tiling key {}, block dim {}", context.key, context.cores)};
@@ -138,22 +127,27 @@ void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& vie
   const Staging staging(tiling, views, kFirstGarbage);
   model::Warnings warnings;
   AddCounts(RunOnce(tiling, kernel, staging, kFirstGarbage, warnings));
-  std::vector<size_t> outputs;  // those that are not left out
-  for (size_t place = context.inputs.size(); place < views.size(); ++place) {
-    if (views[place]) outputs.push_back(place);
-  }
+  const std::vector<size_t> outputs = staging.results();
   const bool is_reported = std::ranges::any_of(warnings.irregular, [](const model::Diagnostic& warning) {
     return std::string_view(warning.rule) == model::rule::kGmPadding;
   });
   for (const size_t place : outputs) {
     if (is_reported || staging.HasIntactPadding(place)) continue;
     Post({OPCONFORM_FAULT, model::rule::kGmPadding,
-          fmt::format("a raw pointer writes past the end of {}; {}", TheDefinition().TensorAt(place).name,
+          fmt::format("a raw pointer writes past the end of {}; {}", staging.NameAt(place),
                       current.tiling)});
   }
 
   bool doubtful = warnings.undefined_scalar.has_value();
-  for (const size_t place : outputs) doubtful |= !UnwrittenElements(staging, staging, place, 1).empty();
+  for (const size_t place : outputs) {
+    if (!staging.SeemsSwitchedOff(place)) {
+      doubtful |= !staging.DescribeUnwritten(place, staging).empty();
+      continue;
+    }
+    Post({OPCONFORM_WARNING, kUnwrittenOutput,
+          fmt::format("none of {} is written, which is right only if an attribute or an absent tensor switches it off; {}",
+                      staging.NameAt(place), current.tiling)});
+  }
 
   // Other garbage shows whether an undefined scalar matters, and whether a raw pointer stored what looks like garbage.
   if (doubtful) {
@@ -161,18 +155,15 @@ void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& vie
     model::Warnings repeated;
     RunOnce(tiling, kernel, again, kSecondGarbage, repeated);
     for (const size_t place : outputs) {
-      const std::string& name = TheDefinition().TensorAt(place).name;
-      const std::vector<int64_t> unwritten = UnwrittenElements(staging, again, place, SizeOf(views[place]->dtype));
-      if (!unwritten.empty()) {
-        Fault(kUnwrittenOutput, fmt::format("element {} of {} is never written (in all, {} of {})", unwritten[0], name,
-                                            unwritten.size(), views[place]->elements));
-      }
-      if (warnings.undefined_scalar && !std::ranges::equal(staging.BytesAt(place), again.BytesAt(place)))
+      if (staging.SeemsSwitchedOff(place)) continue;
+      if (const std::string unwritten = staging.DescribeUnwritten(place, again); !unwritten.empty())
+        Fault(kUnwrittenOutput, unwritten);
+      if (warnings.undefined_scalar && !staging.HasSameResult(place, again))
         Fault(model::rule::kUndefinedRead,
-              fmt::format("{}, and {} depends on that", Describe(*warnings.undefined_scalar), name));
+              fmt::format("{}, and {} depends on that", Describe(*warnings.undefined_scalar), staging.NameAt(place)));
     }
   }
-  for (const size_t place : outputs) staging.Unpack(place, *views[place]);
+  for (const size_t place : outputs) staging.Unpack(place);
 }
 
 }  // namespace opconform::ops::framework

@@ -1,7 +1,6 @@
 // One launch of the operator's kernel on the model.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "ops/api/plan.h"
@@ -15,8 +14,10 @@ struct Tiling {
   gert::TilingContext context;
 };
 
-// `views` has the inputs and then the outputs, except for those that are left out or that the context holds by value.
+// The members of each input, and then of each output: none for one that is left out, or that the context holds by value.
+using Views = std::vector<std::vector<View>>;
+
 // Posts what the model finds, and throws Error if that is a fault.
-void RunKernel(const Tiling& tiling, const std::vector<std::optional<View>>& views);
+void RunKernel(const Tiling& tiling, const Views& views);
 
 }  // namespace opconform::ops::framework

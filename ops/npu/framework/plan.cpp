@@ -1,6 +1,8 @@
 // The two phases of an operator that was built from source: its row, its shapes, its tiling, and then its launch.
 #include <algorithm>
+#include <cctype>
 #include <cstring>
+#include <ranges>
 
 #include "acl/acl.h"
 #include "ops/api/executor.h"
@@ -10,6 +12,7 @@
 #include "ops/npu/framework/diagnostics.h"
 #include "ops/npu/framework/launch.h"
 #include "ops/npu/framework/trace.h"
+#include "ops/npu/framework/staging.h"
 #include "ops/npu/model/api/numbers.h"
 #include "ops/runtime/runtime.h"
 
@@ -19,13 +22,29 @@ namespace {
 constexpr int64_t kMostInferredElements = int64_t{1} << 26;
 constexpr size_t kLargestWorkspace = size_t{1} << 30;
 
-// Of the inputs and then the outputs; none for what is left out or given by value.
-using Tensors = std::vector<std::optional<Tensor>>;
+// As Views are.
+using Tensors = std::vector<std::vector<Tensor>>;
 
+// Each number that is not part of a name becomes N, and so does a list of them.
+std::string WithoutNumbers(std::string_view text) {
+  std::string plain;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool in_name = !plain.empty() && (std::isalnum(static_cast<unsigned char>(plain.back())) != 0 || plain.back() == '_');
+    if (in_name || std::isdigit(static_cast<unsigned char>(text[at])) == 0) {
+      plain += text[at];
+      continue;
+    }
+    at = text.substr(0, text.find_first_not_of("0123456789.,- ", at)).find_last_of("0123456789");
+    if (plain.ends_with('-')) plain.pop_back();
+    plain += 'N';
+  }
+  return plain;
+}
+
+// Refusals for one reason are counted together.
 [[noreturn]] void Decline(const std::string& reason) {
-  // Without its numbers, so that refusals for one reason are counted together.
-  const size_t number = reason.find(": ") == std::string::npos ? reason.size() : reason.find_first_of("0123456789");
-  Post({OPCONFORM_DECLINED, "", number < reason.size() ? reason.substr(0, number) + "..." : reason});
+  const size_t colon = std::min(reason.find(": "), reason.size());
+  Post({OPCONFORM_DECLINED, "", reason.substr(0, colon) + WithoutNumbers(std::string_view(reason).substr(colon))});
   Refuse("{}", reason);
 }
 
@@ -64,23 +83,29 @@ void AppendAs(ge::DataType dtype, long double value, std::vector<std::byte>& byt
 
 Tensors TensorsOf(const Definition& definition, const std::vector<Argument>& arguments) {
   Tensors tensors(definition.rows[0].size());
+  const size_t inputs = definition.inputs.size();
   for (size_t place = 0; place < tensors.size(); ++place) {
     const TensorDef& def = definition.TensorAt(place);
-    const bool is_input = place < definition.inputs.size();
-    const auto* handle =
-        std::get_if<const aclTensor*>(&arguments[is_input ? place : place + definition.attributes.size()]);
-    if (handle == nullptr || (*handle == nullptr && def.option == ::ops::OPTIONAL)) continue;
+    const Argument& argument = arguments[place < inputs ? place : place + definition.attributes.size()];
+    // A state is optional if its input is.
+    const size_t declared = place < inputs ? place : definition.InputOverwrittenBy(place - inputs).value_or(place);
+    std::vector<const aclTensor*> handles;
+    if (const auto* list = std::get_if<const aclTensorList*>(&argument)) {
+      handles = Describe(NotNull(*list, def.name.c_str(), ACLNN_ERR_PARAM_NULLPTR), def.name.c_str());
+    } else if (const auto* handle = std::get_if<const aclTensor*>(&argument)) {
+      if (*handle != nullptr || definition.TensorAt(declared).option != ::ops::OPTIONAL) handles = {*handle};
+    }
     std::vector<aclDataType> dtypes;
     dtypes.reserve(definition.rows.size());
     for (const Row& row : definition.rows) dtypes.push_back(static_cast<aclDataType>(row[place]));
-    tensors[place].emplace(def.name.c_str(), *handle, dtypes);
+    for (const aclTensor* handle : handles) tensors[place].emplace_back(def.name.c_str(), handle, dtypes);
   }
   return tensors;
 }
 
 size_t RowOf(const Definition& definition, const Tensors& tensors) {
-  const auto fits = [](const std::optional<Tensor>& tensor, ge::DataType dtype) {
-    return !tensor || tensor->dtype() == static_cast<aclDataType>(dtype);
+  const auto fits = [](const std::vector<Tensor>& members, ge::DataType dtype) {
+    return std::ranges::count(members, static_cast<aclDataType>(dtype), &Tensor::dtype) == std::ssize(members);
   };
   const auto row =
       std::ranges::find_if(definition.rows, [&](const Row& r) { return std::ranges::equal(tensors, r, fits); });
@@ -107,50 +132,64 @@ std::vector<AttributeDef> AttributesOf(const Definition& definition, const std::
 }
 
 // Host code sees a tensor of rank 0 as one of one element.
-gert::NodeContext NodeOf(const Definition& definition, const Row& row, const Tensors& tensors,
+gert::Tensor HostTensorOf(const Tensor& given, bool with_values) {
+  gert::Tensor tensor;
+  for (const int64_t extent : given.shape()) tensor.shape.AppendDim(extent);
+  if (tensor.shape.IsScalar()) tensor.shape = {1};
+  if (with_values && given.Address() != nullptr) tensor.values = Packed(given.Locate());
+  return tensor;
+}
+
+gert::NodeContext NodeOf(const Definition& definition, size_t row, const Tensors& given,
                          const std::vector<Argument>& arguments) {
-  gert::NodeContext node = definition.NewNode();
-  for (size_t place = 0; place < tensors.size(); ++place) {
+  std::vector<std::vector<gert::Tensor>> tensors(given.size());
+  for (size_t place = 0; place < given.size(); ++place) {
     const TensorDef& def = definition.TensorAt(place);
-    const bool is_input = place < definition.inputs.size();
-    gert::Tensor& tensor = (is_input ? node.inputs : node.outputs).emplace_back();
-    if (tensors[place]) {
-      for (const int64_t extent : tensors[place]->shape()) tensor.shape.AppendDim(extent);
-      if (tensor.shape.IsScalar()) tensor.shape = {1};
-    } else if (const auto numbers = is_input ? NumbersOf(arguments[place], def.name.c_str()) : std::nullopt) {
+    for (const Tensor& member : given[place])
+      tensors[place].push_back(HostTensorOf(member, def.by_value || def.is_scalar_list));
+    if (!given[place].empty() || place >= definition.inputs.size()) continue;
+    if (const auto numbers = NumbersOf(arguments[place], def.name.c_str())) {
+      gert::Tensor& tensor = tensors[place].emplace_back();
       tensor.shape = {std::ssize(*numbers)};
-      for (const long double number : *numbers) AppendAs(row[place], number, tensor.values);
+      for (const long double number : *numbers) AppendAs(definition.rows[row][place], number, tensor.values);
       // As for a list attribute.
       tensor.values.resize(tensor.values.size() + 128);
-    } else if (!is_input || def.option == ::ops::OPTIONAL) {
-      continue;
-    } else {
+    } else if (def.option != ::ops::OPTIONAL) {
       throw Error(ACLNN_ERR_PARAM_NULLPTR, "{} is a null pointer", def.name);
     }
-    tensor.dtype = row[place];
   }
-  return node;
+  return definition.NodeOf(row, std::move(tensors));
+}
+
+void CheckShape(const std::string& name, size_t number, const gert::Shape& given, const gert::Shape& inferred,
+                bool refuses_others) {
+  const std::vector<int64_t> dims = inferred.IsScalar() ? std::vector<int64_t>{1} : inferred.dims();
+  if (dims == given.dims()) return;
+  const std::string difference =
+      fmt::format("{} has shape {}, and the operator infers {}", name, ListText(given.dims()), ListText(dims));
+  if (!refuses_others) return Post({OPCONFORM_FAULT, kInferredShape, difference});
+  if (dims.size() > kMaxRank || std::ranges::min(dims) < 0 || inferred.GetShapeSize() < 0 ||
+      inferred.GetShapeSize() > kMostInferredElements)
+    Decline("the operator infers a shape that is unknown, or has over 8 axes or 2^26 elements");
+  Post({OPCONFORM_OUTPUT_SHAPE, "", difference, number, dims});
+  Refuse("{}", difference);
 }
 
 void CheckShapes(const Definition& definition, const gert::NodeContext& given, bool refuses_others) {
   gert::NodeContext inferred = given;
   if (!definition.InferShapes(inferred)) DeclineFor("shape inference");
-  for (size_t i = 0; i < given.outputs.size(); ++i) {
-    const gert::Shape& shape = inferred.outputs[i].shape;
-    const std::vector<int64_t> dims = shape.IsScalar() ? std::vector<int64_t>{1} : shape.dims();
-    if (given.GetOutputDesc(i) == nullptr || dims == given.outputs[i].shape.dims()) continue;
-    const std::string difference =
-        fmt::format("{} has shape {}, and the operator infers {}", definition.outputs[i].name,
-                    ListText(given.outputs[i].shape.dims()), ListText(dims));
-    if (!refuses_others) {
-      Post({OPCONFORM_FAULT, kInferredShape, difference});
-      continue;
+  // Among the tensors that the operator's own prototype writes, the states come first.
+  size_t number = 0;
+  for (size_t input = 0; input < definition.inputs.size(); ++input)
+    number += definition.IsState(input) ? given.input_instances[input].count : 0;
+  for (size_t i = 0; i < definition.outputs.size(); ++i) {
+    const auto [start, count] = given.output_instances[i];
+    if (refuses_others && definition.InputOverwrittenBy(i)) continue;
+    for (size_t index = start; index < start + count; ++index, ++number) {
+      if (definition.outputs[i].has_computed_shape) continue;
+      CheckShape(definition.outputs[i].name, number, given.outputs[index].shape, inferred.outputs[index].shape,
+                 refuses_others);
     }
-    if (dims.size() > kMaxRank || std::ranges::min(dims) < 0 || shape.GetShapeSize() < 0 ||
-        shape.GetShapeSize() > kMostInferredElements)
-      Decline("the operator infers a shape that is unknown, or has over 8 axes or 2^26 elements");
-    Post({OPCONFORM_OUTPUT_SHAPE, "", difference, i, dims});
-    Refuse("{}", difference);
   }
 }
 
@@ -187,18 +226,20 @@ class KernelExecutor : public Executor {
       : Executor(TheDefinition().type, 0), tensors_(std::move(tensors)), tiling_(std::move(tiling)) {}
 
   bool Uses(const aclTensor* handle) const override {
-    return std::ranges::any_of(tensors_, [&](const auto& tensor) { return tensor && tensor->handle() == handle; });
+    return std::ranges::count(tensors_ | std::views::join, handle, &Tensor::handle) > 0;
   }
 
   void Launch(aclOpExecutor* handle, void* /*workspace*/, aclrtStream stream) const override {
-    std::vector<std::optional<View>> views(tensors_.size());
+    Views views(tensors_.size());
+    int64_t elements = 0;
     for (size_t place = 0; place < views.size(); ++place) {
-      if (tensors_[place]) CheckHasAddress(views[place].emplace(tensors_[place]->Locate()), tensors_[place]->name());
+      for (const Tensor& tensor : tensors_[place]) {
+        CheckHasAddress(views[place].emplace_back(tensor.Locate()), tensor.name());
+        elements = std::max(elements, views[place].back().elements);
+      }
     }
     Spend(handle);
     if (!tiling_) return;
-    int64_t elements = 0;
-    for (const std::optional<View>& view : views) elements = std::max(elements, view ? view->elements : 0);
     Enqueue(stream, elements, [views, tiling = tiling_] {
       const DefaultFloatMode mode;
       RunKernel(*tiling, views);
@@ -222,7 +263,7 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
     Tensors tensors = TensorsOf(definition, arguments);
     const size_t row = RowOf(definition, tensors);
     const AttributeValues attributes(AttributesOf(definition, arguments));
-    gert::NodeContext node = NodeOf(definition, definition.rows[row], tensors, arguments);
+    gert::NodeContext node = NodeOf(definition, row, tensors, arguments);
     node.attributes = attributes.pointers();
     TakeLoggedError();
     CheckShapes(definition, node, checks_shapes);
@@ -231,7 +272,7 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
     const auto has_elements = [](const gert::Tensor& output) {
       return output.dtype != ge::DT_UNDEFINED && output.GetShapeSize() > 0;
     };
-    if (std::ranges::any_of(node.outputs, has_elements)) {
+    if (node.outputs.empty() || std::ranges::any_of(node.outputs, has_elements)) {
       tiling = std::make_shared<Tiling>(Tiling{row, {{std::move(node)}}});
       Tile(definition, tiling->context);
     }

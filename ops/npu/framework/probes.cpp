@@ -24,20 +24,18 @@ bool HoldsInChildProcess(const std::function<bool()>& claim) {
 // In the first row of dtypes.
 gert::NodeContext NodeWith(const Definition& definition, const AttributeValues& attributes, const gert::Shape& first,
                            const gert::Shape& others) {
-  gert::NodeContext node = definition.NewNode();
+  std::vector<std::vector<gert::Tensor>> tensors(definition.rows[0].size());
+  for (size_t place = 0; place < tensors.size(); ++place)
+    tensors[place].emplace_back().shape = place == 0 ? first : others;
+  gert::NodeContext node = definition.NodeOf(0, std::move(tensors));
   node.attributes = attributes.pointers();
-  for (size_t place = 0; place < definition.rows[0].size(); ++place) {
-    gert::Tensor& tensor = (place < definition.inputs.size() ? node.inputs : node.outputs).emplace_back();
-    tensor.dtype = definition.rows[0][place];
-    tensor.shape = place == 0 ? first : others;
-  }
   return node;
 }
 
 }  // namespace
 
 bool Broadcasts(const Definition& definition) {
-  if (definition.inputs.size() < 2 || std::ranges::any_of(definition.inputs, &TensorDef::by_value)) return false;
+  if (definition.inputs.size() < 2 || definition.outputs.empty() || std::ranges::any_of(definition.inputs, &TensorDef::by_value)) return false;
   const AttributeValues attributes(definition.attributes);
   gert::NodeContext node = NodeWith(definition, attributes, {1, 3}, {2, 1});
   return HoldsInChildProcess(

@@ -11,8 +11,8 @@ namespace {
 
 std::string KindOf(const Definition& definition, size_t input) {
   const TensorDef& tensor = definition.inputs[input];
-  if (std::ranges::count(definition.outputs, tensor.name, &TensorDef::name) > 0) return "inout";
-  if (!tensor.by_value && !tensor.is_scalar) return "tensor";
+  if (definition.IsState(input)) return "inout";
+  if ((!tensor.by_value && !tensor.is_scalar) || tensor.option == ::ops::DYNAMIC) return "tensor";
   const bool is_whole = std::ranges::all_of(definition.rows, [&](const Row& row) {
     return row[input] != ge::DT_FLOAT && !IsHalf(static_cast<aclDataType>(row[input]));
   });
@@ -25,6 +25,17 @@ std::string_view FamilyOf(const Parameter& parameter) {
   if (kind == "scalar" || kind == "float" || kind == "double") return "real";
   if (kind != "array" && !kind.ends_with("_t")) return kind;
   return SnakeCase(parameter.name).ends_with("type") ? "dtype" : "whole";
+}
+
+// A caller must always read some tensor and write some. If the operator reads none, an output stands in.
+void RequireFirstTensors(std::vector<Parameter>& parameters) {
+  const auto first_that_is = [&](std::string_view kind) {
+    return std::ranges::find_if(parameters, [&](const Parameter& p) { return p.kind == kind || p.kind == "inout"; });
+  };
+  const auto written = first_that_is("out");
+  if (written == parameters.end()) Refuse("the definition has no tensor that the kernel could write");
+  if (first_that_is("tensor") == parameters.end()) written->kind = "inout";
+  written->is_optional = first_that_is("tensor")->is_optional = false;
 }
 
 }  // namespace
@@ -40,26 +51,36 @@ std::string SnakeCase(const std::string& name) {
 }
 
 Prototype OwnPrototype(const Definition& definition) {
-  // A list of floats, like a string, is left null, so that it has its default.
-  constexpr std::array kAttributeKinds = {"int64_t", "double", "bool", "text", "array", "text"};
+  constexpr std::array kAttributeKinds = {"int64_t", "double", "bool", "text", "array", "array", "array"};
   Prototype prototype{"aclnn" + definition.type};
-  const auto add = [&](std::string kind, const std::string& name) {
+  const auto add = [&](Parameter parameter) {
+    // Two of the definition's names may be the same, if they are of different kinds.
+    const auto has_name = [&](const Parameter& other) { return SnakeCase(other.name) == SnakeCase(parameter.name); };
+    while (std::ranges::any_of(prototype.parameters, has_name)) parameter.name += '2';
     prototype.sources.push_back(static_cast<int>(prototype.parameters.size()));
-    prototype.parameters.push_back({std::move(kind), name});
+    prototype.parameters.push_back(std::move(parameter));
   };
-  for (size_t i = 0; i < definition.inputs.size(); ++i) add(KindOf(definition, i), definition.inputs[i].name);
+  const auto add_tensor = [&](std::string kind, const TensorDef& tensor) {
+    add({std::move(kind), tensor.name, tensor.option == ::ops::OPTIONAL, tensor.option == ::ops::DYNAMIC});
+  };
+  for (size_t i = 0; i < definition.inputs.size(); ++i) add_tensor(KindOf(definition, i), definition.inputs[i]);
   for (const AttributeDef& attribute : definition.attributes) {
-    add(kAttributeKinds[static_cast<size_t>(attribute.kind)], attribute.name);
-    if (prototype.parameters.back().kind == "text" && !attribute.has_default)
-      Refuse("the model lacks a value for {}: a string or a list of floats needs a default", attribute.name);
+    // An array holds only whole numbers.
+    if (attribute.kind == AttributeDef::Kind::kListFloat && attribute.has_default) {
+      prototype.sources.push_back(-1);
+      continue;
+    }
+    const std::string kind = kAttributeKinds.at(static_cast<size_t>(attribute.kind));
+    add({kind, attribute.name, kind == "text" && (attribute.has_default || attribute.option == ::ops::OPTIONAL)});
   }
   for (size_t i = 0; i < definition.outputs.size(); ++i) {
     if (const auto input = definition.InputOverwrittenBy(i)) {
       prototype.sources.push_back(static_cast<int>(*input));
     } else {
-      add("out", definition.outputs[i].name);
+      add_tensor("out", definition.outputs[i]);
     }
   }
+  RequireFirstTensors(prototype.parameters);
   return prototype;
 }
 
@@ -68,7 +89,10 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
   const size_t inputs = definition.inputs.size();
   const size_t first_output = inputs + definition.attributes.size();
   Prototype prototype{std::move(function), std::move(parameters), std::vector(own.sources.size(), -1)};
-  const auto own_at = [&](size_t place) -> const Parameter& { return own.parameters[own.sources[place]]; };
+  const Parameter held{"text"};
+  const auto own_at = [&](size_t place) -> const Parameter& {
+    return own.sources[place] < 0 ? held : own.parameters[own.sources[place]];
+  };
   const auto may_lack = [&](size_t place) {
     if (place >= inputs && place < first_output) return definition.attributes[place - inputs].has_default;
     return (place < inputs ? definition.inputs[place] : definition.outputs[place - first_output]).option ==
@@ -86,7 +110,9 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
 
   for (int i = 0; i < std::ssize(prototype.parameters); ++i) {
     const Parameter& parameter = prototype.parameters[i];
-    const auto is_tensor = [&](size_t place) { return own_at(place).IsTensor(); };
+    const auto is_tensor = [&](size_t place) {
+      return own_at(place).IsTensor() && own_at(place).is_list == parameter.is_list;
+    };
     if (!parameter.IsTensor()) continue;
     const bool is_bound = (parameter.kind == "out" || bind(i, 0, inputs, is_tensor)) &&
                           (parameter.kind == "tensor" || bind(i, first_output, own.sources.size(), is_tensor));

@@ -16,8 +16,8 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
              const std::vector<TemplateParameters>& selected);
 
 // std::monostate leaves an optional tensor out, and gives an attribute its default.
-using Argument =
-    std::variant<std::monostate, const aclTensor*, const aclScalar*, const aclIntArray*, const char*, double, int64_t>;
+using Argument = std::variant<std::monostate, const aclTensor*, const aclTensorList*, const aclScalar*,
+                              const aclIntArray*, const char*, double, int64_t>;
 
 // `arguments` are the definition's inputs, attributes and outputs, in that order. With `checks_shapes`, an output must
 // have the shape that the operator infers.

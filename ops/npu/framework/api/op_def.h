@@ -39,6 +39,10 @@ struct OpParamDef {
     is_scalar_list = true;
     return *this;
   }
+  OpParamDef& OutputShapeDependOnCompute() {
+    has_computed_shape = true;
+    return *this;
+  }
   OpParamDef& InitValue(uint64_t /*zero*/) { return starts_at_zero = true, *this; }
   OpParamDef& InitValue(const ScalarVar& value) {
     if (value.value != 0) opconform::ops::framework::Unsupported("InitValue with a number other than zero");
@@ -70,11 +74,12 @@ struct OpParamDef {
   bool by_value = false;
   bool is_scalar = false;
   bool is_scalar_list = false;
+  bool has_computed_shape = false;
   bool starts_at_zero = false;
 };
 
 struct OpAttrDef {
-  enum class Kind { kInt, kFloat, kBool, kString, kListInt, kListFloat };
+  enum class Kind { kInt, kFloat, kBool, kString, kListInt, kListFloat, kListBool, kListListInt };
 
   OpAttrDef& AttrType(Option value) { return option = value, *this; }
   OpAttrDef& Int() { return kind = Kind::kInt, *this; }
@@ -90,6 +95,14 @@ struct OpAttrDef {
   OpAttrDef& ListInt(std::vector<int64_t> values) { return ints = std::move(values), has_default = true, ListInt(); }
   OpAttrDef& ListFloat(std::vector<float> values) {
     return floats = std::move(values), has_default = true, ListFloat();
+  }
+  OpAttrDef& ListBool() { return Of(Kind::kListBool); }
+  OpAttrDef& ListBool(const std::vector<bool>& values) { return ListInt({values.begin(), values.end()}).ListBool(); }
+  OpAttrDef& ListListInt() { return Of(Kind::kListListInt); }
+  OpAttrDef& ListListInt(const std::vector<std::vector<int64_t>>& /*values*/) { return ListListInt(); }
+  OpAttrDef& Of(Kind value) {
+    kind = value;
+    return *this;
   }
   OPCONFORM_IGNORED(OpAttrDef, Comment, const char*)
   OPCONFORM_IGNORED(OpAttrDef, Version, uint32_t)
