@@ -5,6 +5,7 @@
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
 #include "harness/run/python_references.h"
+#include "reports/text.h"
 
 namespace opconform::harness {
 namespace {
@@ -23,8 +24,11 @@ PythonCode CodeOf(const std::vector<std::string>& flags) {
 }
 
 // Replaces the operator in the catalogue.
-const Operator& WithValuesFrom(const Operator& op, const std::string& reference, Request& request) {
-  const JsonDocument list("[" + WithReference(op.signature().description, reference) + "]", reference);
+const Operator& WithValuesFrom(const Operator& op, const std::string& reference, Request& request,
+                               bool is_folders = false) {
+  std::string entry = WithReference(op.signature().description, reference);
+  if (is_folders) entry.insert(entry.rfind('}'), R"(,"own_reference":true)");
+  const JsonDocument list("[" + entry + "]", reference);
   ReadOperatorList(list.root(), Origin::kGoldenFile, request.catalogue);
   // What a source folder's notes say of its values no longer holds.
   std::erase_if(request.target.notes, [](const std::string& note) { return note.starts_with("Values "); });
@@ -68,13 +72,19 @@ void UseFoldersGolden(RunOptions& options, const Catalogue& carried) {
   const Operator& op = *request.operators[0];
   const std::filesystem::path assets = *options.kernel / "tests/assets";
   const Operator* earlier = carried.Find(op.name());
-  std::string name = earlier != nullptr && op.signature().infers_outputs ? earlier->signature().reference : "";
+  const std::string name = earlier != nullptr && op.signature().infers_outputs ? earlier->signature().reference : "";
   std::error_code ignored;
   if (options.matches_name && op.contract().ResultRules().empty() && exists(assets / "golden.py", ignored)) {
     PythonCode code{{assets / "golden.py"}};
     if (exists(assets / "input.py", ignored)) code.files.push_back(assets / "input.py");
-    name = code.Name();
-    request.references[op.name()] = code;
+    try {
+      if (LoadReference(request, op, code).empty()) throw InputError("it lists no function for " + op.name());
+      request.references[op.name()] = code;
+      request.operators = {&WithValuesFrom(op, code.Name(), request, true)};
+    } catch (const InputError& error) {
+      request.target.notes.push_back("tests/assets/golden.py was not used: " + reports::OneLine(error.what(), 300));
+    }
+    return;
   }
   if (!name.empty()) request.operators = {&WithValuesFrom(op, name, request)};
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/cli/builder.h"
+#include "harness/cli/kernel_calls.h"
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
 #include "harness/formats/kernel_definition.h"
@@ -26,7 +27,9 @@ constexpr uint64_t kVariants = 16;
 std::string KindOf(const Parameter& parameter) {
   constexpr std::array kKinds = {"tensor", "out", "inout", "scalar", "array"};
   if (parameter.role == Parameter::Role::kDType) return "dtype";
-  const std::string prefix = parameter.IsTensor() && parameter.is_optional ? "optional " : "";
+  const std::string prefix = parameter.is_list                               ? "list "
+                             : parameter.IsTensor() && parameter.is_optional ? "optional "
+                                                                             : "";
   if (parameter.IsPointer()) return prefix + kKinds[static_cast<size_t>(parameter.kind)];
   return LowerCase(Name(parameter.dtype)) +
          (Info(parameter.dtype).kind == NumberKind::kReal || parameter.dtype == DType::kBool ? "" : "_t");
@@ -38,13 +41,8 @@ fs::path Build(const fs::path& folder, const Operator* as, bool is_trial = false
   std::vector<std::string> words = {absolute(folder)};
   if (as != nullptr) {
     words.push_back(as->prototype().name());
-    for (const Parameter& parameter : as->signature().parameters) {
-      if (parameter.is_list) {
-        throw InputError(fmt::format("{} takes a list of tensors, {}, and --kernel does not support lists", as->name(),
-                                     parameter.name));
-      }
+    for (const Parameter& parameter : as->signature().parameters)
       words.insert(words.end(), {KindOf(parameter), parameter.name});
-    }
   }
   return RunBuilder(words, "the operator in " + folder.string(), is_trial);
 }
@@ -212,9 +210,7 @@ std::optional<std::string> TryAxes(const Operator& op, RunOptions& options) try 
 // The definition, with the element-wise description by which its values are judged.
 KernelDefinition WithFormula(const KernelDefinition& definition, const Operator& op) {
   const std::string& description = op.signature().description;
-  std::string entry = definition.signature.description;
-  entry.insert(entry.rfind('}'), R"(,"computes":)" + (description.empty() ? Quoted(op.name()) : description));
-  return ReadKernelDefinition(JsonDocument(entry, "operator.json").root());
+  return WithMember(definition, "computes", description.empty() ? Quoted(op.name()) : description);
 }
 
 // For a folder that no flag says anything about.
@@ -247,6 +243,7 @@ const Operator& UseDefinition(RunOptions& options) {
   }
   request.target.kernel->broadcasts |= !options.case_files.empty();
   request.target.notes.push_back(note);
+  if (options.case_files.empty()) definition = WithCallsFound(definition, options);
   request.catalogue.Add(MakeDefined(definition), Origin::kSourceFolder);
   return request.catalogue.Named(definition.signature.name);
 }

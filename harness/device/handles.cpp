@@ -62,7 +62,10 @@ AbiValue Handles::MakeList(size_t position, size_t size) {
 
 AbiValue Handles::MakeAttribute(const Argument& attribute, const Parameter& parameter) {
   const Runtime& runtime = device_.runtime();
-  if (const auto* array = std::get_if<IntArray>(&attribute))
+  const auto* array = std::get_if<IntArray>(&attribute);
+  if (array != nullptr && parameter.dtype == DType::kString)
+    return AbiPointer(texts_.emplace_back(array->begin(), array->end()).data());
+  if (array != nullptr)
     return Make(runtime.aclCreateIntArray, runtime.aclDestroyIntArray, Temporary(*array), array->size());
   const auto* scalar = std::get_if<Scalar>(&attribute);
   if (scalar == nullptr) return AbiPointer(nullptr);

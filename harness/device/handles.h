@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <vector>
 
 #include "harness/device/foreign_call.h"
@@ -33,6 +34,7 @@ class Handles {
 
   Device& device_;
   std::vector<std::vector<int64_t>> temporaries_;  // the host memory that the handles were made from
+  std::list<std::string> texts_;
   std::vector<AbiValue> arguments_;
   std::vector<std::pair<AbiValue, std::function<void()>>> destroyers_;  // with their handles
   const char* refused_by_ = nullptr;

@@ -45,6 +45,7 @@ void TakeDiagnostics(Device& device, const Case& test_case, Judgement& judgement
     if (kind == OPCONFORM_OUTPUT_SHAPE) throw OutputShapeInferred{output, {numbers, numbers + count}};
     if (kind == OPCONFORM_UNSUPPORTED) throw CaseDeclined{{message}};
     if (kind == OPCONFORM_DECLINED) {
+      judgement.outcome().path = {.branches = {numbers, numbers + count}};
       if (GoesUnjudged(test_case.steps[judgement.step()], judgement)) throw CaseDeclined{{message, Excuse::kDeclined}};
       continue;
     }

@@ -265,7 +265,9 @@ Outcome ExecuteAsItIs(Device& device, const Case& test_case, const Criteria& cri
     // A fault of an earlier step stands.
     std::vector<Violation> violations = std::move(judgement.outcome().violations);
     std::erase_if(violations, [](const Violation& violation) { return violation.symptom == symptoms::kRefused; });
-    judgement.outcome() = {.violations = std::move(violations), .omissions = {declined.why}};
+    judgement.outcome() = {.violations = std::move(violations),
+                           .omissions = {declined.why},
+                           .path = {.branches = std::move(judgement.outcome().path.branches)}};
     DiscardQueuedWork(device);
   } catch (const OutputShapeInferred& inferred) {
     judgement.outcome() = {.inferred = {{judgement.step(), inferred.output, inferred.shape}}};
@@ -301,7 +303,9 @@ Outcome Execute(Device& device, const Case& given, const Criteria& criteria) {
   try {
     remade = given.plans_only ? WithoutStorage(given) : WithGoldenInputs(given, criteria.product);
   } catch (const InputError& error) {
-    const auto is_guess = [](const Call& call) { return call.op->contract().IsGuess(call); };
+    const auto is_guess = [](const Call& call) {
+      return call.op->contract().IsGuess(call) || !call.op->contract().DefinesValues(call);
+    };
     return {.omissions = {{error.what(), std::ranges::any_of(given.steps, is_guess) ? std::optional(Excuse::kNoFormula)
                                                                                     : std::nullopt}}};
   }

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <map>
 
+#include "harness/formats/case_file.h"
 #include "harness/formats/vendor.h"
+#include "harness/generate/case_source.h"
 
 namespace opconform::harness {
 namespace {
@@ -82,6 +84,7 @@ class CaseReader {
         std::ranges::find_if(arguments, [](const Field& one) { return one.Is(Kind::kList) && HoldsTensors(one); });
     Call call = EmptyCall(op, api_name, list == arguments.end() ? kUsualListLength : list->Items().size());
     const std::vector<Parameter>& parameters = call.prototype().parameters();
+    if (op.signature().infers_outputs) call = op.cases().PlainerAttributes(call).at(0);
     const std::map<size_t, Field> bound = Bind(std::move(arguments), call, inputs);
     for (const auto& [position, argument] : bound) {
       if (parameters[position].kind != Parameter::Kind::kOutput) ReadArgument(argument, position, call);
@@ -118,7 +121,11 @@ class CaseReader {
       if (parameter.member) continue;
       if (!is_output) needed.push_back(parameter.name);
       if (bound.contains(position)) continue;
-      if (!is_output && !(parameter.IsTensor() && parameter.is_optional)) {
+      // A source folder's attribute may have a default.
+      if (!parameter.IsTensor() && !parameter.is_list &&
+          (parameter.is_optional || call.arguments[position] != Argument())) {
+        if (!arguments.empty() && !HoldsTensors(arguments[0])) bind(position, arguments.begin());
+      } else if (!is_output && !(parameter.IsTensor() && parameter.is_optional)) {
         is_complete &= bind(position, arguments.begin());
       } else if (!arguments.empty() && HoldsTensors(arguments[0])) {
         bind(position, arguments.begin());
@@ -135,6 +142,11 @@ class CaseReader {
 
   void ReadArgument(const Field& argument, size_t position, Call& call) {
     const Parameter& parameter = ParameterAt(call, position);
+    if (parameter.IsRead() && call.op->signature().infers_outputs && !HoldsTensors(argument) && !argument.IsEmpty() &&
+        !IsNull(argument.Items()[0])) {
+      call.arguments[position] = TensorOfNumbers(argument);
+      return;
+    }
     if (parameter.kind != Parameter::Kind::kList) {
       call.arguments[position] =
           parameter.IsTensor() ? ReadTensor(argument, parameter) : ReadAttribute(argument, parameter);
@@ -144,6 +156,13 @@ class CaseReader {
     if (!argument.Is(Kind::kList) || argument.Items().size() != size)
       argument.Expected(fmt::format("a list with each tensor of {}", parameter.name));
     for (const Field& member : argument.Items()) ReadArgument(member, ++position, call);
+  }
+
+  // A kernel gets a scalar, a list of them or an array as a tensor.
+  Tensor TensorOfNumbers(const Field& argument) {
+    std::vector<double> values;
+    for (const Field& item : argument.Items()) values.push_back(DrawFinite(item.Get("range_values")));
+    return {.dtype = DType::kDouble, .shape = {std::ssize(values)}, .data = LiteralOf(DType::kDouble, values)};
   }
 
   void NoteIgnored(const Field& argument) {
@@ -202,6 +221,10 @@ class CaseReader {
 
   Argument ReadAttribute(const Field& argument, const Parameter& parameter) {
     if (parameter.IsPointer() && argument.Is(Kind::kMap) && IsNull(argument)) return {};
+    if (parameter.dtype == DType::kString) {
+      const Field text = argument.Get("range_values");
+      return ReadArray(text.Items().size() == 1 ? text.Items()[0] : text, parameter);
+    }
     if (parameter.kind != Parameter::Kind::kIntArray) return ReadScalar(argument, parameter);
     if (!argument.Is(Kind::kList)) argument.Expected(fmt::format("a list with each entry of {}", parameter.name));
     IntArray array;

@@ -33,6 +33,9 @@ std::vector<Case> ReadCases(const Field& root, const Catalogue& catalogue);
 ReplaySettings ReadReplaySettings(const Field& root, const Catalogue& catalogue);
 Call ReadCall(const Field& field, const Catalogue& catalogue);
 
+// Whole numbers or flags. A text is passed as the array of its bytes, and its parameter has the dtype STRING.
+IntArray ReadArray(const Field& field, const Parameter& parameter);
+
 // Fails at `where` if the call cannot be made.
 void ValidateAt(const Call& call, const Field& where);
 

@@ -110,7 +110,7 @@ Scalar ReadScalar(const Field& field, const Parameter& parameter) {
 Argument ReadArgument(const Field& field, const Parameter& parameter) {
   if (field.Is(Node::Kind::kNull)) return {};
   if (parameter.IsTensor()) return ReadTensor(field);
-  if (parameter.kind == Parameter::Kind::kIntArray) return field.Integers();
+  if (parameter.kind == Parameter::Kind::kIntArray) return ReadArray(field, parameter);
   return ReadScalar(field, parameter);
 }
 
@@ -219,6 +219,14 @@ Case ReadCase(const Field& field, const Catalogue& catalogue) {
 }
 
 }  // namespace
+
+IntArray ReadArray(const Field& field, const Parameter& parameter) {
+  if (parameter.dtype == DType::kString) return {field.Verbatim().begin(), field.Verbatim().end()};
+  IntArray array;
+  for (const Field& item : field.Items())
+    array.push_back(item.Is(Node::Kind::kBool) ? int64_t{item.Bool()} : item.Integer());
+  return array;
+}
 
 void ValidateAt(const Call& call, const Field& where) {
   try {

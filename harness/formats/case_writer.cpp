@@ -60,7 +60,8 @@ Json TensorJson(const Tensor& tensor, bool with_data) {
 
 Json ArgumentJson(const Argument& argument, const Parameter& parameter, bool with_data) {
   if (const auto* tensor = std::get_if<Tensor>(&argument)) return TensorJson(*tensor, with_data && parameter.IsRead());
-  if (const auto* array = std::get_if<IntArray>(&argument)) return *array;
+  if (const auto* array = std::get_if<IntArray>(&argument))
+    return parameter.dtype == DType::kString ? Json(std::string(array->begin(), array->end())) : Json(*array);
   const auto* scalar = std::get_if<Scalar>(&argument);
   if (scalar == nullptr) return nullptr;
   if (parameter.role == Parameter::Role::kDType) return DTypeJson(static_cast<DType>(scalar->bits));

@@ -1,10 +1,15 @@
 #include "harness/formats/kernel_definition.h"
 
+#include <fmt/format.h>
+
+#include "harness/formats/case_file.h"
+#include "harness/formats/document.h"
 #include "harness/formats/json.h"
 #include "harness/formats/names.h"
 #include "harness/formats/operator_file.h"
 #include "harness/formats/prototype_reader.h"
 #include "harness/formats/reference_reader.h"
+#include "harness/model/text.h"
 #include "harness/operators/built_in.h"
 
 namespace opconform::harness {
@@ -20,13 +25,57 @@ std::shared_ptr<const Operator> ReadComputed(const Field& field) {
   return {owner, owner->operators().back()};
 }
 
+int64_t ReadCount(const Field& field, int64_t least, int64_t most) {
+  if (field.Integer() < least || field.Integer() > most) field.Expected(fmt::format("{} to {}", least, most));
+  return field.Integer();
+}
+
+CallPattern ReadPattern(const Field& field, size_t rows, const Catalogue& catalogue) {
+  constexpr int64_t kLongestAxis = 1 << 24;
+  field.AllowOnly({"call", "given", "rows", "axes"});
+  CallPattern pattern{.example = ReadCall(field.Get("call"), catalogue), .is_given = field.Get("given").Bool()};
+  if (HasNullArgument(pattern.example)) field.Get("call").Fail("has a null argument");
+  for (const Field& row : field.Get("rows").Items())
+    pattern.rows.push_back(ReadCount(row, 0, static_cast<int64_t>(rows) - 1));
+  if (pattern.rows.empty()) field.Get("rows").Fail("is empty");
+  const std::vector<Number> numbers = NumbersOf(pattern.example);
+  for (const Field& item : ItemsUpTo(field.Find("axes"), kMostFreeAxes)) {
+    const auto length_at = [&](const char* key) { return ReadCount(item.Get(key), 1, kLongestAxis); };
+    FreeAxis& axis =
+        pattern.axes.emplace_back(FreeAxis{{}, length_at("length"), length_at("multiple_of"), length_at("least")});
+    for (const Field& place : item.Get("numbers").Items())
+      axis.numbers.push_back(ReadCount(place, 0, std::ssize(numbers) - 1));
+    if (axis.numbers.empty() || *numbers[axis.numbers[0]].value != axis.length)
+      item.Get("numbers").Expected("first a number that is the length");
+  }
+  return pattern;
+}
+
+// Cases vary only what is safe to vary alone. That leaves out texts, indices, and whatever a pattern may relate.
+void MarkParameters(KernelDefinition& definition, bool has_patterns) {
+  size_t column = 0;
+  for (Parameter& parameter : definition.signature.parameters) {
+    if (parameter.IsTensor()) {
+      const auto is_wide = [&](const DTypeRow& row) {
+        return row[column] == DType::kInt32 || row[column] == DType::kInt64;
+      };
+      parameter.is_bounded =
+          parameter.IsRead() && !definition.computes && std::ranges::all_of(definition.rows, is_wide);
+      ++column;
+    } else if (has_patterns || parameter.is_optional || parameter.dtype == DType::kString) {
+      parameter.role = Parameter::Role::kShape;
+    }
+  }
+}
+
 }  // namespace
 
 KernelDefinition ReadKernelDefinition(const Field& entry) {
   constexpr size_t kMaxRows = 256;
   constexpr size_t kLongestList = 64;
   entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "api_broadcasts", "reads_shape", "unused",
-                   "required", "single", "computes", "has_other_rows", "rows", "reference"});
+                   "required", "single", "computes", "has_other_rows", "rows", "reference", "infers_shapes",
+                   "own_reference", "patterns"});
   KernelDefinition definition{{.name = ReadIdentifier(entry.Get("name")),
                                .api = ReadIdentifier(entry.Get("api")),
                                .parameters = ReadAnyParameters(entry.Get("prototype")),
@@ -36,8 +85,12 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
                                .infers_outputs = true}};
   definition.signature.reference = ReadReference(entry);
   definition.reads_shape = entry.Get("reads_shape").Bool();
-  if (const auto flag = entry.Find("api_broadcasts")) definition.api_broadcasts = flag->Bool();
-  if (const auto flag = entry.Find("has_other_rows")) definition.has_other_rows = flag->Bool();
+  for (const auto& [key, flag] : {std::pair("api_broadcasts", &definition.api_broadcasts),
+                                  {"has_other_rows", &definition.has_other_rows},
+                                  {"infers_shapes", &definition.infers_shapes},
+                                  {"own_reference", &definition.has_own_reference}}) {
+    if (const auto given = entry.Find(key)) *flag = given->Bool();
+  }
   for (const auto& [key, names] :
        {std::pair("unused", &definition.unused), {"required", &definition.required}, {"single", &definition.single}}) {
     for (const Field& name : ItemsUpTo(entry.Find(key), kLongestList)) names->push_back(name.Text());
@@ -58,7 +111,33 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
     for (const Field& value : ItemsUpTo(attribute, kLongestList))
       values.push_back(std::clamp(value.FiniteNumber(), -0x1p62, 0x1p62));
   }
+  const std::vector<Field> patterns = ItemsUpTo(entry.Find("patterns"), 2 * kMaxRows);
+  MarkParameters(definition, std::ranges::any_of(patterns, [](const Field& one) { return !one.Get("given").Bool(); }));
+  if (patterns.empty()) return definition;
+  Catalogue catalogue;
+  catalogue.Add(definition.lender = MakeDefined(definition), Origin::kSourceFolder);
+  for (const Field& pattern : patterns)
+    definition.patterns.push_back(ReadPattern(pattern, definition.rows.size(), catalogue));
   return definition;
+}
+
+KernelDefinition WithMember(const KernelDefinition& definition, std::string_view key, std::string_view value) {
+  std::string entry = definition.signature.description;
+  entry.insert(entry.rfind('}'), fmt::format(R"(,"{}":{})", key, value));
+  return ReadKernelDefinition(JsonDocument(entry, "operator.json").root());
+}
+
+KernelDefinition WithPatterns(const KernelDefinition& definition, const std::vector<CallPattern>& patterns) {
+  const auto axis_text = [](const FreeAxis& axis) {
+    return fmt::format(R"({{"numbers":[{}],"length":{},"multiple_of":{},"least":{}}})", fmt::join(axis.numbers, ","),
+                       axis.length, axis.multiple_of, axis.least);
+  };
+  const auto pattern_text = [&](const CallPattern& pattern) {
+    return fmt::format(R"({{"call":{},"given":{},"rows":[{}],"axes":[{}]}})", CallText(pattern.example),
+                       pattern.is_given, fmt::join(pattern.rows, ","), Join(pattern.axes, ",", axis_text));
+  };
+  return patterns.empty() ? definition
+                          : WithMember(definition, "patterns", "[" + Join(patterns, ",", pattern_text) + "]");
 }
 
 }  // namespace opconform::harness

@@ -9,4 +9,8 @@ namespace opconform::harness {
 // Throws InputError with the place and the cause.
 KernelDefinition ReadKernelDefinition(const Field& entry);
 
+// The definition whose entry has one more member, given as JSON.
+KernelDefinition WithMember(const KernelDefinition& definition, std::string_view key, std::string_view value);
+KernelDefinition WithPatterns(const KernelDefinition& definition, const std::vector<CallPattern>& patterns);
+
 }  // namespace opconform::harness

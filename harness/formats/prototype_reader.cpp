@@ -17,6 +17,7 @@ constexpr size_t kMaxParameters = 32;
 // Case files and operator files have these keys beside those of the parameters.
 constexpr std::array kReservedNames = {"operator", "inplace",  "protocol",  "vendorinputs", "golden",
                                        "inputs",   "products", "isinteger", "isbool"};
+constexpr size_t kKeysOfACall = 5;
 
 std::string Identifier(std::string_view name, const Field& field) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
@@ -40,7 +41,7 @@ Parameter ReadParameter(const Field& field, const std::string& text, bool of_any
     field.Expected("'tensor NAME', 'scalar NAME', 'out', or a C number such as 'double NAME' or 'int64_t NAME'");
   const std::string name = Identifier(Trim(std::string_view(text).substr(space)), field);
   if (is_value) return {name, kValue, *dtype};
-  if (type == "text") return {.name = name, .kind = kScalar, .is_optional = true};
+  if (type == "text") return {.name = name, .kind = kIntArray, .dtype = DType::kString};
   if (is_other) return {name, type == "inout" ? kInOut : kIntArray};
   return {name, type == "tensor" ? kInput : type == "scalar" ? kScalar : kOutput};
 }
@@ -68,7 +69,7 @@ Parameter ReadShapedParameter(const Field& field, PatternText& pattern) {
         .name = Identifier(words[0], field), .kind = kValue, .dtype = DType::kInt32, .role = Parameter::Role::kDType};
   } else {
     parameter = ReadParameter(field, Join(words, " "), true);
-    if (parameter.is_optional) field.Fail("an operator with a formula or a reference cannot take a text");
+    if (parameter.dtype == DType::kString) field.Fail("an operator with a formula or a reference cannot take a text");
   }
   if (is_optional && (!parameter.IsTensor() || parameter.is_list)) field.Fail("only a single tensor can be optional");
   if (pattern.axes && !parameter.IsTensor() && parameter.kind != kIntArray)
@@ -78,12 +79,22 @@ Parameter ReadShapedParameter(const Field& field, PatternText& pattern) {
   return parameter;
 }
 
-std::vector<Parameter> ReadDistinct(const Field& list, size_t most,
-                                    const std::function<Parameter(const Field&)>& read) {
+// As the build of a source folder writes it: "optional tensor bias", "list out ys".
+Parameter ReadDefinedParameter(const Field& field) {
+  const std::string text = field.Text();
+  Parameter parameter =
+      ReadParameter(field, std::string(WithoutPrefix(WithoutPrefix(text, "optional "), "list ")), true);
+  parameter.is_optional = text.starts_with("optional ") && parameter.IsPointer();
+  parameter.is_list = text.starts_with("list ") && parameter.IsTensor();
+  return parameter;
+}
+
+std::vector<Parameter> ReadDistinct(const Field& list, size_t most, const std::function<Parameter(const Field&)>& read,
+                                    size_t reserved = kReservedNames.size()) {
   std::vector<Parameter> parameters;
   for (const Field& item : ItemsUpTo(list, most)) {
     const Parameter parameter = read(item);
-    if (Contains(kReservedNames, Fold(parameter.name)))
+    if (Contains(std::span(kReservedNames).first(reserved), Fold(parameter.name)))
       item.Fail(fmt::format("'{}' is reserved; choose another name", parameter.name));
     if (std::ranges::any_of(parameters,
                             [&](const Parameter& other) { return Fold(other.name) == Fold(parameter.name); }))
@@ -100,9 +111,13 @@ std::vector<Parameter> ReadDistinct(const Field& list, size_t most,
 std::string ReadIdentifier(const Field& field) { return Identifier(field.Text(), field); }
 
 std::vector<Parameter> ReadAnyParameters(const Field& list) {
-  std::vector<Parameter> parameters =
-      ReadDistinct(list, kMaxParameters, [](const Field& item) { return ReadParameter(item, item.Text(), true); });
-  if (std::ranges::none_of(parameters, &Parameter::IsWritten)) list.Fail("expected an output tensor");
+  // A prototype has a bit for each parameter.
+  std::vector<Parameter> parameters = ReadDistinct(list, 64, ReadDefinedParameter, kKeysOfACall);
+  for (const auto is_of_kind : {&Parameter::IsRead, &Parameter::IsWritten}) {
+    const auto first = std::ranges::find_if(parameters, is_of_kind);
+    if (first == parameters.end() || first->is_optional)
+      list.Fail("expected an input and an output that are not optional");
+  }
   return parameters;
 }
 

@@ -56,6 +56,7 @@ std::string CType(const Parameter& parameter) {
   if (parameter.is_list) return "const aclTensorList*";
   if (parameter.role == Parameter::Role::kDType) return "aclDataType";
   if (parameter.IsTensor()) return parameter.IsWritten() ? "aclTensor*" : "const aclTensor*";
+  if (parameter.dtype == DType::kString) return "const char*";
   if (parameter.IsPointer())
     return parameter.kind == Parameter::Kind::kScalar ? "const aclScalar*" : "const aclIntArray*";
   const DTypeInfo& type = Info(parameter.dtype);
@@ -339,7 +340,7 @@ class Writer {
       const auto* scalar = std::get_if<Scalar>(&call.arguments[i]);
       if (call.TensorAt(i) != nullptr) {
         CreateTensor(step, i, zeroed);
-      } else if (array != nullptr) {
+      } else if (array != nullptr && parameter.dtype != DType::kString) {
         Line("AddArray(s[{}], &{}, {});", step, Declare("aclIntArray*", Variable(parameter, step)), List(*array));
         helpers_.insert("array");
       } else if (scalar != nullptr && parameter.IsPointer()) {
@@ -362,6 +363,10 @@ class Writer {
 
   static std::string ArgumentText(const Argument& argument, const Parameter& parameter, int step) {
     if (std::holds_alternative<std::monostate>(argument)) return "nullptr";
+    if (parameter.dtype == DType::kString) {
+      const auto escaped = [](int64_t byte) { return fmt::format("\\{:03o}", byte & 0xff); };
+      return '"' + Join(std::get<IntArray>(argument), "", escaped) + '"';
+    }
     if (parameter.IsPointer()) return Variable(parameter, step);
     const Scalar& value = std::get<Scalar>(argument);
     const DTypeInfo& type = Info(value.dtype);

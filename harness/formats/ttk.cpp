@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include "harness/formats/case_file.h"
 #include "harness/formats/python_literal.h"
 #include "harness/formats/tensor_file.h"
 #include "harness/formats/ttk_kernels.h"
@@ -258,7 +259,7 @@ class RowReader {
   }
 
   Argument ReadAttribute(const Parameter& parameter) {
-    if (parameter.kind == Parameter::Kind::kIntArray) return GetAttribute(parameter.name).Integers();
+    if (parameter.kind == Parameter::Kind::kIntArray) return ReadArray(GetAttribute(parameter.name), parameter);
     if (!parameter.IsPointer()) return ReadValue(GetAttribute(parameter.name), parameter);
     const size_t index = scalars_read_++;
     const std::optional<Field> dtypes = cells_.Find("scalar_dtypes");
@@ -278,6 +279,8 @@ class RowReader {
   // Inputs beyond the operator's must be left out, or be the one that holds the axes. Beside optional tensors, nothing
   // says which they are.
   void CheckKernelInputs(size_t count) {
+    // A source folder's further inputs are given by value, among the attributes.
+    if (op_.signature().infers_outputs && Tuples(cells_.Get("input_shapes")).size() > count) return;
     const std::vector<Parameter>& parameters = op_.signature().parameters;
     const bool may_have_more = std::ranges::none_of(parameters, &Parameter::is_optional);
     std::vector<Field> shapes = Tuples(cells_.Get("input_shapes"));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/formats/case_file.h"
 #include "harness/formats/vendor.h"
 #include "harness/generate/case_source.h"
 #include "harness/model/text.h"
@@ -55,14 +56,15 @@ void SetNamedAttribute(Call& call, const Field& member) {
   if (named == parameters.end())
     named = std::ranges::find(parameters, UsualName(member.key()), [](const auto& its) { return UsualName(its.name); });
   if (named == parameters.end() && call.op->signature().names_axes && SaysNothing(member)) return;
+  // A source folder's input has had its values from there.
+  if (named != parameters.end() && named->IsRead() && call.op->signature().infers_outputs) return;
   if (named == parameters.end() || named->IsTensor() || named->is_list ||
-      (named->is_optional && member.Is(Kind::kText) && !ParseNumber(member.Text())) ||
       (named->kind != Parameter::Kind::kIntArray && member.Items().size() != 1))
     throw Unsupported{"cases of a kernel that takes other attributes than the operator does"};
   Argument& argument = call.arguments[named - parameters.begin()];
   const auto* usual = std::get_if<Scalar>(&argument);
   if (named->kind == Parameter::Kind::kIntArray) {
-    argument = member.Integers();
+    argument = ReadArray(member, *named);
   } else if (named->IsPointer()) {
     argument = Scalar::Of(usual != nullptr ? usual->dtype : named->dtype, member.Items()[0].Number());
   } else {

@@ -13,6 +13,8 @@ void AddRandomCases(Suite& suite);
 void AddCombinations(Suite& suite);
 void AddTileCases(Suite& suite);
 void AddSizeCases(Suite& suite);
+// Without the views, which the toolkit packs before a kernel sees them.
+void AddDenseSizeCases(Suite& suite);
 void AddPlacementCases(Suite& suite);
 void AddFloatModeCases(Suite& suite);
 void AddVariedCases(Suite& suite);

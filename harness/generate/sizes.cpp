@@ -52,7 +52,7 @@ void AddLengths(const Overload& overload, bool leading, Suite& suite) {
   }
 }
 
-void AddLongAxes(const Overload& overload, Suite& suite) {
+void AddLongAxes(const Overload& overload, bool with_views, Suite& suite) {
   const std::vector<int64_t> extents = suite.AtLeast(Level::kStandard)
                                            ? std::vector{kPast16Bits - 1, kPast16Bits, kPast16Bits + 1}
                                            : std::vector{kPast16Bits + 1};
@@ -63,7 +63,7 @@ void AddLongAxes(const Overload& overload, Suite& suite) {
         shape[axis] = extent;
         shape[(axis + 1) % rank] = 2;
         const auto sample = [&] { return overload.Sample(shape, suite.NextSeed()); };
-        if (extent <= kPast16Bits) {
+        if (extent <= kPast16Bits || !with_views) {
           suite.Add("an axis around 2^16", sample());
           continue;
         }
@@ -125,19 +125,22 @@ void AddHugeTensors(const Operator& op, Suite& suite) {
   suite.Add("an offset past 2^31", call);
 }
 
-}  // namespace
-
-void AddSizeCases(Suite& suite) {
+void AddSizes(Suite& suite, bool with_views) {
   bool leading = true;
   for (const Overload& overload : suite.overloads()) {
     // The family `values` has the lengths of an operator that names its axes, in each dtype.
     if (leading || !suite.IsBrief() || !suite.op().signature().names_axes) AddLengths(overload, leading, suite);
-    if (leading || suite.AtLeast(Level::kStandard)) AddLongAxes(overload, suite);
-    AddLargeViews(overload, suite);
+    if (leading || suite.AtLeast(Level::kStandard)) AddLongAxes(overload, with_views, suite);
+    if (with_views) AddLargeViews(overload, suite);
     leading = false;
   }
   if (suite.AtLeast(Level::kExhaustive) && suite.op().signature().reference_bytes == 0)
     AddHugeTensors(suite.op(), suite);
 }
+
+}  // namespace
+
+void AddSizeCases(Suite& suite) { AddSizes(suite, true); }
+void AddDenseSizeCases(Suite& suite) { AddSizes(suite, false); }
 
 }  // namespace opconform::harness

@@ -9,15 +9,11 @@ namespace {
 // The Unified Buffer as the hardware has it, as the toolkit reports it, and without the scratch of Select.
 constexpr std::array<int64_t, 3> kUnifiedBufferBytes = {196'608, 196'352, 188'416};
 constexpr int64_t kCores = 48;
-// Enough for the list attributes that an operator without a formula is tried with.
 constexpr uint64_t kVariants = 6;
 
 void AddShape(const char* topic, const Overload& overload, Shape shape, Suite& suite) {
   if (shape.size() < overload.op->signature().min_rank) shape.insert(shape.begin(), 1);
-  for (uint64_t variant = 0; variant < kVariants; ++variant) {
-    const Call call = overload.Sample(shape, variant);
-    if (variant == 0 || overload.op->contract().IsGuess(call)) suite.Add(topic, call);
-  }
+  suite.Add(topic, overload.Sample(shape, 0));
 }
 
 // Lengths at which so many buffers just fit, and just do not.

@@ -50,7 +50,9 @@ std::string DescribeArgument(const Call& call, size_t position, bool with_data =
   std::string value = "null";
   if (const auto* tensor = std::get_if<Tensor>(&argument))
     value = DescribeTensor(*tensor, with_data && parameter.IsRead());
-  if (const auto* array = std::get_if<IntArray>(&argument)) value = Describe(*array);
+  if (const auto* array = std::get_if<IntArray>(&argument))
+    value =
+        parameter.dtype == DType::kString ? '"' + std::string(array->begin(), array->end()) + '"' : Describe(*array);
   if (const auto* list = std::get_if<TensorList>(&argument)) value = fmt::format("a list of {}", list->size);
   if (const auto* scalar = std::get_if<Scalar>(&argument)) {
     value = Decimal(Info(scalar->dtype), scalar->bits);

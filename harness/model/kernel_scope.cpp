@@ -1,7 +1,7 @@
 #include "harness/model/kernel_scope.h"
 
+#include "harness/model/kernel_rows.h"
 #include "harness/model/review.h"
-#include "harness/model/support.h"
 
 namespace opconform::harness {
 namespace {
@@ -22,16 +22,11 @@ Argument FixedArgument(const Call& call, size_t position) {
   return scalar == nullptr ? given : Scalar::Of(scalar->dtype, parameter.default_value.value());
 }
 
-// Where the tensors of a row stand.
-Prototype::Positions RowPositions(const Call& call, const KernelScope& scope) {
-  Prototype::Positions positions = call.op->prototype().tensors();
-  std::erase_if(positions, [&](size_t position) { return Contains(scope.absent, position); });
-  return positions;
-}
-
-bool IsInRow(const Call& call, const DTypeRow& row, const Prototype::Positions& positions) {
-  return std::ranges::equal(
-      positions, row, [&](size_t position, DType dtype) { return DTypeAt(call, position).value_or(dtype) == dtype; });
+// The position in this call of the parameter that has that one in a call with lists of the usual length.
+size_t PositionIn(const Call& call, size_t usual) {
+  const std::vector<Parameter>& parameters = call.prototype().parameters();
+  const size_t declared = call.op->prototype().parameters()[usual].declared;
+  return std::ranges::find(parameters, declared, &Parameter::declared) - parameters.begin();
 }
 
 }  // namespace
@@ -44,7 +39,8 @@ DTypeRow RowOf(const Call& call) {
 
 void KernelScope::FixArguments(Call& call) const {
   if (call.in_place || absent.empty() || HasNullArgument(call)) return;
-  for (const size_t position : absent) call.arguments[position] = FixedArgument(call, position);
+  for (const size_t usual : absent)
+    call.arguments[PositionIn(call, usual)] = FixedArgument(call, PositionIn(call, usual));
   // Another axis may give the outputs other shapes.
   for (size_t i = 0; call.op->signature().names_axes && i < call.prototype().outputs().size(); ++i) {
     if (IsDense(*call.Output(i)) && !ParameterAt(call, call.prototype().outputs()[i]).IsRead())
@@ -54,14 +50,11 @@ void KernelScope::FixArguments(Call& call) const {
 
 std::vector<Call> KernelScope::InEachRow(const Call& call) const {
   if (call.in_place || HasNullArgument(call) || UsesSharedBuffer(call)) return {};
-  const Prototype::Positions positions = RowPositions(call, *this);
   std::vector<Call> calls;
   for (const DTypeRow& row : rows) {
-    const auto has_it = [&](const Call& other) { return IsInRow(other, row, positions); };
+    const auto has_it = [&](const Call& other) { return CountMisfits(other, row, absent) == 0; };
     if (row[0] != LeadingDType(call) || std::ranges::any_of(calls, has_it)) continue;
-    Call& other = *calls.insert(has_it(call) ? calls.begin() : calls.end(), call);
-    for (size_t i = 0; i < row.size(); ++i) SetDTypeAt(other, positions[i], row[i]);
-    if (DTypeAttribute(call) == call.Output()->dtype) SetDTypeAttribute(other, other.Output()->dtype);
+    calls.insert(has_it(call) ? calls.begin() : calls.end(), InRow(call, row, absent));
   }
   return calls;
 }
@@ -74,11 +67,11 @@ bool KernelScope::Covers(const Call& call) const {
     const auto* array = std::get_if<IntArray>(&call.arguments[position]);
     return array != nullptr && array->size() == 1;
   };
-  const Prototype::Positions positions = RowPositions(call, *this);
+  const auto in_call = [&](size_t usual) { return PositionIn(call, usual); };
   if (call.in_place || call.protocol.misuse != Misuse::kNone || HasNullArgument(call) ||
-      std::ranges::none_of(rows, [&](const DTypeRow& row) { return IsInRow(call, row, positions); }) ||
-      !std::ranges::all_of(absent, is_fixed) || !std::ranges::all_of(required, is_given) ||
-      !std::ranges::all_of(single, is_single) || HasOtherFormat(call) ||
+      std::ranges::none_of(rows, [&](const DTypeRow& row) { return CountMisfits(call, row, absent) == 0; }) ||
+      !std::ranges::all_of(absent, is_fixed, in_call) || !std::ranges::all_of(required, is_given, in_call) ||
+      !std::ranges::all_of(single, is_single, in_call) || HasOtherFormat(call) ||
       HasRankAbove(call, call.op->signature().max_rank) || HasEmptyTensor(call) ||
       std::ranges::any_of(Review(call, Product::kAtlasA2), is_doubtful))
     return false;

@@ -11,12 +11,6 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-std::string LettersAndDigits(std::string_view name) {
-  std::string bare = LowerCase(name);
-  std::erase_if(bare, [](unsigned char c) { return std::isalnum(c) == 0; });
-  return bare;
-}
-
 // The name itself if it has none left.
 std::string_view WithoutOneAffix(std::string_view name) {
   const size_t digits = name.find_last_not_of("0123456789") + 1;
@@ -33,10 +27,10 @@ const Parameter& AttributeAt(const Prototype& prototype, size_t number) {
 
 // A whole number with another name is more likely a count of tiles than a term of the formula.
 bool MayStandFor(const Parameter& own, const Parameter& described) {
+  if (own.dtype == DType::kString) return false;
   if (own.kind == Kind::kIntArray || described.kind == Kind::kIntArray) return own.kind == described.kind;
-  const bool is_string = own.is_optional;
-  return !is_string && (Info(own.dtype).IsFloating() || own.dtype == described.dtype ||
-                        LettersAndDigits(own.name) == LettersAndDigits(described.name));
+  return Info(own.dtype).IsFloating() || own.dtype == described.dtype ||
+         LettersAndDigits(own.name) == LettersAndDigits(described.name);
 }
 
 // The framework hands the folder a floating attribute as a FLOAT.
@@ -46,11 +40,17 @@ double ValueSeen(const Scalar& scalar) {
 
 }  // namespace
 
+std::string LettersAndDigits(std::string_view name) {
+  std::string bare = LowerCase(name);
+  std::erase_if(bare, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return bare;
+}
+
 std::optional<NameMatch> NameMatch::Of(const KernelDefinition& definition, const Operator& described) {
   const Prototype own(definition.signature.api, definition.signature.parameters);
   const Prototype& other = described.prototype();
   if (own.inputs().size() != other.inputs().size() || own.outputs().size() != other.outputs().size() ||
-      own.tensors().size() != other.tensors().size())
+      own.tensors().size() != other.tensors().size() || std::ranges::any_of(own.parameters(), &Parameter::is_list))
     return std::nullopt;
 
   NameMatch match(described);
@@ -79,7 +79,9 @@ std::optional<NameMatch> NameMatch::Of(const KernelDefinition& definition, const
 
 std::optional<Call> NameMatch::ToDescribed(const Call& own) const {
   const auto is_fixed = [&](const auto& fixed) { return own.Attribute(fixed.first) == fixed.second; };
-  if (HasNullArgument(own) || !std::ranges::all_of(fixed_, is_fixed)) return std::nullopt;
+  if (HasNullArgument(own) || own.prototype().tensors() != own.op->prototype().tensors() ||
+      !std::ranges::all_of(fixed_, is_fixed))
+    return std::nullopt;
   Call call = Sample(*described_, LeadingDType(own), {2, 3}, 0);
   for (size_t i = 0; i < own.prototype().inputs().size(); ++i) *call.Input(i) = *own.Input(i);
   for (size_t i = 0; i < own.prototype().outputs().size(); ++i) *call.Output(i) = *own.Output(i);
@@ -89,6 +91,7 @@ std::optional<Call> NameMatch::ToDescribed(const Call& own) const {
       call.Attribute(i) = own.Attribute(*own_numbers_[i]);
       continue;
     }
+    if (own_numbers_[i] && own.Attribute(*own_numbers_[i]) == Argument()) return std::nullopt;
     const double value =
         own_numbers_[i] ? ValueSeen(std::get<Scalar>(own.Attribute(*own_numbers_[i]))) : *parameter.default_value;
     const Scalar usual = Scalar::Of(std::get<Scalar>(call.Attribute(i)).dtype, value);

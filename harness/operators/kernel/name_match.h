@@ -31,6 +31,9 @@ class NameMatch {
   std::vector<std::pair<size_t, Argument>> fixed_;  // the other attributes of the folder, with their defaults
 };
 
+// In lower case.
+std::string LettersAndDigits(std::string_view name);
+
 // The operators that have the name, less affixes such as Custom and V2. The nearest comes first.
 std::vector<const Operator*> Namesakes(std::string_view name, const Catalogue& catalogue);
 

@@ -49,10 +49,11 @@ std::string PythonRequest(const Call& call, std::string_view members, std::span<
       bytes.append(Info(dtype).Size() - Info(dtype).part_size, '\0');
     }
     const bool is_cast = cast && parameter.IsRead() && parameter.role == Parameter::Role::kData;
-    arguments.push_back(fmt::format(R"(["{}","{}",{},"{}",{},"{}"])", declared.name,
-                                    kKinds.at(static_cast<size_t>(declared.kind)), declared.is_list, NumPyName(dtype),
-                                    shape ? fmt::format("[{}]", fmt::join(*shape, ",")) : "null",
-                                    NumPyName(is_cast ? *cast : dtype)));
+    arguments.push_back(
+        fmt::format(R"(["{}","{}",{},"{}",{},"{}"])", declared.name,
+                    declared.dtype == DType::kString ? "text" : kKinds.at(static_cast<size_t>(declared.kind)),
+                    declared.is_list, NumPyName(dtype), shape ? fmt::format("[{}]", fmt::join(*shape, ",")) : "null",
+                    NumPyName(is_cast ? *cast : dtype)));
   }
   return fmt::format("{{\"op\":\"{}\",\"arguments\":[{}],{}}}\n", call.op->name(), Join(arguments, ","), members) +
          bytes;

@@ -20,7 +20,7 @@ class Failure(Exception):
 @dataclass
 class Argument:
     name: str  # of the list, for a member of one
-    kind: str  # input, output, inout, scalar, array or value
+    kind: str  # input, output, inout, scalar, array, text or value
     in_list: bool
     dtype: str  # as NumPy and the vendor's files name it
     shape: list[int] | None  # None for a null pointer
@@ -43,6 +43,12 @@ class Argument:
     @property
     def is_floating(self) -> bool:
         return "float" in self.dtype or "complex" in self.dtype
+
+    def value(self) -> Any:
+        """Of an attribute."""
+        if self.data is None:
+            return None
+        return self.data.astype("uint8").tobytes().decode() if self.kind == "text" else self.data.tolist()
 
     def converted(self) -> Argument:
         if self.cast == self.dtype or self.data is None:

@@ -47,7 +47,7 @@ def grouped(arguments: list[Argument], convert: Callable[[Argument], Any]) -> di
 
 
 def attributes_of(arguments: list[Argument]) -> dict[str, Any]:
-    return {a.name: None if a.data is None else a.data.tolist() for a in arguments if not a.is_tensor}
+    return {a.name: a.value() for a in arguments if not a.is_tensor}
 
 
 def data_of(argument: Argument) -> Any:

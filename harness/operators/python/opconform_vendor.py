@@ -100,8 +100,8 @@ class AclnnLevel(Vendors):
         torch = torch_if_installed()
 
         def convert(argument: Argument) -> Any:
-            if argument.kind in ("array", "value"):
-                return data_of(argument).tolist()
+            if argument.kind in ("array", "text", "value"):
+                return argument.value()
             return torch.from_numpy(data_of(argument)) if torch else data_of(argument)
 
         tensors = [a for a in arguments if a.is_tensor]

@@ -160,9 +160,10 @@ class PythonReferences : public ReferenceSource {
           AskForValues(result, output, result.outputs.empty() ? std::nullopt : std::optional(ulps), terms.rounded_to);
       return reference;
     } catch (const InputError& error) {
-      // A call that was only a guess is then most likely invalid.
-      const bool is_guess = IsLoaded(call) && call.op->contract().IsGuess(call);
-      judgement.Omit(error.what(), BoundedRules(), is_guess ? std::optional(Excuse::kNoFormula) : std::nullopt);
+      // A call that was only a guess is then most likely invalid, and nobody has vouched for a folder's own file.
+      const Contract& contract = call.op->contract();
+      const bool is_excused = IsLoaded(call) && (contract.IsGuess(call) || !contract.DefinesValues(call));
+      judgement.Omit(error.what(), BoundedRules(), is_excused ? std::optional(Excuse::kNoFormula) : std::nullopt);
       return nullptr;
     }
   }

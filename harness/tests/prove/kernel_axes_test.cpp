@@ -97,7 +97,7 @@ TEST_F(KernelWithAxes, AnotherInferredShapeIsNoPass) {
 
 TEST_F(KernelWithAxes, WhatDoesNotFitIsExplained) {
   EXPECT_EQ(Judge("--op cat"), 2);
-  EXPECT_THAT(output_, HasSubstr("--kernel does not support lists"));
+  EXPECT_THAT(output_, HasSubstr("takes tensors, and RmsNormCustom has no parameter left for it"));
   ASSERT_EQ(Shell("sed -i 's/RmsNormCustom/SoftmaxOp/g' 'my op'/op_host/*"), 0);
   EXPECT_EQ(JudgeHalves("--filter '*/each-row/*'"), 0) << output_;
   EXPECT_THAT(output_, HasSubstr("has the name of softmax, but SoftmaxOp needs gamma"));

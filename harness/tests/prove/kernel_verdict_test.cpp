@@ -97,6 +97,19 @@ TEST_F(KernelVerdict, ARunInWhichNoGuessIsAcceptedIsIncomplete) {
   RefuseIf("*context->GetAttrs()->GetAttrPointer<int64_t>(1) != 77");
   EXPECT_EQ(Judge(), 2) << output_;
   EXPECT_THAT(output_, HasSubstr("the operator declined every call"));
+
+  // A test of the tiling function, in either of the vendor's styles, gives the search its start.
+  std::filesystem::create_directory(trial_.dir() / "my op/tests");
+  for (const char* test : {R"(gert::StorageShape x = {{9, 16}, {9, 16}};  // (rows
+                              auto holder = TilingContextFaker().InputShapes({&x}).OutputShapes({&x})
+                                  .NodeAttrs({{"axis", AnyValue::CreateFrom<int64_t>(77)}}).Build();)",
+                           R"(int axis = 77;
+                              gert::TilingContextPara para("Op", {{{{9, 16}, {9, 16}}, ge::DT_FLOAT, ge::FORMAT_ND},},
+                                  {{{{9, 16}, {9, 16}}, ge::DT_FLOAT, ge::FORMAT_ND}},
+                                  {OpAttr("axis", AnyValue::CreateFrom<int64_t>(axis))}, &info);)"}) {
+    Write("my op/tests/test_tiling.cpp", test);
+    EXPECT_EQ(Judge("--filter '*/each-row/*'"), 0) << output_;
+  }
 }
 
 TEST_F(KernelVerdict, RefusingValidCallsIsAFailureUnlessItIsDeclared) {

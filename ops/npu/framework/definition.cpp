@@ -79,7 +79,8 @@ void AddRows(Definition& definition) {
         }
       }
       partial = std::move(longer);
-      if (definition.rows.size() + partial.size() > kMaxRows) Refuse("the definition has over {} rows of dtypes", kMaxRows);
+      if (definition.rows.size() + partial.size() > kMaxRows)
+        Refuse("the definition has over {} rows of dtypes", kMaxRows);
     }
     for (const Row& row : partial) AddRow(definition, row, formats);
   }

@@ -157,7 +157,8 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
              settings.auto_sync, settings.auto_sync_origin, SnakeCase(definition.type), prototype.function,
              fmt::join(parameters, ", "), fmt::join(defaults, ", "), fmt::join(unused, ", "), fmt::join(required, ", "),
              fmt::join(single, ", "), broadcasts && !gets_one_shape, gets_one_shape,
-             !gets_one_shape && ReadsShape(definition), definition.functions.infer_shape != nullptr, definition.has_other_rows, fmt::join(lines, ", "));
+             !gets_one_shape && ReadsShape(definition), definition.functions.infer_shape != nullptr,
+             definition.has_other_rows, fmt::join(lines, ", "));
 }
 
 }  // namespace
@@ -171,7 +172,8 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
   std::vector<Parameter> parameters;
   for (int i = 2; i + 1 < argc; i += 2) {
     const std::string kind = argv[i];
-    parameters.push_back({kind.substr(kind.rfind(' ') + 1), argv[i + 1], kind.starts_with("optional "), kind.starts_with("list ")});
+    parameters.push_back(
+        {kind.substr(kind.rfind(' ') + 1), argv[i + 1], kind.starts_with("optional "), kind.starts_with("list ")});
   }
   const Prototype prototype = argc > 1 ? Adapted(definition, argv[1], parameters) : OwnPrototype(definition);
   WriteApi(prototype, argc <= 1);

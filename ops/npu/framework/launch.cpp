@@ -134,8 +134,7 @@ void RunKernel(const Tiling& tiling, const Views& views) {
   for (const size_t place : outputs) {
     if (is_reported || staging.HasIntactPadding(place)) continue;
     Post({OPCONFORM_FAULT, model::rule::kGmPadding,
-          fmt::format("a raw pointer writes past the end of {}; {}", staging.NameAt(place),
-                      current.tiling)});
+          fmt::format("a raw pointer writes past the end of {}; {}", staging.NameAt(place), current.tiling)});
   }
 
   bool doubtful = warnings.undefined_scalar.has_value();
@@ -145,8 +144,9 @@ void RunKernel(const Tiling& tiling, const Views& views) {
       continue;
     }
     Post({OPCONFORM_WARNING, kUnwrittenOutput,
-          fmt::format("none of {} is written, which is right only if an attribute or an absent tensor switches it off; {}",
-                      staging.NameAt(place), current.tiling)});
+          fmt::format(
+              "none of {} is written, which is right only if an attribute or an absent tensor switches it off; {}",
+              staging.NameAt(place), current.tiling)});
   }
 
   // Other garbage shows whether an undefined scalar matters, and whether a raw pointer stored what looks like garbage.

@@ -14,7 +14,8 @@ struct Tiling {
   gert::TilingContext context;
 };
 
-// The members of each input, and then of each output: none for one that is left out, or that the context holds by value.
+// The members of each input, and then of each output: none for one that is left out, or that the context holds by
+// value.
 using Views = std::vector<std::vector<View>>;
 
 // Posts what the model finds, and throws Error if that is a fault.

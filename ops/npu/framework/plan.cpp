@@ -11,8 +11,8 @@
 #include "ops/npu/framework/definition.h"
 #include "ops/npu/framework/diagnostics.h"
 #include "ops/npu/framework/launch.h"
-#include "ops/npu/framework/trace.h"
 #include "ops/npu/framework/staging.h"
+#include "ops/npu/framework/trace.h"
 #include "ops/npu/model/api/numbers.h"
 #include "ops/runtime/runtime.h"
 
@@ -29,7 +29,8 @@ using Tensors = std::vector<std::vector<Tensor>>;
 std::string WithoutNumbers(std::string_view text) {
   std::string plain;
   for (size_t at = 0; at < text.size(); ++at) {
-    const bool in_name = !plain.empty() && (std::isalnum(static_cast<unsigned char>(plain.back())) != 0 || plain.back() == '_');
+    const bool in_name =
+        !plain.empty() && (std::isalnum(static_cast<unsigned char>(plain.back())) != 0 || plain.back() == '_');
     if (in_name || std::isdigit(static_cast<unsigned char>(text[at])) == 0) {
       plain += text[at];
       continue;
@@ -42,15 +43,21 @@ std::string WithoutNumbers(std::string_view text) {
 }
 
 // Refusals for one reason are counted together.
-[[noreturn]] void Decline(const std::string& reason) {
+[[noreturn]] void Decline(const std::string& reason, std::vector<int64_t> branches = {}) {
   const size_t colon = std::min(reason.find(": "), reason.size());
-  Post({OPCONFORM_DECLINED, "", reason.substr(0, colon) + WithoutNumbers(std::string_view(reason).substr(colon))});
+  Post({OPCONFORM_DECLINED, "", reason.substr(0, colon) + WithoutNumbers(std::string_view(reason).substr(colon)), 0,
+        std::move(branches)});
   Refuse("{}", reason);
 }
 
-[[noreturn]] void DeclineFor(const char* function) {
+// Runs host code, which returns false to refuse the call.
+void Consult(const char* function, Trace& trace, const auto& accepts) {
+  bool accepted = false;
+  trace.During([&] { accepted = accepts(); });
+  if (accepted) return;
   const std::string error = TakeLoggedError();
-  Decline(fmt::format("the operator's {} refuses them{}{}", function, error.empty() ? "" : ": ", error));
+  Decline(fmt::format("the operator's {} refuses them{}{}", function, error.empty() ? "" : ": ", error),
+          trace.branches());
 }
 
 // Nothing for a null pointer. A long double holds every int64_t.
@@ -175,9 +182,9 @@ void CheckShape(const std::string& name, size_t number, const gert::Shape& given
   Refuse("{}", difference);
 }
 
-void CheckShapes(const Definition& definition, const gert::NodeContext& given, bool refuses_others) {
+void CheckShapes(const Definition& definition, const gert::NodeContext& given, bool refuses_others, Trace& trace) {
   gert::NodeContext inferred = given;
-  if (!definition.InferShapes(inferred)) DeclineFor("shape inference");
+  Consult("shape inference", trace, [&] { return definition.InferShapes(inferred); });
   // Among the tensors that the operator's own prototype writes, the states come first.
   size_t number = 0;
   for (size_t input = 0; input < definition.inputs.size(); ++input)
@@ -205,11 +212,8 @@ void PostTiling(const gert::TilingContext& context, std::vector<int64_t> branche
   Post({.kind = OPCONFORM_TILED, .numbers = std::move(branches), .tiling_key = context.key, .cores = context.cores});
 }
 
-void Tile(const Definition& definition, gert::TilingContext& context) {
-  Trace trace(reinterpret_cast<void*>(definition.functions.tiling), 0);
-  trace.During([&] {
-    if (!definition.Tile(context)) DeclineFor("tiling function");
-  });
+void Tile(const Definition& definition, gert::TilingContext& context, Trace& trace) {
+  Consult("tiling function", trace, [&] { return definition.Tile(context); });
   if (std::ranges::max(context.workspaces) > kLargestWorkspace) {
     constexpr const char* kReason = "the operator asks for over 1 GiB of workspace, which is more than the model has";
     Post({OPCONFORM_UNSUPPORTED, "", kReason});
@@ -266,7 +270,8 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
     gert::NodeContext node = NodeOf(definition, row, tensors, arguments);
     node.attributes = attributes.pointers();
     TakeLoggedError();
-    CheckShapes(definition, node, checks_shapes);
+    Trace trace(reinterpret_cast<void*>(definition.functions.tiling), 0);
+    CheckShapes(definition, node, checks_shapes, trace);
 
     std::shared_ptr<Tiling> tiling;
     const auto has_elements = [](const gert::Tensor& output) {
@@ -274,7 +279,7 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
     };
     if (node.outputs.empty() || std::ranges::any_of(node.outputs, has_elements)) {
       tiling = std::make_shared<Tiling>(Tiling{row, {{std::move(node)}}});
-      Tile(definition, tiling->context);
+      Tile(definition, tiling->context, trace);
     }
     *executor = HandOut(std::make_shared<KernelExecutor>(std::move(tensors), std::move(tiling)));
     *workspace_size = 0;

@@ -35,7 +35,9 @@ gert::NodeContext NodeWith(const Definition& definition, const AttributeValues& 
 }  // namespace
 
 bool Broadcasts(const Definition& definition) {
-  if (definition.inputs.size() < 2 || definition.outputs.empty() || std::ranges::any_of(definition.inputs, &TensorDef::by_value)) return false;
+  if (definition.inputs.size() < 2 || definition.outputs.empty() ||
+      std::ranges::any_of(definition.inputs, &TensorDef::by_value))
+    return false;
   const AttributeValues attributes(definition.attributes);
   gert::NodeContext node = NodeWith(definition, attributes, {1, 3}, {2, 1});
   return HoldsInChildProcess(

@@ -25,8 +25,8 @@ struct Prototype {
   std::vector<int> sources;
 };
 
-// The one that the toolkit's generator would make, but that a list of scalars is a tensor, and a list of floats or flags
-// is an array.
+// The one that the toolkit's generator would make, but that a list of scalars is a tensor, and a list of floats or
+// flags is an array.
 Prototype OwnPrototype(const Definition& definition);
 
 // One that the definition has to fit. Tensors go together in order. The others go by name, and then in order

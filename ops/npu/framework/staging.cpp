@@ -79,7 +79,8 @@ bool MaySwitchOutputsOff(const Definition& definition) {
 
 std::vector<std::byte> Packed(const View& view) {
   std::vector<std::byte> bytes(view.elements * SizeOf(view.dtype));
-  ForEachStretch(view, [&](const std::byte* from, int64_t at, int64_t length) { std::memcpy(&bytes[at], from, length); });
+  ForEachStretch(view,
+                 [&](const std::byte* from, int64_t at, int64_t length) { std::memcpy(&bytes[at], from, length); });
   return bytes;
 }
 
@@ -98,11 +99,12 @@ Staging::Staging(const Tiling& tiling, const Views& views, std::byte garbage) : 
   // The toolkit keeps the start of the workspace for itself.
   constexpr size_t kReserved = platform_ascendc::PlatformAscendC::kSystemWorkspace;
   const size_t asked = std::reduce(std::begin(context.workspaces), std::end(context.workspaces));
-  const std::string name =
-      asked > kReserved ? "the workspace"
-                        : fmt::format("the workspace (the tiling function asks for {} bytes, and the toolkit keeps the "
-                                      "first 16 MiB)",
-                                      asked);
+  const std::string name = asked > kReserved
+                               ? "the workspace"
+                               : fmt::format(
+                                     "the workspace (the tiling function asks for {} bytes, and the toolkit keeps the "
+                                     "first 16 MiB)",
+                                     asked);
   handed.emplace_back(Add({name, Role::kWorkspace, std::max(asked, kReserved) - kReserved}));
   handed.emplace_back(Add({.name = "the tiling data", .role = Role::kInput, .given = context.tiling.bytes}));
   Allocate();

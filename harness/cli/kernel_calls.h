@@ -1,0 +1,13 @@
+// Valid calls for a source folder that has no description: those of its own tests, and those that a search finds.
+#pragma once
+
+#include "harness/cli/commands.h"
+#include "harness/operators/kernel/defined.h"
+
+namespace opconform::harness {
+
+// The definition with the patterns of such calls. The request's target, which is the folder's library, gets notes on
+// where they came from, and loses the rows of dtypes in which none was found.
+KernelDefinition WithCallsFound(const KernelDefinition& definition, RunOptions& options);
+
+}  // namespace opconform::harness

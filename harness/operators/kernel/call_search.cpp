@@ -1,0 +1,293 @@
+#include "harness/operators/kernel/call_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "harness/model/describe.h"
+#include "harness/model/review.h"
+#include "harness/model/text.h"
+#include "harness/operators/kernel/generalise.h"
+#include "harness/operators/kernel/guesses.h"
+
+namespace opconform::harness {
+namespace {
+
+using enum Trial::Result;
+
+// In the units of Trial::cost, so that a search ends alike on every machine.
+constexpr int64_t kBudgetOfFirstCall = 30'000;
+constexpr int64_t kBudgetOfARow = 500;
+constexpr int64_t kBudgetOfTheRest = 15'000;
+
+constexpr size_t kMostGiven = 32;
+constexpr size_t kMostExamples = 3;
+constexpr size_t kMostVariations = 10;
+constexpr int64_t kLargestGiven = 1 << 17;
+constexpr int64_t kLargestExample = 1 << 14;
+
+// Every axis can be told from the others by its length, and the long one is a whole number of blocks.
+const std::vector<Shape>& FirstShapes() {
+  static const std::vector<Shape> kShapes = {{3, 5, 64},  {7, 64},  {3, 5, 7, 64}, {3, 32, 5, 7}, {3, 5, 7, 11, 16},
+                                             {3, 64, 64}, {64, 64}, {192},         {7, 1024}};
+  return kShapes;
+}
+
+class CallSearch {
+ public:
+  CallSearch(const Operator& op, const KernelDefinition& definition, const FolderHints& hints, const TryCall& try_call)
+      : op_(op),
+        definition_(definition),
+        hints_(hints),
+        mutator_(definition, hints.words),
+        try_([this, &try_call](Call& call, bool launches) {
+          Trial trial = try_call(call, launches);
+          budget_ -= trial.cost;
+          return trial;
+        }) {}
+
+  SearchResult Run() && {
+    std::vector<Call> seeds = hints_.others;
+    for (const auto& [file, calls] : hints_.valid) {
+      AddGiven(file, calls);
+      seeds.insert(seeds.begin(), calls.begin(), calls.end());
+    }
+    if (PlainCallsWillDo()) return std::move(result_);
+
+    budget_ = kBudgetOfFirstCall;
+    std::vector<Call> examples = FirstExamples(std::move(seeds));
+    if (examples.empty()) return std::move(result_);
+    budget_ = kBudgetOfTheRest;
+    AddVariations(examples);
+    for (const Call& example : examples) AddPattern(example);
+    for (size_t row = 0; row < definition_.rows.size(); ++row) {
+      const auto has_it = [&](const CallPattern& pattern) { return !pattern.is_given && Contains(pattern.rows, row); };
+      if (budget_ <= 0 || std::ranges::any_of(result_.patterns, has_it)) continue;
+      const int64_t left = std::exchange(budget_, kBudgetOfARow) - kBudgetOfARow;
+      corpus_.clear();
+      Try(InRow(examples[0], definition_.rows[row]));
+      const std::optional<Call> found = Evolve(false);
+      budget_ = left;
+      if (found) AddPattern(*found);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  // A call that got as far as no other.
+  struct Entry {
+    Call call;
+    Trial trial;
+    int64_t hits = 0;
+  };
+
+  // An element-wise operator needs no search, unless it refuses some shapes.
+  bool PlainCallsWillDo() {
+    if (definition_.computes) return true;
+    if (std::ranges::any_of(op_.signature().parameters, &Parameter::is_list)) return false;
+    return std::ranges::all_of(std::vector<Shape>{{1}, {7}, {3, 5}, {2, 3, 5}}, [&](const Shape& shape) {
+      Call call = Sample(op_, definition_.rows[0][0], shape, shape.size() % 2);
+      return try_(call, false).IsAccepted() && !op_.contract().IsGuess(call);
+    });
+  }
+
+  // A file of which no call suits the kernel may be for an API that changes its arguments, so it is only a hint.
+  void AddGiven(const std::string& file, std::vector<Call> calls) {
+    std::erase_if(calls, [](const Call& call) { return Size(call) > kLargestGiven; });
+    std::vector<Call> accepted;
+    for (Call& call : calls) {
+      const auto is_alike = [&](const Call& other) { return AreAlike(call, other); };
+      if (try_(call, false).IsAccepted() && std::ranges::none_of(accepted, is_alike)) accepted.push_back(call);
+    }
+    const size_t count = std::min(accepted.size(), kMostGiven / hints_.valid.size() + 1);
+    std::vector<CallPattern> given;
+    for (size_t i = 0; i < count; ++i) {
+      const Call& call = accepted[i * accepted.size() / count];
+      given.push_back({.example = call, .rows = {RowNumberOf(call)}, .is_given = true});
+    }
+    if (std::ranges::none_of(given, [&](CallPattern& pattern) { return try_(pattern.example, true).FitsKernel(); }))
+      return;
+    result_.patterns.insert(result_.patterns.end(), given.begin(), given.end());
+    result_.files.push_back(file);
+  }
+
+  size_t RowNumberOf(const Call& call) const { return definition_.RowFor(call) - definition_.rows.data(); }
+
+  // Returns the call if the kernel suits it. Any other is kept if it ended in a new way.
+  std::optional<Call> Try(Call call) {
+    if (Size(call) > 4 * kLargestExample || HasRankAbove(call, op_.signature().max_rank) || HasEmptyTensor(call))
+      return std::nullopt;
+    Trial trial = try_(call, true);
+    if (trial.FitsKernel()) return call;
+    if (trial.IsAccepted() && !first_accepted_) first_accepted_ = call;
+    const auto [entry, is_new] = corpus_.try_emplace({trial.complaint, trial.branches.size()});
+    if (is_new) entry->second = {std::move(call), std::move(trial)};
+    ++entry->second.hits;
+    return std::nullopt;
+  }
+
+  // Few calls get past many checks, so the rarest ending is the nearest to success, and so is the longest path.
+  std::optional<Call> Evolve(bool changes_row) {
+    while (budget_-- > 0 && !corpus_.empty()) {
+      const bool by_path = mutator_.Below(2) == 0;
+      Entry& parent = std::ranges::max_element(corpus_, {}, [&](const auto& entry) {
+                        const auto& [call, trial, hits] = entry.second;
+                        const double depth = std::ssize(trial.branches) * (trial.IsAccepted() ? 2 : 1);
+                        return by_path ? (depth + 1) / std::pow(hits + 50, 0.2) : 1.0 / hits;
+                      })->second;
+      ++parent.hits;
+      Call call = mutator_.Mutated(parent.call, parent.trial.complaint);
+      if (changes_row && mutator_.Below(16) == 0)
+        call = InRow(call, definition_.rows[mutator_.Below(definition_.rows.size())]);
+      if (std::optional<Call> found = Try(std::move(call))) return found;
+    }
+    return std::nullopt;
+  }
+
+  static size_t DistinctLengths(Call call) {
+    std::set<int64_t> lengths = {1};
+    for (const Number& number : NumbersOf(call)) lengths.insert(number.is_extent ? *number.value : 1);
+    return lengths.size();
+  }
+
+  // Of different ranks. The folder's own calls come first, and among them those whose axes are easiest to tell apart.
+  std::vector<Call> FirstExamples(std::vector<Call> seeds) {
+    std::vector<Call> examples;
+    const auto try_each = [&](const std::vector<Call>& calls) {
+      for (const Call& call : calls) {
+        const auto has_its_rank = [&](const Call& other) {
+          return other.Input()->shape.size() == call.Input()->shape.size();
+        };
+        if (examples.size() == kMostExamples || budget_ < kBudgetOfFirstCall / 2) return;
+        if (std::ranges::any_of(examples, has_its_rank)) continue;
+        if (const std::optional<Call> found = Try(call)) examples.push_back(*found);
+      }
+    };
+    for (Call& seed : seeds) seed = Shortened(std::move(seed), kLargestExample);
+    std::ranges::stable_sort(seeds, std::greater(),
+                             [](const Call& call) { return std::min<size_t>(DistinctLengths(call), 4); });
+    try_each(seeds);
+    if (!examples.empty()) return examples;
+
+    for (const Shape& shape : FirstShapes()) {
+      if (examples.size() < 2) try_each(FirstGuesses(op_, definition_.rows[0][0], shape));
+    }
+    if (examples.empty()) {
+      if (const std::optional<Call> found = Evolve(true)) examples.push_back(*found);
+    }
+    for (Call& example : examples) example = Tightened(example, try_);
+    // Then the run shows what goes wrong.
+    if (examples.empty() && first_accepted_) examples.push_back(*first_accepted_);
+    return examples;
+  }
+
+  // Values that the operator checks are its own choice, so only those are varied.
+  std::vector<Argument> OtherValues(const Call& call, size_t position) {
+    const Parameter& parameter = ParameterAt(call, position);
+    if (parameter.dtype == DType::kBool) return {Scalar{DType::kBool, 0}, Scalar{DType::kBool, 1}};
+    std::vector<Argument> values;
+    if (parameter.dtype == DType::kString) {
+      values.emplace_back(IntArray{'?'});
+      for (const std::string& word : mutator_.words()) values.emplace_back(IntArray(word.begin(), word.end()));
+    } else if (parameter.dtype == DType::kInt64) {
+      for (const int64_t value : {7919, 0, 1, 2, 4, -1}) values.emplace_back(Scalar::Int64(value));
+    }
+    Call absurd = call;
+    if (!values.empty()) absurd.arguments[position] = values[0];
+    if (values.empty() || try_(absurd, false).IsAccepted()) return {};
+    return {values.begin() + 1, values.end()};
+  }
+
+  std::vector<Call> VariationsOf(const Call& call) {
+    std::vector<Call> all;
+    for (size_t position = 0; position < call.arguments.size(); ++position) {
+      const Parameter& parameter = ParameterAt(call, position);
+      if (Contains(call.prototype().attributes(), position)) {
+        for (const Argument& value : OtherValues(call, position)) all.emplace_back(call).arguments[position] = value;
+      } else if (parameter.is_optional && call.TensorAt(position) != nullptr) {
+        all.emplace_back(call).arguments[position] = {};
+      } else if (parameter.is_optional) {
+        const DType dtype = definition_.RowFor(call)->at(ColumnOf(call, position));
+        for (const Shape& shape : {Shape{call.Input()->shape.back()}, call.Input()->shape}) {
+          all.emplace_back(call).arguments[position] =
+              Tensor{.dtype = dtype, .shape = shape, .data = UsualData(dtype, position)};
+        }
+      }
+    }
+    if (std::ranges::none_of(op_.signature().parameters, &Parameter::is_list)) return all;
+    for (const size_t length : {1, 5, 49}) {
+      // An operand may have an element for each member, and the members may have different shapes.
+      Call even = WithListLength(call, length);
+      const size_t before = (call.arguments.size() - op_.signature().parameters.size()) /
+                            std::ranges::count_if(op_.signature().parameters, &Parameter::is_list);
+      for (const Number& number : NumbersOf(even)) {
+        if (!ParameterAt(even, number.position).member && std::cmp_equal(*number.value, before))
+          *number.value = static_cast<int64_t>(length);
+      }
+      Call uneven = even;
+      for (const size_t position : even.prototype().tensors()) {
+        const size_t member = ParameterAt(even, position).member.value_or(0);
+        if (member > 0) uneven.TensorAt(position)->shape = {static_cast<int64_t>(member % 7 * 37 + 1)};
+      }
+      all.insert(all.end(), {uneven, even});
+    }
+    return all;
+  }
+
+  // Each takes a branch that none before it did, so that they lead to the kernel's other paths.
+  void AddVariations(std::vector<Call>& examples) {
+    std::set<int64_t> taken;
+    const auto adds_a_branch = [&](const Trial& trial) {
+      const size_t before = taken.size();
+      taken.insert(trial.branches.begin(), trial.branches.end());
+      return taken.size() > before;
+    };
+    if (!std::ranges::all_of(examples, [&](Call& call) {
+          const Trial trial = try_(call, true);
+          adds_a_branch(trial);
+          return trial.FitsKernel();
+        }))
+      return;
+    const size_t most = examples.size() + kMostVariations;
+    for (size_t parent = 0; parent < examples.size(); ++parent) {
+      for (Call& call : VariationsOf(examples[parent])) {
+        if (examples.size() == most || budget_ < kBudgetOfTheRest / 2) return;
+        if (std::ranges::any_of(examples, [&](const Call& other) { return AreAlike(call, other); })) continue;
+        const Trial trial = try_(call, true);
+        if (trial.FitsKernel() && adds_a_branch(trial)) examples.push_back(call);
+        if (trial.result == kWentWrong && result_.dropped.empty())
+          result_.dropped = DescribeWithoutData(call) + ": " + trial.complaint;
+      }
+    }
+  }
+
+  void AddPattern(const Call& example) {
+    CallPattern pattern{example, FindAxes(example, definition_.infers_shapes, try_)};
+    for (size_t row = 0; row < definition_.rows.size(); ++row) {
+      Call call = InRow(example, definition_.rows[row]);
+      if (try_(call, false).IsAccepted()) pattern.rows.push_back(row);
+    }
+    if (!pattern.rows.empty()) result_.patterns.push_back(std::move(pattern));
+  }
+
+  const Operator& op_;
+  const KernelDefinition& definition_;
+  const FolderHints& hints_;
+  CallMutator mutator_;
+  TryCall try_;
+  int64_t budget_ = 0;
+  std::map<std::pair<std::string, size_t>, Entry> corpus_;  // by its complaint and the length of its path
+  std::optional<Call> first_accepted_;
+  SearchResult result_;
+};
+
+}  // namespace
+
+SearchResult SearchForCalls(const Operator& op, const KernelDefinition& definition, const FolderHints& hints,
+                            const TryCall& try_call) {
+  return CallSearch(op, definition, hints, try_call).Run();
+}
+
+}  // namespace opconform::harness
