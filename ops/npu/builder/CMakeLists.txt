@@ -13,3 +13,7 @@ add_dependencies(opconform_framework build-operator)
 # It waits for the compiler, so it need not be fast. As one unit, it compiles in a third of the time.
 set_target_properties(opconform_builder PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 target_compile_options(opconform_builder PUBLIC -O0)
+
+if(OPCONFORM_BUILD_TESTS)
+  opconform_add_gtest(npu_builder_tests SOURCES tests/builder_test.cpp LIBRARIES opconform_builder)
+endif()

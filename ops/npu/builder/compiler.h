@@ -41,6 +41,7 @@ class Compiler {
   Outcome Link(const Paths& objects, const fs::path& output, const Words& flags = {}) const;
   // The messages of a compilation that makes nothing.
   std::string Check(const Unit& unit) const;
+  std::string Preprocess(const Unit& unit) const { return Run(Command(unit, {"-E", "-P"})).output; }
   // The files that the unit reads, as the compiler spells them. One that is not found has the name in its #include.
   Paths Included(const Unit& unit, const fs::path& scratch_file) const;
   bool IsOursOrSystems(const fs::path& header) const;

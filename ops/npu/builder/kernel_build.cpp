@@ -117,51 +117,80 @@ Unit KernelBuild::UnitOf(const std::string& row) const {
   Append(unit.flags, MacrosOf(build_));
   unit.flags.push_back("-DOPCONFORM_ENTRY=" + EntryOf(build_.recipe, files_));
   for (const fs::path& file :
-       {build_.out / (row + ".h"), build_.out / "tiling_structs.h", build_.out / "fields.h", bare_.source})
+       {build_.compiler.kit() / "include/ops/npu/framework/api/constant_key.h", build_.out / (row + ".h"),
+        build_.out / "tiling_structs.h", build_.out / "fields.h", bare_.source})
     Append(unit.flags, {"-include", file});
   return unit;
 }
 
-void KernelBuild::CompileRows() {
-  struct Compiled {
-    std::string row;
-    Unit unit;
-    std::set<std::string> names;  // in the files that it reads
+// The toolkit compiles a kernel once for each key that it tests for. That is needed only if it takes the key as a
+// constant.
+Words KernelBuild::ConstantKeys(const Unit& probe, const std::set<std::string>& names) const {
+  const auto takes_constant = [](const fs::path& file) {
+    const Source source = Source::Of(file);
+    return source.Mentions("TILING_KEY_VAR") || std::ranges::any_of(source.Calls("constexpr"), [](const auto& call) {
+             return call.arguments[0].find("TILING_KEY_IS") != std::string::npos;
+           });
   };
-  const auto file = [&](const std::string& row, const char* extension) { return build_.out / (row + extension); };
+  if (!names.contains("TILING_KEY_IS") || std::ranges::none_of(files_, takes_constant)) return {};
+  Words keys;
+  for (const Source::Call& call : Source(build_.compiler.Preprocess(probe)).Calls("TILING_KEY_IS")) {
+    const auto number = Match(call.arguments[0], "^[( ]*([0-9]+|0[xX][0-9a-fA-F]+)[uUlL) ]*$");
+    if (!number) Fail("TILING_KEY_IS({}) must be given a number, or a macro for one", call.arguments[0]);
+    const std::string key = std::to_string(std::stoull(number->back(), nullptr, 0));
+    if (!Contains(keys, key)) keys.push_back(key);
+  }
+  return keys;
+}
+
+KernelBuild::Row KernelBuild::PlanRow(const std::string& name) const {
+  Unit probe = bare_;
+  Append(probe.flags, {"-include", build_.out / (name + ".h")});
+  const Paths files = OwnFiles(build_, probe);
+  Row row{name, NamesIn(files)};
+  const Source flags(Join(build_.compiler.user_flags(), " ") + " " + Join(build_.recipe.flags, " "));
+  row.names.insert(flags.tokens().begin(), flags.tokens().end());
+  Unit unit = UnitOf(name);
+  Append(unit.flags, RelativeNames(files, build_.folder.path()));
+  for (const std::string& key : ConstantKeys(probe, row.names))
+    (row.units["_key_" + key] = unit).flags.push_back(fmt::format("-DTILING_KEY_VAR={}UL", key));
+  if (row.units.empty()) row.units[""] = unit;
+  return row;
+}
+
+void KernelBuild::CompileRows() {
+  const auto file = [&](const std::string& stem, const char* extension) { return build_.out / (stem + extension); };
   Paths with_structs = {build_.out / "tiling_structs.h"};
   Append(with_structs, files_);
   WriteFile(build_.out / "fields.h", FieldsSource(with_structs));
 
-  std::vector<Compiled> distinct;
+  std::vector<Row> distinct;
+  std::vector<std::pair<std::string, Unit>> jobs;
   for (size_t number = 0; fs::exists(file(fmt::format("row_{}", number), ".cpp")); ++number) {
-    const std::string row = fmt::format("row_{}", number);
-    const auto same = std::ranges::find_if(distinct, [&](const Compiled& other) {
-      return ReadFile(file(row, ".cpp")) == ReadFile(file(other.row, ".cpp")) &&
-             VisibleMacros(file(row, ".h"), other.names) == VisibleMacros(file(other.row, ".h"), other.names);
+    const std::string name = fmt::format("row_{}", number);
+    const auto same = std::ranges::find_if(distinct, [&](const Row& other) {
+      return ReadFile(file(name, ".cpp")) == ReadFile(file(other.name, ".cpp")) &&
+             VisibleMacros(file(name, ".h"), other.names) == VisibleMacros(file(other.name, ".h"), other.names);
     });
-    if (same != distinct.end()) {
-      fs::create_symlink(same->row + ".so", file(row, ".so"));
+    if (same == distinct.end()) {
+      for (const auto& [suffix, unit] : distinct.emplace_back(PlanRow(name)).units)
+        jobs.emplace_back(name + suffix, unit);
       continue;
     }
-    Unit probe = bare_;
-    Append(probe.flags, {"-include", file(row, ".h")});
-    const Paths files = OwnFiles(build_, probe);
-    Compiled& compiled = distinct.emplace_back(Compiled{row, UnitOf(row), NamesIn(files)});
-    const Source flags(Join(build_.compiler.user_flags(), " ") + " " + Join(build_.recipe.flags, " "));
-    compiled.names.insert(flags.tokens().begin(), flags.tokens().end());
-    Append(compiled.unit.flags, RelativeNames(files, build_.folder.path()));
+    for (const auto& [suffix, unit] : same->units)
+      fs::create_symlink(same->name + suffix + ".so", file(name + suffix, ".so"));
   }
-  std::vector<Compilation> compilations(distinct.size());
+
   const Words counting = CountingFlags(build_.compiler);
-  InParallel(distinct.size(), [&](size_t i) {
-    auto& [row, unit, names] = distinct[i];
+  std::vector<Compilation> compilations(jobs.size());
+  InParallel(jobs.size(), [&](size_t i) {
+    auto& [stem, unit] = jobs[i];
     Append(unit.flags, counting);
     unit.flags.emplace_back(kTraceFlag);
-    Compilation& compilation = compilations[i] = build_.compiler.Compile(unit, file(row, ".o"));
+    Compilation& compilation = compilations[i] = build_.compiler.Compile(unit, file(stem, ".o"));
     if (compilation.succeeded)
-      static_cast<Outcome&>(compilation) = build_.compiler.Link({file(row, ".o")}, file(row, ".so"), counting);
-    fs::remove(file(row, ".o"));
+      static_cast<Outcome&>(compilation) = build_.compiler.Link({file(stem, ".o")}, file(stem, ".so"), counting);
+    fs::remove(file(stem, ".o"));
   });
   for (const Compilation& compilation : compilations) build_.Add(compilation);
 }

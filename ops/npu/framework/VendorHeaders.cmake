@@ -44,6 +44,9 @@ opconform_forward(${api}/host_numbers.h UNDER ${host_folders} NAMES util/bfloat1
 opconform_forward(${api}/tiling_base.h UNDER ${host_folders} NAMES tiling_base_class)
 opconform_forward(${api}/tiling_utilities.h UNDER ${host_folders} NAMES tiling_base_util)
 opconform_forward(${api}/kernel_utilities.h UNDER op_kernel op_common/op_kernel NAMES math_util platform_util)
+opconform_forward(${api}/atvoss.h UNDER atvoss op_common/atvoss
+  NAMES broadcast/broadcast_tiling elewise/elewise_base_struct elewise/elewise_tiling reduce/reduce_tiling
+        reduce/reduce_tiling_data)
 # The repositories' own, for a folder that was copied out of one.
 opconform_forward(${api}/tiling_utilities.h UNDER op_host NAMES tiling_templates_registry tiling_util)
 

@@ -44,12 +44,15 @@ std::set<int64_t> declared_keys;
   throw Error(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "[{}] {}", rule, message);
 }
 
-// Each row is a library of its own, since its inline functions differ from those of the others.
+// Each row is a library of its own, since its inline functions differ from those of the others. So is each key,
+// if the kernel takes it as a constant.
 template <typename Function>
 Function* FindInRow(size_t row, const char* name) {
   Dl_info host{};
   dladdr(reinterpret_cast<void*>(TheDefinition().functions.tiling), &host);
-  const auto path = std::filesystem::path(host.dli_fname).replace_filename(fmt::format("../row_{}.so", row));
+  auto path = std::filesystem::path(host.dli_fname).replace_filename(fmt::format("../row_{}.so", row));
+  if (!exists(path)) path.replace_filename(fmt::format("row_{}_key_{}.so", row, current.key));
+  if (!exists(path)) Fault(kTilingRule, "no TILING_KEY_IS in the kernel has this key");
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) Fault(model::rule::kUnsupported, dlerror());
   return reinterpret_cast<Function*>(dlsym(library, name));
