@@ -65,6 +65,8 @@ class HostBuild {
 
   Unit UnitOf(const HostSource& source) const {
     Unit unit{source.file, source.folder->HostIncludeFolders(), flags_};
+    for (const Folder& dependency : source.folder->Dependencies())
+      Append(unit.include_folders, {dependency.path() / "op_host", dependency.path().parent_path()});
     unit.flags.emplace_back(kTraceFlag);
     for (const CMakeCommand& command : source.folder->commands()) {
       for (const std::string& word : command.arguments) {

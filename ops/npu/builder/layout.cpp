@@ -138,7 +138,7 @@ std::map<std::string, fs::path> Folder::Neighbours() const {
 }
 
 std::vector<Folder> Folder::Dependencies() const {
-  const std::map<std::string, fs::path> neighbours = Neighbours();
+  std::map<std::string, fs::path> neighbours;
   std::vector<Folder> folders = {*this};
   for (size_t i = 0; i < folders.size(); ++i) {
     Words names;
@@ -146,6 +146,7 @@ std::vector<Folder> Folder::Dependencies() const {
       Append(names, command.After("DEPENDENCIES"));
       if (command.name == "set") Append(names, command.After(folders[i].name() + "_depends"));
     }
+    if (neighbours.empty() && !names.empty()) neighbours = Neighbours();
     for (const std::string& name : names) {
       const auto found = neighbours.find(fs::path(name).filename());
       if (found != neighbours.end() && std::ranges::count(folders, found->second, &Folder::path) == 0)

@@ -40,6 +40,7 @@ opconform_forward(${api}/host.h UNDER . op_common NAMES log/log log/error_code)
 opconform_forward(${api}/host.h UNDER ${host_folders}
   NAMES util/const_util util/math_util util/opbase_export util/platform_util util/shape_util infershape_broadcast_util
         infershape_elewise_util infershape_reduce_util)
+opconform_forward(${api}/host.h UNDER . aclnn NAMES opdev/platform)
 opconform_forward(${api}/host_numbers.h UNDER ${host_folders} NAMES util/bfloat16 util/fp16)
 opconform_forward(${api}/tiling_base.h UNDER ${host_folders} NAMES tiling_base_class)
 opconform_forward(${api}/tiling_utilities.h UNDER ${host_folders} NAMES tiling_base_util)
