@@ -130,7 +130,9 @@ void GuardedBuffer::Prepare(bool zeroed) {
   for (const BufferView& view : allocation_.views) {
     const int64_t count = Count(view.tensor->shape);
     const int64_t size = Info(view.tensor->dtype).Size();
-    for (int64_t first = 0; first < count; first += kPiece / size) {
+    // Where all elements lie in one place, it holds the last.
+    const bool has_one_place = count > 0 && view.tensor->strides == Shape(view.tensor->shape.size(), 0);
+    for (int64_t first = has_one_place ? count - 1 : 0; first < count; first += kPiece / size) {
       const std::span elements = Room(Scratch::kExpected, std::min(kPiece, (count - first) * size));
       MakeElements(view, first, elements);
       ForEachElement(*view.tensor, first, std::ssize(elements) / size,
