@@ -16,6 +16,18 @@ constexpr int64_t kLongestListedAxis = int64_t{1} << 40;
 // Thousands of cases are at least this long.
 constexpr int64_t kHighestLowEnd = 1 << 16;
 
+// Whether the name stands in the formula as a whole word that is not called.
+bool HasVariable(std::string_view formula, std::string_view name) {
+  const auto is_of_a_word = [&](size_t i) {
+    return i < formula.size() && (std::isalnum(static_cast<unsigned char>(formula[i])) != 0 || formula[i] == '_');
+  };
+  for (size_t at = formula.find(name); at < formula.size(); at = formula.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    if (!is_of_a_word(at - 1) && !is_of_a_word(end) && !Trim(formula.substr(end)).starts_with('(')) return true;
+  }
+  return false;
+}
+
 class AxisReader {
  public:
   AxisReader(const Field& entry, bool takes_complex, TensorDescription& description)
@@ -160,7 +172,7 @@ class AxisReader {
       const std::vector<Field> ends = range->Items();
       if (ends.size() != 2) range->Expected(R"(the least and the greatest length, as in [1, 8192] or [1, "inf"])");
       const int64_t low = ends[0].AsInteger().value_or(0);
-      if (std::abs(static_cast<double>(low)) > kHighestLowEnd || (low < 0 && !axis.is_amount))
+      if (std::abs(ParseNumber(ends[0].node().text).value_or(0)) > kHighestLowEnd || (low < 0 && !axis.is_amount))
         ends[0].Expected(fmt::format("0 to {}", kHighestLowEnd));
       if (ends[1].AsInteger().value_or(kLongestListedAxis) < low) range->Fail("runs backwards");
       axis.low = ReadEnd(ends[0], variant);
@@ -173,14 +185,29 @@ class AxisReader {
     return ReadFormula(end, variant.variables()).parts[0];
   }
 
+  // Tools reorder the keys of a JSON object, so an entry may come before one that it uses.
+  void SortByUse(std::span<Field> entries) const {
+    const std::vector<std::string_view> inputs = Names(&Parameter::IsRead);
+    for (; !entries.empty(); entries = entries.subspan(1)) {
+      const auto ready = std::ranges::find_if(entries, [&](const Field& entry) {
+        return std::ranges::none_of(entries, [&](const Field& other) {
+          const std::string_view name = Trim(other.key());
+          return &other != &entry && !Contains(inputs, name) && HasVariable(entry.node().text, name);
+        });
+      });
+      if (ready != entries.end()) std::rotate(entries.begin(), ready, ready + 1);
+    }
+  }
+
   void ReadFormulas(const Field& formula, ShapeVariant& variant) const {
     const std::vector<std::string_view> outputs = Names(&Parameter::IsWritten);
     const bool has_entries = formula.Is(Node::Kind::kMap);
     if (!has_entries && outputs.size() > 1)
       formula.Expected(
           fmt::format(R"(an entry for each output, as in {{"{}": "...", "{}": "..."}})", outputs[0], outputs[1]));
-    const std::vector<Field> fields = has_entries ? formula.Members() : std::vector{formula};
+    std::vector<Field> fields = has_entries ? formula.Members() : std::vector{formula};
     if (fields.size() > kMostEntries) formula.Fail(fmt::format("has more than {} entries", kMostEntries));
+    SortByUse(fields);
     std::vector<std::pair<std::string, std::string>> entries;
     for (const Field& field : fields) {
       if (!field.Is(Node::Kind::kNull) && field.IsEmpty()) field.Fail("is empty");

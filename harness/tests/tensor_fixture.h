@@ -39,7 +39,7 @@ inline const Catalogue& Shaped() {
                                   "out [..., n...]", "optional out r [..., ones(n)]"],
                     "tensors": {"w": {"if_null": 1}}, "axes": {"n": [1, 8192]},
                     "dtypes": {"inputs": ["FLOAT", "FLOAT16"], "out": ["FLOAT", "FLOAT16"], "r": ["FLOAT"]},
-                    "formula": {"r": "rsqrt(mean(n, x^2))", "out": "x * r * w"})-"},
+                    "formula": {"out": "x * r * w", "r": "rsqrt(mean)", "mean": "mean(n, x^2)"})-"},
         {"matmul",
          R"-("prototype": ["tensor a [..., m, k]", "tensor b [..., k, n]", "out [..., m, n]"], "broadcasts": true,
                       "variants": [{"shapes": {"b": "[k]", "out": "[..., m]"}}], "formula": "sum(k, a * b)")-"},

@@ -85,6 +85,8 @@ TEST(NamedAxes, AMistakeInADescriptionGetsItsPlaceAndCause) {
       {row + R"-("formula": "sum(n, x)", "axes": {"h": [1, 2]})-", "axes.h: no tensor has an axis of this name"},
       {row + R"-("formula": "sum(n, x)", "axes": {"n": [9, 2]})-", "runs backwards"},
       {row + R"-("formula": "sum(n, x)", "valid": "n < 0")-", "no shapes that were tried are valid"},
+      {row + R"-("formula": "sum(n, x)", "axes": {"n": ["inf", 2]})-", "axes.n[0]: expected 0 to"},
+      {row + R"-("formula": {"out": "sum(n, a)", "a": "x + b", "b": "a"})-", "'a' is unknown"},
       {with_axes("[..., n", "[...]"), "axes between brackets"},
       {with_axes("[n@dim]", "[n]"), "in the axes of x, 'dim' is no attribute"},
       {with_axes("[n@eps]", "[n]"), "'eps' must be an integer"},
