@@ -23,6 +23,8 @@ bool IsUnsafeView(const Tensor& tensor, bool written) {
 
 void ReviewMemory(const Call& call, RuleList& found) {
   const Prototype& prototype = call.prototype();
+  // Where axes are described, a result may need elements that a correct kernel has already overwritten with others.
+  const bool reads_elsewhere = call.op->signature().names_axes && !call.op->signature().description.empty();
   for (const size_t position : prototype.tensors()) {
     const Tensor* tensor = call.TensorAt(position);
     if (tensor == nullptr) continue;
@@ -33,7 +35,7 @@ void ReviewMemory(const Call& call, RuleList& found) {
     for (const Tensor* other : TensorsOf(call)) {
       if (other == tensor || !MayOverlap(*tensor, *other)) continue;
       const bool on_an_input = IsSameView(*tensor, *other) && !Contains(OutputsOf(call), other);
-      found.push_back(on_an_input ? &rules::kSameView : &rules::kUnsafeView);
+      found.push_back(on_an_input && !reads_elsewhere ? &rules::kSameView : &rules::kUnsafeView);
     }
   }
 }

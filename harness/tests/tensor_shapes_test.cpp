@@ -7,6 +7,7 @@
 #include "harness/model/validate.h"
 #include "harness/run/case_list.h"
 #include "harness/tests/tensor_fixture.h"
+#include "harness/generate/variations.h"
 
 namespace opconform::harness {
 namespace {
@@ -69,6 +70,11 @@ TEST(NamedAxes, EachWayToLeaveTheDescriptionHasItsRule) {
       {"glu", WithTensor("x", {3, 9}), "shape.relation"},
       {"pad", WithTensor("x", {3, 4}, R"("pad": [-1, 2], "value": 0)"), "unsafe.value"}};
   for (const auto& [op, members, rule] : calls) EXPECT_EQ(RuleIds(ShapedCall(op, members)), rule) << members;
+}
+
+TEST(NamedAxes, AnOutputOnItsInputHasNoRightValue) {
+  const Call gather = ShapedCall("gather", WithTensor("x", {2, 5}, WithIndices({2, 5}, "1, 0")));
+  EXPECT_EQ(RuleIds(OnItsInput(gather).value().steps[0]), "unsafe.view");
 }
 
 TEST(NamedAxes, AMistakeInADescriptionGetsItsPlaceAndCause) {
