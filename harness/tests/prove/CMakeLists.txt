@@ -30,7 +30,7 @@ opconform_add_gtest(harness_verdict_tests
                     SOURCES bench_test.cpp explanation_test.cpp false_accusation_test.cpp false_pass_test.cpp
                             nothing_lost_test.cpp tensor_commands_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
-opconform_add_gtest(harness_kernel_tests SOURCES kernel_axes_test.cpp kernel_build_test.cpp kernel_calls_test.cpp
+opconform_add_gtest(harness_kernel_tests SOURCES kernel_axes_test.cpp kernel_coverage_test.cpp kernel_build_test.cpp kernel_calls_test.cpp
                     kernel_test.cpp kernel_verdict_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
 opconform_add_gtest(harness_program_tests SOURCES program_test.cpp LIBRARIES opconform_trial LABEL slow)
