@@ -115,6 +115,8 @@ CommandContext::CommandContext(const RunOptions& options, bool is_campaign,
   baseline_ = ReadBaseline(options.baseline);
   if (baseline_) reports::RequireSameKind({.level = "bench"}, baseline_->run);
   if (options.out) folder_.emplace(*options.out, is_campaign);
+  if (const Target& target = options.request.target; target.kernel && options.out)
+    line_counts_.emplace(fs::path(target.library.paths[0]).parent_path());
   IgnoreBrokenPipes();
   CatchInterrupts();
 }
@@ -160,6 +162,7 @@ void CommandContext::Complete(reports::Results& results) const {
   if (run.ids.empty()) run.ids = {id_};
   run.seconds += Seconds(Clock::now() - start_).count();
   run.command = "opconform " + Join(options_.arguments, " ", reports::ShellQuoted);
+  if (line_counts_) line_counts_->AddTo(results);
   ApplyWaivers(waivers_, results);
   if (options_.out) reports::SetReplayCommands(results, *options_.out);
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/line_counts.h"
 #include "harness/cli/output_folder.h"
 #include "harness/run/waiving.h"
 #include "reports/results.h"
@@ -39,7 +40,7 @@ class CommandContext {
   // Runs the request, shows its progress, and saves what it has as it goes.
   reports::Results Judge();
 
-  // Adds the command, its times and the waivers.
+  // Adds the command, its times, the waivers and the lines of a kernel that ran.
   void Complete(reports::Results& results) const;
   // Writes a report of a run that is still going, if it can. The final one will say why, if it cannot.
   void SavePartial(const reports::Results& results) const;
@@ -54,6 +55,7 @@ class CommandContext {
   std::vector<Waiver> waivers_;
   std::optional<reports::Results> baseline_;
   std::optional<OutputFolder> folder_;
+  std::optional<LineCounts> line_counts_;
   std::string id_;
   std::time_t started_ = std::time(nullptr);
   Clock::time_point start_ = Clock::now();

@@ -119,16 +119,27 @@ class PathSearch {
     const Point from = OneOf(planned_);
     const Point to = Changed(from);
     const Key key = Plan(to);
-    if (key != keys_.at(from) && to.variant == from.variant) Bisect(from, to, key);
+    const Key known = keys_.at(from);
+    if (key == known || to.variant != from.variant || bisected_.size() == kMostThresholds ||
+        !bisected_.insert(std::minmax(key, known)).second)
+      return;
+    Bisect(from, to);
+    Bisect(AsOneRow(from), AsOneRow(to));
   }
 
-  // The points differ in one length.
-  void Bisect(Point inside, Point outside, Key outer_key) {
-    const Key key = keys_.at(inside);
+  // A threshold on the number of elements is met exactly only there.
+  static Point AsOneRow(Point point) {
+    const int64_t count = Count(point.shape);
+    std::ranges::fill(point.shape, 1);
+    point.shape.back() = count;
+    return point;
+  }
+
+  // The points differ in one length at most.
+  void Bisect(Point inside, Point outside) {
+    const Key key = Plan(inside);
+    if (!key || key == Plan(outside)) return;
     const auto axis = std::ranges::mismatch(inside.shape, outside.shape).in1 - inside.shape.begin();
-    if (axis == std::ssize(inside.shape) || bisected_.size() == kMostThresholds ||
-        !bisected_.insert(std::minmax(key, outer_key)).second)
-      return;
     while (std::abs(inside.shape[axis] - outside.shape[axis]) > 1) {
       Point middle = inside;
       middle.shape[axis] = (inside.shape[axis] + outside.shape[axis]) / 2;
