@@ -132,7 +132,7 @@ void Interpolate(const Local& dst, const Local& src, const Local& offsets, const
   const int64_t repeats = extent.repeats * terms;
   LibraryCall call(kName, src, repeats * kLanes, nullptr, Overlap::kNone);
   RequireLane(src, {Lane::kHalf});
-  RequireRange("hRepeat * vRepeat", repeats, 1, 255 * 255);
+  RequireRange("hRepeat * vRepeat", repeats, 1, kMostRepeats * kMostRepeats);
   const Matrix starts = call.Read(offsets, {repeats, 8});
   const Matrix factors = call.Read(weights, {repeats, weight_per_block ? 8 : 1});
   std::vector<Matrix> sums(extent.repeats);

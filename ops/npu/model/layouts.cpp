@@ -135,7 +135,7 @@ void DropElements(const Local& dst, const Local& src, const Local& mask, const L
   LibraryCall call("DropOut", src, shape.firstAxis * columns, &scratch, Overlap::kExact);
   RequireReal(src);
   RequireRange("dropOutMode", mode, 0, 4);
-  if (!(keep > 0 && keep <= 1)) Irregular(rule::kArgument, "keepProb is {}, outside 0 to 1", keep);
+  if (keep <= 0 || keep > 1) Irregular(rule::kArgument, "keepProb is {}, outside 0 to 1", keep);
   const int64_t per_byte = (mode == 0 ? shape.maskLastAxis < columns : mode > 2) ? 8 : 1;
   const bool is_packed = mode == 2 || mode == 3;
   const Matrix x =

@@ -27,7 +27,10 @@ Matrix Ranking(const Matrix& scores) {
   return {scores.rows(), scores.columns(), [&](int64_t i, int64_t j) {
             if (j == 0) {
               std::iota(order.begin(), order.end(), 0);
-              std::ranges::stable_sort(order, Outranks, [&](int64_t k) { return scores(i, k).value; });
+              std::ranges::sort(order, [&](int64_t a, int64_t b) {
+                return a < b ? !Outranks(scores(i, b).value, scores(i, a).value)
+                             : Outranks(scores(i, a).value, scores(i, b).value);
+              });
             }
             return Depending({static_cast<double>(order[j])}, spoiled[i]);
           }};

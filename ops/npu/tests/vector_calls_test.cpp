@@ -16,7 +16,7 @@ using testing::ElementsAre;
 template <typename T>
 std::array<uint64_t, 16> BlockAddresses(const LocalTensor<T>& tensor) {
   std::array<uint64_t, 16> addresses;
-  for (uint32_t i = 0; i < 16; ++i) addresses[i] = reinterpret_cast<uint64_t>(tensor[i * 32 / sizeof(T)].GetPhyAddr());
+  for (uint32_t i = 0; i < 16; ++i) addresses[i] = reinterpret_cast<uint64_t>(tensor[32 / sizeof(T) * i].GetPhyAddr());
   return addresses;
 }
 

@@ -12,10 +12,12 @@ enum class ReducePattern : uint32_t { AR, RA, R, ARA };
 namespace tiling {
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define OPCONFORM_EXTENT(name)                                \
   constexpr uint32_t get_##name() const { return name; }      \
   constexpr void set_##name(uint32_t value) { name = value; } \
   uint32_t name = 0;
+// NOLINTEND(bugprone-macro-parentheses)
 #define OPCONFORM_BSH \
   OPCONFORM_EXTENT(bLength) OPCONFORM_EXTENT(sLength) OPCONFORM_EXTENT(hLength) OPCONFORM_EXTENT(originalHLength)
 
