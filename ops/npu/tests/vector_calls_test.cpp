@@ -45,7 +45,7 @@ TEST(Transposes, TransDataTo5HDMakesRowsOfColumnsAtEachWidth) {
   });
 }
 
-TEST(Transposes, TransDataTo5HDTakesTensorsOfAddresses) {
+TEST(Transposes, TransDataTo5HDTakesTensorsOfAddressesAndPointers) {
   RunOnRig([](Rig& r) {
     const auto result = r.Fresh<int16_t>();
     const auto to = BlockAddresses(result);
@@ -53,6 +53,10 @@ TEST(Transposes, TransDataTo5HDTakesTensorsOfAddresses) {
     TransDataTo5HD<int16_t>(r.Holding<uint64_t>({to.begin(), to.end()}),
                             r.Holding<uint64_t>({from.begin(), from.end()}), {});
     EXPECT_THAT(At(result, {1, 16}), ElementsAre(16, 1));
+    int16_t* blocks[16] = {result.GetPhyAddr()};
+    for (int i = 1; i < 16; ++i) blocks[i] = blocks[i - 1] + 16;
+    TransDataTo5HDImpl(blocks, blocks, {});
+    EXPECT_THAT(At(result, {1, 16}), ElementsAre(1, 16));
   });
 }
 

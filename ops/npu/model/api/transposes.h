@@ -108,6 +108,16 @@ __aicore__ inline void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const Lo
   model::TransposeListed(LocalTensor<T>(model::Local()), dst, src, params);
 }
 
+// The library's own helper, which kernels call too.
+template <typename T>
+__aicore__ inline void TransDataTo5HDImpl(T* const* dst, T* const* src, const TransDataTo5HDParams& params,
+                                          model::Here here = model::Mark()) {
+  uint64_t lists[2][NCHW_CONV_ADDR_LIST_SIZE];
+  __builtin_memcpy(lists[0], dst, sizeof lists[0]);
+  __builtin_memcpy(lists[1], src, sizeof lists[1]);
+  TransDataTo5HD<T>(lists[0], lists[1], params, here);
+}
+
 template <typename T>
 __aicore__ inline void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, model::Here = model::Mark()) {
   model::TransposeSquare(dst, src);
