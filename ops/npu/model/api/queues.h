@@ -47,6 +47,8 @@ class TQueBind {
   __aicore__ LocalTensor<T> DeQue(model::Here here = model::Mark()) {
     return DeQue<T>(here);
   }
+  // The vendor's returns the buffer's handle, which the model lacks.
+  __aicore__ void DeQue(model::Here = model::Mark()) { model::Dequeue(pool_); }
   template <typename T>
   __aicore__ void FreeTensor(LocalTensor<T>& tensor, model::Here = model::Mark()) {
     model::Free(pool_, tensor.range());
