@@ -201,7 +201,7 @@ class Core {
   // Buffers and queues. See queues.cpp.
   void OpenPipe(void* pipe);
   void ClosePipe(bool waits) noexcept;
-  void ReleaseBuffers(bool waits);
+  void ReleaseBuffers();
   void FreeEvents(int32_t pool);
   void FreeAllEvents();
   int32_t NewPool(Route route, int32_t depth);
@@ -221,16 +221,14 @@ class Core {
   const Options& options() const { return chip_.options; }
   Site& site() { return site_; }
   int64_t index() const { return index_; }
-  Region& region() { return region_; }
-  int64_t ub_used() const { return region_.next; }
+  // By the TPipe that last gave out a buffer.
+  int64_t& ub_used() { return ub_used_; }
   void* pipe() const { return pipe_; }
   Pipes& pipes() { return pipes_; }
   Counts& counts() { return counts_; }
   Registers& registers() { return registers_; }
 
  private:
-  static constexpr Region kWholeRegion{.end = kUbBytes, .most_buffers = 64};
-
   enum class State : uint8_t { kFree, kHeld, kEnqueued };
 
   struct Flag {
@@ -300,7 +298,7 @@ class Core {
   std::vector<Buffer> buffers_;
   int32_t first_live_buffer_ = 0;  // Those before it were released with their TPipe.
   int32_t static_buffer_ = -1;
-  Region region_ = kWholeRegion;
+  int64_t ub_used_ = 0;
   uint64_t leases_ = 0;
   std::exception_ptr closing_violation_;  // ~TPipe cannot throw it.
 };

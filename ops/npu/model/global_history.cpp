@@ -44,14 +44,16 @@ std::optional<GlobalHistory::Conflict> ConflictOf(const Access& first, const Acc
                                 : first.core < std::ssize(*second.seen) &&
                                       first.moment.tick <= (*second.seen)[first.core][first.moment.pipe];
   if ((ordered && !cached) || (first.atomic && second.atomic)) return std::nullopt;
-  const bool harmless = first.writes && second.writes && !second.changes && (!cached || IsScalar(second));
+  const bool same_values = first.writes && second.writes && !second.changes && (!cached || IsScalar(second));
+  // The scalar unit has its value before it issues the next instruction.
+  const bool harmless = same_values || (one_core && IsScalar(first) && !first.writes);
   if (harmless && !wants_harmless) return std::nullopt;
 
   std::string detail =
       fmt::format("it {} {}, which {} on core {} {}", second.writes ? "writes" : "reads",
                   first.allocation->Describe(address), first.site.call, first.core, first.writes ? "writes" : "reads");
   if (first.site.file != nullptr) detail += fmt::format(" in line {}", first.site.line);
-  if (harmless) {
+  if (same_values) {
     detail += " with the same values";
   } else if (cached) {
     detail += "; the scalar cache is not coherent, and writes back whole lines of 64 bytes";

@@ -33,7 +33,7 @@ class GlobalHistory {
 
   struct Conflict {
     Diagnostic diagnostic;
-    bool harmless;  // Both write the same values, so their order does not matter.
+    bool harmless;  // Their order does not matter, or is all but sure.
   };
 
   void Record(Access access);

@@ -15,10 +15,17 @@ pipe_t Setter(HardEvent event) { return static_cast<pipe_t>(IndexOf(event) / kPi
 pipe_t Waiter(HardEvent event) { return static_cast<pipe_t>(IndexOf(event) % kPipes); }
 std::string EventName(HardEvent event) { return fmt::format("{}_{}", NameOf(Setter(event)), NameOf(Waiter(event))); }
 
-void RequireOrder(const Moment& now, const char* verb, pipe_t pipe, uint64_t tick, const char* past_verb) {
+// The documentation asks for order in every case. But the vendor's own operators omit it where the timing all but
+// ensures it: after the scalar unit, which issues the later instruction; and within the vector pipe, after a read or a
+// flag.
+void RequireOrder(const Moment& now, bool writes, pipe_t pipe, uint64_t tick, bool wrote) {
   if (now.Follows(pipe, tick) || (pipe == now.pipe && tick == now.tick)) return;
-  Fail(rule::kMissingSync, "{} {} Unified Buffer bytes that {} may still be {}; it needs {}", NameOf(now.pipe), verb,
-       NameOf(pipe), past_verb, Remedy(pipe, now.pipe));
+  const std::string detail =
+      fmt::format("{} {} Unified Buffer bytes that {} may still be {}; it needs {}", NameOf(now.pipe),
+                  writes ? "writes" : "reads", NameOf(pipe), wrote ? "writing" : "reading", Remedy(pipe, now.pipe));
+  const bool is_likely = pipe == PIPE_S || (pipe == PIPE_V && now.pipe == PIPE_V && (!wrote || tick <= now.flagged));
+  if (!is_likely) Fail(rule::kMissingSync, "{}", detail);
+  Irregular(rule::kMissingSync, "{}", detail);
 }
 
 }  // namespace
@@ -58,7 +65,7 @@ Moment Pipes::Issue(pipe_t pipe) {
   if (auto_sync_ || pipe == PIPE_S) finished[PIPE_S] = issued_[PIPE_S];
   if (auto_sync_ && pipe == PIPE_V) finished[PIPE_V] = issued_[PIPE_V];
   if (auto_sync_ && pipe == PIPE_S) finished = issued_;
-  return {pipe, ++issued_[pipe], finished};
+  return {pipe, ++issued_[pipe], finished, flagged_[pipe]};
 }
 
 void Pipes::Barrier(pipe_t pipe) {
@@ -81,12 +88,14 @@ void Pipes::Set(HardEvent event, int32_t id) {
   std::optional<Clock>& flag = Flag(event, id);
   if (flag) Fail(rule::kFlagPairing, "flag {} of {} is set twice without a wait", id, EventName(event));
   flag = FinishedAfter(Setter(event));
+  flagged_[Setter(event)] = issued_[Setter(event)];
 }
 
 void Pipes::Wait(HardEvent event, int32_t id) {
   std::optional<Clock>& flag = Flag(event, id);
   if (!flag) Fail(rule::kFlagPairing, "nothing has set flag {} of {}, so the wait never ends", id, EventName(event));
   Advance(awaited_[Waiter(event)], *flag);
+  flagged_[Waiter(event)] = issued_[Waiter(event)];
   flag.reset();
 }
 
@@ -155,7 +164,7 @@ void LocalHistory::Read(Range range, const Moment& now) {
   const auto last = Split(range.end);
   for (auto at = Split(range.begin); at != last; ++at) {
     Run& run = at->second;
-    RequireOrder(now, "reads", run.writer, run.written, "writing");
+    RequireOrder(now, false, run.writer, run.written, true);
     if (run.read[now.pipe] != now.tick) run.read_before = std::exchange(run.read[now.pipe], now.tick);
     run.unread = false;
   }
@@ -168,9 +177,9 @@ void LocalHistory::Write(Range range, Owner owner, const Moment& now) {
     Run& run = at->second;
     // An instruction may overwrite its own source.
     if (run.read[now.pipe] == now.tick) run.read[now.pipe] = run.read_before;
-    RequireOrder(now, "writes", run.writer, run.written, "writing");
+    RequireOrder(now, true, run.writer, run.written, true);
     for (const pipe_t reader : {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3}) {
-      RequireOrder(now, "writes", reader, run.read[reader], "reading");
+      RequireOrder(now, true, reader, run.read[reader], false);
     }
     if (run.unread && run.owner == owner && (run.writer != now.pipe || run.written != now.tick))
       Irregular(rule::kUnreadResult, "it overwrites a result of {} that nothing has read", NameOf(run.writer));

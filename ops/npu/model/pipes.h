@@ -26,8 +26,9 @@ void Advance(Clock& clock, const Clock& to);
 
 struct Moment {
   pipe_t pipe = PIPE_S;
-  uint64_t tick = 0;  // Its number on that pipe, from 1.
-  Clock finished{};   // The instructions that are sure to be over when it starts.
+  uint64_t tick = 0;     // Its number on that pipe, from 1.
+  Clock finished{};      // The instructions that are sure to be over when it starts.
+  uint64_t flagged = 0;  // The last instruction of its pipe before that pipe set or waited for a flag.
 
   bool Follows(pipe_t other, uint64_t other_tick) const { return other_tick <= finished[other]; }
 };
@@ -70,6 +71,7 @@ class Pipes {
 
   bool auto_sync_;
   Clock issued_{};
+  Clock flagged_{};
   std::array<Clock, kPipes> awaited_{};
   std::array<Event, size_t{kPipes} * kPipes> events_;
 };

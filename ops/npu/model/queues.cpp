@@ -9,6 +9,8 @@ namespace {
 using AscendC::HardEvent;
 using AscendC::TPosition;
 
+constexpr Region kWholeRegion{.end = kUbBytes, .most_buffers = 64, .is_of_pipe = true};
+
 bool IsUnifiedBuffer(TPosition position) { return position >= TPosition::VECIN && position <= TPosition::VECCALC; }
 
 // What EnQue sets, or with `freed` what FreeTensor does. A queue from VECCALC to itself orders nothing.
@@ -29,17 +31,19 @@ void Core::OpenPipe(void* pipe) {
 }
 
 void Core::ClosePipe(bool waits) noexcept {
-  if (std::uncaught_exceptions() > 0 || --open_pipes_ > 0) return;
+  if (std::uncaught_exceptions() > 0) return;
+  if (waits) pipes_.Barrier(PIPE_ALL);
+  if (--open_pipes_ > 0) return;
   try {
     site_ = {"return", site_.file, site_.line};
-    ReleaseBuffers(waits);
+    ReleaseBuffers();
     pipe_ = nullptr;
   } catch (...) {
     closing_violation_ = std::current_exception();
   }
 }
 
-void Core::ReleaseBuffers(bool waits) {
+void Core::ReleaseBuffers() {
   FreeAllEvents();
   for (const int32_t pool : std::exchange(queues_in_use_, {})) {
     const Site& taken =
@@ -50,9 +54,8 @@ void Core::ReleaseBuffers(bool waits) {
                 index_,
                 {site_.call, taken.file, taken.line}});
   }
-  if (waits) pipes_.Barrier(PIPE_ALL);
   first_live_buffer_ = static_cast<int32_t>(buffers_.size());
-  region_ = kWholeRegion;
+  ub_used_ = 0;
 }
 
 void Core::FreeEvents(int32_t pool) {
@@ -77,7 +80,7 @@ void Core::AddBuffers(int32_t pool, Region& region, int32_t buffers, int64_t byt
   if (region.end < 0) Fail(rule::kNoBuffer, "InitBufPool has not been called for the pool");
   if (buffers == 0 || bytes == 0) Irregular(rule::kArgument, "it asks for {} buffers of {} bytes", buffers, bytes);
   bytes = RoundUp(bytes, kBlockBytes);
-  const char* whole = &region == &region_ ? "Unified Buffer" : "TBufPool";
+  const char* whole = region.is_of_pipe ? "Unified Buffer" : "TBufPool";
   const int64_t needed = region.next + buffers * bytes - region.begin;
   if (needed > region.end - region.begin)
     Irregular(rule::kResources, "it needs {} bytes of a {} of {}", needed, whole, region.end - region.begin);
@@ -85,6 +88,7 @@ void Core::AddBuffers(int32_t pool, Region& region, int32_t buffers, int64_t byt
   if (region.buffers > region.most_buffers)
     Fail(rule::kResources, "the {} holds at most {} buffers", whole, region.most_buffers);
   for (int32_t i = 0; i < buffers; ++i, region.next += bytes) AddBuffer(pool, region.next, bytes, false);
+  if (region.is_of_pipe) ub_used_ = region.next;
 }
 
 void Core::AddBuffer(int32_t pool, int64_t address, int64_t bytes, bool shares) {
@@ -216,10 +220,20 @@ void Core::Free(int32_t pool, const Local& tensor) {
   SetFlagOf(buffer, EventOf(pools_[pool].route, true));
 }
 
-void OpenPipe(void* pipe) { Core::Enter("TPipe").OpenPipe(pipe); }
+void OpenPipe(void* pipe, Region& region) {
+  Core::Enter("TPipe").OpenPipe(pipe);
+  region = kWholeRegion;
+}
+
 // NOLINTNEXTLINE(bugprone-exception-escape): a TPipe has a core
 void ClosePipe(bool waits) noexcept { Core::Current().ClosePipe(waits); }
-void ResetPipe() { Core::Enter("Reset").ReleaseBuffers(true); }
+
+void ResetPipe(Region& region) {
+  Core& core = Core::Enter("Reset");
+  core.ReleaseBuffers();
+  core.pipes().Barrier(PIPE_ALL);
+  region = kWholeRegion;
+}
 
 void* OpenedPipe() {
   void* pipe = Core::Enter("GetTPipePtr").pipe();
@@ -227,16 +241,16 @@ void* OpenedPipe() {
   return pipe;
 }
 
-void Carve(Region& region, Region* parent, uint32_t bytes, const Region* shared) {
+void Carve(Region& region, Region& parent, uint32_t bytes, const Region* shared) {
   Core& core = Core::Enter("InitBufPool");
-  Region& from = parent != nullptr ? *parent : core.region();
-  const Region& host = shared != nullptr ? *shared : from;
+  const Region& host = shared != nullptr ? *shared : parent;
   if (host.end < 0) Fail(rule::kNoBuffer, "InitBufPool has not been called for the pool that it is cut from");
-  const int64_t begin = shared != nullptr ? shared->begin : from.next;
+  const int64_t begin = shared != nullptr ? shared->begin : parent.next;
   region = {begin, begin + RoundUp(bytes, kBlockBytes), begin, 0, region.most_buffers};
   if (region.end > host.end)
     Irregular(rule::kResources, "it needs {} bytes of {}", region.end - host.begin, host.end - host.begin);
-  if (shared == nullptr) from.next = region.end;
+  if (shared == nullptr) parent.next = region.end;
+  if (parent.is_of_pipe) core.ub_used() = parent.next;
 }
 
 void ResetRegion(Region& region) {
@@ -258,9 +272,8 @@ int32_t NewPool(Route route, int32_t depth) {
   return core.NewPool(route, depth);
 }
 
-void AddBuffers(int32_t pool, Region* region, int32_t buffers, uint32_t bytes) {
-  Core& core = Core::Enter("InitBuffer");
-  core.AddBuffers(pool, region != nullptr ? *region : core.region(), buffers, bytes);
+void AddBuffers(int32_t pool, Region& region, int32_t buffers, uint32_t bytes) {
+  Core::Enter("InitBuffer").AddBuffers(pool, region, buffers, bytes);
 }
 
 void AddBufferAt(int32_t pool, uint32_t address, uint32_t bytes) {

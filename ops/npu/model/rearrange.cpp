@@ -149,7 +149,10 @@ void Expand(const Local& dst, const Local& src, const Local* scratch, const int6
   std::vector<uint32_t> offsets(count);
   for (int64_t i = 0; i < count; ++i)
     offsets[i] = (i / dst_shape[1] % src_shape[0] * src_shape[1] + i % dst_shape[1] % src_shape[1]) * dst.lane_bytes;
-  Pick(core, dst, src, offsets.data(), count, Overlap::kNone);
+  // In place, whole rows leave the first as it is.
+  const bool keeps_source = dst.buffer == src.buffer && dst.begin == src.begin && src_shape[1] == dst_shape[1];
+  if (keeps_source) Irregular(rule::kOperandOverlap, "the destination is the source");
+  Pick(core, dst, src, offsets.data(), count, keeps_source ? Overlap::kAny : Overlap::kNone);
   if (scratch != nullptr) core.UseAsScratch(*scratch, kBlockBytes);
 }
 

@@ -61,7 +61,7 @@ void RequireCleared(Core& core, uint64_t flag) {
   const auto allocation = core.chip().memory.Find(flag, sizeof(int32_t));
   const uint64_t offset = flag - allocation->address;
   const bool defined = allocation->contents == nullptr ||
-                       (offset < allocation->used && allocation->contents[offset] == DeviceMemory::Content::kDefined);
+                       (offset < allocation->used && allocation->contents[offset] >= DeviceMemory::Content::kDefined);
   int32_t value = 0;
   std::memcpy(&value, allocation->bytes + offset, sizeof(value));
   if (!defined || value != 0) Fail(rule::kDeadlock, "its flag at {} has not been set to 0", allocation->Describe(flag));

@@ -15,7 +15,8 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 // The rules of the warnings, and then that of the failure with a "!". Global memory is an output of `used` bytes.
-std::vector<std::string> Lenient(const std::function<void(Rig&)>& kernel, uint64_t used = Rig::kGlobalBytes) {
+std::vector<std::string> Lenient(const std::function<void(Rig&)>& kernel, uint64_t used = Rig::kGlobalBytes,
+                                 const char* options = "") {
   std::vector<std::byte> bytes(Rig::kGlobalBytes);
   std::vector<DeviceMemory::Content> contents(used);
   DeviceMemory memory;
@@ -28,7 +29,7 @@ std::vector<std::string> Lenient(const std::function<void(Rig&)>& kernel, uint64
     kernel(rig);
   };
   try {
-    Launch("sample", 1, memory, Options::Parse("", false), run, &warnings);
+    Launch("sample", 1, memory, Options::Parse(options, false), run, &warnings);
   } catch (const Violation& violation) {
     failure = std::string("!") + violation.diagnostic().rule;
   }
@@ -123,6 +124,51 @@ TEST(Lenient, AndOnBytesCoversTwiceItsCount) {
     EXPECT_THAT(Values(bytes, 5), ElementsAre(1, 2, 3, 4, 7));
   };
   EXPECT_THAT(Lenient(conjoin), ElementsAre("dtype"));
+}
+
+TEST(Lenient, AMissingSyncThatTimingHidesIsAWarning) {
+  using Step = void (*)(Rig&, const LocalTensor<float>&);
+  const Step poke = [](Rig&, const LocalTensor<float>& t) { t.SetValue(0, t.GetValue(0)); };
+  const Step consume = [](Rig& r, const LocalTensor<float>& t) { Abs(r.Fresh(), t, 8); };
+  const Step update = [](Rig&, const LocalTensor<float>& t) { Abs(t, t, 8); };
+  const Step flag = [](Rig& r, const LocalTensor<float>&) { r.Sync<HardEvent::S_V>(); };
+  const auto verdict = [](std::initializer_list<Step> steps) {
+    const auto kernel = [&](Rig& r) {
+      const auto t = r.Holding();
+      for (const Step step : steps) step(r, t);
+    };
+    return Lenient(kernel, Rig::kGlobalBytes, "no-auto-sync");
+  };
+  EXPECT_THAT(verdict({poke, consume}), ElementsAre("missing-sync"));
+  EXPECT_THAT(verdict({consume, update}), ElementsAre("missing-sync"));
+  EXPECT_THAT(verdict({update, flag, consume}), ElementsAre("missing-sync"));
+  EXPECT_THAT(verdict({flag, update, consume}), ElementsAre("!missing-sync"));
+  EXPECT_THAT(verdict({update, poke}), ElementsAre("!missing-sync"));
+}
+
+TEST(Lenient, ARowMayBeBroadcastInPlace) {
+  const auto broadcast = [](Rig& r) {
+    const auto t = r.Holding<float>({3});
+    const uint32_t from[] = {1, 8};
+    const uint32_t to[] = {16, 8};
+    Broadcast<float, 2, 0>(t, t, to, from);
+    EXPECT_EQ(t.GetValue(120), 3);
+  };
+  EXPECT_THAT(Lenient(broadcast), ElementsAre("operand-overlap"));
+}
+
+TEST(Lenient, ASecondPipeStartsAtTheFirstByteAndACopyDoesNot) {
+  const auto two_pipes = [](Rig& r) {
+    const float* first = r.Fresh().GetPhyAddr();
+    TPipe second;
+    TBuf<> buffer;
+    second.InitBuffer(buffer, 32);
+    EXPECT_EQ(buffer.Get<float>().GetPhyAddr(), first);
+    second = r.pipe;
+    second.InitBuffer(buffer, 32);
+    EXPECT_EQ(buffer.Get<float>().GetPhyAddr(), first + 256);
+  };
+  EXPECT_THAT(Lenient(two_pipes), ElementsAre("resources"));
 }
 
 TEST(Lenient, ADeadStoreIsAWarning) {

@@ -26,13 +26,12 @@
 
 namespace opconform::ops::model {
 
-// What TPipe and TBufPool have in common. `Owner::region()` says where the buffers come from.
-template <typename Owner>
+// What TPipe and TBufPool have in common.
 class BufferSource {
  public:
   template <typename Queue>
   __aicore__ bool InitBuffer(Queue& queue, uint8_t buffers, uint32_t bytes, Here = Mark()) {
-    AddBuffers(queue.Open(), static_cast<Owner*>(this)->region(), buffers, bytes);
+    AddBuffers(queue.Open(), opconform_region, buffers, bytes);
     return true;
   }
   template <AscendC::TPosition kPosition>
@@ -41,18 +40,16 @@ class BufferSource {
   }
   template <typename Pool>
   __aicore__ bool InitBufPool(Pool& pool, uint32_t bytes, Here = Mark()) {
-    Carve(pool.opconform_region, static_cast<Owner*>(this)->region(), bytes, nullptr);
+    Carve(pool.opconform_region, opconform_region, bytes, nullptr);
     return true;
   }
   template <typename Pool, typename Shared>
   __aicore__ bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, Here = Mark()) {
-    Carve(pool.opconform_region, static_cast<Owner*>(this)->region(), bytes, &shared.opconform_region);
+    Carve(pool.opconform_region, opconform_region, bytes, &shared.opconform_region);
     return true;
   }
 
- private:
-  friend Owner;
-  BufferSource() = default;
+  Region opconform_region;
 };
 
 }  // namespace opconform::ops::model
@@ -60,25 +57,31 @@ class BufferSource {
 namespace AscendC {
 
 template <TPosition kPosition, uint32_t kMostBuffers = 4>
-class TBufPool : public model::BufferSource<TBufPool<kPosition, kMostBuffers>> {
-  EXTERN_IMPL_BUFPOOL(TBufPool, kPosition, kMostBuffers);
-  __aicore__ model::Region* region() { return &opconform_region; }
+class TBufPool : public model::BufferSource {
+ public:
+  __aicore__ TBufPool() { opconform_region.most_buffers = kMostBuffers; }
+  __aicore__ void Reset(model::Here = model::Mark()) { model::ResetRegion(opconform_region); }
 };
 
-class TPipe : public model::BufferSource<TPipe> {
+// Each hands out the Unified Buffer from its start.
+class TPipe : public model::BufferSource {
  public:
   __aicore__ TPipe() { Init(); }
   __aicore__ ~TPipe() { Destroy(); }
-  TPipe(const TPipe&) = delete;
-  TPipe& operator=(const TPipe&) = delete;
+  // A copy goes on where the original has got to.
+  __aicore__ TPipe(const TPipe& other) : BufferSource(other) {}
+  __aicore__ TPipe& operator=(const TPipe& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    opconform_region = other.opconform_region;
+    return *this;
+  }
 
   __aicore__ void Init() {
-    if (!is_open_) model::OpenPipe(this);
+    if (!is_open_) model::OpenPipe(this, opconform_region);
     is_open_ = true;
   }
   __aicore__ void Destroy() { Close(true); }
   __aicore__ void DestroyWithoutPipeAll() { Close(false); }
-  __aicore__ void Reset(model::Here = model::Mark()) { model::ResetPipe(); }
+  __aicore__ void Reset(model::Here = model::Mark()) { model::ResetPipe(opconform_region); }
 
   using BufferSource::InitBuffer;
   // Each buffer is an address and a length.
@@ -123,9 +126,6 @@ class TPipe : public model::BufferSource<TPipe> {
   __aicore__ uint8_t* GetBaseAddr(int8_t position, model::Here = model::Mark()) {
     return static_cast<uint8_t*>(model::Expose(model::StaticTensor(static_cast<TPosition>(position), 0, 0)));
   }
-
-  // Not in the vendor's class.
-  __aicore__ static model::Region* region() { return nullptr; }
 
  private:
   __aicore__ void Close(bool waits) {

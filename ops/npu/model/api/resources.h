@@ -20,19 +20,20 @@ struct Region {
   int64_t next = 0;
   int32_t buffers = 0;
   int32_t most_buffers = 0;
+  bool is_of_pipe = false;
 };
 
-__aicore__ void OpenPipe(void* pipe);
+__aicore__ void OpenPipe(void* pipe, Region& region);
 __aicore__ void ClosePipe(bool waits) noexcept;
-__aicore__ void ResetPipe();
+__aicore__ void ResetPipe(Region& region);
 __aicore__ void* OpenedPipe();
-// Null stands for the TPipe's region. With `shared`, the new region lies over that one.
-__aicore__ void Carve(Region& region, Region* parent, uint32_t bytes, const Region* shared);
+// With `shared`, the new region lies over that one.
+__aicore__ void Carve(Region& region, Region& parent, uint32_t bytes, const Region* shared);
 __aicore__ void ResetRegion(Region& region);
 
 // A pool is a queue, or a TBuf: that has a depth of 0, a route to its own position, and one buffer that is always held.
 __aicore__ int32_t NewPool(Route route, int32_t depth);
-__aicore__ void AddBuffers(int32_t pool, Region* region, int32_t buffers, uint32_t bytes);
+__aicore__ void AddBuffers(int32_t pool, Region& region, int32_t buffers, uint32_t bytes);
 __aicore__ void AddBufferAt(int32_t pool, uint32_t address, uint32_t bytes);
 // All of the TBuf, if `bytes` is negative.
 __aicore__ Local Scratch(int32_t pool, int64_t offset, int64_t bytes);
