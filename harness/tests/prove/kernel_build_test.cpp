@@ -31,7 +31,8 @@ TEST_F(KernelSource, IsBuiltAsItsRepositoryBuildsIt) {
   // The second Abs needs a barrier before it.
   Write("nn/index/base/op_kernel/twice.h",
         "template <typename T> void Twice(T t, int n) {\n  AscendC::Abs(t, t, n * FROM_CMAKE * FROM_FLAGS);\n}");
-  Write(kernel, "#include <flags.h>\n#include \"../base/twice.h\"\n" + Read(kKernel));
+  Write(kernel, "#include <flags.h>\n#include \"../base/twice.h\"\n" + Read(kKernel) +
+                    "void Launch(uint8_t* x) { leaky_relu_custom<<<8, nullptr, 0>>>(x, x, x, x); }");
   Replace(kernel, "in_queue.FreeTensor(in);", "Twice(out, count);\nin_queue.FreeTensor(in);");
   Write("flags/flags.h", "#define FROM_FLAGS 1");
 

@@ -116,7 +116,7 @@ Words CMakeCommand::After(std::string_view keyword) const {
 std::vector<CMakeCommand> ReadCMake(std::string_view text, const fs::path& file, CMakeVariables& variables) {
   enum class Block { kRunning, kWaiting, kDone };  // A waiting if() has taken no branch yet.
   variables["CMAKE_CURRENT_SOURCE_DIR"] = variables["CMAKE_CURRENT_LIST_DIR"] = file.parent_path();
-  const std::vector<Word> words = ScanWords(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+  const std::vector<Word> words = ScanWords(text.substr(text.starts_with(kBom) ? kBom.size() : 0));
   std::vector<CMakeCommand> commands;
   std::vector<Block> blocks = {Block::kRunning};
   for (size_t i = 0; i + 1 < words.size(); ++i) {

@@ -1,4 +1,6 @@
 // Compiles an operator's kernel, with all that the toolkit's build would put before it.
+#include <utility>
+
 #include "ops/npu/builder/build.h"
 #include "ops/npu/builder/line_counts.h"
 #include "ops/npu/builder/tokens.h"
@@ -77,6 +79,24 @@ Words VisibleMacros(const fs::path& header, const std::set<std::string>& names) 
   return lines;
 }
 
+// A kernel's file may end with a host function that launches it with <<<>>>, which nothing here calls. Then this
+// returns a copy in which that is a plain call.
+fs::path WithoutLaunches(const fs::path& source, const fs::path& copy) {
+  const std::string text = ReadFile(source);
+  std::string blanked = text;
+  std::string_view previous;
+  for (const std::string_view token : Tokenize(text)) {
+    const size_t first = token.data() - text.data();
+    const size_t last = text.compare(first, 3, "<<<") == 0 ? text.find(">>>", first) : std::string::npos;
+    if (std::exchange(previous, token) == "operator" || last == std::string::npos) continue;
+    std::replace_if(&blanked[first], &blanked[last + 3], [](char c) { return c != '\n' && c != '\\'; }, ' ');
+  }
+  if (blanked == text) return source;
+  WriteFile(copy, fmt::format("#line 1 {}\n{}", Literal(source.native()),
+                              blanked.substr(text.starts_with(kBom) ? kBom.size() : 0)));
+  return copy;
+}
+
 // The tiling structs as the host's headers spell them, with arrays of one element.
 std::string GuessedStructs(const Folder& folder) {
   std::string text;
@@ -115,10 +135,10 @@ Unit KernelBuild::UnitOf(const std::string& row) const {
   Unit unit{build_.out / (row + ".cpp"), bare_.include_folders,
             build_.compiler.WithPrecompiled(kEntryHeader, KernelFlags())};
   Append(unit.flags, MacrosOf(build_));
-  unit.flags.push_back("-DOPCONFORM_ENTRY=" + EntryOf(build_.recipe, files_));
-  for (const fs::path& file :
-       {build_.compiler.kit() / "include/ops/npu/framework/api/constant_key.h", build_.out / (row + ".h"),
-        build_.out / "tiling_structs.h", build_.out / "fields.h", bare_.source})
+  Append(unit.flags, {"-DOPCONFORM_ENTRY=" + EntryOf(build_.recipe, files_), "-iquote", bare_.source.parent_path()});
+  for (const fs::path& file : {build_.compiler.kit() / "include/ops/npu/framework/api/constant_key.h",
+                               build_.out / (row + ".h"), build_.out / "tiling_structs.h", build_.out / "fields.h",
+                               WithoutLaunches(bare_.source, build_.out / "kernel.cpp")})
     Append(unit.flags, {"-include", file});
   return unit;
 }

@@ -17,6 +17,8 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 using Paths = std::vector<fs::path>;
 
+inline constexpr std::string_view kBom = "\xef\xbb\xbf";
+
 // Ends the build with status 2. The last line of the message says why.
 template <typename... Args>
 [[noreturn]] void Fail(fmt::format_string<Args...> format, Args&&... args) {

@@ -78,8 +78,10 @@ void WriteRow(const Definition& definition, size_t number, const std::map<uint64
   std::vector<std::string> arguments(row.size() + (has_shapes ? 3 : 2));
   for (size_t place = 0; place < arguments.size(); ++place) arguments[place] = fmt::format("at[{}]", place);
   for (size_t place = 0; place < row.size(); ++place) {
+    const size_t inputs = definition.inputs.size();
+    const bool is_state = place >= inputs && definition.InputOverwrittenBy(place - inputs);
     header.print("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} {3}\n",
-                 UpperCase(Identifier(definition.TensorAt(place).name)), CTypeOf(row[place]),
+                 UpperCase(Identifier(definition.TensorAt(place).name)) + (is_state ? "_REF" : ""), CTypeOf(row[place]),
                  static_cast<int>(row[place]), static_cast<int>(definition.formats[number][place]));
   }
 
