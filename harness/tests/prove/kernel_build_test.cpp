@@ -40,8 +40,7 @@ TEST_F(KernelSource, IsBuiltAsItsRepositoryBuildsIt) {
   ASSERT_EQ(Shell(run), 1) << output_;
   EXPECT_THAT(FindingUnder("kernel.missing-sync").actual,
               testing::StartsWith("../../index/base/op_kernel/twice.h:2: Abs"));
-  EXPECT_THAT(trial_.Results().target.notes,
-              testing::Contains("Auto-sync was off, by AUTO_SYNC false in CMakeLists.txt."));
+  EXPECT_THAT(Read("report/results.json"), HasSubstr("Auto-sync was off, by AUTO_SYNC false in CMakeLists.txt."));
   EXPECT_EQ(Shell("OPCONFORM_NPU_MODEL=auto-sync " + run), 0) << output_;
 }
 

@@ -32,7 +32,7 @@ opconform_forward(${api}/host.h UNDER exe_graph/runtime runtime
 opconform_forward(${api}/host.h UNDER platform
   NAMES platform_ascendc platform_info platform_info_def platform_infos_def soc_spec)
 opconform_forward(${api}/host.h UNDER tiling utils/tiling NAMES platform/platform_ascendc)
-opconform_forward(${api}/system_log.h NAMES base/alog_pub base/dlog_pub base/log_types toolchain/slog dlog_pub slog)
+opconform_forward(${api}/logging.h NAMES base/alog_pub base/dlog_pub base/log_types toolchain/slog dlog_pub slog)
 
 # opbase
 set(host_folders . op_host op_common/op_host)
@@ -64,8 +64,7 @@ opconform_forward(kernel_operator.h UNDER . basic_api NAMES ${basic})
 opconform_forward(kernel_operator.h UNDER utils
   NAMES debug/asc_assert debug/asc_dump debug/asc_printf std/algorithm std/cmath std/tuple std/type_traits std/utility)
 opconform_forward(kernel_operator.h UNDER impl/dav_c220 dav_c220 NAMES kernel_operator_reg_others_impl)
-# Vector kernels include the cube's headers too, and use nothing from them.
-opconform_forward(kernel_operator.h NAMES lib/matmul_intf lib/matrix/matmul/matmul adv_api/matmul_intf adv_api/kernel_api)
+opconform_forward(${api}/no_cube.h NAMES lib/matmul_intf lib/matrix/matmul/matmul adv_api/matmul_intf adv_api/kernel_api)
 
 # The high-level API. A function has a header, an older one for it, and one for its tiling.
 function(opconform_forward_library group)
