@@ -46,6 +46,11 @@ void AddWords(const std::string& source, const Operator& op, std::vector<std::st
 // An API casts and packs what it is given, so the kernel gets it in the nearest row of dtypes.
 Call AsKernelGetsIt(Call call, const KernelDefinition& definition, const Operator& op) {
   call = {.op = &op, .arguments = std::move(call.arguments)};
+  // These files also write an absent tensor as one of rank 0.
+  for (const size_t position : call.prototype().inputs()) {
+    if (ParameterAt(call, position).is_optional && call.TensorAt(position)->shape.empty())
+      call.arguments[position] = {};
+  }
   for (const size_t position : call.prototype().tensors()) {
     Tensor& tensor = *call.TensorAt(position);
     const auto* literal = std::get_if<Literal>(&tensor.data);
@@ -79,6 +84,10 @@ std::vector<Call> CallsInCaseFile(const fs::path& file, KernelDefinition definit
 FolderHints ReadFolderTests(const fs::path& folder, const KernelDefinition& definition, const Operator& op,
                             std::vector<std::string>& notes) {
   FolderHints hints;
+  for (const char* place : {"op_api", "op_host/op_api"}) {
+    hints.has_own_api |= std::ranges::any_of(
+        FilesUnder(folder / place), [](const fs::path& file) { return file.filename().string().starts_with("aclnn"); });
+  }
   const bool takes_text = std::ranges::count(op.signature().parameters, DType::kString, &Parameter::dtype) > 0;
   std::vector<fs::path> files = FilesUnder(folder / "tests");
   if (takes_text) std::ranges::copy(FilesUnder(folder / "op_host"), std::back_inserter(files));

@@ -25,7 +25,7 @@ constexpr int64_t kBudgetOfTheRest = 15'000;
 constexpr size_t kMostGiven = 32;
 constexpr size_t kMostExamples = 3;
 constexpr size_t kMostVariations = 10;
-constexpr int64_t kLargestGiven = 1 << 17;
+constexpr int64_t kLargestGiven = 1 << 16;
 constexpr int64_t kLargestExample = 1 << 14;
 
 // Every axis can be told from the others by its length, and the long one is a whole number of blocks.
@@ -54,11 +54,27 @@ class CallSearch {
       AddGiven(file, calls);
       seeds.insert(seeds.begin(), calls.begin(), calls.end());
     }
-    if (PlainCallsWillDo()) return std::move(result_);
+    AddGuesses(std::move(seeds));
+    if (hints_.has_own_api) EraseWhatTheApiMayChange();
+    return std::move(result_);
+  }
 
-    budget_ = kBudgetOfFirstCall;
+ private:
+  // A call that got as far as no other.
+  struct Entry {
+    Call call;
+    Trial trial;
+    int64_t hits = 0;
+  };
+
+  void AddGuesses(std::vector<Call> seeds) {
+    const bool seems_elementwise = SeemsElementwise();
+    if (definition_.computes ||
+        (seems_elementwise && (op_.signature().broadcasts || op_.prototype().inputs().size() == 1)))
+      return;
+    budget_ = seems_elementwise ? 4 * kBudgetOfARow : kBudgetOfFirstCall;
     std::vector<Call> examples = FirstExamples(std::move(seeds));
-    if (examples.empty()) return std::move(result_);
+    if (examples.empty() || (seems_elementwise && std::ranges::none_of(examples, RelatesShapes))) return;
     budget_ = kBudgetOfTheRest;
     AddVariations(examples);
     for (const Call& example : examples) AddPattern(example);
@@ -72,20 +88,27 @@ class CallSearch {
       budget_ = left;
       if (found) AddPattern(*found);
     }
-    return std::move(result_);
   }
 
- private:
-  // A call that got as far as no other.
-  struct Entry {
-    Call call;
-    Trial trial;
-    int64_t hits = 0;
-  };
+  // Whether an input has neither the shape of the first nor a single element.
+  static bool RelatesShapes(const Call& call) {
+    return std::ranges::any_of(InputsOf(call), [&](const Tensor* input) {
+      return Count(input->shape) > 1 && Count(input->shape) != Count(call.Input()->shape);
+    });
+  }
 
-  // An element-wise operator needs no search, unless it refuses some shapes.
-  bool PlainCallsWillDo() {
-    if (definition_.computes) return true;
+  // A call that goes wrong is the kernel's as it stands only if it differs in size alone from one that does not.
+  void EraseWhatTheApiMayChange() {
+    const std::vector<CallPattern> all = result_.patterns;
+    std::erase_if(result_.patterns, [&](const CallPattern& given) {
+      const auto has_it = [&](const CallPattern& other) { return !other.is_given && other.LengthsOf(given.example); };
+      Call call = given.example;
+      return given.is_given && op_.contract().IsGuess(call) && std::ranges::none_of(all, has_it) &&
+             !try_(call, true).FitsKernel();
+    });
+  }
+
+  bool SeemsElementwise() {
     if (std::ranges::any_of(op_.signature().parameters, &Parameter::is_list)) return false;
     return std::ranges::all_of(std::vector<Shape>{{1}, {7}, {3, 5}, {2, 3, 5}}, [&](const Shape& shape) {
       Call call = Sample(op_, definition_.rows[0][0], shape, shape.size() % 2);
@@ -155,12 +178,13 @@ class CallSearch {
   // Of different ranks. The folder's own calls come first, and among them those whose axes are easiest to tell apart.
   std::vector<Call> FirstExamples(std::vector<Call> seeds) {
     std::vector<Call> examples;
+    const int64_t kept_back = budget_ / 2;
     const auto try_each = [&](const std::vector<Call>& calls) {
       for (const Call& call : calls) {
         const auto has_its_rank = [&](const Call& other) {
           return other.Input()->shape.size() == call.Input()->shape.size();
         };
-        if (examples.size() == kMostExamples || budget_ < kBudgetOfFirstCall / 2) return;
+        if (examples.size() == kMostExamples || budget_ < kept_back) return;
         if (std::ranges::any_of(examples, has_its_rank)) continue;
         if (const std::optional<Call> found = Try(call)) examples.push_back(*found);
       }

@@ -156,7 +156,7 @@ class DefinedOperator : public Contract, public CaseSource, public ResultChecker
         suite.Add("the folder's own", Call{.op = &suite.op(), .arguments = pattern.example.arguments});
     }
     if (match_) AddCasesOfTheDescription(suite);
-    if (guesses_.empty()) return AddPlainCases(suite);
+    if (guesses_.empty() || !IsGuess(PlainCall(suite.op(), definition_.rows[0], {3, 5}, 0))) AddPlainCases(suite);
     for (const CallPattern* pattern : guesses_) {
       for (size_t i = 0; i < kShapesOfEachRow.size(); ++i)
         suite.Add("each pattern",
