@@ -20,6 +20,16 @@ class SoftmaxCall : public LibraryCall {
   }
 
   Matrix ReadRows(const Local& tensor) { return Read(tensor, {shape_.rows, shape_.columns}); }
+  // A destination that starts among the source's rows spoils the later ones. That is harmless if they are spare.
+  Matrix ReadRowsFor(const Local& dst, const Local& src) {
+    Matrix rows = ReadRows(src);
+    const int64_t first = (dst.begin - src.begin) / src.lane_bytes;
+    if (dst.buffer != src.buffer || first <= 0 || first >= rows.size()) return rows;
+    Irregular(rule::kOperandOverlap, "the destination at byte {} overlaps the source at byte {}", dst.begin, src.begin);
+    for (int64_t i = first; i < rows.size(); ++i) rows[i] = kNoValue;
+    allowed_ = Overlap::kAny;
+    return rows;
+  }
   Matrix ReadStatistic(const Local& tensor) { return Read(tensor, {shape_.rows, WidthOf(tensor)}); }
   void WriteStatistic(const Local& tensor, const Matrix& values) {
     if (IsGiven(tensor)) Write(tensor, values.Tiled(WidthOf(tensor)));
@@ -59,7 +69,7 @@ SoftmaxRows SoftmaxRowsOf(const AscendC::SoftmaxConfig& config, AscendC::SoftMax
 void Softmax(const char* name, SoftmaxKind kind, const Local& dst, const Local& src, const SoftmaxState& out,
              const SoftmaxState& in, bool updates, const Local& scratch, const SoftmaxRows& shape) {
   SoftmaxCall call(name, src, &scratch, shape, kind == SoftmaxKind::kLog ? Overlap::kLaneWise : Overlap::kExact);
-  const Matrix x = call.ReadRows(src);
+  const Matrix x = call.ReadRowsFor(dst, src);
   const Matrix own_max = call.Maxima(x);
   const Matrix old_max = updates ? call.ReadStatistic(in.max) : Matrix();
   const Matrix max = updates ? Zip(own_max, old_max, Greater) : own_max;
@@ -83,7 +93,7 @@ void Softmax(const char* name, SoftmaxKind kind, const Local& dst, const Local& 
 void SoftmaxFrom(const Local& dst, const Local& src, const SoftmaxState& in, const Local& scratch,
                  const SoftmaxRows& shape) {
   SoftmaxCall call("SimpleSoftMax", src, &scratch, shape);
-  const Matrix powers = Exponentials(call.ReadRows(src) - call.Along(call.ReadStatistic(in.max)));
+  const Matrix powers = Exponentials(call.ReadRowsFor(dst, src) - call.Along(call.ReadStatistic(in.max)));
   call.Write(dst, powers / call.Along(call.ReadStatistic(in.sum)));
 }
 

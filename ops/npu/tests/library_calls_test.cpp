@@ -110,6 +110,22 @@ TEST(HighLevel, SoftmaxLeavesPaddingOutOfItsStatistics) {
   });
 }
 
+TEST(HighLevel, SoftmaxThatOverwritesLaterRowsSpoilsOnlyThose) {
+  DeviceMemory memory;
+  Warnings warnings;
+  const auto kernel = [&] {
+    Rig r{};
+    const auto x = r.Holding();
+    SoftMax(x[8], x, SoftMaxTiling(), {16, 8, 16, 8});
+    EXPECT_EQ(x.GetValue(8), 0.125);
+    EXPECT_FALSE(warnings.undefined_scalar);
+    x.GetValue(16);
+  };
+  Launch("sample", 1, memory, {.strict = false}, kernel, &warnings);
+  EXPECT_TRUE(warnings.undefined_scalar);
+  EXPECT_THAT(warnings.irregular, ElementsAre(testing::Field(&Diagnostic::rule, testing::StrEq("operand-overlap"))));
+}
+
 TEST(HighLevel, FlashSoftmaxCarriesItsStatisticsOn) {
   RunOnRig([](Rig& r) {
     const auto x = r.Holding<float>({1, 2, 3});

@@ -57,6 +57,8 @@ TEST(Transposes, TransDataTo5HDTakesTensorsOfAddressesAndPointers) {
     for (int i = 1; i < 16; ++i) blocks[i] = blocks[i - 1] + 16;
     TransDataTo5HDImpl(blocks, blocks, {});
     EXPECT_THAT(At(result, {1, 16}), ElementsAre(1, 16));
+    DuplicateImpl(blocks[1], 7, 1);
+    EXPECT_THAT(At(result, {16, 17}), ElementsAre(7, 17));
   });
 }
 

@@ -60,7 +60,16 @@ __aicore__ inline void DataCopyPadUB2GMImpl(__gm__ T* dst, T* src, const Params&
   DataCopyPad(model::TensorAt(dst), LocalTensor<T>(model::LocalAt(src)), bursts, here);
 }
 
+template <typename T>
+__aicore__ inline void DuplicateImpl(T* dst, model::ScalarOf<T> value, int32_t count,
+                                     model::Here here = model::Mark()) {
+  Duplicate(LocalTensor<T>(model::LocalAt(dst)), value, count, here);
+}
+
 }  // namespace AscendC
+
+// It fills the instruction cache, which changes only the timing.
+#define PRELOAD(length)
 
 using AscendC::model::block_idx, AscendC::model::block_num;  // NOLINT(misc-unused-using-decls)
 __aicore__ inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
