@@ -16,6 +16,7 @@ Local Core::ExposedWith(const Local& tensor) const {
 // What the address is for shows only at the next instruction.
 void* Core::Expose(const Local& tensor) {
   std::byte* data = Locate(tensor, 0, 1);
+  SettleStale(tensor, 1, false);
   const Local all = ExposedWith(tensor);
   const int64_t base = buffers_[tensor.buffer].address;
   const auto covers = [&](int64_t address) {

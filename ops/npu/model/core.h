@@ -247,6 +247,7 @@ class Core {
     Site taken;                // by the last AllocTensor
     std::optional<Flag> flag;  // Set by EnQue or FreeTensor, and not yet waited for.
     int32_t tag = 0;
+    bool is_stale = false;  // It has been allocated again, and not used since.
   };
 
   struct Pool {
@@ -265,6 +266,7 @@ class Core {
   };
 
   Buffer& BufferOf(const Local& tensor);
+  void SettleStale(const Local& tensor, int64_t bytes, bool reads);
   Local ExposedWith(const Local& tensor) const;
   void TrustRawPointers();
   Undefined UndefinedIn(const Local& tensor, int64_t bytes);

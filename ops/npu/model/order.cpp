@@ -16,14 +16,14 @@ pipe_t Waiter(HardEvent event) { return static_cast<pipe_t>(IndexOf(event) % kPi
 std::string EventName(HardEvent event) { return fmt::format("{}_{}", NameOf(Setter(event)), NameOf(Waiter(event))); }
 
 // The documentation asks for order in every case. But the vendor's own operators omit it where the timing all but
-// ensures it: after the scalar unit, which issues the later instruction; and within the vector pipe, after a read or a
-// flag.
+// ensures it: after the scalar unit, which issues the later instruction, and within the vector pipe, before a write or
+// across a flag.
 void RequireOrder(const Moment& now, bool writes, pipe_t pipe, uint64_t tick, bool wrote) {
   if (now.Follows(pipe, tick) || (pipe == now.pipe && tick == now.tick)) return;
   const std::string detail =
       fmt::format("{} {} Unified Buffer bytes that {} may still be {}; it needs {}", NameOf(now.pipe),
                   writes ? "writes" : "reads", NameOf(pipe), wrote ? "writing" : "reading", Remedy(pipe, now.pipe));
-  const bool is_likely = pipe == PIPE_S || (pipe == PIPE_V && now.pipe == PIPE_V && (!wrote || tick <= now.flagged));
+  const bool is_likely = pipe == PIPE_S || (pipe == PIPE_V && now.pipe == PIPE_V && (writes || tick <= now.flagged));
   if (!is_likely) Fail(rule::kMissingSync, "{}", detail);
   Irregular(rule::kMissingSync, "{}", detail);
 }
@@ -72,31 +72,39 @@ void Pipes::Barrier(pipe_t pipe) {
   if (pipe > PIPE_ALL) Fail(rule::kUnsupported, "the model lacks the cube unit's pipes");
   if (pipe == PIPE_S) Irregular(rule::kArgument, "PIPE_S takes no barrier");
   if (pipe == PIPE_ALL) {
+    for (const Event& event : events_) {
+      if (std::ranges::any_of(event.flags, [](const auto& sets) { return sets.size() > 1; }))
+        Fail(rule::kFlagPairing, "a flag is set twice without a wait, so the barrier never ends");
+    }
     awaited_.fill(issued_);
   } else {
     awaited_[pipe][pipe] = issued_[pipe];
   }
 }
 
-std::optional<Clock>& Pipes::Flag(HardEvent event, int32_t id) {
+std::vector<Clock>& Pipes::Flag(HardEvent event, int32_t id) {
   if (IndexOf(event) >= events_.size()) Fail(rule::kUnsupported, "the model lacks the cube unit's pipes");
   if (id < 0 || id >= kIds) Fail(rule::kResources, "event id {} is outside 0 to {}", id, kIds - 1);
   return events_[IndexOf(event)].flags[id];
 }
 
 void Pipes::Set(HardEvent event, int32_t id) {
-  std::optional<Clock>& flag = Flag(event, id);
-  if (flag) Fail(rule::kFlagPairing, "flag {} of {} is set twice without a wait", id, EventName(event));
-  flag = FinishedAfter(Setter(event));
+  std::vector<Clock>& flag = Flag(event, id);
+  // The documentation leaves a second set undefined. The vendor's own operators count on its waiting its turn.
+  if (flag.size() > 1)
+    Fail(rule::kFlagPairing, "flag {} of {} is set three times without a wait", id, EventName(event));
+  if (!flag.empty()) Irregular(rule::kFlagPairing, "flag {} of {} is set twice without a wait", id, EventName(event));
+  flag.push_back(FinishedAfter(Setter(event)));
   flagged_[Setter(event)] = issued_[Setter(event)];
 }
 
 void Pipes::Wait(HardEvent event, int32_t id) {
-  std::optional<Clock>& flag = Flag(event, id);
-  if (!flag) Fail(rule::kFlagPairing, "nothing has set flag {} of {}, so the wait never ends", id, EventName(event));
-  Advance(awaited_[Waiter(event)], *flag);
+  std::vector<Clock>& flag = Flag(event, id);
+  if (flag.empty())
+    Fail(rule::kFlagPairing, "nothing has set flag {} of {}, so the wait never ends", id, EventName(event));
+  Advance(awaited_[Waiter(event)], flag.front());
   flagged_[Waiter(event)] = issued_[Waiter(event)];
-  flag.reset();
+  flag.erase(flag.begin());
 }
 
 void Pipes::AutoSyncScalar(pipe_t pipe, uint64_t tick) {
@@ -129,7 +137,7 @@ void Pipes::Release(HardEvent event, int32_t id) {
 void Pipes::RequireNoFlagSet() const {
   for (size_t event = 0; event < events_.size(); ++event) {
     for (int id = 0; id < kIds; ++id) {
-      if (!events_[event].flags[id]) continue;
+      if (events_[event].flags[id].empty()) continue;
       Fail(rule::kFlagPairing, "flag {} of {} is left set for the next kernel", id,
            EventName(static_cast<HardEvent>(event)));
     }

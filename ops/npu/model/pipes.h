@@ -7,8 +7,8 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "ops/npu/model/api/types.h"
 
@@ -62,12 +62,12 @@ class Pipes {
   static constexpr int kIds = 8;
 
   struct Event {
-    std::array<std::optional<Clock>, kIds> flags;
+    std::array<std::vector<Clock>, kIds> flags;  // the sets that nothing has waited for
     std::bitset<kIds> reserved;
   };
 
   Clock FinishedBefore(pipe_t pipe) const;
-  std::optional<Clock>& Flag(AscendC::HardEvent event, int32_t id);
+  std::vector<Clock>& Flag(AscendC::HardEvent event, int32_t id);
 
   bool auto_sync_;
   Clock issued_{};

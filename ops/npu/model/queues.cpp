@@ -180,7 +180,7 @@ Local Core::Allocate(int32_t pool) {
     buffer.state = State::kHeld;
     buffer.lease = ++leases_;
     buffer.taken = site_;
-    Clobber(buffer.address, buffer.address + buffer.bytes);
+    buffer.is_stale = true;
     return Whole(index);
   }
   Fail(rule::kResources, "none of the queue's {} buffers is free, so the call never returns", queue.buffers.size());

@@ -74,8 +74,19 @@ void Core::SetShadow(LocalHistory::Range range, Owner owner, const uint8_t* bits
   bits != nullptr ? std::copy_n(bits, size, shadow) : std::fill_n(shadow, size, fill);
 }
 
+// A buffer keeps its bytes when it is allocated again. A kernel that first reads it counts on that. If it first writes,
+// what is left of the old contents is an earlier tile's, and holds no value.
+void Core::SettleStale(const Local& tensor, int64_t bytes, bool reads) {
+  Buffer& buffer = buffers_[tensor.buffer];
+  if (bytes == 0 || !std::exchange(buffer.is_stale, false)) return;
+  if (!reads || options().strict) return Clobber(buffer.address, buffer.address + buffer.bytes);
+  if (!AnyOf(UndefinedIn(tensor, 1), 0, 1))
+    Irregular(rule::kUbLifetime, "it reads what the buffer held before it was freed");
+}
+
 Operand Core::Scan(const Local& tensor, int64_t bytes, int64_t alignment) {
   const std::byte* data = Locate(tensor, bytes, alignment);
+  SettleStale(tensor, bytes, true);
   const LocalHistory::Range inside = InsideBuffer(tensor, bytes);
   if (inside.begin < inside.end) history_.Read(inside, now_);
   return {data, UndefinedIn(tensor, bytes)};
@@ -117,6 +128,7 @@ Operand Core::ReadFor(const Local& dst, int64_t dst_bytes, const Local& src, int
 
 std::byte* Core::Write(const Local& tensor, int64_t bytes, const Undefined& undefined, int64_t alignment) {
   std::byte* data = Locate(tensor, bytes, alignment);
+  SettleStale(tensor, bytes, false);
   const Owner owner = buffers_[tensor.buffer].owner;
   const LocalHistory::Range inside = InsideBuffer(tensor, bytes);
   if (inside.begin < inside.end) history_.Write(inside, owner, now_);
@@ -166,7 +178,9 @@ uint64_t Core::ToScalar(ResultRegister result) {
 uint64_t Core::LoadScalar(const Local& at) {
   Buffer& buffer = BufferOf(at);
   if (!options().auto_sync || at.begin >= buffer.bytes) return ToScalar(Read(at, at.lane_bytes, 1), at.lane_bytes);
-  const Operand operand{Locate(at, at.lane_bytes, 1), UndefinedIn(at, at.lane_bytes)};
+  const std::byte* data = Locate(at, at.lane_bytes, 1);
+  SettleStale(at, at.lane_bytes, true);
+  const Operand operand{data, UndefinedIn(at, at.lane_bytes)};
   history_.AccessInOrder(buffer.address + at.begin, false, pipes_);
   Use(at, operand.undefined, 0, at.lane_bytes);
   return ToScalar(operand, at.lane_bytes);
@@ -177,6 +191,7 @@ void Core::StoreScalar(const Local& at, uint64_t bits) {
   const bool in_order = options().auto_sync && at.begin < buffer.bytes;
   std::memcpy(in_order ? Locate(at, at.lane_bytes, 1) : Write(at, at.lane_bytes, {}, 1), &bits, at.lane_bytes);
   if (!in_order) return;
+  SettleStale(at, at.lane_bytes, false);
   const int64_t address = buffer.address + at.begin;
   history_.AccessInOrder(address, true, pipes_);
   // Taking over all that the tensor does not own yet spares a loop of stores from making a run for each.

@@ -131,6 +131,7 @@ TEST(Lenient, AMissingSyncThatTimingHidesIsAWarning) {
   const Step poke = [](Rig&, const LocalTensor<float>& t) { t.SetValue(0, t.GetValue(0)); };
   const Step consume = [](Rig& r, const LocalTensor<float>& t) { Abs(r.Fresh(), t, 8); };
   const Step update = [](Rig&, const LocalTensor<float>& t) { Abs(t, t, 8); };
+  const Step fill = [](Rig&, const LocalTensor<float>& t) { Duplicate(t, 0.0F, 8); };
   const Step flag = [](Rig& r, const LocalTensor<float>&) { r.Sync<HardEvent::S_V>(); };
   const auto verdict = [](std::initializer_list<Step> steps) {
     const auto kernel = [&](Rig& r) {
@@ -141,9 +142,43 @@ TEST(Lenient, AMissingSyncThatTimingHidesIsAWarning) {
   };
   EXPECT_THAT(verdict({poke, consume}), ElementsAre("missing-sync"));
   EXPECT_THAT(verdict({consume, update}), ElementsAre("missing-sync"));
+  EXPECT_THAT(verdict({fill, fill}), ElementsAre("missing-sync", "unread-result"));
   EXPECT_THAT(verdict({update, flag, consume}), ElementsAre("missing-sync"));
   EXPECT_THAT(verdict({flag, update, consume}), ElementsAre("!missing-sync"));
   EXPECT_THAT(verdict({update, poke}), ElementsAre("!missing-sync"));
+}
+
+TEST(Lenient, AFlagMayBeSetTwiceUnlessABarrierWaitsForBoth) {
+  const auto setting = [](bool barrier, int waits) {
+    return [=](Rig&) {
+      SetFlag<HardEvent::MTE2_V>(0);
+      SetFlag<HardEvent::MTE2_V>(0);
+      if (barrier) PipeBarrier<PIPE_ALL>();
+      for (int i = 0; i < waits; ++i) WaitFlag<HardEvent::MTE2_V>(0);
+    };
+  };
+  EXPECT_THAT(Lenient(setting(false, 2)), ElementsAre("flag-pairing"));
+  EXPECT_THAT(Lenient(setting(false, 1)), ElementsAre("flag-pairing", "!flag-pairing"));
+  EXPECT_THAT(Lenient(setting(true, 2)), ElementsAre("flag-pairing", "!flag-pairing"));
+}
+
+TEST(Lenient, AFreedBufferKeepsItsValuesOnlyForAKernelThatReadsThemFirst) {
+  const auto reusing = [](int32_t rewritten) {
+    return [=](Rig& r) {
+      TQue<TPosition::VECOUT, 1> queue;
+      r.pipe.InitBuffer(queue, 1, 32);
+      auto tensor = queue.AllocTensor<float>();
+      Duplicate(tensor, 1.0F, 8);
+      queue.FreeTensor(tensor);
+      tensor = queue.AllocTensor<float>();
+      Duplicate(tensor, 2.0F, rewritten);
+      r.Sync<HardEvent::V_MTE3>();
+      DataCopy(r.Global(), tensor, 8);
+      queue.FreeTensor(tensor);
+    };
+  };
+  EXPECT_THAT(Lenient(reusing(0)), ElementsAre("ub-lifetime"));
+  EXPECT_THAT(Lenient(reusing(7)), ElementsAre("!undefined-read"));
 }
 
 TEST(Lenient, ARowMayBeBroadcastInPlace) {
