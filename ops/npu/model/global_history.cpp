@@ -67,6 +67,7 @@ std::optional<GlobalHistory::Conflict> ConflictOf(const Access& first, const Acc
 
 // A scalar loop becomes one entry.
 void GlobalHistory::Record(Access access) {
+  stores_ += access.writes ? 1 : 0;
   if (access.cached) {
     access.address -= access.address % kCacheLine;
     access.length = kCacheLine;
@@ -96,6 +97,15 @@ void GlobalHistory::Clean(int64_t core, std::optional<uint64_t> address) {
   });
 }
 
+const Access* GlobalHistory::StoreTo(uint64_t address) const {
+  const auto store = std::find_if(log_.rbegin(), log_.rend(), [&](const Access& access) {
+    const uint64_t offset = address - access.address;
+    const uint64_t burst = access.bursts > 1 ? std::min(offset / access.pitch, access.bursts - 1) : 0;
+    return access.writes && offset - burst * access.pitch < access.length;
+  });
+  return store == log_.rend() ? nullptr : &*store;
+}
+
 // Sweeps over the addresses, holding the bursts that cover the current one.
 std::vector<GlobalHistory::Conflict> GlobalHistory::FindConflicts() const {
   std::vector<Conflict> conflicts;
@@ -108,6 +118,7 @@ std::vector<GlobalHistory::Conflict> GlobalHistory::FindConflicts() const {
       for (const Burst& other : *open) {
         const auto [first, second] = std::minmax(other.access, burst.access);
         if (first == second) continue;
+        if (first->core != second->core && !first->writes && IsScalar(*first) && IsPoll(first->site)) continue;
         auto conflict = ConflictOf(*first, *second, second - log_.data(), burst.begin, conflicts.empty());
         if (conflict && !conflicts.emplace_back(*std::move(conflict)).harmless) return conflicts;
       }
@@ -124,12 +135,8 @@ std::optional<Diagnostic> GlobalHistory::FindUndefinedOutput(const DeviceMemory:
   const auto found = std::ranges::find(contents, DeviceMemory::Content::kUndefined);
   if (found == contents.end()) return std::nullopt;
   const uint64_t address = allocation.address + (found - contents.begin());
-  const auto store = std::find_if(log_.rbegin(), log_.rend(), [&](const Access& access) {
-    const uint64_t offset = address - access.address;
-    const uint64_t burst = access.bursts > 1 ? std::min(offset / access.pitch, access.bursts - 1) : 0;
-    return access.writes && offset - burst * access.pitch < access.length;
-  });
-  if (store == log_.rend()) return std::nullopt;  // an earlier launch stored it
+  const Access* store = StoreTo(address);
+  if (store == nullptr) return std::nullopt;  // an earlier launch stored it
   return {{rule::kUndefinedRead,
            fmt::format(fmt::runtime(store->atomic ? "it combines {} with what that held before, which nothing has set"
                                                   : "what it stores in {} comes from memory that nothing has written"),

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "ops/npu/model/device.h"
@@ -40,6 +41,13 @@ class GlobalHistory {
   // Writes back one of the core's cache lines, or all.
   void Clean(int64_t core, std::optional<uint64_t> address);
 
+  int64_t stores() const { return stores_; }
+  // The latest store to that byte, or null.
+  const Access* StoreTo(uint64_t address) const;
+  // Scalar loads in this line of the source wait for another core's store, so they do not race with it.
+  void AddPoll(const Site& site) { polls_.emplace(site.file, site.line); }
+  bool IsPoll(const Site& site) const { return polls_.contains({site.file, site.line}); }
+
   // At most one that is harmless, and then one that is not.
   std::vector<Conflict> FindConflicts() const;
   std::optional<Diagnostic> FindUndefinedOutput(const DeviceMemory::Allocation& allocation) const;
@@ -47,6 +55,8 @@ class GlobalHistory {
  private:
   std::vector<Access> log_;
   std::vector<size_t> dirty_;  // The scalar stores that are still in a cache.
+  int64_t stores_ = 0;
+  std::set<std::pair<const char*, int>> polls_;
 };
 
 }  // namespace opconform::ops::model

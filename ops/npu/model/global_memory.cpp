@@ -132,11 +132,6 @@ void Core::WriteGlobal(const Global& tensor, const Rows& rows, const Operand& fr
   chip_.history.Record(access);
 }
 
-uint64_t Load(const Global& at, int32_t bytes) {
-  Core& core = Core::Issue("GetValue", PIPE_S);
-  return core.ToScalar(core.ReadGlobal(at, {bytes}), bytes);
-}
-
 void Store(const Global& at, int32_t bytes, uint64_t bits, bool cached) {
   Core& core = Core::Issue(cached ? "SetValue" : "WriteGmByPassDCache", PIPE_S);
   if (core.registers().store_atomic_type != 0) Refuse("SetValue", "scalar stores after SetStoreAtomicConfig");
@@ -147,11 +142,6 @@ bool Peek(const Global& at, void* to, int32_t bytes) {
   const auto allocation = Core::Enter("DumpTensor").chip().memory.Find(at.begin, bytes);
   if (allocation) std::memcpy(to, allocation->bytes + (at.begin - allocation->address), bytes);
   return allocation != nullptr;
-}
-
-void CleanCache(const Global* line) {
-  Core& core = Core::Enter("DataCacheCleanAndInvalid");
-  core.chip().history.Clean(core.index(), line != nullptr ? std::optional(line->begin) : std::nullopt);
 }
 
 // It fills the free Unified Buffer, and copies that out.

@@ -24,6 +24,14 @@ bool Scheduler::WaitUntil(const std::function<bool()>& condition) {
   return condition();
 }
 
+void Scheduler::Yield() {
+  Sleeper self;
+  yielding_.push_back(&self);
+  HandOver();
+  Sleep(self);
+  if (failure_) throw Cancelled();
+}
+
 void Scheduler::StartCores() {
   while (started_ < cores_ && ready_.empty() && !failure_) {
     try {
@@ -48,6 +56,7 @@ void Scheduler::HandOver() {
     });
     return;
   }
+  if (ready_.empty()) ready_ = std::exchange(yielding_, {});
   if (ready_.empty()) ready_ = std::exchange(waiting_, {});
   Sleeper& next = ready_.empty() ? caller_ : *ready_.front();
   if (!ready_.empty()) ready_.pop_front();

@@ -22,6 +22,8 @@ class Scheduler {
   void Run(std::function<void(int64_t core)> body);
   // Lets other cores run until the condition holds. Returns false if it never can.
   bool WaitUntil(const std::function<bool()>& condition);
+  // Lets other cores run for as long as they can.
+  void Yield();
 
  private:
   struct Sleeper {
@@ -41,6 +43,7 @@ class Scheduler {
   std::mutex running_;  // held by the one thread that runs
   int64_t started_ = 0;
   std::deque<Sleeper*> waiting_;
+  std::deque<Sleeper*> yielding_;
   std::deque<Sleeper*> ready_;
   Sleeper caller_;
   std::exception_ptr failure_;

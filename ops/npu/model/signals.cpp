@@ -9,11 +9,6 @@ namespace {
 constexpr int32_t kSyncAllFlag = 14;
 constexpr int32_t kCoreFlags = 16;
 
-void Join(Seen& seen, const Seen& other) {
-  seen.resize(std::max(seen.size(), other.size()));
-  for (size_t core = 0; core < other.size(); ++core) Advance(seen[core], other[core]);
-}
-
 // Returns how many cores have posted to this round.
 int64_t Post(Core& core, Signal& signal, pipe_t pipe) {
   const int64_t blocks = core.chip().cores;
@@ -68,6 +63,11 @@ void RequireCleared(Core& core, uint64_t flag) {
 }
 
 }  // namespace
+
+void Join(Seen& seen, const Seen& other) {
+  seen.resize(std::max(seen.size(), other.size()));
+  for (size_t core = 0; core < other.size(); ++core) Advance(seen[core], other[core]);
+}
 
 bool SetKernelType(KernelMetaType type) {
   if (!Core::IsRunning()) return false;

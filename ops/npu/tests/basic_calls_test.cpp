@@ -259,6 +259,33 @@ TEST(Cores, AreOrderedOnlyByWhatTheySignal) {
   }
 }
 
+// Each core publishes a block and then a flag. It reads the next core's block once all the flags are up.
+void ExchangeByFlags(Rig& r, int64_t cores, bool polls) {
+  const auto flags = r.Global<int32_t>()[64];
+  DataCopy(r.Global()[8 * block_idx], r.Holding(), 8);
+  PipeBarrier<PIPE_ALL>();
+  flags.SetValue(16 * block_idx, 12345);
+  DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(flags[16 * block_idx]);
+  for (int64_t core = 0; core < cores;) {
+    DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(flags[16 * core]);
+    core += flags.GetValue(16 * core) == 12345 || !polls ? 1 : 0;
+  }
+  DataCopy(r.Fresh(), r.Global()[8 * ((block_idx + 1) % 3)], 8);
+}
+
+TEST(Cores, MayPollAFlagOfTheirOwn) {
+  EXPECT_THAT(Verdict([](Rig& r) { ExchangeByFlags(r, 3, true); }, "", 3), IsEmpty());
+  EXPECT_THAT(Verdict([](Rig& r) { ExchangeByFlags(r, 3, false); }, "", 3), testing::HasSubstr(rule::kCoreRace));
+  EXPECT_THAT(Verdict([](Rig& r) { ExchangeByFlags(r, 4, true); }, "", 3), testing::HasSubstr(rule::kDeadlock));
+  const auto hand_over = [](Rig& r, int64_t sender) {
+    int32_t* flag = r.Global<int32_t>().GetPhyAddr();
+    if (block_idx == sender) WriteGmByPassDCache(flag, 12345);
+    while (ReadGmByPassDCache(flag) != 12345) {
+    }
+  };
+  for (const int64_t sender : {0, 1}) EXPECT_THAT(Verdict([&](Rig& r) { hand_over(r, sender); }, "", 2), IsEmpty());
+}
+
 TEST(Cores, MayShareACacheLineIfTheyBypassTheCache) {
   EXPECT_THAT(Verdict([](Rig& r) { WriteGmByPassDCache(r.Global<int32_t>().GetPhyAddr(block_idx), 1); }, "", 2),
               IsEmpty());

@@ -190,7 +190,7 @@ __aicore__ void Refuse(const char* call, const char* what_the_model_lacks);
 // The scalar unit.
 __aicore__ uint64_t Load(const Local& at);
 __aicore__ void Store(const Local& at, uint64_t bits);
-__aicore__ uint64_t Load(const Global& at, int32_t bytes);
+__aicore__ uint64_t Load(const Global& at, int32_t bytes, bool cached = true);
 __aicore__ void Store(const Global& at, int32_t bytes, uint64_t bits, bool cached = true);
 __aicore__ uint64_t ConvertScalar(Lane to, Lane from, uint64_t bits, AscendC::RoundMode mode);
 // Copies bytes out with no effect on any rule. Returns false if there are none.

@@ -64,7 +64,7 @@ __aicore__ inline void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, m
 }
 template <typename T>
 __aicore__ inline T ReadGmByPassDCache(__gm__ T* address, model::Here = model::Mark()) {
-  return model::FromBits<T>(model::Load(model::Global{reinterpret_cast<uint64_t>(address)}, sizeof(T)));
+  return model::FromBits<T>(model::Load(model::Global{reinterpret_cast<uint64_t>(address)}, sizeof(T), false));
 }
 template <typename T>
 __aicore__ inline void WriteGmByPassDCache(__gm__ T* address, model::ScalarOf<T> value, model::Here = model::Mark()) {
