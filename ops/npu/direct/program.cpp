@@ -70,7 +70,7 @@ void RunLaunch(const std::string& place, const KernelCall& call) {
 }
 
 // Programs often copy back more than a kernel has to write, such as the rest of a block of 32 bytes. So this is a fault
-// only if no byte has a value.
+// only if no byte has a value, or if a kernel has stored garbage in the very first.
 void CheckCopyToHost(Block& block, const Transfer& transfer) {
   const std::span contents = block.ContentsAt(transfer.from, transfer.count);
   const auto defined = static_cast<size_t>(std::ranges::count(contents, Content::kDefined));
@@ -80,7 +80,8 @@ void CheckCopyToHost(Block& block, const Transfer& transfer) {
     const bool is_unwritten = lack == Content::kUnwritten;
     const std::string extent = fmt::format("(in all, {} of {})", std::ranges::count(contents, lack), contents.size());
     const std::string byte = block.Describe(static_cast<const std::byte*>(transfer.from) + (first - contents.begin()));
-    Report({defined == 0 ? kFault : kWarning, is_unwritten ? kUnwrittenOutput : model::rule::kUndefinedRead,
+    const bool is_fault = defined == 0 || (!is_unwritten && first == contents.begin());
+    Report({is_fault ? kFault : kWarning, is_unwritten ? kUnwrittenOutput : model::rule::kUndefinedRead,
             is_unwritten ? fmt::format("{} is copied to the host, but never written {}", byte, extent)
                          : fmt::format("{}, and is copied to the host {}", block.undefined_store, extent)});
   }
