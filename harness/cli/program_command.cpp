@@ -81,6 +81,8 @@ void ReadInvocation(RunOptions& options) {
 bool IsProgram(const fs::path& source) {
   const std::vector<fs::path> sources = {".asc", ".cc", ".cpp", ".cxx"};
   std::error_code absent;
+  if (Contains(sources, source.extension()) && !fs::exists(source, absent))
+    throw InputError(fmt::format("there is no file {}", source.string()));
   // A file in op_kernel chooses one of a folder's operators.
   if (fs::is_regular_file(source, absent)) {
     return source.extension() == ".asc" ||

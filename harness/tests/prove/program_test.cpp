@@ -126,6 +126,8 @@ TEST_F(DirectLaunch, WhatNeedsAnOperatorIsRefused) {
   EXPECT_THAT(output_, HasSubstr("--dtype does not apply"));
   EXPECT_EQ(Shell(R"("$0" fuzz --kernel ')" PROGRAMS "/planted.asc'"), 2);
   EXPECT_THAT(output_, HasSubstr("`fuzz` needs an operator"));
+  EXPECT_EQ(Judge("absent.asc", ""), 2);
+  EXPECT_THAT(output_, HasSubstr("there is no file absent.asc"));
   EXPECT_EQ(Shell(R"("$0" run -- argument)"), 2);
   EXPECT_THAT(output_, HasSubstr("are for a program"));
 }

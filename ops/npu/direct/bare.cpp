@@ -35,7 +35,7 @@ std::string LaunchBare(const std::vector<KernelBuffer>& buffers,
   std::vector<void*> addresses(buffers.size());
   std::ranges::transform(buffers, addresses.begin(), [&](const KernelBuffer& buffer) { return Upload(heap, buffer); });
   for (const Remark& remark : CheckedLaunch(heap, bind(addresses.data()), /*may_repeat=*/true)) {
-    if (remark.kind != Remark::Kind::kWarning) return MessageOf(remark);
+    if (remark.kind != kWarning) return MessageOf(remark);
     fmt::print(stderr, "warning: {}\n", MessageOf(remark));
   }
   for (size_t i = 0; i < buffers.size(); ++i) {

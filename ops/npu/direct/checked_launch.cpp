@@ -12,8 +12,6 @@
 namespace opconform::ops::direct {
 namespace {
 
-using enum Remark::Kind;
-
 constexpr size_t kMostCopiedBytes = size_t{256} << 20;
 constexpr uint8_t kOtherGarbage = 0x7e;
 

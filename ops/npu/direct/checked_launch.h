@@ -11,14 +11,14 @@ namespace opconform::ops::direct {
 
 inline constexpr char kUnwrittenOutput[] = "unwritten-output";
 
-struct Remark {
-  enum class Kind : uint8_t {
-    kWarning,
-    kFault,
-    kStop,  // a fault after which memory may hold anything
-  };
+enum RemarkKind : uint8_t {
+  kWarning,
+  kFault,
+  kStop,  // a fault after which memory may hold anything
+};
 
-  Kind kind;
+struct Remark {
+  RemarkKind kind;
   std::string rule;
   std::string message;
 };

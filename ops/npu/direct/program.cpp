@@ -24,8 +24,6 @@
 namespace opconform::ops::direct {
 namespace {
 
-using enum Remark::Kind;
-
 struct Program {
   std::mutex mutex;  // launches and transfers take turns
   Heap heap;
@@ -201,7 +199,7 @@ void Submit(const LaunchSite& site, void* stream, KernelCall call) {
 
 // A program takes the host's tiling calls from the framework's library, but this comes before that one's own.
 void opconform::ops::framework::Unsupported(const char* what) {
-  direct::Report({direct::Remark::Kind::kStop, model::rule::kUnsupported,
+  direct::Report({direct::kStop, model::rule::kUnsupported,
                   fmt::format("the host code calls {}, which the model cannot run", what)});
   direct::Stop();
 }
