@@ -150,7 +150,7 @@ class HostBuild {
 
 }  // namespace
 
-// Lines are enough for a backtrace, and full debugging information takes a fifth of the time.
+// Lines are enough for a backtrace, and compile sooner than full debugging information.
 Words HostFlags(const Compiler& compiler) { return compiler.WithPrecompiled("ops/npu/framework/api/host.h", {"-g1"}); }
 
 void BuildHost(Build& build, const fs::path& keys) { HostBuild(build).Run(keys); }

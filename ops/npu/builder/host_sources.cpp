@@ -44,7 +44,10 @@ std::vector<const HostSource*> HostSources::TakeRegistered() {
   const auto take_all_of = [&](const Folder* folder) {
     for (HostSource& source : sources_) {
       const bool defines_another = !source.text.Calls("OP_ADD").empty() && !Registers(source.text, "");
-      const bool is_wanted = folder == &own || source.file.filename().native().find("tiling") != std::string::npos;
+      // The repositories choose their sources by name, and leave any other alone.
+      const bool is_wanted = Match(source.file.lexically_relative(folder->path()), "tiling") ||
+                             (folder == &own && (own.repository().empty() || Match(source.file.stem(), "_def|infer") ||
+                                                 !source.text.Calls("OP_ADD").empty()));
       source.is_taken |= source.folder == folder && source.use == Use::kAlways && is_wanted && !defines_another;
     }
   };
@@ -54,7 +57,10 @@ std::vector<const HostSource*> HostSources::TakeRegistered() {
     if (Require(function) != nullptr || own.repository().empty()) continue;
     for (const fs::path& sibling : EntriesOf(own.path().parent_path())) {
       for (const fs::path& file : FilesUnder(sibling / "op_host")) {
-        if (file.extension() == ".cpp" && Registers(Source::Of(file), "IMPL_OP")) AddFolder(Folder(sibling));
+        const std::string text = file.extension() == ".cpp" ? ReadFile(file) : "";
+        // Reading every source as tokens would take seconds.
+        if (LowerCase(text).find(Squeezed(name_)) != std::string::npos && Registers(Source(text), "IMPL_OP"))
+          AddFolder(Folder(sibling));
       }
     }
   }

@@ -5,7 +5,8 @@ namespace {
 
 // As in experimental/CATEGORY/NAME.
 constexpr int kMaxDepth = 3;
-constexpr const char* kOtherChip = "arch(20|3[015-9]|[4-9][0-9])|regbase|(^|_|ascend)(310[pb]?|950|910_95)(_|$)|_apt$";
+constexpr const char* kOtherChip =
+    "arch(20|3[015-9]|[4-9][0-9])|regbase|(^|_|ascend)(310[pb]?|950|910_95|simt)(_|$)|_apt$";
 
 bool IsFolder(const fs::path& path) {
   std::error_code error;
@@ -20,7 +21,7 @@ bool HoldsSharedCode(const fs::path& folder) {
 bool IsSource(const fs::path& file) { return file.extension() == ".cpp" || file.extension() == ".cc"; }
 
 // A level at a time, so that the nearer of two is found first.
-void AddOperators(Paths level, int depth, std::map<std::string, fs::path>& operators) {
+void AddOperators(const Paths& level, int depth, std::map<std::string, fs::path>& operators) {
   Paths next;
   for (const fs::path& parent : level) {
     for (const fs::path& folder : EntriesOf(parent)) {
@@ -31,7 +32,7 @@ void AddOperators(Paths level, int depth, std::map<std::string, fs::path>& opera
       }
     }
   }
-  if (!next.empty()) AddOperators(std::move(next), depth - 1, operators);
+  if (!next.empty()) AddOperators(next, depth - 1, operators);
 }
 
 }  // namespace

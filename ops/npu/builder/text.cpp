@@ -89,10 +89,9 @@ std::string LowerCase(std::string text) {
   return text;
 }
 
-bool IsSameName(std::string a, std::string b) {
-  std::erase(a, '_');
-  std::erase(b, '_');
-  return LowerCase(std::move(a)) == LowerCase(std::move(b));
+std::string Squeezed(std::string name) {
+  std::erase(name, '_');
+  return LowerCase(std::move(name));
 }
 
 std::string Literal(std::string_view text) {

@@ -50,8 +50,9 @@ std::string Join(const Words& words, std::string_view separator);
 // Splits at blanks, with a shell's quotes and backslashes.
 Words ShellWords(std::string_view text);
 std::string LowerCase(std::string text);
-// Whether these are one name in two styles, as RmsNorm and rms_norm are.
-bool IsSameName(std::string a, std::string b);
+// In lower case and without underscores, so that RmsNorm and rms_norm are the same.
+std::string Squeezed(std::string name);
+inline bool IsSameName(const std::string& a, const std::string& b) { return Squeezed(a) == Squeezed(b); }
 // A C++ string literal.
 std::string Literal(std::string_view text);
 

@@ -145,7 +145,8 @@ TEST_F(BuilderRepository, OfSeveralOperatorsTheFolderOrTheKernelNamesOne) {
 TEST_F(BuilderRepository, HostCodeIsTakenForTheChipAndFromOtherFolders) {
   Put("norm/my_norm/op_host/CMakeLists.txt", R"(set(DIRS arch32 arch22)
     add_modules_sources(COMPUTE_UNIT ascend910b ascend310p TILING_DIR ${DIRS} DEPENDENCIES middle))");
-  for (const char* name : {"arch32/a2", "arch22/other", "arch35/other", "op_api/api", "my_norm_tiling_arch35"})
+  for (const char* name :
+       {"arch32/a2_tiling", "arch22/b_tiling", "arch35/c_tiling", "op_api/d_tiling", "e_tiling_arch35", "stray"})
     Put(fmt::format("norm/my_norm/op_host/{}.cpp", name), "");
   Put("norm/middle/op_host/CMakeLists.txt", "add_modules_sources(DEPENDENCIES far my_norm)");
   Put("index/far/op_host/far_def.cpp", "OP_ADD(Far);");
@@ -155,7 +156,7 @@ TEST_F(BuilderRepository, HostCodeIsTakenForTheChipAndFromOtherFolders) {
   Put("common/src/helper.cpp", "namespace ns { void Helper::Run() {} }");
   HostSources sources(Norm(), "MyNorm");
   EXPECT_THAT(NamesOf(sources.TakeRegistered()),
-              UnorderedElementsAre("my_norm_def", "a2", "far_tiling", "far_tiling_large", "shapes"));
+              UnorderedElementsAre("my_norm_def", "a2_tiling", "far_tiling", "far_tiling_large", "shapes"));
   EXPECT_THAT(NamesOf(sources.Defining("ns::Helper::Run()")), ElementsAre("helper"));
 }
 
