@@ -28,6 +28,9 @@ TEST_F(KernelSource, IsBuiltAsItsRepositoryBuildsIt) {
   Write("nn/index/base/op_host/arch35/base_tiling.cpp", "#include <no/such.h>\nint OtherChip() { return 0; }");
   Write(definition, host.substr(host.find("namespace ge {")));
   Replace(definition, ".SetTiling(optiling::TilingFunc)", "");
+  // Its output is declared for this chip alone.
+  Replace(definition, "this->Output", "OpAICoreConfig config;\nconfig.Output");
+  Replace(definition, "\"ascend910b\"", "\"ascend910b\", config");
   // The second Abs needs a barrier before it.
   Write("nn/index/base/op_kernel/twice.h",
         "template <typename T> void Twice(T t, int n) {\n  AscendC::Abs(t, t, n * FROM_CMAKE * FROM_FLAGS);\n}");

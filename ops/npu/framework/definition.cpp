@@ -27,7 +27,8 @@ size_t PlaceOf(const std::vector<TensorDef>& tensors, const std::string& name) {
 std::vector<TensorDef> Merged(const std::deque<TensorDef>& usual, const std::deque<TensorDef>& on_product) {
   std::vector<TensorDef> tensors(usual.begin(), usual.end());
   for (const TensorDef& tensor : on_product) {
-    if (const size_t place = PlaceOf(tensors, tensor.name); place < tensors.size()) tensors[place] = tensor;
+    const size_t place = PlaceOf(tensors, tensor.name);
+    (place < tensors.size() ? tensors[place] : tensors.emplace_back()) = tensor;
   }
   return tensors;
 }

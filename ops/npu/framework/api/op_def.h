@@ -132,7 +132,7 @@ struct OpTensorDefs {
   std::deque<OpParamDef> outputs;
 };
 
-// Its tensors replace the operator's own on one product.
+// On one product, its tensors replace the operator's own, or add to them.
 struct OpAICoreConfig : OpTensorDefs {
   OpAICoreConfig() = default;
   explicit OpAICoreConfig(const char* /*soc*/) {}
