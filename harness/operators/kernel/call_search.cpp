@@ -73,7 +73,8 @@ class CallSearch {
         (seems_elementwise && (op_.signature().broadcasts || op_.prototype().inputs().size() == 1)))
       return;
     budget_ = seems_elementwise ? 4 * kBudgetOfARow : kBudgetOfFirstCall;
-    std::vector<Call> examples = FirstExamples(std::move(seeds));
+    // The tests' calls may have a single row, and so not show it.
+    std::vector<Call> examples = FirstExamples(seems_elementwise ? std::vector<Call>() : std::move(seeds));
     if (examples.empty() || (seems_elementwise && std::ranges::none_of(examples, RelatesShapes))) return;
     budget_ = kBudgetOfTheRest;
     AddVariations(examples);
@@ -118,7 +119,7 @@ class CallSearch {
 
   // A file of which no call suits the kernel may be for an API that changes its arguments, so it is only a hint.
   void AddGiven(const std::string& file, std::vector<Call> calls) {
-    std::erase_if(calls, [](const Call& call) { return Size(call) > kLargestGiven; });
+    std::erase_if(calls, [](const Call& call) { return Size(call) > kLargestGiven || HasEmptyTensor(call); });
     std::vector<Call> accepted;
     for (Call& call : calls) {
       const auto is_alike = [&](const Call& other) { return AreAlike(call, other); };
@@ -140,7 +141,7 @@ class CallSearch {
 
   // Returns the call if the kernel suits it. Any other is kept if it ended in a new way.
   std::optional<Call> Try(Call call) {
-    if (Size(call) > 4 * kLargestExample || HasRankAbove(call, op_.signature().max_rank) || HasEmptyTensor(call))
+    if (IsLargerThan(call, 4 * kLargestExample) || HasRankAbove(call, op_.signature().max_rank) || HasEmptyTensor(call))
       return std::nullopt;
     Trial trial = try_(call, true);
     if (trial.FitsKernel()) return call;

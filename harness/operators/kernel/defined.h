@@ -27,10 +27,13 @@ struct KernelDefinition {
 
   // The first that the call's tensors fit, or null.
   const DTypeRow* RowFor(const Call& call) const;
+  // Null if none starts with that dtype.
+  const DTypeRow* FirstRowOf(DType leading) const;
   // Null if the attribute has none.
   Argument DefaultOf(const Parameter& parameter) const;
 };
 
 std::shared_ptr<const Operator> MakeDefined(KernelDefinition definition);
+std::shared_ptr<const CaseSource> MakeDefinedCases(const KernelDefinition& definition);
 
 }  // namespace opconform::harness

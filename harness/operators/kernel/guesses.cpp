@@ -120,7 +120,7 @@ int64_t CallMutator::AnyNumber(Call& call) {
 }
 
 Shape CallMutator::AnyShape(Call& call, const Shape& own) {
-  const Shape other = Below(2) == 0 ? call.Input()->shape : OneOf(TensorsOf(call))->shape;
+  Shape other = Below(2) == 0 ? call.Input()->shape : OneOf(TensorsOf(call))->shape;
   Shape shape = Below(2) == 0 ? own : other;
   if (shape.empty()) return {1};
   const size_t axis = Below(shape.size());

@@ -1,6 +1,8 @@
 #include "harness/operators/kernel/pattern.h"
 
 #include <algorithm>
+#include <map>
+#include <numeric>
 #include <utility>
 
 namespace opconform::harness {
@@ -63,6 +65,22 @@ std::vector<Number> NumbersOf(Call& call) {
     for (uint64_t& part : literal->parts) add(part, position);
   }
   return numbers;
+}
+
+bool IsLargerThan(const Call& call, int64_t elements) {
+  return std::ranges::any_of(TensorsOf(call), [&](const Tensor* tensor) {
+    return std::reduce(tensor->shape.begin(), tensor->shape.end(), 1.0, std::multiplies<double>()) >
+           static_cast<double>(elements);
+  });
+}
+
+bool HaveOneShape(const Call& call) {
+  std::map<std::optional<size_t>, Shape> shapes;
+  for (const size_t position : call.prototype().inputs()) {
+    const Shape& shape = call.TensorAt(position)->shape;
+    if (shapes.try_emplace(ParameterAt(call, position).member, shape).first->second != shape) return false;
+  }
+  return true;
 }
 
 bool AreAlike(const Call& a, const Call& b) {
@@ -128,7 +146,7 @@ Shape CallPattern::LengthsFor(const Shape& shape, uint64_t variant) const {
 
   // Other axes, fixed extents and an axis that occurs twice all multiply the size.
   const int64_t most = std::max({2 * Count(shape), Size(example), int64_t{1} << 14});
-  while (Size(With(lengths)) > most) {
+  while (IsLargerThan(With(lengths), most)) {
     size_t longest = 0;
     const auto spare = [&](size_t axis) { return lengths[axis] - Allowed(axes[axis], lengths[axis] / 2); };
     for (size_t axis = 0; axis < axes.size(); ++axis) longest = spare(axis) > spare(longest) ? axis : longest;

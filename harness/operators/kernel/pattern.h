@@ -44,6 +44,12 @@ struct Number {
 };
 std::vector<Number> NumbersOf(Call& call);
 
+// As Size(call) > elements, for extents whose product may overflow.
+bool IsLargerThan(const Call& call, int64_t elements);
+
+// Of the inputs, or of each member across the lists.
+bool HaveOneShape(const Call& call);
+
 // Whether their inputs have the same shapes, and their attributes the same values.
 bool AreAlike(const Call& a, const Call& b);
 
