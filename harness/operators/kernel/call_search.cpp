@@ -26,6 +26,7 @@ constexpr size_t kMostGiven = 32;
 constexpr size_t kMostExamples = 3;
 constexpr size_t kMostVariations = 10;
 constexpr int64_t kLargestGiven = 1 << 16;
+constexpr int64_t kLeastExample = 8;
 constexpr int64_t kLargestExample = 1 << 14;
 
 // Every axis can be told from the others by its length, and the long one is a whole number of blocks.
@@ -193,12 +194,16 @@ class CallSearch {
     for (Call& seed : seeds) seed = Shortened(std::move(seed), kLargestExample);
     std::ranges::stable_sort(seeds, std::greater(),
                              [](const Call& call) { return std::min<size_t>(DistinctLengths(call), 4); });
-    try_each(seeds);
+    // A call with hardly any elements shows no axes, so it is the last resort.
+    const auto tiny =
+        std::ranges::stable_partition(seeds, [](const Call& call) { return Size(call) >= kLeastExample; });
+    try_each({seeds.begin(), tiny.begin()});
     if (!examples.empty()) return examples;
 
     for (const Shape& shape : FirstShapes()) {
       if (examples.size() < 2) try_each(FirstGuesses(op_, definition_.rows[0][0], shape));
     }
+    if (examples.empty()) try_each({tiny.begin(), tiny.end()});
     if (examples.empty()) {
       if (const std::optional<Call> found = Evolve(true)) examples.push_back(*found);
     }
