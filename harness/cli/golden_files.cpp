@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/cli/kernel_target.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
 #include "harness/run/python_references.h"
@@ -70,7 +71,7 @@ void UseGoldenFiles(RunOptions& options) {
 void UseFoldersGolden(RunOptions& options, const Catalogue& carried) {
   Request& request = options.request;
   const Operator& op = *request.operators[0];
-  const std::filesystem::path assets = *options.kernel / "tests/assets";
+  const std::filesystem::path assets = FolderOf(*options.kernel) / "tests/assets";
   const Operator* earlier = carried.Find(op.name());
   const std::string name = earlier != nullptr && op.signature().infers_outputs ? earlier->signature().reference : "";
   std::error_code ignored;

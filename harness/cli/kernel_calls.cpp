@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "harness/cli/kernel_target.h"
 #include "harness/formats/folder_tests.h"
 #include "harness/formats/kernel_definition.h"
 #include "harness/formats/operator_file.h"
@@ -115,7 +116,7 @@ void NoteGuesses(const KernelDefinition& definition, const SearchResult& found, 
 KernelDefinition WithCallsFound(const KernelDefinition& definition, RunOptions& options) {
   Target& target = options.request.target;
   const std::shared_ptr<const Operator> op = MakeDefined(definition);
-  const FolderHints hints = ReadFolderTests(*options.kernel, definition, *op, target.notes);
+  const FolderHints hints = ReadFolderTests(FolderOf(*options.kernel), definition, *op, target.notes);
   Trials trials(options.request, *op);
   const SearchResult found = SearchForCalls(*op, definition, hints, std::ref(trials));
   if (const size_t given = std::ranges::count_if(found.patterns, &CallPattern::is_given); given > 0) {

@@ -250,6 +250,13 @@ const Operator& UseDefinition(RunOptions& options) {
 
 }  // namespace
 
+fs::path FolderOf(const fs::path& kernel) {
+  if (!is_regular_file(kernel)) return kernel;
+  fs::path folder = absolute(kernel);
+  while (folder.has_relative_path() && !exists(folder / "op_kernel")) folder = folder.parent_path();
+  return folder;
+}
+
 void UseKernel(RunOptions& options) {
   Request& request = options.request;
   const Operator* named = NamedOperator(options);

@@ -8,4 +8,7 @@ namespace opconform::harness {
 // InputError, after the compiler's message if there is one.
 void UseKernel(RunOptions& options);
 
+// --kernel may also name one of the files under a folder's op_kernel.
+std::filesystem::path FolderOf(const std::filesystem::path& kernel);
+
 }  // namespace opconform::harness

@@ -167,6 +167,8 @@ class Core {
   Operand ReadFor(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed);
   std::byte* Write(const Local& tensor, int64_t bytes, const Undefined& undefined = {},
                    int64_t alignment = kBlockBytes);
+  // Repeats the low `lane_bytes` of the bits.
+  void Fill(const Local& tensor, int64_t bytes, uint64_t bits);
   void Forget(const Local& tensor, int64_t bytes);
   // Unlike an operand, a scratch tensor that is shorter than documented fails whatever lies after it.
   void RequireScratch(const Local& tensor, int64_t bytes);

@@ -27,6 +27,8 @@ class LocalHistory {
 
   void Read(Range range, const Moment& now);
   void Write(Range range, Owner owner, const Moment& now);
+  // Before a write that changes no byte, which is harmless to a read that is still going on.
+  void ExcuseReads(Range range, const Moment& now);
   // An access of the scalar unit under auto-sync. It is ordered against all others, so it leaves no record.
   void AccessInOrder(int64_t address, bool writes, Pipes& pipes);
 

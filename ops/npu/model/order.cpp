@@ -196,6 +196,14 @@ void LocalHistory::Write(Range range, Owner owner, const Moment& now) {
       .owner = owner, .defined = true, .unread = true, .writer = now.pipe, .written = now.tick};
 }
 
+void LocalHistory::ExcuseReads(Range range, const Moment& now) {
+  const auto last = Split(range.end);
+  for (auto at = Split(range.begin); at != last; ++at) {
+    if (!now.Follows(PIPE_MTE3, std::exchange(at->second.read[PIPE_MTE3], 0)))
+      Irregular(rule::kMissingSync, "it writes the values that MTE3 may still be reading there");
+  }
+}
+
 void LocalHistory::Doubt(Range range, Owner owner, bool forgets_result) {
   const auto last = Split(range.end);
   for (auto at = Split(range.begin); at != last; ++at) {

@@ -1,6 +1,7 @@
 // A core's accesses to the Unified Buffer.
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 #include "ops/npu/model/core.h"
 
@@ -139,6 +140,18 @@ std::byte* Core::Write(const Local& tensor, int64_t bytes, const Undefined& unde
     SetShadow({inside.begin, end}, owner, undefined.data(), 0);
   }
   return data;
+}
+
+void Core::Fill(const Local& tensor, int64_t bytes, uint64_t bits) {
+  const auto fill = [&]<typename T>(T value) {
+    const std::span lanes(reinterpret_cast<T*>(Locate(tensor, bytes)), bytes / sizeof(T));
+    const LocalHistory::Range inside = InsideBuffer(tensor, bytes);
+    if (inside.begin < inside.end && std::ranges::all_of(lanes, [&](T lane) { return lane == value; }))
+      history_.ExcuseReads(inside, now_);
+    Write(tensor, bytes);
+    std::ranges::fill(lanes, value);
+  };
+  tensor.lane_bytes == 2 ? fill(static_cast<uint16_t>(bits)) : fill(static_cast<uint32_t>(bits));
 }
 
 void Core::Forget(const Local& tensor, int64_t bytes) {

@@ -214,12 +214,7 @@ void Fill(const Local& dst, uint64_t bits, const Extent& extent) {
   ForEachPiece("Duplicate", extent, dst.lane_bytes, {&dst}, [&](const Piece& piece) {
     Core& core = Core::IssueVector("Duplicate", piece.count, dst.lane_bytes);
     RequireLane(dst, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
-    std::byte* to = core.Write(piece.operands[0], piece.count * dst.lane_bytes);
-    if (dst.lane_bytes == 2) {
-      std::fill_n(reinterpret_cast<uint16_t*>(to), piece.count, static_cast<uint16_t>(bits));
-    } else {
-      std::fill_n(reinterpret_cast<uint32_t*>(to), piece.count, static_cast<uint32_t>(bits));
-    }
+    core.Fill(piece.operands[0], piece.count * dst.lane_bytes, bits);
   });
 }
 

@@ -148,6 +148,18 @@ TEST(Lenient, AMissingSyncThatTimingHidesIsAWarning) {
   EXPECT_THAT(verdict({update, poke}), ElementsAre("!missing-sync"));
 }
 
+TEST(Lenient, AFillDuringACopyFailsOnlyIfItChangesAByte) {
+  const auto verdict = [](float value) {
+    return Lenient([=](Rig& r) {
+      const auto zeros = r.Holding();
+      DataCopy(r.Global(), zeros, 8);
+      Duplicate(zeros, value, 8);
+    });
+  };
+  EXPECT_THAT(verdict(0), ElementsAre("missing-sync"));
+  EXPECT_THAT(verdict(1), ElementsAre("!missing-sync"));
+}
+
 TEST(Lenient, AFlagMayBeSetTwiceUnlessABarrierWaitsForBoth) {
   const auto setting = [](bool barrier, int waits) {
     return [=](Rig&) {
