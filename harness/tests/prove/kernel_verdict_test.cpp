@@ -194,7 +194,7 @@ TEST_F(KernelVerdict, TheModelStandsForNoOtherProduct) {
 }
 
 TEST_F(KernelVerdict, CallsThatAllFaultAreStillValidCalls) {
-  Replace(kKernel, "pipe.InitBuffer(out_queue, 2, kTile", "pipe.InitBuffer(out_queue, 12, kTile");
+  Replace(kKernel, "pipe.InitBuffer(in_queue, 2, kTile", "pipe.InitBuffer(in_queue, 12, kTile");
   ASSERT_EQ(Judge(), 1) << output_;
   EXPECT_THAT(output_, testing::ContainsRegex("leaky_relu_custom +[1-9][0-9]+ "));
   EXPECT_THAT(Read("report/index.html"), Not(HasSubstr("have no call of the kind")));

@@ -109,16 +109,23 @@ Operand Core::Read(const Local& tensor, int64_t bytes, int64_t alignment) {
 // source.
 void Core::CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed,
                         Operand& read) {
-  if (dst.buffer != src.buffer || dst.begin + dst_bytes <= src.begin || src.begin + bytes <= dst.begin) return;
-  if (allowed == Overlap::kExact && dst.begin == src.begin && dst_bytes <= bytes) return;
+  // Two buffers may share addresses, and an operand may run on into the next buffer.
+  const int64_t to = BufferOf(dst).address + dst.begin;
+  const int64_t from = BufferOf(src).address + src.begin;
+  if (to + dst_bytes <= from || from + bytes <= to) return;
+  if (allowed == Overlap::kExact && to == from && dst_bytes <= bytes) return;
   read.copy.assign(read.data, read.data + bytes);
   read.data = read.copy.data();
   if (allowed == Overlap::kAny) return;
-  const std::string detail =
-      fmt::format("the destination at byte {} overlaps a source at byte {}", dst.begin, src.begin);
-  const bool trails = allowed != Overlap::kNone && dst.begin <= src.begin && dst.begin + dst_bytes <= src.begin + bytes;
-  if (!trails && dst_bytes > kRepeatBytes) Fail(rule::kOperandOverlap, "{}", detail);
-  Irregular(rule::kOperandOverlap, "{}", detail);
+  const bool overruns = dst.buffer != src.buffer &&
+                        (dst.begin + dst_bytes > BufferOf(dst).bytes || src.begin + bytes > BufferOf(src).bytes);
+  const char* broken = overruns ? rule::kUbBounds : rule::kOperandOverlap;
+  const std::string detail = overruns ? "one operand runs past its buffer, into another operand"
+                                      : fmt::format("the destination at byte {} overlaps a source at byte {}",
+                                                    dst.begin, dst.begin + from - to);
+  const bool trails = allowed != Overlap::kNone && to <= from && to + dst_bytes <= from + bytes;
+  if (!trails && dst_bytes > kRepeatBytes) Fail(broken, "{}", detail);
+  Irregular(broken, "{}", detail);
 }
 
 Operand Core::ReadFor(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed) {
