@@ -126,6 +126,7 @@ TEST(Memory, PoolsThatShareBytesSpoilEachOthersData) {
 struct OwnPool {
   EXTERN_IMPL_BUFPOOL(OwnPool, TPosition::VECCALC, 2);
 };
+static_assert(OwnPool::poolPos == TPosition::VECCALC);
 
 TEST(Memory, AKernelMayPlaceItsOwnBuffers) {
   RunOnRig([](Rig& r) {
