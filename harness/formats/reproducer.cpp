@@ -42,7 +42,7 @@ std::string Integer(int64_t number) { return number == INT64_MIN ? "INT64_MIN" :
 
 std::string List(const Shape& numbers) { return "{" + Join(numbers, ", ", Integer) + "}"; }
 
-std::string Number(double value) {
+std::string NumberText(double value) {
   if (std::isnan(value)) return "NAN";
   return std::isinf(value) ? (value > 0 ? "INFINITY" : "-INFINITY") : fmt::format("{:#}", value);
 }
@@ -270,10 +270,10 @@ class Writer {
     helpers_.insert("distributions");
     const auto* uniform = std::get_if<Uniform>(&data);
     const auto* bell = std::get_if<Bell>(&data);
-    const std::string value =
-        uniform != nullptr
-            ? fmt::format("Uniform({}, {}, {:#x}u, i)", Number(uniform->low), Number(uniform->high), uniform->seed)
-            : fmt::format("Bell({}, {}, {:#x}u, i)", Number(bell->mean), Number(bell->std), bell->seed);
+    const std::string value = uniform != nullptr ? fmt::format("Uniform({}, {}, {:#x}u, i)", NumberText(uniform->low),
+                                                               NumberText(uniform->high), uniform->seed)
+                                                 : fmt::format("Bell({}, {}, {:#x}u, i)", NumberText(bell->mean),
+                                                               NumberText(bell->std), bell->seed);
     return lambda(fmt::format("Encode({}, {})", TypeOf(tensor), value));
   }
 
@@ -371,7 +371,7 @@ class Writer {
     const Scalar& value = std::get<Scalar>(argument);
     const DTypeInfo& type = Info(value.dtype);
     if (parameter.role == Parameter::Role::kDType) return DTypeConstant(static_cast<DType>(value.bits));
-    if (type.IsFloating()) return Number(value.Value());
+    if (type.IsFloating()) return NumberText(value.Value());
     return fmt::format("{}int{}_t({:#x}u)", type.is_signed ? "" : "u", 8 * type.part_size, value.bits);
   }
 
@@ -433,8 +433,8 @@ std::string Reproducer(const Case& test_case, const Violation& violation, Produc
     data.set(claim.probe, true);
     data.set("probe", claim.probe);
     data.set("arguments", Join(claim.arguments, "", [](int64_t argument) { return ", " + Integer(argument); }));
-    data.set("low", Number(claim.low));
-    data.set("high", Number(claim.high));
+    data.set("low", NumberText(claim.low));
+    data.set("high", NumberText(claim.high));
 
     const bool about_values = Contains(std::array<std::string_view, 4>{symptoms::kWrongValue, symptoms::kGrossError,
                                                                        symptoms::kImprobable, symptoms::kDiffers},
@@ -446,7 +446,7 @@ std::string Reproducer(const Case& test_case, const Violation& violation, Produc
     // The statistical probes refer to attributes by name.
     for (const size_t position : call.prototype().attributes()) {
       if (const auto* scalar = std::get_if<Scalar>(&call.arguments[position]))
-        data.set(call.prototype().parameters()[position].name, Number(scalar->Value()));
+        data.set(call.prototype().parameters()[position].name, NumberText(scalar->Value()));
     }
   }
   data.set("values", claim.probe == "Value" || claim.probe == "Sign" || violation.symptom == symptoms::kImprobable);

@@ -191,19 +191,19 @@ class CallSearch {
         if (const std::optional<Call> found = Try(call)) examples.push_back(*found);
       }
     };
-    for (Call& seed : seeds) seed = Shortened(std::move(seed), kLargestExample);
-    std::ranges::stable_sort(seeds, std::greater(),
-                             [](const Call& call) { return std::min<size_t>(DistinctLengths(call), 4); });
-    // A call with hardly any elements shows no axes, so it is the last resort.
-    const auto tiny =
-        std::ranges::stable_partition(seeds, [](const Call& call) { return Size(call) >= kLeastExample; });
-    try_each({seeds.begin(), tiny.begin()});
+    std::map<size_t, std::vector<Call>, std::greater<>> by_lengths;
+    std::vector<Call> tiny;  // they show no axes, so they are the last resort
+    for (Call& seed : seeds) {
+      const Call call = Shortened(std::move(seed), kLargestExample);
+      (Size(call) < kLeastExample ? tiny : by_lengths[std::min<size_t>(DistinctLengths(call), 4)]).push_back(call);
+    }
+    for (const auto& [lengths, calls] : by_lengths) try_each(calls);
     if (!examples.empty()) return examples;
 
     for (const Shape& shape : FirstShapes()) {
       if (examples.size() < 2) try_each(FirstGuesses(op_, definition_.rows[0][0], shape));
     }
-    if (examples.empty()) try_each({tiny.begin(), tiny.end()});
+    if (examples.empty()) try_each(tiny);
     if (examples.empty()) {
       if (const std::optional<Call> found = Evolve(true)) examples.push_back(*found);
     }

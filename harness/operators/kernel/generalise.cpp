@@ -110,7 +110,7 @@ Call Tightened(Call call, const TryCall& try_call) {
   const Trial whole = try_call(call, true);
   if (whole.outputs.empty()) return call;
   std::vector<Shape> relatives = RelativesOf(call.Input()->shape);
-  std::ranges::stable_sort(relatives, {}, Count);
+  std::ranges::sort(relatives, {}, [](const Shape& shape) { return std::pair(Count(shape), shape); });
   for (const size_t position : std::span(call.prototype().inputs()).subspan(1)) {
     if (ParameterAt(call, position).member || ParameterAt(call, position).IsWritten()) continue;
     const auto is_enough = [&](Call& other) { return try_call(other, true).outputs == whole.outputs; };

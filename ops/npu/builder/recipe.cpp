@@ -65,7 +65,8 @@ fs::path KernelOf(const Folder& folder, const std::string& name) {
   }
   Paths sources = folder.Sources("op_kernel");
   std::erase_if(sources, [&](const fs::path& source) { return folder.UseOf(source) != Use::kAlways; });
-  std::ranges::stable_sort(sources, {}, [](const fs::path& source) { return std::ranges::distance(source); });
+  std::ranges::sort(sources, {},
+                    [](const fs::path& source) { return std::pair(std::ranges::distance(source), source); });
   for (const std::string& wanted : {name, folder.name()}) {
     for (const fs::path& source : sources) {
       if (IsSameName(source.stem(), wanted)) return source;
