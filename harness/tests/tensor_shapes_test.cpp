@@ -3,11 +3,11 @@
 #include <rapidcheck/gtest.h>
 
 #include "harness/generate/shrink.h"
+#include "harness/generate/variations.h"
 #include "harness/model/review.h"
 #include "harness/model/validate.h"
 #include "harness/run/case_list.h"
 #include "harness/tests/tensor_fixture.h"
-#include "harness/generate/variations.h"
 
 namespace opconform::harness {
 namespace {
