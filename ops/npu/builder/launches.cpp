@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -98,7 +99,7 @@ std::string RewriteLaunches(std::string_view source, bool auto_sync) {
   std::string text;
   const char* copied = source.data();
   const auto replace = [&](std::string_view old_text, std::string_view new_text) {
-    text.append(copied, old_text.data()).append(new_text);
+    text.append(copied, std::to_address(old_text.begin())).append(new_text);
     copied = old_text.data() + old_text.size();
   };
   for (size_t place = 0; place < tokens.size(); ++place) {

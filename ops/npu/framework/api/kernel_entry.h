@@ -100,6 +100,6 @@ inline void SetSysWorkspace(uint8_t* /*workspace*/) {}
 
 // The system's part lies before the user's. The model has nothing there.
 inline uint8_t* GetSysWorkSpacePtr() {
-  return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(AscendC::GetUserWorkspace(nullptr)) -
-                                    AscendC::RESERVED_WORKSPACE);  // NOLINT(performance-no-int-to-ptr)
+  const auto address = reinterpret_cast<uintptr_t>(AscendC::GetUserWorkspace(nullptr)) - AscendC::RESERVED_WORKSPACE;
+  return reinterpret_cast<uint8_t*>(address);  // NOLINT(performance-no-int-to-ptr)
 }

@@ -113,8 +113,8 @@ template <typename T>
 __aicore__ inline void TransDataTo5HDImpl(T* const* dst, T* const* src, const TransDataTo5HDParams& params,
                                           model::Here here = model::Mark()) {
   uint64_t lists[2][NCHW_CONV_ADDR_LIST_SIZE];
-  __builtin_memcpy(lists[0], dst, sizeof lists[0]);
-  __builtin_memcpy(lists[1], src, sizeof lists[1]);
+  __builtin_memcpy(lists[0], static_cast<const void*>(dst), sizeof lists[0]);
+  __builtin_memcpy(lists[1], static_cast<const void*>(src), sizeof lists[1]);
   TransDataTo5HD<T>(lists[0], lists[1], params, here);
 }
 
