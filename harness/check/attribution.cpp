@@ -113,8 +113,10 @@ bool IsInaccurateAtAnExtreme(const Case& test_case, const Violation& violation) 
 bool MayBeAWrongGuess(const Case& test_case, const Violation& violation) {
   const Call& call = test_case.steps[violation.step];
   const rules::KernelRule* rule = rules::FindKernelRule(violation.rule);
-  return violation.severity == reports::Severity::kFailure && call.op->contract().IsGuess(call) &&
-         (rule == nullptr || rule->depends_on_arguments);
+  const Contract& contract = call.op->contract();
+  return violation.severity == reports::Severity::kFailure && contract.IsGuess(call) &&
+         (rule == nullptr || rule->depends_on_arguments ||
+          (rule->id == "kernel.resources" && contract.MayLimitSizes()));
 }
 
 std::string KindOf(const Call& call, Product product) {

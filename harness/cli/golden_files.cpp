@@ -5,6 +5,9 @@
 #include "harness/cli/kernel_target.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
+#include "harness/generate/case_source.h"
+#include "harness/operators/python/channel.h"
+#include "harness/operators/python/python.h"
 #include "harness/run/python_references.h"
 #include "reports/text.h"
 
@@ -34,6 +37,15 @@ const Operator& WithValuesFrom(const Operator& op, const std::string& reference,
   // What a source folder's notes say of its values no longer holds.
   std::erase_if(request.target.notes, [](const std::string& note) { return note.starts_with("Values "); });
   return request.catalogue.Named(op.name());
+}
+
+// A function may import a module only when it is called. Any other failure may be the fault of a guessed call.
+void RequireModules(const Operator& op, const std::vector<DTypeRow>& rows) try {
+  if (!rows.empty()) TryReference(Sample(op, rows[0][0], {2, 3}, 0), Product::kAtlasA2);
+} catch (const InputError& error) {
+  if (std::string_view(error.what()).find("raised ModuleNotFoundError") == std::string_view::npos) return;
+  ThePythonChannel().operators.erase(op.name());
+  throw;
 }
 
 }  // namespace
@@ -80,6 +92,7 @@ void UseFoldersGolden(RunOptions& options, const Catalogue& carried) {
     if (exists(assets / "input.py", ignored)) code.files.push_back(assets / "input.py");
     try {
       if (LoadReference(request, op, code).empty()) throw InputError("it lists no function for " + op.name());
+      RequireModules(op, request.target.kernel->rows);
       request.references[op.name()] = code;
       request.operators = {&WithValuesFrom(op, code.Name(), request, true)};
     } catch (const InputError& error) {

@@ -10,6 +10,7 @@
 #include "harness/formats/operator_file.h"
 #include "harness/model/excuse.h"
 #include "harness/model/kernel_rules.h"
+#include "harness/model/review.h"
 #include "harness/model/text.h"
 #include "harness/operators/kernel/call_search.h"
 #include "harness/run/library_under_test.h"
@@ -73,6 +74,7 @@ class Trials {
     Outcome outcome = worker_->Run(test_case, kTrialLimit);
     call = WithOutputShapes(test_case, outcome.inferred).steps[0];
     Trial trial = TrialOf(std::move(outcome));
+    if (HasEmptyTensor(call)) return {.complaint = "an output is empty", .branches = std::move(trial.branches)};
     // What a plan can show is a crash of the host code.
     if (!launches && trial.result == kWentWrong) trial.result = kDeclined;
     if (launches) trial.cost += (trial.IsAccepted() ? kCostOfALaunch : 0) + Size(call) / kElementsForACost;
@@ -113,8 +115,9 @@ void NoteGuesses(const KernelDefinition& definition, const SearchResult& found, 
 
 }  // namespace
 
-KernelDefinition WithCallsFound(const KernelDefinition& definition, RunOptions& options) {
+KernelDefinition WithCallsFound(KernelDefinition definition, RunOptions& options) {
   Target& target = options.request.target;
+  if (HasOwnApi(FolderOf(*options.kernel))) definition = WithMember(definition, "own_api", "true");
   const std::shared_ptr<const Operator> op = MakeDefined(definition);
   const FolderHints hints = ReadFolderTests(FolderOf(*options.kernel), definition, *op, target.notes);
   Trials trials(options.request, *op);

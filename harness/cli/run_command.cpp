@@ -4,11 +4,16 @@
 #include "harness/formats/import.h"
 #include "harness/formats/support_file.h"
 #include "harness/run/probe.h"
+#include "opconform/diagnostics.h"
 
 namespace opconform::harness {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The model makes about ten million accesses a second.
+constexpr int64_t kQuickLaunchBudget = 1 << 21;
+constexpr int64_t kStandardLaunchBudget = 1 << 25;
 
 // The operators that they describe must be known before any name is looked up.
 std::vector<std::string> ReadCaseFiles(RunOptions& options) {
@@ -32,6 +37,10 @@ int RunCommand(RunOptions options) {
     std::ranges::move(imported.notes, std::back_inserter(request.target.notes));
   }
   request.oversized = request.level == Level::kExhaustive || (request.cases && !options.memory_capped);
+  if (options.kernel && !request.cases && request.level != Level::kExhaustive) {
+    const int64_t budget = request.level == Level::kQuick ? kQuickLaunchBudget : kStandardLaunchBudget;
+    setenv(OPCONFORM_LAUNCH_BUDGET, std::to_string(budget).c_str(), 1);
+  }
 
   CommandContext context(options);
   return context.Conclude(context.Judge());

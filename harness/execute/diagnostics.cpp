@@ -38,6 +38,12 @@ void TakeDiagnostics(Device& device, const Case& test_case, Judgement& judgement
   const auto& take = device.runtime().opconformTakeDiagnostic;
   for (opconformDiagnostic diagnostic{}; take && take.address(&diagnostic) != 0;) {
     const auto& [kind, name, message, output, numbers, count, key, cores] = diagnostic;
+    if (kind == OPCONFORM_OVER_BUDGET) {
+      throw CaseDeclined{
+          {"they take too long on the model, so only the first and last cores were run, and no output "
+           "was judged; a higher --level allows more",
+           Excuse::kOverBudget}};
+    }
     if (kind >= OPCONFORM_TILED) {
       AddCoverage(diagnostic, judgement.outcome());
       continue;

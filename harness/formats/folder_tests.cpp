@@ -55,9 +55,12 @@ Call AsKernelGetsIt(Call call, const KernelDefinition& definition, const Operato
     Tensor& tensor = *call.TensorAt(position);
     const auto* literal = std::get_if<Literal>(&tensor.data);
     const bool is_long = literal != nullptr && literal->parts.size() > kLongestLiteral;
+    // A file's default range has negative numbers, which its own code then replaces.
+    const auto* range = std::get_if<Uniform>(&tensor.data);
+    const bool is_no_index = range != nullptr && range->low < 0 && MayBeIndex(call, position);
     tensor = {.dtype = tensor.dtype,
               .shape = tensor.shape.empty() ? Shape{1} : tensor.shape,
-              .data = is_long ? UsualData(tensor.dtype, position) : tensor.data};
+              .data = is_long || is_no_index ? UsualData(tensor.dtype, position) : tensor.data};
   }
   return InRow(call, std::ranges::min(definition.rows, {}, [&](const DTypeRow& row) {
                  return std::pair(row[0] != LeadingDType(call), CountMisfits(call, row));
@@ -81,13 +84,16 @@ std::vector<Call> CallsInCaseFile(const fs::path& file, KernelDefinition definit
 
 }  // namespace
 
+bool HasOwnApi(const fs::path& folder) {
+  return std::ranges::any_of(std::array{"op_api", "op_host/op_api"}, [&](const char* place) {
+    return std::ranges::any_of(FilesUnder(folder / place),
+                               [](const fs::path& file) { return file.filename().string().starts_with("aclnn"); });
+  });
+}
+
 FolderHints ReadFolderTests(const fs::path& folder, const KernelDefinition& definition, const Operator& op,
                             std::vector<std::string>& notes) {
   FolderHints hints;
-  for (const char* place : {"op_api", "op_host/op_api"}) {
-    hints.has_own_api |= std::ranges::any_of(
-        FilesUnder(folder / place), [](const fs::path& file) { return file.filename().string().starts_with("aclnn"); });
-  }
   const bool takes_text = std::ranges::count(op.signature().parameters, DType::kString, &Parameter::dtype) > 0;
   std::vector<fs::path> files = FilesUnder(folder / "tests");
   if (takes_text) std::ranges::copy(FilesUnder(folder / "op_host"), std::back_inserter(files));

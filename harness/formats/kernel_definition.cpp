@@ -43,6 +43,7 @@ CallPattern ReadPattern(const Field& field, size_t rows, const Catalogue& catalo
     const auto length_at = [&](const char* key) { return ReadCount(item.Get(key), 1, kLongestAxis); };
     FreeAxis& axis =
         pattern.axes.emplace_back(FreeAxis{{}, length_at("length"), length_at("multiple_of"), length_at("least")});
+    if (const auto keeps = item.Find("keeps_differences")) axis.keeps_differences = keeps->Bool();
     for (const Field& place : item.Get("numbers").Items())
       axis.numbers.push_back(ReadCount(place, 0, std::ssize(numbers) - 1));
     if (axis.numbers.empty() || *numbers[axis.numbers[0]].value != axis.length)
@@ -75,7 +76,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
   constexpr size_t kLongestList = 64;
   entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "api_broadcasts", "reads_shape", "unused",
                    "required", "single", "computes", "has_other_rows", "rows", "reference", "infers_shapes",
-                   "own_reference", "patterns"});
+                   "own_reference", "own_api", "patterns"});
   KernelDefinition definition{{.name = ReadIdentifier(entry.Get("name")),
                                .api = ReadIdentifier(entry.Get("api")),
                                .parameters = ReadAnyParameters(entry.Get("prototype")),
@@ -87,6 +88,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
   definition.reads_shape = entry.Get("reads_shape").Bool();
   for (const auto& [key, flag] : {std::pair("api_broadcasts", &definition.api_broadcasts),
                                   {"has_other_rows", &definition.has_other_rows},
+                                  {"own_api", &definition.has_own_api},
                                   {"infers_shapes", &definition.infers_shapes},
                                   {"own_reference", &definition.has_own_reference}}) {
     if (const auto given = entry.Find(key)) *flag = given->Bool();
@@ -129,8 +131,8 @@ KernelDefinition WithMember(const KernelDefinition& definition, std::string_view
 
 KernelDefinition WithPatterns(const KernelDefinition& definition, const std::vector<CallPattern>& patterns) {
   const auto axis_text = [](const FreeAxis& axis) {
-    return fmt::format(R"({{"numbers":[{}],"length":{},"multiple_of":{},"least":{}}})", fmt::join(axis.numbers, ","),
-                       axis.length, axis.multiple_of, axis.least);
+    return fmt::format(R"({{"numbers":[{}],"length":{},"multiple_of":{},"least":{},"keeps_differences":{}}})",
+                       fmt::join(axis.numbers, ","), axis.length, axis.multiple_of, axis.least, axis.keeps_differences);
   };
   const auto pattern_text = [&](const CallPattern& pattern) {
     return fmt::format(R"({{"call":{},"given":{},"rows":[{}],"axes":[{}]}})", CallText(pattern.example),

@@ -147,6 +147,10 @@ class PathSearch {
     }
     thresholds_.push_back(inside);
     if (keys_.contains(outside)) thresholds_.push_back(outside);
+    // The longest row that is not split is often the length of a part, and two whole parts leave no tail.
+    Point twice = std::min(inside, outside);
+    twice.shape[axis] *= 2;
+    if (Plan(twice)) thresholds_.push_back(twice);
   }
 
   void Launch(const Point& point) {

@@ -40,6 +40,7 @@ void AddTilingCases(Suite& suite) {
     // Each core gets several tiles, and a tail that is no whole block.
     for (const int64_t bytes : {int64_t{1} << 20, suite.Scale(5 << 20, 20 << 20)})
       AddShape("several tiles on each core", overload, {7, bytes / size / 7 | 1}, suite);
+    AddShape("several tiles of short rows", overload, {suite.Scale(2 << 20, 8 << 20) / size / 100, 100}, suite);
 
     for (uint64_t variant = 1; variant <= kVariants; ++variant) {
       const Call call = overload.Sample({3, 1031}, variant);

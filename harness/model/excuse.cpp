@@ -48,6 +48,8 @@ constexpr ExcuseInfo kExcuses[] = {
      "The folder lacks an attribute of the description, which is therefore held at its default.", kFolder},
     {kNoFormula, "folder.no-formula", kValues, kPartial,
      "No description says what the operator computes for this call.", kFolder},
+    {kOverBudget, "folder.over-budget", kShapes, kPartial,
+     "A launch takes too long on the model for this level, so only its first and last cores are run.", kRequest},
 
     {kInvalidBool, "values.invalid-bool", kValues, kWhole,
      "A BOOL input holds a byte other than 0 and 1, left there by an earlier call.", "No page says what that means"},

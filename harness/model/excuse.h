@@ -28,6 +28,7 @@ enum class Excuse : uint8_t {
   kOtherRows,
   kFixedAttribute,
   kNoFormula,
+  kOverBudget,
 
   // Of elements.
   kInvalidBool,

@@ -26,7 +26,7 @@ inline constexpr std::array<KernelRule, 25> kKernel = {{
     {"kernel.core-race",        true,  "No core touches global bytes that another writes, unless SyncAll lies between."},
     {"kernel.missing-sync",     false, "A queue, a flag or a barrier orders any two accesses of which one is a write."},
     {"kernel.flag-pairing",     false, "Each SetFlag has one WaitFlag."},
-    {"kernel.deadlock",         true,  "Every core that SyncAll waits for calls it."},
+    {"kernel.deadlock",         true,  "Every core ends: what it waits for comes, and its loops advance."},
     {"kernel.resources",        false, "The buffers fit the Unified Buffer, and the core has the queues and event ids."},
     {"kernel.ub-bounds",        true,  "An instruction stays inside its local tensors."},
     {"kernel.ub-alignment",     true,  "Each local operand starts on a boundary of 32 bytes."},

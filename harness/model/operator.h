@@ -61,8 +61,12 @@ class Contract {
   virtual bool EndangersHardware(const Call& /*call*/) const { return false; }
   // Whether nothing that is known of the operator says that the call is valid.
   virtual bool IsGuess(const Call& /*call*/) const { return false; }
+  // Whether code that is not run, such as a hand-written API, may refuse a guess for its size.
+  virtual bool MayLimitSizes() const { return false; }
   // Whether nothing says which valid calls it must accept.
   virtual bool MayDecline() const { return false; }
+  // Whether a result may need elements that a correct kernel has overwritten, if its output lies on its input.
+  virtual bool ReadsElsewhere() const { return false; }
   // Whether the same call must give the same bits.
   virtual bool IsDeterministic(const Call& /*call*/, Product /*product*/) const { return true; }
   // Whether an input is repeated along an axis that it lacks, or on which it has one element.

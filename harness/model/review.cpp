@@ -23,8 +23,7 @@ bool IsUnsafeView(const Tensor& tensor, bool written) {
 
 void ReviewMemory(const Call& call, RuleList& found) {
   const Prototype& prototype = call.prototype();
-  // Where axes are described, a result may need elements that a correct kernel has already overwritten with others.
-  const bool reads_elsewhere = call.op->signature().names_axes && !call.op->signature().description.empty();
+  const bool reads_elsewhere = call.op->contract().ReadsElsewhere();
   for (const size_t position : prototype.tensors()) {
     const Tensor* tensor = call.TensorAt(position);
     if (tensor == nullptr) continue;

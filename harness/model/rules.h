@@ -113,14 +113,15 @@ inline constexpr Rule kAnyFloatMode{
     "float-mode.any", kOpen, kStatusSuccess,
     "Results do not depend on the caller's rounding or flush-to-zero mode. One that does must still meet the standard.",
     "No page speaks of it, and a device cannot see the host's mode"};
-inline constexpr Rule kUnsafeView{"unsafe.view",
-                                  kOpen,
-                                  kStatusSuccess,
-                                  "Negative strides, a view outside its storage or an output that overlaps itself or "
-                                  "part of an input cause no crash or stray write.",
-                                  "The vendor's documentation of aclCreateTensor forbids them",
-                                  true,
-                                  true};
+inline constexpr Rule kUnsafeView{
+    "unsafe.view",
+    kOpen,
+    kStatusSuccess,
+    "Negative strides, a view outside its storage or an output that overlaps itself or "
+    "part of an input cause no crash or stray write. With named axes, so does an output on all of one.",
+    "The vendor's documentation of aclCreateTensor forbids them",
+    true,
+    true};
 inline constexpr Rule kUnsafeLaunch{"unsafe.launch",
                                     kOpen,
                                     kStatusSuccess,

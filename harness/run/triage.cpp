@@ -191,6 +191,11 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
     finding.explanation.summary =
         "The arguments are a guess. If they are valid, this is a defect. To say which calls are, give a file of them "
         "to --cases (this finding's .json is an example), or name a description with --op";
+  } else if (!request.cases && finding.severity == reports::Severity::kFailure && finding.explanation.summary.empty() &&
+             test_case.steps[violation.step].op->contract().IsGuess(test_case.steps[violation.step])) {
+    finding.explanation.summary =
+        "The arguments are a guess, which the tiling function accepts. If your documentation excludes them, refuse "
+        "them there";
   }
   for (const auto& [kind, other] : draft.reduced) {
     finding.far_off |= kind.far_off || (key.symptom == symptoms::kWrongValue && other.violation.inputs.empty() &&

@@ -14,6 +14,7 @@ class DescribedContract : public Contract {
   RuleList OwnRules() const override { return page_->own_rules; }
   void Review(const Call& call, Product product, RuleList& found) const override;
   const Rule* OptionalDTypeRule() const override;
+  bool ReadsElsewhere() const override { return page_->signature.names_axes; }
   std::vector<DType> InputDTypes(Product product) const override;
   Tensor DefaultOutput(const Call& call, size_t number) const override;
 

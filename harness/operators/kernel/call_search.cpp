@@ -24,6 +24,7 @@ constexpr int64_t kBudgetOfTheRest = 15'000;
 
 constexpr size_t kMostGiven = 32;
 constexpr size_t kMostExamples = 3;
+constexpr size_t kUsualRelatives = 4;
 constexpr size_t kMostVariations = 10;
 constexpr int64_t kLargestGiven = 1 << 16;
 constexpr int64_t kLeastExample = 8;
@@ -56,7 +57,7 @@ class CallSearch {
       seeds.insert(seeds.begin(), calls.begin(), calls.end());
     }
     AddGuesses(std::move(seeds));
-    if (hints_.has_own_api) EraseWhatTheApiMayChange();
+    EraseDoubtfulGiven();
     return std::move(result_);
   }
 
@@ -78,6 +79,7 @@ class CallSearch {
     std::vector<Call> examples = FirstExamples(seems_elementwise ? std::vector<Call>() : std::move(seeds));
     if (examples.empty() || (seems_elementwise && std::ranges::none_of(examples, RelatesShapes))) return;
     budget_ = kBudgetOfTheRest;
+    for (Call& example : examples) example = WithDistinctAxes(example, try_);
     AddVariations(examples);
     for (const Call& example : examples) AddPattern(example);
     for (size_t row = 0; row < definition_.rows.size(); ++row) {
@@ -99,14 +101,16 @@ class CallSearch {
     });
   }
 
-  // A call that goes wrong is the kernel's as it stands only if it differs in size alone from one that does not.
-  void EraseWhatTheApiMayChange() {
+  // A given call that goes wrong is dropped if the file leaves part of it open, or if an API may change it. One that
+  // differs in size alone from a call that runs clean is taken to reach the kernel as it stands.
+  void EraseDoubtfulGiven() {
     const std::vector<CallPattern> all = result_.patterns;
     std::erase_if(result_.patterns, [&](const CallPattern& given) {
       const auto has_it = [&](const CallPattern& other) { return !other.is_given && other.LengthsOf(given.example); };
       Call call = given.example;
-      return given.is_given && op_.contract().IsGuess(call) && std::ranges::none_of(all, has_it) &&
-             !try_(call, true).FitsKernel();
+      const bool is_doubtful =
+          !definition_.IsWhollyGiven(call) || (definition_.has_own_api && std::ranges::none_of(all, has_it));
+      return given.is_given && is_doubtful && op_.contract().IsGuess(call) && !try_(call, true).FitsKernel();
     });
   }
 
@@ -201,7 +205,10 @@ class CallSearch {
     if (!examples.empty()) return examples;
 
     for (const Shape& shape : FirstShapes()) {
-      if (examples.size() < 2) try_each(FirstGuesses(op_, definition_.rows[0][0], shape));
+      if (examples.size() < 2) try_each(FirstGuesses(op_, definition_.rows[0][0], shape, kUsualRelatives));
+    }
+    for (const Shape& shape : std::span(FirstShapes()).first(2)) {
+      if (examples.empty()) try_each(FirstGuesses(op_, definition_.rows[0][0], shape, SIZE_MAX));
     }
     if (examples.empty()) try_each(tiny);
     if (examples.empty()) {

@@ -32,7 +32,6 @@ struct FolderHints {
   std::map<std::string, std::vector<Call>> valid;  // by file
   std::vector<Call> others;                        // such as those of an API that is not quite the kernel's
   std::vector<std::string> words;                  // that a text might be
-  bool has_own_api = false;                        // which may reshape the tensors before the kernel gets them
 };
 
 struct SearchResult {

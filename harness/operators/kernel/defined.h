@@ -16,6 +16,7 @@ struct KernelDefinition {
   bool reads_shape = false;                             // its tiling depends on more than the number of elements
   bool infers_shapes = true;                            // or else it takes whatever shapes its outputs have
   bool api_broadcasts = false;                          // its hand-written API, so that the kernel never has to
+  bool has_own_api = false;                             // which is not built, and may check and reshape the arguments
   bool has_other_rows = false;                          // in formats or dtypes that the model lacks
   std::vector<std::string> unused;                      // the parameters of the signature for which the folder has none
   std::vector<std::string> required;                    // its optional tensors that the folder needs
@@ -29,6 +30,9 @@ struct KernelDefinition {
   const DTypeRow* RowFor(const Call& call) const;
   // Null if none starts with that dtype.
   const DTypeRow* FirstRowOf(DType leading) const;
+  // Whether a call from the folder's tests says all that its validity rests on. Indices that are drawn from a range may
+  // have to be sorted, say, and a file need not give the shapes of outputs.
+  bool IsWhollyGiven(const Call& call) const;
   // Null if the attribute has none.
   Argument DefaultOf(const Parameter& parameter) const;
 };

@@ -9,13 +9,13 @@
 namespace opconform::harness {
 namespace {
 
-// With its own seeds, in data that is quick to make.
+// With its own seeds, in data that is quick to make. Indices keep the seed with which they were tried.
 Call Reseeded(Call call, const Operator& op, uint64_t variant) {
   call.op = &op;
   for (const size_t position : call.prototype().inputs()) {
     Tensor& input = *call.TensorAt(position);
     const auto* values = std::get_if<Uniform>(&input.data);
-    if (values != nullptr)
+    if (values != nullptr && !MayBeIndex(call, position))
       input.data = Repeating(Uniform{values->low, values->high, SplitMix(variant, position)}, Info(input.dtype));
   }
   return call;
@@ -63,7 +63,9 @@ class DefinedCases : public CaseSource {
       std::vector<const CallPattern*> patterns = guesses_;
       std::erase_if(patterns, [&](const CallPattern* pattern) { return !Contains(pattern->rows, row); });
       if (patterns.empty()) continue;
-      suite.Add("each row", Reseeded(InRow(patterns[0]->example, definition_.rows[row]), suite.op(), row));
+      // It is the one call that is known to be accepted.
+      const Call example = Reseeded(InRow(patterns[0]->example, definition_.rows[row]), suite.op(), row);
+      suite.Add("each row", {example, example});
       for (size_t i = 0; i < kShapesOfEachRow.size(); i += 2) {
         Call call = Instance(suite.op(), *patterns[(row + i / 2) % patterns.size()], row, kShapesOfEachRow[i], 0);
         suite.Add("each row", i == 2 ? WithSpecialInputs(std::move(call), suite) : std::move(call));
@@ -136,7 +138,8 @@ class DefinedCases : public CaseSource {
     for (const Case& test_case : theirs.TakeCases()) {
       std::vector<Call> steps;
       for (const Call& call : test_case.steps) {
-        if (std::optional<Call> own = match_->ToOwn(call, usual)) steps.push_back(*std::move(own));
+        std::optional<Call> own = match_->ToOwn(call, usual);
+        if (own && (definition_.signature.broadcasts || HaveOneShape(*own))) steps.push_back(*std::move(own));
       }
       if (!steps.empty()) suite.Add(std::string(Suite::TopicOf(test_case)), std::move(steps));
     }

@@ -43,6 +43,13 @@ class AxisFinder {
       FindLimits(*axis);
       axes.push_back(*std::move(axis));
     }
+    for (size_t index = 0; index < example_.Input()->shape.size() && axes.size() < kMostFreeAxes; ++index) {
+      FreeAxis axis = AxisAt(index);
+      const auto has_axis = [&](size_t place) { return rest_[place] != *numbers_[place].value; };
+      if (std::ranges::any_of(axis.numbers, has_axis) || !TakesLongerOnes(axis)) continue;
+      FindLimits(axis);
+      axes.push_back(std::move(axis));
+    }
     return axes;
   }
 
@@ -50,6 +57,24 @@ class AxisFinder {
   Trial TryWith(const FreeAxis& axis, int64_t length, bool launches) const {
     Call call = CallPattern{example_, {axis}}.With({length});
     return try_call_(call, launches && Size(call) <= kLargestTrial);
+  }
+
+  // An index may stay in range, and apart from the others, only while the call is small.
+  bool TakesLongerOnes(const FreeAxis& axis) const {
+    return TryWith(axis, 2 * axis.length, true).FitsKernel() &&
+           (!has_indices_ || TryWith(axis, 32 * axis.length, true).result != Trial::Result::kWentWrong);
+  }
+
+  // The same axis of each tensor that has the rank of the first input.
+  FreeAxis AxisAt(size_t index) const {
+    const Shape& first = example_.Input()->shape;
+    FreeAxis axis{.length = first[index], .keeps_differences = true};
+    for (size_t place = 0; place < numbers_.size() && numbers_[place].is_extent; ++place) {
+      const Shape& shape = example_.TensorAt(numbers_[place].position)->shape;
+      if (shape.size() != first.size() || numbers_[place].value != &shape[index]) continue;
+      axis.numbers.insert(&shape == &first ? axis.numbers.begin() : axis.numbers.end(), place);
+    }
+    return axis;
   }
 
   // The numbers that have the length go together, or only the extents among them, or its multiples too.
@@ -71,11 +96,8 @@ class AxisFinder {
       FreeAxis axis{groups[i], length};
       // The first number gives the axis's length in any call.
       std::iter_swap(axis.numbers.begin(), std::ranges::find(axis.numbers, groups[1][0]));
-      const Trial trial = TryWith(axis, 2 * length, true);
-      // An index may stay in range, and apart from the others, only while the call is small.
-      if (trial.FitsKernel() && (!has_indices_ || TryWith(axis, 32 * length, true).result != Trial::Result::kWentWrong))
-        return axis;
-      if (trial.IsAccepted()) accepted = axis;
+      if (TakesLongerOnes(axis)) return axis;
+      if (TryWith(axis, 2 * length, false).IsAccepted()) accepted = axis;
     }
     // If nothing else can depend on the length, the fault is for the run to report.
     return is_loose_ ? std::nullopt : accepted;
@@ -127,6 +149,34 @@ Call Tightened(Call call, const TryCall& try_call) {
       smaller.TensorAt(position)->shape = relative;
       if (Count(relative) >= Count(tensor.shape) || !is_enough(smaller)) continue;
       call = smaller;
+      break;
+    }
+  }
+  return call;
+}
+
+Call WithDistinctAxes(Call call, const TryCall& try_call) {
+  const size_t rank = call.Input()->shape.size();
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const Shape shape = call.Input()->shape;
+    const int64_t from = shape[axis];
+    if (from > 1 && std::ranges::count(shape, from) == 1) continue;
+    const std::vector<Number> numbers = NumbersOf(call);
+    const auto is_taken = [&](int64_t length) {
+      return std::ranges::any_of(numbers, [&](const Number& number) { return *number.value == length; });
+    };
+    // A multiple keeps an alignment.
+    int64_t to = 3 * from;
+    while (is_taken(to)) to += 2 * from;
+    for (const bool from_the_last : {false, true}) {
+      Call other = call;
+      for (Tensor* tensor : TensorsOf(other)) {
+        const size_t place = from_the_last ? axis + tensor->shape.size() - rank : axis;
+        const bool has_axis = from_the_last ? place < tensor->shape.size() : tensor->shape.size() == rank;
+        if (has_axis && tensor->shape[place] == from) tensor->shape[place] = to;
+      }
+      if (IsLargerThan(other, kLargestTrial / 8) || try_call(other, true).result != Trial::Result::kClean) continue;
+      call = std::move(other);
       break;
     }
   }

@@ -14,4 +14,7 @@ Call Tightened(Call call, const TryCall& try_call);
 // With its longest axes shorter, until it has at most so many elements. It may no longer be valid.
 Call Shortened(Call call, int64_t elements);
 
+// Gives each axis of the first input a length of its own, above 1, where the kernel runs clean on that.
+Call WithDistinctAxes(Call call, const TryCall& try_call);
+
 }  // namespace opconform::harness

@@ -8,8 +8,6 @@
 namespace opconform::harness {
 namespace {
 
-constexpr size_t kUsualRelatives = 4;
-
 Shape Without(Shape shape, size_t axis) {
   shape.erase(shape.begin() + static_cast<int>(axis));
   return shape;
@@ -81,9 +79,9 @@ Call WithListLength(const Call& call, size_t length) {
   return other;
 }
 
-std::vector<Call> FirstGuesses(const Operator& op, DType dtype, const Shape& shape) {
+std::vector<Call> FirstGuesses(const Operator& op, DType dtype, const Shape& shape, size_t most) {
   std::vector<Shape> relatives = RelativesOf(shape);
-  relatives.resize(std::min(relatives.size(), kUsualRelatives));
+  relatives.resize(std::min(relatives.size(), most));
   if (std::ranges::any_of(op.signature().parameters, &Parameter::is_list))
     relatives.insert(relatives.begin(), {{1}, {kUsualListLength}});
   std::vector<Call> calls;

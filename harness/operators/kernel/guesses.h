@@ -21,8 +21,8 @@ void SetShapeAt(Call& call, size_t position, const Shape& shape);
 // The call with lists of another length. The new members are like the first.
 Call WithListLength(const Call& call, size_t length);
 
-// Calls whose first inputs have the shape, and whose others have one of its relatives.
-std::vector<Call> FirstGuesses(const Operator& op, DType dtype, const Shape& shape);
+// Calls whose first inputs have the shape, and whose others have one of its first `most` relatives.
+std::vector<Call> FirstGuesses(const Operator& op, DType dtype, const Shape& shape, size_t most);
 
 class CallMutator {
  public:

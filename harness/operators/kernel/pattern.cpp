@@ -31,7 +31,9 @@ std::vector<size_t> AxesOfFirstInput(const CallPattern& pattern) {
 void Scale(Call& call, const FreeAxis& axis, int64_t from, int64_t to) {
   const std::vector<Number> numbers = NumbersOf(call);
   for (const size_t place : axis.numbers) {
-    if (place < numbers.size()) *numbers[place].value = *numbers[place].value / from * to;
+    if (place >= numbers.size()) continue;
+    int64_t& value = *numbers[place].value;
+    value = axis.keeps_differences ? std::max<int64_t>(value + to - from, 0) : value / from * to;
   }
 }
 

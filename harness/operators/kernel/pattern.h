@@ -12,12 +12,13 @@ namespace opconform::harness {
 
 inline constexpr size_t kMostFreeAxes = 8;
 
-// Some numbers of the example that grow and shrink in proportion.
+// Some numbers of the example that grow and shrink together.
 struct FreeAxis {
   std::vector<size_t> numbers;  // places among NumbersOf
   int64_t length = 1;           // in the example
   int64_t multiple_of = 1;
   int64_t least = 1;
+  bool keeps_differences = false;  // as between a tensor and its padded copy; otherwise they keep their proportions
 };
 
 struct CallPattern {

@@ -77,7 +77,11 @@ StoredValues AskForValues(const CallResult& result, size_t output, std::optional
     const auto elements = result.outputs[i](0, Count(call.Output(i)->shape));
     request.append(reinterpret_cast<const char*>(elements.data()), elements.size());
   }
-  const std::string answer = Ask(call, request);
+  // One answer holds all the outputs, and a list may have dozens.
+  thread_local std::string asked;
+  thread_local std::string answer;
+  if (output == 0 || request != asked) answer = Ask(call, request);
+  asked = output + 1 < OutputsOf(call).size() ? std::move(request) : std::string();
   size_t offset = 0;
   StoredValues found;
   for (size_t i = 0; i <= output; ++i) {
@@ -247,6 +251,12 @@ std::optional<Case> WithGoldenInputs(const Case& test_case, Product product) {
     }
   }
   return changed;
+}
+
+void TryReference(const Call& call, Product product) {
+  const Case given{"", {call}};
+  const Call made = WithGoldenInputs(given, product).value_or(given).steps[0];
+  AskForValues({made, ReadersOf(made)}, 0, std::nullopt, std::nullopt);
 }
 
 bool UsesPython(const Case& test_case) {

@@ -24,6 +24,9 @@ std::shared_ptr<const ResultChecker> MakePythonChecker(PythonDetails details);
 // With the inputs that golden files make for its valid calls. Nothing if none does. Throws InputError.
 std::optional<Case> WithGoldenInputs(const Case& test_case, Product product);
 
+// Runs the golden file's functions on a valid call. Throws InputError if one fails.
+void TryReference(const Call& call, Product product);
+
 bool UsesPython(const Case& test_case);
 
 // The case as it can be replayed without Python. `details` are those of a run of it, and may be empty.

@@ -97,6 +97,8 @@ TEST_F(KernelCalls, ListsAreJudgedByTheFoldersFilesAndABrokenOneCostsNothing) {
   EXPECT_EQ(judge_by("0"), 1) << output_;
   EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 1) << output_;
   EXPECT_EQ(judge_by("99"), 0) << output_;
+  EXPECT_EQ(judge_by("__import__('no_such_module')"), 0) << output_;
+  EXPECT_THAT(output_, HasSubstr("golden.py was not used"));
 }
 
 TEST_F(KernelCalls, ADescriptionMayHaveAList) {
@@ -143,6 +145,29 @@ TEST_F(KernelCalls, ASearchFindsShapesAndTextsAndTheFoldersCasesAreNoGuesses) {
   EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 1) << output_;
 }
 
+TEST_F(KernelCalls, WhatAFileLeavesOpenOrAnApiMayRefuseIsNoAccusation) {
+  Define(
+      R"(Input("x").OF_FLOAT(REQUIRED); Input("at").ParamType(REQUIRED).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+            Output("y").OF_FLOAT(REQUIRED);)",
+      "REQUIRE(shape(1).GetShapeSize() == 1); a = shape(0).GetShapeSize();", "GM_ADDR x, GM_ADDR at, GM_ADDR y",
+      "TPipe pipe; TBuf<> row; pipe.InitBuffer(row, 4 * a); row.Get<float>().SetValue(a - 1, 0);"
+      "for (int64_t i = 0; i < a && *reinterpret_cast<int32_t*>(at) < 50; ++i) At(y).SetValue(i, 0);");
+  Write("my op/tests/atk_aclnnMine.json", R"([{"id": 0, "aclnn_name": "Mine", "inputs": [
+    {"type": "tensor", "dtype": "fp32", "shape": [2, 3], "range_values": [-5, 5]},
+    {"type": "tensor", "dtype": "int32", "shape": [1], "range_values": [1, 9]}]}, {"id": 1, "aclnn_name": "Mine", "inputs": [
+    {"type": "tensor", "dtype": "fp32", "shape": [4, 5], "range_values": [-5, 5]},
+    {"type": "tensor", "dtype": "int32", "shape": [1], "range_values": [60, 90]}]}])");
+  EXPECT_EQ(Judge("--filter '*/the-folder*'"), 0) << output_;
+  EXPECT_THAT(output_, HasSubstr("1 call was taken"));
+
+  EXPECT_EQ(Judge("--filter '*/each-row/*'"), 1) << output_;
+  EXPECT_THAT(output_, HasSubstr("which the tiling function accepts"));
+  std::filesystem::create_directory(trial_.dir() / "my op/op_api");
+  Write("my op/op_api/aclnn_mine.cpp", "");
+  EXPECT_EQ(Judge("--filter '*/each-row/*'"), 2) << output_;
+  EXPECT_TRUE(FindingUnder("kernel.resources").guessed);
+}
+
 TEST_F(KernelCalls, AStateIsUpdatedWhollyOrInASmallPartAndAWorkspaceStartsAt16MiB) {
   Define(R"(Input("x").OF_FLOAT(REQUIRED); Output("x").OF_FLOAT(REQUIRED);
             Attr("count").AttrType(REQUIRED).Float(); Attr("asked").AttrType(REQUIRED).Float();)",
@@ -161,6 +186,22 @@ TEST_F(KernelCalls, AStateIsUpdatedWhollyOrInASmallPartAndAWorkspaceStartsAt16Mi
   EXPECT_EQ(judge("9", "16777248"), 0) << output_;
   EXPECT_EQ(judge("9", "4096"), 1) << output_;
   EXPECT_THAT(output_, HasSubstr("asks for 4096 bytes, and the toolkit keeps the first 16 MiB"));
+}
+
+TEST_F(KernelCalls, ACacheMayBeUpdatedAndAnInferenceMayLeaveItsOutputAlone) {
+  Define(
+      R"(Input("kv_cache").OF_FLOAT(REQUIRED); Input("cache_scale").OF_FLOAT(REQUIRED); Output("y").OF_FLOAT(REQUIRED);
+            SetInferShape([](gert::InferShapeContext*) { return ge::GRAPH_SUCCESS; });)",
+      "a = shape(0).GetShapeSize();", "GM_ADDR cache, GM_ADDR scale, GM_ADDR y",
+      "for (int64_t i = 0; i < a; ++i) At(y).SetValue(i, 0); At(a == 9 ? cache : scale).SetValue(0, 7);");
+  const auto judge = [&](const std::string& shape) {
+    const std::string tensor = R"({"dtype": "FLOAT", "shape": )" + shape + "}";
+    return JudgeCall(R"("kv_cache": )" + tensor + R"(, "cache_scale": )" + tensor);
+  };
+  EXPECT_EQ(judge("[9]"), 0) << output_;
+  EXPECT_THAT(output_, HasSubstr("it updates kv_cache"));
+  EXPECT_EQ(judge("[8]"), 1) << output_;
+  EXPECT_THAT(output_, HasSubstr("cache_scale, which is an input"));
 }
 
 TEST_F(KernelCalls, AnOperatorNeedsNoInputTensor) {

@@ -7,6 +7,9 @@
 extern "C" {
 #endif
 
+// A variable of the environment. A launch may leave cores out once it has made that many accesses to memory.
+#define OPCONFORM_LAUNCH_BUDGET "OPCONFORM_LAUNCH_BUDGET"
+
 typedef enum {
   OPCONFORM_FAULT,         // it also fails the stream's next sync
   OPCONFORM_WARNING,       // irregular, but it may work on a device
@@ -16,6 +19,7 @@ typedef enum {
   OPCONFORM_TILED,         // the tiling function has accepted the call; the numbers are the branches that it took
   OPCONFORM_LAUNCHED,      // the kernel has run, to its end or to a fault; likewise
   OPCONFORM_TILING_KEYS,   // the numbers are all that this kernel has
+  OPCONFORM_OVER_BUDGET,   // only some cores were run, so the outputs are not whole
 } opconformDiagnosticKind;
 
 typedef struct {

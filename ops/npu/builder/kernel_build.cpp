@@ -124,7 +124,12 @@ KernelBuild::KernelBuild(Build& build)
 }
 
 fs::path KernelBuild::KeysHeader() const {
-  for (const fs::path& file : files_) {
+  // The toolkit reads it from the build for the device, so a kernel may leave it out on the CPU.
+  Unit for_device = bare_;
+  for_device.flags.emplace_back("-UASCENDC_CPU_DEBUG");
+  Paths files = files_;
+  Append(files, OwnFiles(build_, for_device));
+  for (const fs::path& file : files) {
     if (file != bare_.source && !Source::Of(file).Calls("ASCENDC_TPL_ARGS_DECL").empty()) return fs::canonical(file);
   }
   return {};

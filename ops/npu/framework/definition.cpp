@@ -179,21 +179,36 @@ bool Definition::Tile(gert::TilingContext& context) const {
 
 // Without a function, an output has the shape of the input that it follows or overwrites, or else keeps its own.
 bool Definition::InferShapes(gert::NodeContext& node) const {
-  gert::InferShapeContext context{node};
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const size_t input = InputOverwrittenBy(i).value_or(PlaceOf(inputs, outputs[i].shape_of));
-    for (size_t member = 0; member < node.output_instances[i].count; ++member) {
-      gert::Shape& shape = context.outputs[node.output_instances[i].start + member].shape;
-      if (const gert::Shape* followed = context.GetDynamicInputShape(input, member)) {
-        shape = *followed;
-      } else if (functions.infer_shape != nullptr) {
-        shape = {};
+  const auto infer = [&](const gert::Shape& blank) -> std::optional<std::vector<gert::Tensor>> {
+    gert::InferShapeContext context{node};
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const size_t input = InputOverwrittenBy(i).value_or(PlaceOf(inputs, outputs[i].shape_of));
+      for (size_t member = 0; member < node.output_instances[i].count; ++member) {
+        gert::Shape& shape = context.outputs[node.output_instances[i].start + member].shape;
+        if (const gert::Shape* followed = context.GetDynamicInputShape(input, member)) {
+          shape = *followed;
+        } else if (functions.infer_shape != nullptr) {
+          shape = blank;
+        }
       }
     }
+    if (functions.infer_shape != nullptr && functions.infer_shape(&context) != ge::GRAPH_SUCCESS) return std::nullopt;
+    return std::move(context.outputs);
+  };
+  auto inferred = infer({});
+  if (!inferred) return false;
+  // Only another blank tells a scalar from a shape that was left alone.
+  for (size_t i = 0; i < inferred->size(); ++i) {
+    gert::Tensor& output = (*inferred)[i];
+    const auto again = output.shape.IsScalar() ? infer(UnsetShape()) : std::nullopt;
+    if (again && (*again)[i].shape == UnsetShape()) output.shape = UnsetShape();
   }
-  if (functions.infer_shape != nullptr && functions.infer_shape(&context) != ge::GRAPH_SUCCESS) return false;
-  node.outputs = std::move(context.outputs);
+  node.outputs = *std::move(inferred);
   return true;
+}
+
+bool IsUnknown(const gert::Shape& shape) {
+  return shape == UnsetShape() || std::ranges::any_of(shape.dims(), [](int64_t dim) { return dim == -1 || dim == -2; });
 }
 
 AttributeValues::AttributeValues(std::vector<AttributeDef> attributes) : attributes_(std::move(attributes)) {

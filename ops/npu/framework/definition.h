@@ -57,4 +57,9 @@ class AttributeValues {
   gert::RuntimeAttrs pointers_;
 };
 
+// What InferShapes gives an output that the operator's function leaves alone.
+inline gert::Shape UnsetShape() { return {INT64_MIN}; }
+// Whether it is unset, or has one of the toolkit's marks for what depends on the data. The caller's shape then holds.
+bool IsUnknown(const gert::Shape& shape);
+
 }  // namespace opconform::ops::framework

@@ -159,8 +159,8 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
              settings.auto_sync, settings.auto_sync_origin, SnakeCase(definition.type), prototype.function,
              fmt::join(parameters, ", "), fmt::join(defaults, ", "), fmt::join(unused, ", "), fmt::join(required, ", "),
              fmt::join(single, ", "), broadcasts && !gets_one_shape, gets_one_shape,
-             !gets_one_shape && ReadsShape(definition), definition.functions.infer_shape != nullptr,
-             definition.has_other_rows, fmt::join(lines, ", "));
+             !gets_one_shape && ReadsShape(definition), InfersShapes(definition), definition.has_other_rows,
+             fmt::join(lines, ", "));
 }
 
 }  // namespace

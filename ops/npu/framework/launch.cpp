@@ -32,6 +32,7 @@ struct CurrentLaunch {
   uint8_t* workspace = nullptr;
   bool wants_fields = false;
   std::string tiling;  // in words
+  void* library = nullptr;
 };
 std::mutex launch_mutex;
 CurrentLaunch current;
@@ -46,8 +47,7 @@ std::set<int64_t> declared_keys;
 
 // Each row is a library of its own, since its inline functions differ from those of the others. So is each key,
 // if the kernel takes it as a constant.
-template <typename Function>
-Function* FindInRow(size_t row, const char* name) {
+void* LibraryOf(size_t row) {
   Dl_info host{};
   dladdr(reinterpret_cast<void*>(TheDefinition().functions.tiling), &host);
   auto path = std::filesystem::path(host.dli_fname).replace_filename(fmt::format("../row_{}.so", row));
@@ -55,8 +55,15 @@ Function* FindInRow(size_t row, const char* name) {
   if (!exists(path)) Fault(kTilingRule, "no TILING_KEY_IS in the kernel has this key");
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) Fault(model::rule::kUnsupported, dlerror());
+  return library;
+}
+
+template <typename Function>
+Function* Find(void* library, const char* name) {
   return reinterpret_cast<Function*>(dlsym(library, name));
 }
+
+bool IsUndeclared(uint64_t key) { return !declared_keys.empty() && !declared_keys.contains(static_cast<int64_t>(key)); }
 
 // The counts of lines are saved after each launch, since the next may crash.
 void PostCoverage(const Tiling& tiling, const Trace& trace) {
@@ -65,7 +72,7 @@ void PostCoverage(const Tiling& tiling, const Trace& trace) {
         .numbers = trace.branches(),
         .tiling_key = tiling.context.key,
         .cores = tiling.context.cores});
-  auto* save = FindInRow<void()>(tiling.row, "OpconformSaveLineCounts");
+  auto* save = Find<void()>(current.library, "OpconformSaveLineCounts");
   if (save != nullptr && std::getenv("GCOV_PREFIX") != nullptr) save();
 }
 
@@ -73,6 +80,7 @@ std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, con
                                    model::Warnings& warnings) {
   model::Options options = ModelOptions(false, TheBuildSettings().auto_sync);
   options.garbage = static_cast<uint8_t>(garbage);
+  if (const char* budget = std::getenv(OPCONFORM_LAUNCH_BUDGET)) options.budget = std::strtoll(budget, nullptr, 10);
   current.workspace = staging.workspace();
   Trace trace(reinterpret_cast<void*>(kernel), static_cast<int64_t>(tiling.row + 1) << 32);
   const auto post_observations = [&] {
@@ -89,7 +97,9 @@ std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, con
         tiling.context.type, tiling.context.cores, staging.memory(), options,
         [&] { trace.During([&] { kernel(staging.arguments()); }); }, &warnings);
     post_observations();
-    return counts;
+    if (!warnings.left_cores_out) return counts;
+    Post({.kind = OPCONFORM_OVER_BUDGET});
+    throw Error(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "the launch is over its budget");
   } catch (const model::Violation& violation) {
     post_observations();
     const auto& earlier = warnings.undefined_scalar;
@@ -123,7 +133,11 @@ void RunKernel(const Tiling& tiling, const Views& views) {
   const std::scoped_lock lock(launch_mutex);
   const gert::TilingContext& context = tiling.context;
   current = {context.key, nullptr, true, fmt::format("tiling key {}, block dim {}", context.key, context.cores)};
-  const KernelEntry kernel = FindInRow<KernelEntry()>(tiling.row, "OpconformKernelFor")();
+  if (!tiling.logged_error.empty())
+    current.tiling = fmt::format("the tiling function logs an error ({}) and returns success; {}", tiling.logged_error,
+                                 current.tiling);
+  current.library = LibraryOf(tiling.row);
+  const KernelEntry kernel = Find<KernelEntry()>(current.library, "OpconformKernelFor")();
   if (kernel == nullptr) Fault(kTilingRule, "ASCENDC_TPL_SEL has no kernel for this key and these dtypes");
   if (context.cores == 0) Fault(kTilingRule, "the tiling function sets no cores");
 
@@ -138,6 +152,12 @@ void RunKernel(const Tiling& tiling, const Views& views) {
     if (is_reported || staging.HasIntactPadding(place)) continue;
     Post({OPCONFORM_FAULT, model::rule::kGmPadding,
           fmt::format("a raw pointer writes past the end of {}; {}", staging.NameAt(place), current.tiling)});
+  }
+
+  if (const std::optional<std::string> name = staging.FindWrittenInput()) {
+    Post(
+        {OPCONFORM_WARNING, model::rule::kInputWrite,
+         fmt::format("it updates {}, which the definition does not list as an output too; {}", *name, current.tiling)});
   }
 
   bool doubtful = warnings.undefined_scalar.has_value();
@@ -160,7 +180,7 @@ void RunKernel(const Tiling& tiling, const Views& views) {
     for (const size_t place : outputs) {
       if (staging.SeemsSwitchedOff(place)) continue;
       if (const std::string unwritten = staging.DescribeUnwritten(place, again); !unwritten.empty())
-        Fault(kUnwrittenOutput, unwritten);
+        Fault(kUnwrittenOutput, unwritten + (IsUndeclared(context.key) ? "; no TILING_KEY_IS has this key" : ""));
       if (warnings.undefined_scalar && !staging.HasSameResult(place, again))
         Fault(model::rule::kUndefinedRead,
               fmt::format("{}, and {} depends on that", Describe(*warnings.undefined_scalar), staging.NameAt(place)));

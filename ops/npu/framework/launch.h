@@ -1,6 +1,7 @@
 // One launch of the operator's kernel on the model.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "ops/api/plan.h"
@@ -12,6 +13,7 @@ namespace opconform::ops::framework {
 struct Tiling {
   size_t row;
   gert::TilingContext context;
+  std::string logged_error;  // by the tiling function, which accepted the call all the same
 };
 
 // The members of each input, and then of each output: none for one that is left out, or that the context holds by

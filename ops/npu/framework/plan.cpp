@@ -170,6 +170,9 @@ gert::NodeContext NodeOf(const Definition& definition, size_t row, const Tensors
 
 void CheckShape(const std::string& name, size_t number, const gert::Shape& given, const gert::Shape& inferred,
                 bool refuses_others) {
+  if (!refuses_others && inferred == UnsetShape())
+    return Post({OPCONFORM_FAULT, kInferredShape, fmt::format("the operator's shape inference leaves {} unset", name)});
+  if (IsUnknown(inferred)) return;
   const std::vector<int64_t> dims = inferred.IsScalar() ? std::vector<int64_t>{1} : inferred.dims();
   if (dims == given.dims()) return;
   const std::string difference =
@@ -177,7 +180,7 @@ void CheckShape(const std::string& name, size_t number, const gert::Shape& given
   if (!refuses_others) return Post({OPCONFORM_FAULT, kInferredShape, difference});
   if (dims.size() > kMaxRank || std::ranges::min(dims) < 0 || inferred.GetShapeSize() < 0 ||
       inferred.GetShapeSize() > kMostInferredElements)
-    Decline("the operator infers a shape that is unknown, or has over 8 axes or 2^26 elements");
+    Decline("the operator infers a shape that is negative, or has over 8 axes or 2^26 elements");
   Post({OPCONFORM_OUTPUT_SHAPE, "", difference, number, dims});
   Refuse("{}", difference);
 }
@@ -279,7 +282,9 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
     };
     if (node.outputs.empty() || std::ranges::any_of(node.outputs, has_elements)) {
       tiling = std::make_shared<Tiling>(Tiling{row, {{std::move(node)}}});
+      TakeLoggedError();
       Tile(definition, tiling->context, trace);
+      tiling->logged_error = TakeLoggedError();
     }
     *executor = HandOut(std::make_shared<KernelExecutor>(std::move(tensors), std::move(tiling)));
     *workspace_size = 0;

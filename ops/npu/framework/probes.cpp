@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 
 namespace opconform::ops::framework {
 namespace {
@@ -44,12 +45,40 @@ bool Broadcasts(const Definition& definition) {
       [&] { return definition.InferShapes(node) && node.outputs[0].shape == gert::Shape{2, 3}; });
 }
 
+bool InfersShapes(const Definition& definition) {
+  const AttributeValues attributes(definition.attributes);
+  gert::NodeContext node = NodeWith(definition, attributes, {10, 11, 12}, {10, 11, 12});
+  return definition.functions.infer_shape != nullptr && !HoldsInChildProcess([&] {
+           return definition.InferShapes(node) && std::ranges::all_of(node.outputs, IsUnknown, &gert::Tensor::shape);
+         });
+}
+
 bool ReadsShape(const Definition& definition) {
   const AttributeValues attributes(definition.attributes);
-  gert::TilingContext flat{{NodeWith(definition, attributes, {1320}, {1320})}};
-  gert::TilingContext folded{{NodeWith(definition, attributes, {10, 11, 12}, {10, 11, 12})}};
-  return !HoldsInChildProcess(
-      [&] { return definition.Tile(flat) && definition.Tile(folded) && flat.tiling.bytes == folded.tiling.bytes; });
+  const gert::Shape whole{10, 11, 12};
+  const gert::Shape row{12};
+  const auto tiling_of = [&](const gert::Shape& first, const gert::Shape& others) {
+    gert::TilingContext context{{NodeWith(definition, attributes, first, others)}};
+    for (gert::Tensor& output : context.outputs) output.shape = first;
+    return definition.Tile(context) ? std::optional(context.tiling.bytes) : std::nullopt;
+  };
+  const auto counts_elements = [&] {
+    const auto flat = tiling_of({1320}, {1320});
+    return flat && flat == tiling_of(whole, whole);
+  };
+  // A norm may take its columns from its weight, and so see one row if all shapes are alike.
+  const auto relates_inputs = [&] {
+    const auto mixed = tiling_of(whole, row);
+    return mixed && mixed != tiling_of(whole, whole) && mixed != tiling_of(row, row);
+  };
+  const auto infers_another_shape = [&] {
+    gert::NodeContext node = NodeWith(definition, attributes, whole, whole);
+    return definition.InferShapes(node) && std::ranges::none_of(node.outputs, [&](const gert::Tensor& output) {
+             return output.shape == whole || output.shape == UnsetShape();
+           });
+  };
+  return !HoldsInChildProcess(counts_elements) || HoldsInChildProcess(relates_inputs) ||
+         (!definition.outputs.empty() && HoldsInChildProcess(infers_another_shape));
 }
 
 }  // namespace opconform::ops::framework

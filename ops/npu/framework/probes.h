@@ -11,4 +11,7 @@ bool Broadcasts(const Definition& definition);
 // Whether its tiling depends on more than the number of elements. If so, it may not be element-wise.
 bool ReadsShape(const Definition& definition);
 
+// Whether it has a shape inference that gives known shapes.
+bool InfersShapes(const Definition& definition);
+
 }  // namespace opconform::ops::framework

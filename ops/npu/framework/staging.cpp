@@ -6,6 +6,7 @@
 #include <cstring>
 #include <numeric>
 #include <ranges>
+#include <regex>
 #include <span>
 
 #include "ops/npu/framework/definition.h"
@@ -67,6 +68,12 @@ bool MayPickAPart(const Definition& definition) {
   return std::ranges::any_of(definition.attributes, [](const AttributeDef& attribute) {
     return attribute.kind == AttributeDef::Kind::kInt || attribute.kind == AttributeDef::Kind::kListInt;
   });
+}
+
+// Operators for inference update such an input in place, and often do not declare that.
+bool IsNamedAsAState(const std::string& name) {
+  static const std::regex kState("(.*_)?(state|cache)s?|.*[a-z](State|Cache)s?");
+  return std::regex_match(name, kState);
 }
 
 bool MaySwitchOutputsOff(const Definition& definition) {
@@ -140,6 +147,7 @@ std::optional<size_t> Staging::AddArgument(const gert::TilingContext& context, c
       part.result = &views[result].at(member);
       part.starts_at_zero = definition.TensorAt(result).starts_at_zero;
     }
+    if (part.role == Role::kInput && IsNamedAsAState(def.name)) part.role = Role::kOutput;
     if (def.has_computed_shape) part.owed = Owed::kNothing;
     members.push_back(Add(std::move(part)));
   }
@@ -189,6 +197,13 @@ std::vector<size_t> Staging::results() const {
     if (parts_[place].result != nullptr) places.push_back(place);
   }
   return places;
+}
+
+std::optional<std::string> Staging::FindWrittenInput() const {
+  const auto found = std::ranges::find_if(parts_, [&](const Part& part) {
+    return part.role == Role::kOutput && part.result == nullptr && !LooksUntouched(part);
+  });
+  return found == parts_.end() ? std::nullopt : std::optional(found->name);
 }
 
 bool Staging::LooksUnwritten(const Part& part, size_t byte) const {

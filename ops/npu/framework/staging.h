@@ -23,6 +23,9 @@ class Staging {
   uint8_t* const* arguments() const { return arguments_.data(); }
   uint8_t* workspace() const { return arguments_.rbegin()[1]; }
 
+  // The name of one that only its name allows the kernel to write.
+  std::optional<std::string> FindWrittenInput() const;
+
   // The places of the tensors that the kernel may write, for the functions below.
   std::vector<size_t> results() const;
   const std::string& NameAt(size_t place) const { return parts_[place].name; }

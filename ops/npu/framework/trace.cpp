@@ -13,10 +13,7 @@ Trace::Trace(const void* origin, int64_t first_number)
 Trace::Recording::Recording(Trace& trace) { current_trace = &trace; }
 Trace::Recording::~Recording() { current_trace = nullptr; }
 
-// A call takes at least four bytes.
-void Trace::Add(const void* address) {
-  const uintptr_t number = (reinterpret_cast<uintptr_t>(address) - origin_) / 4 % kNumbers;
-  if (taken_[number]) return;
+[[gnu::noinline]] void Trace::AddNew(uintptr_t number) {
   taken_[number] = true;
   branches_.push_back(first_number_ + static_cast<int64_t>(number));
 }

@@ -17,7 +17,12 @@ class Trace {
     work();
   }
 
-  void Add(const void* address);
+  // A call takes at least four bytes.
+  void Add(const void* address) {
+    const uintptr_t number = (reinterpret_cast<uintptr_t>(address) - origin_) / 4 % kNumbers;
+    if (!taken_[number]) AddNew(number);
+  }
+
   const std::vector<int64_t>& branches() const { return branches_; }
 
  private:
@@ -26,6 +31,8 @@ class Trace {
     Recording(const Recording&) = delete;
     ~Recording();
   };
+
+  void AddNew(uintptr_t number);
 
   static constexpr uintptr_t kNumbers = 1 << 20;
 

@@ -35,9 +35,9 @@ void CheckPadding(const Local& dst, const Padding& padding) {
 Core& IssueCopy(pipe_t pipe, const Local& local, const Global& global, Bursts& bursts) {
   Core& core = Core::Issue(bursts.whole_blocks ? "DataCopy" : "DataCopyPad", pipe);
   bursts = Checked(local, bursts);
-  if (bursts.whole_blocks && global.begin % local.lane_bytes != 0) {
-    Fail(rule::kArgument, "global address {:#x} is not aligned to its element", global.begin);
-  }
+  // DataCopy's page asks for this, and the page of general constraints does not.
+  if (bursts.whole_blocks && global.begin % local.lane_bytes != 0)
+    Irregular(rule::kArgument, "the global address is not aligned to its element");
   ++core.counts().copy_instructions;
   core.counts().copy_bursts += bursts.count;
   (pipe == PIPE_MTE2 ? core.counts().bytes_in : core.counts().bytes_out) += bursts.count * bursts.length;

@@ -26,10 +26,11 @@ void RaiseIrregularity(const char* rule, std::string detail) {
   Core::Current().chip().Warn(Core::Current().Diagnose(rule, std::move(detail)));
 }
 
+bool HasWarned(const char* rule) { return Core::Current().chip().warnings.Has(rule); }
+
 void Chip::Warn(Diagnostic diagnostic) {
   if (options.strict) throw Violation(kernel, std::move(diagnostic));
-  if (std::ranges::count(warnings.irregular, diagnostic.rule, &Diagnostic::rule) == 0)
-    warnings.irregular.push_back(std::move(diagnostic));
+  if (!warnings.Has(diagnostic.rule)) warnings.irregular.push_back(std::move(diagnostic));
 }
 
 const char* NameOf(Lane lane) {
@@ -75,6 +76,7 @@ Core& Core::Enter(const char* call) {
 
 Core& Core::Issue(const char* call, pipe_t pipe) {
   Core& core = Enter(call);
+  if (!core.overwrites_.empty()) core.SettleOverwrites();
   if (!core.unclaimed_.empty()) core.TrustRawPointers();
   core.now_ = core.pipes_.Issue(pipe);
   return core;
@@ -96,6 +98,7 @@ Diagnostic Core::Diagnose(const char* rule, std::string detail) const {
 }
 
 void Core::Finish() {
+  SettleOverwrites();
   site_ = {"return", site_.file, site_.line};
   if (closing_violation_) std::rethrow_exception(closing_violation_);
   pipes_.RequireNoFlagSet();

@@ -61,6 +61,7 @@ struct Chip {
   GlobalHistory history;
   Signals signals;
   std::set<std::shared_ptr<DeviceMemory::Allocation>> in_use;  // Outlives a free by another thread.
+  int64_t accesses = 0;  // One for each operand, burst and repeat, which is about what takes the model's time.
 };
 
 // What an instruction has read.
@@ -167,8 +168,6 @@ class Core {
   Operand ReadFor(const Local& dst, int64_t dst_bytes, const Local& src, int64_t bytes, Overlap allowed);
   std::byte* Write(const Local& tensor, int64_t bytes, const Undefined& undefined = {},
                    int64_t alignment = kBlockBytes);
-  // Repeats the low `lane_bytes` of the bits.
-  void Fill(const Local& tensor, int64_t bytes, uint64_t bits);
   void Forget(const Local& tensor, int64_t bytes);
   // Unlike an operand, a scratch tensor that is shorter than documented fails whatever lies after it.
   void RequireScratch(const Local& tensor, int64_t bytes);
@@ -196,6 +195,8 @@ class Core {
   Operand ReadGlobal(const Global& tensor, const Rows& rows);
   void WriteGlobal(const Global& tensor, const Rows& rows, const Operand& from, int64_t from_pitch,
                    bool cached = false);
+  // Before the copy, which may be polling a flag. See polling.cpp.
+  void NoteCopyIn(const Global& tensor, const Rows& rows);
   void RequireGlobal(uint64_t address, int64_t bytes, const char* verb) const;
   // A copy of what the core has heard from the others, for its accesses from here on.
   Seen& RenewSeen() { return *(seen_ = &chip_.signals.snapshots.emplace_back(*seen_)); }
@@ -262,6 +263,20 @@ class Core {
     std::vector<int32_t> enqueued;
   };
 
+  // Bytes that the last instruction wrote while another pipe may still have been reading them.
+  struct Overwrite {
+    int64_t address;
+    std::vector<std::byte> before;
+    Diagnostic diagnostic;
+  };
+
+  // From the first to the last byte of an allocation that this core has touched.
+  struct Span {
+    const DeviceMemory::Allocation* allocation;
+    uint64_t begin;
+    uint64_t end;
+  };
+
   struct alignas(64) UnifiedBuffer {
     std::byte bytes[kUbBytes];
     uint8_t undefined[kUbBytes];  // The shadow memory, which counts only where a history has doubts.
@@ -269,11 +284,13 @@ class Core {
 
   Buffer& BufferOf(const Local& tensor);
   void SettleStale(const Local& tensor, int64_t bytes, bool reads);
+  void SettleOverwrites();
   Local ExposedWith(const Local& tensor) const;
   void TrustRawPointers();
   Undefined UndefinedIn(const Local& tensor, int64_t bytes);
   LocalHistory::Range InsideBuffer(const Local& tensor, int64_t bytes) const;
   void SetShadow(LocalHistory::Range range, Owner owner, const uint8_t* bits, uint8_t fill);
+  const DeviceMemory::Allocation& Reach(uint64_t address, uint64_t bytes, bool writes);
   GlobalHistory::Access Touch(const Global& tensor, const Rows& rows, bool writes);
 
   Pool& PoolAt(int32_t pool);
@@ -293,6 +310,10 @@ class Core {
   Registers registers_;
   std::unique_ptr<UnifiedBuffer> memory_ = std::make_unique_for_overwrite<UnifiedBuffer>();
   LocalHistory history_{kUbBytes};
+  std::vector<Overwrite> overwrites_;
+  std::vector<Span> spans_;
+  uint64_t bytes_spanned_ = 0;
+  uint64_t accesses_in_place_ = 0;    // since a span last grew
   std::map<int64_t, Local> exposed_;  // by address
   std::vector<int64_t> unclaimed_;    // Those exposed since the last instruction.
   void* pipe_ = nullptr;

@@ -27,6 +27,12 @@ std::string MessageOf(std::string_view kernel, const Diagnostic& diagnostic) {
 
 }  // namespace
 
+std::string PlaceOf(const Site& site, const Site& beside) {
+  if (site.file == nullptr) return "";
+  const bool is_near = beside.file != nullptr && std::string_view(site.file) == beside.file;
+  return is_near ? fmt::format(" in line {}", site.line) : fmt::format(" at {}:{}", site.file, site.line);
+}
+
 Violation::Violation(std::string_view kernel, Diagnostic diagnostic)
     : std::runtime_error(MessageOf(kernel, diagnostic)), diagnostic_(std::move(diagnostic)) {}
 
@@ -112,8 +118,7 @@ std::shared_ptr<DeviceMemory::Allocation> DeviceMemory::Find(uint64_t address, u
   const auto after = allocations_.upper_bound(address);
   if (after == allocations_.begin()) return nullptr;
   const auto& allocation = std::prev(after)->second;
-  const uint64_t offset = address - allocation->address;
-  return offset <= allocation->size && size <= allocation->size - offset ? allocation : nullptr;
+  return allocation->Holds(address, size) ? allocation : nullptr;
 }
 
 std::byte* DeviceMemory::Map(const void* address, size_t size) const {
@@ -134,12 +139,21 @@ std::vector<Counts> Launch(std::string_view name, int64_t cores, const DeviceMem
   Warnings ignored;
   Chip chip{name, memory, options, cores, warnings != nullptr ? *warnings : ignored, Scheduler(cores)};
   std::vector<Counts> counts(cores);
-  chip.scheduler.Run([&](int64_t index) {
-    Core core(chip, index);
-    kernel();
-    core.Finish();
-    counts[index] = core.counts();
-  });
+  bool& leaves_out = chip.warnings.left_cores_out;
+  try {
+    chip.scheduler.Run([&](int64_t index) {
+      leaves_out |= chip.accesses > options.budget && index < cores / 2;
+      if (leaves_out && index < cores - 1) return;
+      Core core(chip, index);
+      kernel();
+      core.Finish();
+      counts[index] = core.counts();
+    });
+  } catch (const Violation& violation) {
+    // A core may have waited for one that was left out.
+    if (!leaves_out || violation.diagnostic().rule != std::string_view(rule::kDeadlock)) throw;
+    return counts;
+  }
   for (GlobalHistory::Conflict& conflict : chip.history.FindConflicts()) {
     if (!conflict.harmless) throw Violation(name, std::move(conflict.diagnostic));
     chip.Warn(std::move(conflict.diagnostic));

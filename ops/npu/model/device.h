@@ -1,6 +1,7 @@
 // The model as its host sees it: device memory, and launches of a kernel on some cores.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -27,6 +28,8 @@ struct Options {
   // only when it reaches an output or an index.
   bool strict = true;
   uint8_t garbage = 0xff;  // What the scalar unit reads in an undefined byte.
+  // Once the first half of the cores have made more accesses than this, only the last core is still run.
+  int64_t budget = INT64_MAX;
 
   // Reads a list such as "perturb=2,fuse,no-auto-sync,cores=40,counts". Throws std::invalid_argument.
   static Options Parse(std::string_view text, bool strict_by_default = true);
@@ -64,6 +67,7 @@ class DeviceMemory {
     uint64_t used = size;         // The rest is padding.
     Content* contents = nullptr;  // Of each used byte; null if all are defined.
 
+    bool Holds(uint64_t at, uint64_t length) const { return at - address <= size && length <= size - (at - address); }
     // "byte 40 of y", or the bare address.
     std::string Describe(uint64_t at) const;
   };
@@ -94,12 +98,15 @@ class DeviceMemory {
 
 // What a launch that is not strict lets pass.
 struct Warnings {
+  bool Has(const char* rule) const { return std::ranges::count(irregular, rule, &Diagnostic::rule) > 0; }
+
   std::vector<Diagnostic> irregular;  // The first of each rule.
   // The first undefined value that the scalar unit read. The model cannot follow it through C++, so whether it matters
   // shows only by a second launch with other garbage.
   std::optional<Diagnostic> undefined_scalar;
   // By the address of an allocation of the role kLasting, the store that left its first undefined byte.
   std::map<uint64_t, Diagnostic> undefined_stores;
+  bool left_cores_out = false;  // See Options::budget.
 };
 
 // Calls `kernel` once for each core, one at a time. Throws a Violation that names the kernel, core, call and rule.

@@ -35,16 +35,17 @@ std::vector<Burst> ContestedBursts(const std::vector<Access>& log) {
   return bursts;
 }
 
-// `second` is number `place` in the log, and comes after `first` there.
+// Both touch the bytes from `address` to `end`. `second` is number `place` in the log, and comes after `first` there.
 std::optional<GlobalHistory::Conflict> ConflictOf(const Access& first, const Access& second, size_t place,
-                                                  uint64_t address, bool wants_harmless) {
+                                                  uint64_t address, uint64_t end, bool wants_harmless) {
   const bool one_core = first.core == second.core;
   const bool cached = first.cached && first.cleaned > place && !(one_core && IsScalar(second));
   const bool ordered = one_core ? second.moment.Follows(first.moment.pipe, first.moment.tick)
                                 : first.core < std::ssize(*second.seen) &&
                                       first.moment.tick <= (*second.seen)[first.core][first.moment.pipe];
   if ((ordered && !cached) || (first.atomic && second.atomic)) return std::nullopt;
-  const bool same_values = first.writes && second.writes && !second.changes && (!cached || IsScalar(second));
+  const bool changes = second.changed_begin < end && address < second.changed_end;
+  const bool same_values = first.writes && second.writes && !changes && (!cached || IsScalar(second));
   // The scalar unit has its value before it issues the next instruction.
   const bool harmless = same_values || (one_core && IsScalar(first) && !first.writes);
   if (harmless && !wants_harmless) return std::nullopt;
@@ -52,7 +53,7 @@ std::optional<GlobalHistory::Conflict> ConflictOf(const Access& first, const Acc
   std::string detail =
       fmt::format("it {} {}, which {} on core {} {}", second.writes ? "writes" : "reads",
                   first.allocation->Describe(address), first.site.call, first.core, first.writes ? "writes" : "reads");
-  if (first.site.file != nullptr) detail += fmt::format(" in line {}", first.site.line);
+  detail += PlaceOf(first.site, second.site);
   if (same_values) {
     detail += " with the same values";
   } else if (cached) {
@@ -80,7 +81,7 @@ void GlobalHistory::Record(Access access) {
     };
     if (kind(last) == kind(access) && access.address - last.address <= last.length) {
       last.length = std::max(last.length, access.address + access.length - last.address);
-      last.changes |= access.changes;
+      last.NoteChange(access.changed_begin, access.changed_end);
       return;
     }
   }
@@ -118,8 +119,9 @@ std::vector<GlobalHistory::Conflict> GlobalHistory::FindConflicts() const {
       for (const Burst& other : *open) {
         const auto [first, second] = std::minmax(other.access, burst.access);
         if (first == second) continue;
-        if (first->core != second->core && !first->writes && IsScalar(*first) && IsPoll(first->site)) continue;
-        auto conflict = ConflictOf(*first, *second, second - log_.data(), burst.begin, conflicts.empty());
+        if (first->core != second->core && !first->writes && IsPoll(first->site)) continue;
+        auto conflict = ConflictOf(*first, *second, second - log_.data(), burst.begin, std::min(burst.end, other.end),
+                                   conflicts.empty());
         if (conflict && !conflicts.emplace_back(*std::move(conflict)).harmless) return conflicts;
       }
     }

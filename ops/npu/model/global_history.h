@@ -1,6 +1,7 @@
 // Global memory during one launch. The cores run one at a time, so their accesses are logged and then compared.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -16,6 +17,11 @@ inline constexpr uint64_t kCacheLine = 64;
 class GlobalHistory {
  public:
   struct Access {
+    void NoteChange(uint64_t begin, uint64_t end) {
+      changed_begin = std::min(changed_begin, begin);
+      changed_end = std::max(changed_end, end);
+    }
+
     Site site;
     int64_t core;
     const Seen* seen;  // What its core had heard from the others.
@@ -27,8 +33,10 @@ class GlobalHistory {
     uint64_t bursts;
     bool writes = false;
     bool atomic = false;
-    bool cached = false;        // A store through the scalar cache.
-    bool changes = false;       // It replaces an earlier value with another.
+    bool cached = false;  // A store through the scalar cache.
+    // Outside these, it replaces no earlier value with another.
+    uint64_t changed_begin = UINT64_MAX;
+    uint64_t changed_end = 0;
     size_t cleaned = SIZE_MAX;  // For a scalar store, the log's length when its cache line was written back.
   };
 
@@ -44,7 +52,7 @@ class GlobalHistory {
   int64_t stores() const { return stores_; }
   // The latest store to that byte, or null.
   const Access* StoreTo(uint64_t address) const;
-  // Scalar loads in this line of the source wait for another core's store, so they do not race with it.
+  // Loads in this line of the source wait for another core's store, so they do not race with it.
   void AddPoll(const Site& site) { polls_.emplace(site.file, site.line); }
   bool IsPoll(const Site& site) const { return polls_.contains({site.file, site.line}); }
 

@@ -36,6 +36,11 @@ void ForAtomicType(Lane lane, Visitor visit) {
   ForLaneType<float, half, bfloat16_t, int32_t, int16_t, int8_t>({.buffer = 0, .lane = lane}, visit);
 }
 
+// Most bursts are, and this is many times faster than a loop over their bytes.
+bool IsUniform(const Content* contents, int64_t bytes) {
+  return bytes > 0 && std::memcmp(contents, contents + 1, bytes - 1) == 0;
+}
+
 // Updates the contents of one burst that is about to be stored, and returns whether it replaces a value with another.
 bool NoteContents(const DeviceMemory::Allocation& allocation, int64_t offset, int64_t bytes, const std::byte* from,
                   const uint8_t* undefined, bool atomic) {
@@ -43,6 +48,11 @@ bool NoteContents(const DeviceMemory::Allocation& allocation, int64_t offset, in
   Content* contents = allocation.contents + offset;
   const std::byte* old = allocation.bytes + offset;
   bytes = std::min(bytes, static_cast<int64_t>(allocation.used) - offset);
+  if (undefined == nullptr && !atomic && IsUniform(contents, bytes)) {
+    const Content before = contents[0];
+    std::fill_n(contents, bytes, Content::kDefined);
+    return before == Content::kUndefined || (before != Content::kUnwritten && std::memcmp(old, from, bytes) != 0);
+  }
   uint8_t changes = 0;
   for (int64_t i = 0; i < bytes; ++i) {
     const Content before = std::min(contents[i], Content::kDefined);
@@ -61,10 +71,34 @@ void Core::RequireGlobal(uint64_t address, int64_t bytes, const char* verb) cons
   if (!chip_.memory.Find(address, bytes)) FailOutside(chip_.memory, address, bytes, verb);
 }
 
+// Returns the allocation that holds the bytes. A loop that advances soon widens some span, so one that does not is
+// stopped before its log fills the host's memory. The limit allows some passes over each byte, as in a sort.
+const DeviceMemory::Allocation& Core::Reach(uint64_t address, uint64_t bytes, bool writes) {
+  constexpr uint64_t kMostAccessesInPlace = 1 << 20;
+  constexpr uint64_t kMostForEachByte = 4;
+  auto span = std::ranges::find_if(spans_, [&](const Span& known) { return known.allocation->Holds(address, bytes); });
+  if (span == spans_.end()) {
+    const auto allocation = chip_.memory.Find(address, bytes);
+    if (!allocation) FailOutside(chip_.memory, address, bytes, writes ? "writes" : "reads");
+    chip_.in_use.insert(allocation);
+    span = spans_.insert(spans_.begin(), {allocation.get(), address, address});
+  }
+  const Span wider{span->allocation, std::min(span->begin, address), std::max(span->end, address + bytes)};
+  const uint64_t growth = (span->begin - wider.begin) + (wider.end - span->end);
+  *span = wider;
+  bytes_spanned_ += growth;
+  accesses_in_place_ = growth > 0 ? 0 : accesses_in_place_ + (writes || now_.pipe != PIPE_S ? 1 : 0);
+  if (accesses_in_place_ > kMostAccessesInPlace + kMostForEachByte * bytes_spanned_) {
+    Fail(rule::kDeadlock, "its loop does not advance: {} copies and stores in a row reach no new global memory",
+         accesses_in_place_);
+  }
+  return *wider.allocation;
+}
+
 GlobalHistory::Access Core::Touch(const Global& tensor, const Rows& rows, bool writes) {
   const uint64_t span = (rows.count - 1) * rows.pitch + rows.length;
-  const auto allocation = chip_.memory.Find(tensor.begin, span);
-  if (!allocation) FailOutside(chip_.memory, tensor.begin, span, writes ? "writes" : "reads");
+  const DeviceMemory::Allocation* allocation = &Reach(tensor.begin, span, writes);
+  chip_.accesses += rows.count * (1 + rows.length / kRepeatBytes);
   if (writes && allocation->role == Role::kInput)
     Fail(rule::kInputWrite, "it writes {}, which is an input", allocation->Describe(tensor.begin));
   const uint64_t end = tensor.begin + span - allocation->address;
@@ -76,12 +110,11 @@ GlobalHistory::Access Core::Touch(const Global& tensor, const Rows& rows, bool w
     Irregular(rule::kGmBounds, "the {} bytes from {} on run past the size given to SetGlobalBuffer", span,
               allocation->Describe(tensor.begin));
   }
-  chip_.in_use.insert(allocation);
   return {site_,
           index_,
           seen_,
           now_,
-          allocation.get(),
+          allocation,
           tensor.begin,
           static_cast<uint64_t>(rows.length),
           static_cast<uint64_t>(rows.pitch),
@@ -91,6 +124,7 @@ GlobalHistory::Access Core::Touch(const Global& tensor, const Rows& rows, bool w
 
 // The result's `undefined` has the rows side by side.
 Operand Core::ReadGlobal(const Global& tensor, const Rows& rows) {
+  if (now_.pipe == PIPE_MTE2) NoteCopyIn(tensor, rows);
   const GlobalHistory::Access access = Touch(tensor, rows, false);
   const DeviceMemory::Allocation& allocation = *access.allocation;
   if (allocation.role != Role::kInput) chip_.history.Record(access);
@@ -99,7 +133,10 @@ Operand Core::ReadGlobal(const Global& tensor, const Rows& rows) {
   for (int64_t row = 0; row < rows.count && allocation.role != Role::kAny; ++row) {
     const int64_t offset = first + row * rows.pitch;
     const int64_t used = std::clamp<int64_t>(static_cast<int64_t>(allocation.used) - offset, 0, rows.length);
-    for (int64_t i = allocation.contents != nullptr ? 0 : used; i < rows.length; ++i) {
+    const bool is_defined =
+        allocation.contents == nullptr || used == 0 ||
+        (IsUniform(allocation.contents + offset, used) && allocation.contents[offset] >= Content::kDefined);
+    for (int64_t i = is_defined ? used : 0; i < rows.length; ++i) {
       if (i < used && allocation.contents[offset + i] >= Content::kDefined) continue;
       operand.undefined.resize(rows.count * rows.length);
       operand.undefined[row * rows.length + i] = 0xff;
@@ -117,10 +154,12 @@ void Core::WriteGlobal(const Global& tensor, const Rows& rows, const Operand& fr
     const auto offset = static_cast<int64_t>(tensor.begin - allocation.address) + row * rows.pitch;
     const std::byte* source = from.data + row * from_pitch;
     // Another core's copy of the cache line lacks a byte that is new.
-    access.changes |= cached && allocation.contents != nullptr && static_cast<uint64_t>(offset) < allocation.used &&
-                      allocation.contents[offset] == Content::kUnwritten;
-    access.changes |= NoteContents(allocation, offset, rows.length, source,
-                                   from.undefined.empty() ? nullptr : &from.undefined[row * from_pitch], access.atomic);
+    const bool is_new = cached && allocation.contents != nullptr && static_cast<uint64_t>(offset) < allocation.used &&
+                        allocation.contents[offset] == Content::kUnwritten;
+    if (NoteContents(allocation, offset, rows.length, source,
+                     from.undefined.empty() ? nullptr : &from.undefined[row * from_pitch], access.atomic) ||
+        is_new)
+      access.NoteChange(allocation.address + offset, allocation.address + offset + rows.length);
     if (access.atomic) {
       ForAtomicType(registers_.atomic_lane, [&]<typename T>(T) {
         CombineLanes<T>(registers_.atomic, allocation.bytes + offset, source, rows.length);

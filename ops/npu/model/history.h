@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <ranges>
+#include <vector>
 
 #include "ops/npu/model/pipes.h"
 
@@ -23,12 +25,18 @@ class LocalHistory {
     int64_t end;
   };
 
+  // Bytes that another pipe may still be reading.
+  struct Reading {
+    Range range;
+    pipe_t pipe;
+    uint64_t tick;
+  };
+
   explicit LocalHistory(int64_t bytes) { runs_[bytes]; }
 
   void Read(Range range, const Moment& now);
-  void Write(Range range, Owner owner, const Moment& now);
-  // Before a write that changes no byte, which is harmless to a read that is still going on.
-  void ExcuseReads(Range range, const Moment& now);
+  // Whether it harms the reads that it returns depends on the values.
+  std::vector<Reading> Write(Range range, Owner owner, const Moment& now);
   // An access of the scalar unit under auto-sync. It is ordered against all others, so it leaves no record.
   void AccessInOrder(int64_t address, bool writes, Pipes& pipes);
 
@@ -49,8 +57,8 @@ class LocalHistory {
   };
   using Runs = std::map<int64_t, Run>;  // by end
 
-  // Makes a run start at `address`, and returns it.
-  Runs::iterator Split(int64_t address);
+  // Splits runs at both ends of the range, and returns those between.
+  std::ranges::subrange<Runs::iterator> Cover(Range range);
 
   Runs runs_;
 };

@@ -18,14 +18,17 @@ std::string EventName(HardEvent event) { return fmt::format("{}_{}", NameOf(Sett
 // The documentation asks for order in every case. But the vendor's own operators omit it where the timing all but
 // ensures it: after the scalar unit, which issues the later instruction, and within the vector pipe, before a write or
 // across a flag.
-void RequireOrder(const Moment& now, bool writes, pipe_t pipe, uint64_t tick, bool wrote) {
-  if (now.Follows(pipe, tick) || (pipe == now.pipe && tick == now.tick)) return;
-  const std::string detail =
-      fmt::format("{} {} Unified Buffer bytes that {} may still be {}; it needs {}", NameOf(now.pipe),
-                  writes ? "writes" : "reads", NameOf(pipe), wrote ? "writing" : "reading", Remedy(pipe, now.pipe));
+bool IsAHazard(const Moment& now, bool writes, pipe_t pipe, uint64_t tick, bool wrote) {
+  if (now.Follows(pipe, tick) || (pipe == now.pipe && tick == now.tick)) return false;
   const bool is_likely = pipe == PIPE_S || (pipe == PIPE_V && now.pipe == PIPE_V && (writes || tick <= now.flagged));
-  if (!is_likely) Fail(rule::kMissingSync, "{}", detail);
-  Irregular(rule::kMissingSync, "{}", detail);
+  if (is_likely && !HasWarned(rule::kMissingSync))
+    RaiseIrregularity(rule::kMissingSync, DescribeHazard(pipe, wrote, now.pipe, writes));
+  return !is_likely;
+}
+
+void RequireWriteOver(const Moment& now, bool writes, pipe_t pipe, uint64_t tick) {
+  if (IsAHazard(now, writes, pipe, tick, true))
+    RaiseViolation(rule::kMissingSync, DescribeHazard(pipe, true, now.pipe, writes));
 }
 
 }  // namespace
@@ -42,6 +45,12 @@ const char* NameOf(pipe_t pipe) {
 std::string Remedy(pipe_t earlier, pipe_t later) {
   if (earlier == later) return fmt::format("PipeBarrier<PIPE_{}>", NameOf(later));
   return fmt::format("the flag {}_{}", NameOf(earlier), NameOf(later));
+}
+
+std::string DescribeHazard(pipe_t earlier, bool wrote, pipe_t later, bool writes) {
+  return fmt::format("{} {} Unified Buffer bytes that {} may still be {}; it needs {}", NameOf(later),
+                     writes ? "writes" : "reads", NameOf(earlier), wrote ? "writing" : "reading",
+                     Remedy(earlier, later));
 }
 
 // S hands out the work of all pipes, so whatever S has waited for is over for them too.
@@ -144,13 +153,23 @@ void Pipes::RequireNoFlagSet() const {
   }
 }
 
-LocalHistory::Runs::iterator LocalHistory::Split(int64_t address) {
-  const auto run = runs_.lower_bound(address);
-  if (run->first == address) return std::next(run);
-  if (address == 0) return run;
-  run->second.unread = false;
-  runs_.emplace_hint(run, address, run->second);
-  return run;
+std::ranges::subrange<LocalHistory::Runs::iterator> LocalHistory::Cover(Range range) {
+  // Returns the part before the address.
+  const auto split = [&](Runs::iterator run, int64_t address) {
+    run->second.unread = false;
+    return runs_.emplace_hint(run, address, run->second);
+  };
+  auto first = runs_.lower_bound(range.begin);
+  if (first->first == range.begin) {
+    ++first;
+  } else if (range.begin > 0) {
+    split(first, range.begin);
+  }
+  auto last = first;
+  while (last->first < range.end) ++last;
+  if (last->first == range.end) return {first, std::next(last)};
+  const auto before = split(last, range.end);
+  return {first == last ? before : first, last};
 }
 
 void LocalHistory::ForEachDoubted(Range range, Owner owner, const std::function<void(Range, bool)>& visit) const {
@@ -169,47 +188,42 @@ void LocalHistory::AccessInOrder(int64_t address, bool writes, Pipes& pipes) {
 }
 
 void LocalHistory::Read(Range range, const Moment& now) {
-  const auto last = Split(range.end);
-  for (auto at = Split(range.begin); at != last; ++at) {
-    Run& run = at->second;
-    RequireOrder(now, false, run.writer, run.written, true);
+  for (auto& [end, run] : Cover(range)) {
+    RequireWriteOver(now, false, run.writer, run.written);
     if (run.read[now.pipe] != now.tick) run.read_before = std::exchange(run.read[now.pipe], now.tick);
     run.unread = false;
   }
 }
 
-void LocalHistory::Write(Range range, Owner owner, const Moment& now) {
-  const auto last = Split(range.end);
-  const auto first = Split(range.begin);
-  for (auto at = first; at != last; ++at) {
+std::vector<LocalHistory::Reading> LocalHistory::Write(Range range, Owner owner, const Moment& now) {
+  std::vector<Reading> readings;
+  const auto [first, last] = Cover(range);
+  for (auto at = first; at != last; range.begin = at++->first) {
     Run& run = at->second;
     // An instruction may overwrite its own source.
     if (run.read[now.pipe] == now.tick) run.read[now.pipe] = run.read_before;
-    RequireOrder(now, true, run.writer, run.written, true);
+    RequireWriteOver(now, true, run.writer, run.written);
     for (const pipe_t reader : {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3}) {
-      RequireOrder(now, true, reader, run.read[reader], false);
+      if (IsAHazard(now, true, reader, run.read[reader], false))
+        readings.push_back({{range.begin, at->first}, reader, run.read[reader]});
     }
     if (run.unread && run.owner == owner && (run.writer != now.pipe || run.written != now.tick))
       Irregular(rule::kUnreadResult, "it overwrites a result of {} that nothing has read", NameOf(run.writer));
   }
   runs_.erase(first, std::prev(last))->second = {
       .owner = owner, .defined = true, .unread = true, .writer = now.pipe, .written = now.tick};
-}
-
-void LocalHistory::ExcuseReads(Range range, const Moment& now) {
-  const auto last = Split(range.end);
-  for (auto at = Split(range.begin); at != last; ++at) {
-    if (!now.Follows(PIPE_MTE3, std::exchange(at->second.read[PIPE_MTE3], 0)))
-      Irregular(rule::kMissingSync, "it writes the values that MTE3 may still be reading there");
+  // They may still be going on at the next write.
+  for (const Reading& reading : readings) {
+    for (auto& [end, run] : Cover(reading.range)) run.read[reading.pipe] = reading.tick;
   }
+  return readings;
 }
 
 void LocalHistory::Doubt(Range range, Owner owner, bool forgets_result) {
-  const auto last = Split(range.end);
-  for (auto at = Split(range.begin); at != last; ++at) {
-    at->second.owner = owner;
-    at->second.defined = false;
-    at->second.unread &= !forgets_result;
+  for (auto& [end, run] : Cover(range)) {
+    run.owner = owner;
+    run.defined = false;
+    run.unread &= !forgets_result;
   }
 }
 

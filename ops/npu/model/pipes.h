@@ -18,6 +18,7 @@ inline constexpr int kPipes = PIPE_ALL;
 const char* NameOf(pipe_t pipe);
 // What orders an instruction of one pipe before one of another.
 std::string Remedy(pipe_t earlier, pipe_t later);
+std::string DescribeHazard(pipe_t earlier, bool wrote, pipe_t later, bool writes);
 
 // A number of instructions on each pipe.
 using Clock = std::array<uint64_t, kPipes>;

@@ -1,5 +1,5 @@
-// Scalar loads from global memory. A kernel may make its own signal of them: one core stores a flag, and another loads
-// it, past its cache, until it changes.
+// Loads from global memory. A kernel may make its own signal of them: one core stores a flag, and another loads it,
+// past its cache or by a copy, until it changes.
 #include "ops/npu/model/core.h"
 
 namespace opconform::ops::model {
@@ -9,15 +9,12 @@ namespace {
 constexpr int64_t kLoadsOfAPoll = 16;
 constexpr int64_t kLoadsOfADeadlock = 4096;
 
-void YieldIfSpinning(Core& core, Spin& spin, uint64_t address) {
-  Chip& chip = core.chip();
-  const int64_t work = core.counts().vector_instructions + core.counts().copy_instructions + chip.history.stores();
-  if (std::exchange(spin.work, work) != work) spin.loads.clear();
-  const int64_t loads = ++spin.loads[address];
+// `loads` counts those of this address.
+void YieldIfSpinning(Core& core, int64_t loads) {
   if (loads == kLoadsOfADeadlock) Fail(rule::kDeadlock, "it polls global memory that no other core changes");
   if (loads < kLoadsOfAPoll) return;
-  chip.history.AddPoll(core.site());
-  chip.scheduler.Yield();
+  core.chip().history.AddPoll(core.site());
+  core.chip().scheduler.Yield();
 }
 
 // The core now follows the store that it is about to see, and all that came before that.
@@ -38,11 +35,27 @@ uint64_t Load(const Global& at, int32_t bytes, bool cached) {
   Spin& spin = core.chip().signals.spins[core.index()];
   const std::optional<uint64_t> invalidated = std::exchange(spin.invalidated, std::nullopt);
   if (!cached || invalidated == 0U || invalidated == at.begin / kCacheLine) {
-    YieldIfSpinning(core, spin, at.begin);
+    const int64_t work =
+        core.counts().vector_instructions + core.counts().copy_instructions + core.chip().history.stores();
+    if (std::exchange(spin.work, work) != work) spin.loads.clear();
+    YieldIfSpinning(core, ++spin.loads[at.begin]);
     const bool is_poll = core.chip().history.IsPoll(core.site());
     if (is_poll || !cached) FollowStore(core, at.begin, is_poll);
   }
   return core.ToScalar(core.ReadGlobal(at, {bytes}), bytes);
+}
+
+void Core::NoteCopyIn(const Global& tensor, const Rows& rows) {
+  Spin& spin = chip_.signals.spins[index_];
+  const std::pair state(tensor.begin, chip_.history.stores());
+  spin.copies = std::exchange(spin.copied, state) == state ? spin.copies + 1 : 1;
+  if (spin.copies > 1 && chip_.memory.Find(tensor.begin, 0)->role != DeviceMemory::Role::kInput)
+    YieldIfSpinning(*this, spin.copies);
+  if (!chip_.history.IsPoll(site_)) return;
+  for (int64_t row = 0; row < rows.count; ++row) {
+    for (int64_t at = 0; at < rows.length; at += kBlockBytes)
+      FollowStore(*this, tensor.begin + row * rows.pitch + at, true);
+  }
 }
 
 void CleanCache(const Global* line) {

@@ -35,6 +35,8 @@ struct Spin {
   std::optional<uint64_t> invalidated;  // since its last load: one cache line, or with 0 all
   int64_t work = 0;                     // its vector instructions and copies, and the stores of all cores
   std::map<uint64_t, int64_t> loads;    // by address, those that reached global memory since `work` changed
+  std::pair<uint64_t, int64_t> copied;  // the address of its last copy in, and the stores of all cores before that
+  int64_t copies = 0;                   // in a row, for which both were the same
 };
 
 struct Signals {

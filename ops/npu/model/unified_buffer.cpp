@@ -1,7 +1,6 @@
 // A core's accesses to the Unified Buffer.
 #include <algorithm>
 #include <cstring>
-#include <span>
 
 #include "ops/npu/model/core.h"
 
@@ -22,13 +21,14 @@ std::byte* Core::Locate(const Local& tensor, int64_t bytes, int64_t alignment) {
   if (buffer.state == State::kFree || buffer.lease != tensor.lease)
     Irregular(rule::kUbLifetime, "the tensor was freed");
   if (buffer.state == State::kEnqueued) Irregular(rule::kQueueState, "the tensor is used between EnQue and DeQue");
+  chip_.accesses += 1 + bytes / kRepeatBytes;
   const int64_t end = tensor.begin + bytes;
   if (bytes > 0 && buffer.address + end > kUbBytes) {
     if (end > buffer.bytes)
       Fail(rule::kUbBounds, "bytes {} to {} run past the end of the Unified Buffer", tensor.begin, end);
     const Site use = std::exchange(site_, buffer.made);
-    Fail(rule::kResources, "it needs {} bytes of a Unified Buffer of {}; {} in line {} uses bytes past the end",
-         buffer.address + buffer.bytes, kUbBytes, use.call, use.line);
+    Fail(rule::kResources, "it needs {} bytes of a Unified Buffer of {}; {}{} uses bytes past the end",
+         buffer.address + buffer.bytes, kUbBytes, use.call, PlaceOf(use, site_));
   }
   if (end > tensor.end)
     Irregular(rule::kUbBounds, "bytes {} to {} run past the tensor's end at {}", tensor.begin, end, tensor.end);
@@ -117,6 +117,8 @@ void Core::CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, i
   read.copy.assign(read.data, read.data + bytes);
   read.data = read.copy.data();
   if (allowed == Overlap::kAny) return;
+  // What a source reads past its buffer is undefined in any case.
+  if (dst.buffer != src.buffer && to >= BufferOf(src).address + BufferOf(src).bytes) return;
   const bool overruns = dst.buffer != src.buffer &&
                         (dst.begin + dst_bytes > BufferOf(dst).bytes || src.begin + bytes > BufferOf(src).bytes);
   const char* broken = overruns ? rule::kUbBounds : rule::kOperandOverlap;
@@ -139,7 +141,14 @@ std::byte* Core::Write(const Local& tensor, int64_t bytes, const Undefined& unde
   SettleStale(tensor, bytes, false);
   const Owner owner = buffers_[tensor.buffer].owner;
   const LocalHistory::Range inside = InsideBuffer(tensor, bytes);
-  if (inside.begin < inside.end) history_.Write(inside, owner, now_);
+  if (inside.begin < inside.end) {
+    for (const auto& [range, reader, tick] : history_.Write(inside, owner, now_)) {
+      overwrites_.push_back({range.begin,
+                             {memory_->bytes + range.begin, memory_->bytes + range.end},
+                             Diagnose(rule::kMissingSync, DescribeHazard(reader, false, now_.pipe, true))});
+      if (options().strict) SettleOverwrites();
+    }
+  }
   const int64_t end = inside.begin + bytes;
   if (undefined.empty()) {
     SetShadow({std::max(inside.begin, inside.end), end}, owner, nullptr, 0);
@@ -149,16 +158,14 @@ std::byte* Core::Write(const Local& tensor, int64_t bytes, const Undefined& unde
   return data;
 }
 
-void Core::Fill(const Local& tensor, int64_t bytes, uint64_t bits) {
-  const auto fill = [&]<typename T>(T value) {
-    const std::span lanes(reinterpret_cast<T*>(Locate(tensor, bytes)), bytes / sizeof(T));
-    const LocalHistory::Range inside = InsideBuffer(tensor, bytes);
-    if (inside.begin < inside.end && std::ranges::all_of(lanes, [&](T lane) { return lane == value; }))
-      history_.ExcuseReads(inside, now_);
-    Write(tensor, bytes);
-    std::ranges::fill(lanes, value);
-  };
-  tensor.lane_bytes == 2 ? fill(static_cast<uint16_t>(bits)) : fill(static_cast<uint32_t>(bits));
+// A write that changes no byte is harmless to a read that is still going on.
+void Core::SettleOverwrites() {
+  for (auto& [address, before, diagnostic] : std::exchange(overwrites_, {})) {
+    if (options().strict || !std::equal(before.begin(), before.end(), memory_->bytes + address))
+      throw Violation(chip_.kernel, std::move(diagnostic));
+    diagnostic.detail += ", though the values stay the same";
+    chip_.Warn(std::move(diagnostic));
+  }
 }
 
 void Core::Forget(const Local& tensor, int64_t bytes) {

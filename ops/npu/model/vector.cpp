@@ -214,7 +214,10 @@ void Fill(const Local& dst, uint64_t bits, const Extent& extent) {
   ForEachPiece("Duplicate", extent, dst.lane_bytes, {&dst}, [&](const Piece& piece) {
     Core& core = Core::IssueVector("Duplicate", piece.count, dst.lane_bytes);
     RequireLane(dst, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
-    core.Fill(piece.operands[0], piece.count * dst.lane_bytes, bits);
+    const auto fill = [&]<typename T>(T value) {
+      std::fill_n(reinterpret_cast<T*>(core.Write(piece.operands[0], piece.count * sizeof(T))), piece.count, value);
+    };
+    dst.lane_bytes == 2 ? fill(static_cast<uint16_t>(bits)) : fill(static_cast<uint32_t>(bits));
   });
 }
 

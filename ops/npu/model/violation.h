@@ -45,6 +45,9 @@ struct Site {
   bool is_earlier = false;  // The line is that of an earlier call.
 };
 
+// " in line 12", with the file if it is not that of `beside`. Empty if the line is not known.
+std::string PlaceOf(const Site& site, const Site& beside);
+
 struct Diagnostic {
   const char* rule;
   std::string detail;
@@ -61,9 +64,10 @@ class Violation : public std::runtime_error {
   Diagnostic diagnostic_;
 };
 
-// Both concern the current call of the current core.
+// These concern the current call of the current core.
 [[noreturn]] void RaiseViolation(const char* rule, std::string detail);
 void RaiseIrregularity(const char* rule, std::string detail);
+bool HasWarned(const char* rule);
 
 template <typename... Args>
 [[noreturn]] void Fail(const char* rule, fmt::format_string<Args...> detail, Args&&... args) {
@@ -73,7 +77,7 @@ template <typename... Args>
 // For what may work on a device. A strict launch fails; any other keeps a warning and goes on as the core would.
 template <typename... Args>
 void Irregular(const char* rule, fmt::format_string<Args...> detail, Args&&... args) {
-  RaiseIrregularity(rule, fmt::format(detail, std::forward<Args>(args)...));
+  if (!HasWarned(rule)) RaiseIrregularity(rule, fmt::format(detail, std::forward<Args>(args)...));
 }
 
 }  // namespace opconform::ops::model

@@ -287,6 +287,21 @@ TEST(Cores, MayPollAFlagOfTheirOwn) {
   for (const int64_t sender : {0, 1}) EXPECT_THAT(Verdict([&](Rig& r) { hand_over(r, sender); }, "", 2), IsEmpty());
 }
 
+TEST(Cores, MayPollWithACopy) {
+  const auto hand_over = [](int64_t sender) {
+    return [=](Rig& r) {
+      const auto flag = r.Holding<int32_t>({12345});
+      if (block_idx == sender) return DataCopy(r.Global<int32_t>(), flag, 8);
+      do {
+        DataCopy(flag, r.Global<int32_t>(), 8);
+        r.Sync<HardEvent::MTE2_S>();
+      } while (flag.GetValue(0) != 12345);
+    };
+  };
+  EXPECT_THAT(Verdict(hand_over(1), "", 2), IsEmpty());
+  EXPECT_THAT(Verdict(hand_over(2), "", 2), testing::HasSubstr(rule::kDeadlock));
+}
+
 TEST(Cores, MayShareACacheLineIfTheyBypassTheCache) {
   EXPECT_THAT(Verdict([](Rig& r) { WriteGmByPassDCache(r.Global<int32_t>().GetPhyAddr(block_idx), 1); }, "", 2),
               IsEmpty());

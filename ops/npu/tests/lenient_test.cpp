@@ -16,7 +16,7 @@ using testing::IsEmpty;
 
 // The rules of the warnings, and then that of the failure with a "!". Global memory is an output of `used` bytes.
 std::vector<std::string> Lenient(const std::function<void(Rig&)>& kernel, uint64_t used = Rig::kGlobalBytes,
-                                 const char* options = "") {
+                                 const char* options = "", int64_t cores = 1) {
   std::vector<std::byte> bytes(Rig::kGlobalBytes);
   std::vector<DeviceMemory::Content> contents(used);
   DeviceMemory memory;
@@ -29,7 +29,7 @@ std::vector<std::string> Lenient(const std::function<void(Rig&)>& kernel, uint64
     kernel(rig);
   };
   try {
-    Launch("sample", 1, memory, Options::Parse(options, false), run, &warnings);
+    Launch("sample", cores, memory, Options::Parse(options, false), run, &warnings);
   } catch (const Violation& violation) {
     failure = std::string("!") + violation.diagnostic().rule;
   }
@@ -148,16 +148,66 @@ TEST(Lenient, AMissingSyncThatTimingHidesIsAWarning) {
   EXPECT_THAT(verdict({update, poke}), ElementsAre("!missing-sync"));
 }
 
-TEST(Lenient, AFillDuringACopyFailsOnlyIfItChangesAByte) {
-  const auto verdict = [](float value) {
+TEST(Lenient, AWriteDuringACopyFailsOnlyIfItChangesAByteOfIt) {
+  const auto verdict = [](const std::vector<float>& addends) {
     return Lenient([=](Rig& r) {
-      const auto zeros = r.Holding();
-      DataCopy(r.Global(), zeros, 8);
-      Duplicate(zeros, value, 8);
+      const auto ones = r.Holding<float>({1, 1, 1, 1, 1, 1, 1, 1});
+      DataCopy(r.Global(), ones, 8);
+      for (const float addend : addends) Maxs(ones, ones, addend, 16);
     });
   };
-  EXPECT_THAT(verdict(0), ElementsAre("missing-sync"));
-  EXPECT_THAT(verdict(1), ElementsAre("!missing-sync"));
+  EXPECT_THAT(verdict({1}), ElementsAre("missing-sync"));
+  EXPECT_THAT(verdict({2}), ElementsAre("!missing-sync"));
+  EXPECT_THAT(verdict({1, 2}), ElementsAre("missing-sync", "!missing-sync"));
+}
+
+TEST(Lenient, TwoCoresMayWriteTheSameValuesWhateverElseTheirCopiesChange) {
+  const auto verdict = [](float shared) {
+    const auto kernel = [=](Rig& r) {
+      if (block_idx == 0) return DataCopy(r.Global(), r.Holding(), 8);
+      DataCopy(r.Global()[16], r.Holding(), 8);
+      PipeBarrier<PIPE_ALL>();
+      DataCopy(r.Global(), r.Holding<float>({shared, 0, 0, 0, 0, 0, 0, 0, 5}), DataCopyParams{2, 1, 0, 1});
+    };
+    return Lenient(kernel, Rig::kGlobalBytes, "", 2);
+  };
+  EXPECT_THAT(verdict(0), ElementsAre("core-race"));
+  EXPECT_THAT(verdict(1), ElementsAre("!core-race"));
+}
+
+TEST(Lenient, ASourceMayRunOnIntoTheDestination) {
+  const auto kernel = [](Rig& r) {
+    const auto source = r.Holding();
+    Abs(r.Fresh(2048), source, 264);
+  };
+  EXPECT_THAT(Lenient(kernel), ElementsAre("ub-bounds"));
+}
+
+TEST(Lenient, ALoopThatDoesNotAdvanceIsStoppedInItsLine) {
+  const auto spin = [](Rig& r) {
+    const auto tile = r.Holding();
+    for (;;) DataCopy(r.Global(), tile, 8);
+  };
+  EXPECT_THAT(Verdict(spin), testing::ContainsRegex("deadlock.*does not advance.*lenient_test.cpp:"));
+}
+
+TEST(Lenient, OverItsBudgetALaunchRunsItsFirstAndLastCores) {
+  const auto cores_run = [](int64_t budget, bool waits) {
+    std::vector<int64_t> cores;
+    Warnings warnings;
+    const auto kernel = [&] {
+      cores.push_back(block_idx);
+      Rig rig{nullptr};
+      Duplicate(rig.Fresh(), 0.0F, 8);
+      if (waits) SyncAll();
+    };
+    Launch("sample", 8, DeviceMemory(), {.budget = budget}, kernel, &warnings);
+    EXPECT_EQ(warnings.left_cores_out, cores.size() < 8);
+    return cores;
+  };
+  EXPECT_THAT(cores_run(1, false), ElementsAre(0, 1, 7));
+  EXPECT_THAT(cores_run(1, true), ElementsAre(0, 1, 7));
+  EXPECT_THAT(cores_run(3, false), testing::SizeIs(8));
 }
 
 TEST(Lenient, AFlagMayBeSetTwiceUnlessABarrierWaitsForBoth) {

@@ -18,6 +18,9 @@ __aicore__ inline AscendC::GlobalTensor<T> TensorAt(__gm__ T* address) {
 
 namespace AscendC {
 
+// It binds only the compiler, and orders no pipes.
+__aicore__ inline void Barrier() {}
+
 struct AscendCUtils {
   template <typename T, bool kSetsMask = true, typename... Words>
   __aicore__ static void SetMask(Words... mask) {

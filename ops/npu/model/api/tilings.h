@@ -48,14 +48,7 @@ struct LayerNormSeparateTiling {
   float rValueBack;
 };
 
-struct DeepNormTiling {
-  OPCONFORM_BSH
-  uint32_t inputXSize, meanVarSize, numberOfTmpBuf, meanTmpTensorPos, meanTmpTensorSize, varianceTmpTensorPos,
-      varianceTmpTensorSize, tmpBufSize, oneTmpSize, firstTmpStartPos, secondTmpStartPos, thirdTmpStartPos, loopRound,
-      inputRoundSize, inputTailSize, inputTailPos, meanVarRoundSize, meanVarTailSize, meanVarTailPos, bshCurLength,
-      bsCurLength;
-  float lastDimValueBack;
-};
+using DeepNormTiling = LayerNormTiling;
 
 struct RmsNormTiling {
   OPCONFORM_BSH
