@@ -36,6 +36,7 @@ class PathSearch {
     std::set<Sized> by_size;
     for (const auto& [branch, point] : by_branch_) by_size.insert(point);
     for (const auto& [size, point] : by_size) LaunchIfAffordable(point);
+    for (const Point& point : doubled_) LaunchIfAffordable(point);
     for (int in_vain = 0; in_vain < kMostLaunchesInVain && !fruitful_.empty();) {
       const size_t before = fruitful_.size();
       const Point point = Changed(OneOf(fruitful_));
@@ -150,7 +151,7 @@ class PathSearch {
     // The longest row that is not split is often the length of a part, and two whole parts leave no tail.
     Point twice = std::min(inside, outside);
     twice.shape[axis] *= 2;
-    if (Plan(twice)) thresholds_.push_back(twice);
+    if (Plan(twice)) doubled_.push_back(twice);
   }
 
   void Launch(const Point& point) {
@@ -180,6 +181,7 @@ class PathSearch {
   std::vector<Point> planned_;                              // those that showed something new
   std::set<std::pair<Key, Key>> bisected_;
   std::vector<Point> thresholds_;
+  std::vector<Point> doubled_;
 
   std::set<Point> launched_;
   std::set<int64_t> branches_;   // that launches took

@@ -79,7 +79,10 @@ class CallSearch {
     std::vector<Call> examples = FirstExamples(seems_elementwise ? std::vector<Call>() : std::move(seeds));
     if (examples.empty() || (seems_elementwise && std::ranges::none_of(examples, RelatesShapes))) return;
     budget_ = kBudgetOfTheRest;
-    for (Call& example : examples) example = WithDistinctAxes(example, try_);
+    // The examples stay as well, since a length of 1 often has a path of its own.
+    for (const Call& example : std::vector(examples)) {
+      if (Call other = WithDistinctAxes(example, try_); !AreAlike(other, example)) examples.push_back(std::move(other));
+    }
     AddVariations(examples);
     for (const Call& example : examples) AddPattern(example);
     for (size_t row = 0; row < definition_.rows.size(); ++row) {
@@ -101,15 +104,14 @@ class CallSearch {
     });
   }
 
-  // A given call that goes wrong is dropped if the file leaves part of it open, or if an API may change it. One that
+  // A given call that goes wrong is dropped if its indices are drawn, or if an API may change it. One that
   // differs in size alone from a call that runs clean is taken to reach the kernel as it stands.
   void EraseDoubtfulGiven() {
     const std::vector<CallPattern> all = result_.patterns;
     std::erase_if(result_.patterns, [&](const CallPattern& given) {
       const auto has_it = [&](const CallPattern& other) { return !other.is_given && other.LengthsOf(given.example); };
       Call call = given.example;
-      const bool is_doubtful =
-          !definition_.IsWhollyGiven(call) || (definition_.has_own_api && std::ranges::none_of(all, has_it));
+      const bool is_doubtful = HasDrawnIndices(call) || (definition_.has_own_api && std::ranges::none_of(all, has_it));
       return given.is_given && is_doubtful && op_.contract().IsGuess(call) && !try_(call, true).FitsKernel();
     });
   }
@@ -136,7 +138,10 @@ class CallSearch {
       const Call& call = accepted[i * accepted.size() / count];
       given.push_back({.example = call, .rows = {RowNumberOf(call)}, .is_given = true});
     }
-    if (std::ranges::none_of(given, [&](CallPattern& pattern) { return try_(pattern.example, true).FitsKernel(); }))
+    const auto fits = [&](CallPattern& pattern) { return try_(pattern.example, true).FitsKernel(); };
+    // A file may leave the shapes of the outputs to an inference. Without one, a few of its calls fit by chance.
+    if (given.empty() || (definition_.infers_shapes ? std::ranges::none_of(given, fits)
+                                                    : 2 * std::ranges::count_if(given, fits) < std::ssize(given)))
       return;
     result_.patterns.insert(result_.patterns.end(), given.begin(), given.end());
     result_.files.push_back(file);

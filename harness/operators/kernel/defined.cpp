@@ -82,7 +82,7 @@ class DefinedOperator : public Contract, public ResultChecker {
   // Only an element-wise call, or one from the folder's tests, is sure to be one that the operator was meant to get.
   bool IsGuess(const Call& call) const override {
     const auto is_it = [&](const CallPattern& pattern) {
-      return pattern.is_given && AreAlike(pattern.example, call) && definition_.IsWhollyGiven(pattern.example);
+      return pattern.is_given && AreAlike(pattern.example, call) && !HasDrawnIndices(pattern.example);
     };
     if (HasNullArgument(call) || std::ranges::any_of(definition_.patterns, is_it)) return false;
     const Prototype& prototype = call.prototype();
@@ -164,15 +164,6 @@ const DTypeRow* KernelDefinition::RowFor(const Call& call) const {
 const DTypeRow* KernelDefinition::FirstRowOf(DType leading) const {
   const auto found = std::ranges::find(rows, leading, [](const DTypeRow& row) { return row[0]; });
   return found == rows.end() ? nullptr : &*found;
-}
-
-bool KernelDefinition::IsWhollyGiven(const Call& call) const {
-  const auto is_drawn = [&](size_t position) {
-    return MayBeIndex(call, position) && !std::holds_alternative<Literal>(call.TensorAt(position)->data);
-  };
-  const auto is_plain = [&](size_t position) { return call.TensorAt(position)->shape == PlainShape(call, position); };
-  return std::ranges::none_of(call.prototype().inputs(), is_drawn) &&
-         (infers_shapes || !reads_shape || !std::ranges::all_of(call.prototype().outputs(), is_plain));
 }
 
 Argument KernelDefinition::DefaultOf(const Parameter& parameter) const {

@@ -30,9 +30,6 @@ struct KernelDefinition {
   const DTypeRow* RowFor(const Call& call) const;
   // Null if none starts with that dtype.
   const DTypeRow* FirstRowOf(DType leading) const;
-  // Whether a call from the folder's tests says all that its validity rests on. Indices that are drawn from a range may
-  // have to be sorted, say, and a file need not give the shapes of outputs.
-  bool IsWhollyGiven(const Call& call) const;
   // Null if the attribute has none.
   Argument DefaultOf(const Parameter& parameter) const;
 };

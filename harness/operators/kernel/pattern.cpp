@@ -94,6 +94,12 @@ bool MayBeIndex(const Call& call, size_t position) {
   return ParameterAt(call, position).is_bounded && IsWide(call.TensorAt(position)->dtype);
 }
 
+bool HasDrawnIndices(const Call& call) {
+  return std::ranges::any_of(call.prototype().inputs(), [&](size_t position) {
+    return MayBeIndex(call, position) && !std::holds_alternative<Literal>(call.TensorAt(position)->data);
+  });
+}
+
 Uniform UsualData(DType dtype, uint64_t seed) {
   const DTypeInfo& type = Info(dtype);
   if (type.kind == NumberKind::kBool) return {0, 1, seed};

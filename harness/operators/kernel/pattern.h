@@ -57,6 +57,9 @@ bool AreAlike(const Call& a, const Call& b);
 // Whether it may hold positions or counts, in which case its values matter as its shape does.
 bool MayBeIndex(const Call& call, size_t position);
 
+// Then even a call from the folder's tests is a guess, since their own code may sort or replace those values.
+bool HasDrawnIndices(const Call& call);
+
 // Integers are small and positive, since they may be indices or divisors.
 Uniform UsualData(DType dtype, uint64_t seed);
 

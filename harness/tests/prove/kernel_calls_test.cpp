@@ -165,7 +165,7 @@ TEST_F(KernelCalls, WhatAFileLeavesOpenOrAnApiMayRefuseIsNoAccusation) {
   std::filesystem::create_directory(trial_.dir() / "my op/op_api");
   Write("my op/op_api/aclnn_mine.cpp", "");
   EXPECT_EQ(Judge("--filter '*/each-row/*'"), 2) << output_;
-  EXPECT_TRUE(FindingUnder("kernel.resources").guessed);
+  EXPECT_THAT(output_, HasSubstr("guessed   mine FLOAT: kernel-fault [kernel.resources]"));
 }
 
 TEST_F(KernelCalls, AStateIsUpdatedWhollyOrInASmallPartAndAWorkspaceStartsAt16MiB) {

@@ -57,8 +57,9 @@ void ForEachBurst(int64_t count, int64_t length, int64_t pitch, Access access) {
 // One scan of the whole range spares one of each burst, unless other instructions may be using the gaps.
 Operand ReadBursts(Core& core, const Local& src, const Bursts& bursts, int64_t pitch) {
   const int64_t span = (bursts.count - 1) * pitch + bursts.length;
-  Operand whole = bursts.source_gap == 0 ? core.Scan(src, span) : Operand{core.Locate(src, span)};
-  if (bursts.source_gap == 0 && whole.undefined.empty()) return whole;
+  const bool is_dense = bursts.source_gap == 0 && bursts.length >= kBlockBytes;
+  Operand whole = is_dense ? core.Scan(src, span) : Operand{core.Locate(src, span)};
+  if (is_dense && whole.undefined.empty()) return whole;
   ForEachBurst(bursts.count, bursts.length, pitch, [&](int64_t at, int64_t bytes) {
     const Undefined undefined = core.Read(Advanced(src, at), bytes).undefined;
     if (undefined.empty()) return;
