@@ -154,6 +154,10 @@ class CallSearch {
     if (IsLargerThan(call, 4 * kLargestExample) || HasRankAbove(call, op_.signature().max_rank) || HasEmptyTensor(call))
       return std::nullopt;
     Trial trial = try_(call, true);
+    // Drawn indices repeat, so a kernel that counts on different ones seems to race.
+    if (trial.IsAccepted() && trial.result != kClean && HasDrawnIndices(call)) {
+      if (Call other = WithAscendingIndices(call); other != call && try_(other, true).result == kClean) return other;
+    }
     if (trial.FitsKernel()) return call;
     if (trial.IsAccepted() && !first_accepted_) first_accepted_ = call;
     const auto [entry, is_new] = corpus_.try_emplace({trial.complaint, trial.branches.size()});

@@ -79,6 +79,14 @@ Call WithListLength(const Call& call, size_t length) {
   return other;
 }
 
+Call WithAscendingIndices(Call call) {
+  for (const size_t position : call.prototype().inputs()) {
+    Data& data = call.TensorAt(position)->data;
+    if (MayBeIndex(call, position) && std::holds_alternative<Uniform>(data)) data = BitRange{0, 1};
+  }
+  return call;
+}
+
 std::vector<Call> FirstGuesses(const Operator& op, DType dtype, const Shape& shape, size_t most) {
   std::vector<Shape> relatives = RelativesOf(shape);
   relatives.resize(std::min(relatives.size(), most));

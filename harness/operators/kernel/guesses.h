@@ -21,6 +21,9 @@ void SetShapeAt(Call& call, size_t position, const Shape& shape);
 // The call with lists of another length. The new members are like the first.
 Call WithListLength(const Call& call, size_t length);
 
+// Each index tensor that was drawn from a range holds 0, 1, 2 and so on.
+Call WithAscendingIndices(Call call);
+
 // Calls whose first inputs have the shape, and whose others have one of its first `most` relatives.
 std::vector<Call> FirstGuesses(const Operator& op, DType dtype, const Shape& shape, size_t most);
 

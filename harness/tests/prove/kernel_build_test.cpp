@@ -59,6 +59,19 @@ TEST_F(KernelSource, OneOfSeveralOperatorsIsChosenByItsFileAndMayTakeItsKeyAsACo
   EXPECT_EQ(Run({"run", "--kernel", kKernel, "--level", "quick", "--op", "leaky_relu"}), 0) << output_;
 }
 
+TEST_F(KernelSource, MayRegisterItsOwnStructAndHideItsKeysFromTheCpu) {
+  Write("my op/op_kernel/keys.h",
+        "ASCENDC_TPL_ARGS_DECL(LeakyReluCustom, ASCENDC_TPL_BOOL_DECL(kOn, 0, 1));\n"
+        "ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_BOOL_SEL(kOn, 0)));");
+  Replace(kKernel, "extern \"C\"",
+          "#ifndef ASCENDC_CPU_DEBUG\n#include \"keys.h\"\n#endif\n"
+          "namespace mine { struct LeakyReluCustomTiling { int64_t count, perCore; float slope; }; }\n"
+          "using namespace mine;\ntemplate <bool kOn>");
+  Replace(kKernel, "GET_TILING_DATA(data, tiling);",
+          "REGISTER_TILING_DEFAULT(LeakyReluCustomTiling);\nGET_TILING_DATA(data, tiling);");
+  EXPECT_EQ(Judge("--filter '*/rows-over-the-cores/*'"), 0) << output_;
+}
+
 TEST_F(KernelSource, AFailedBuildListsAllThatBothHalvesLack) {
   Replace(kHost, "#include", "#include \"no/first.h\"\n#include \"no/second.h\"\n#include");
   Replace(kHost, "context->SetBlockDim(kCores);", "context->SetA();\ncontext->SetB();");

@@ -145,6 +145,18 @@ TEST_F(KernelCalls, ASearchFindsShapesAndTextsAndTheFoldersCasesAreNoGuesses) {
   EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 1) << output_;
 }
 
+TEST_F(KernelCalls, ASearchKeepsTheDifferenceBetweenTwoLengths) {
+  Define(R"(Input("x").OF_FLOAT(REQUIRED); Output("y").OF_FLOAT(REQUIRED);)",
+         "a = shape(0)[0]; b = context->GetOutputShape(0)->GetShape()[0]; REQUIRE(shape(0).GetDimNum() == 1 && b == a "
+         "+ 3);",
+         "GM_ADDR x, GM_ADDR y", "for (int64_t i = 0; i < b && i < 1000; ++i) At(y).SetValue(i, 0);");
+  Write("my op/tests/mine.csv",
+        "op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes\n"
+        "mine,\"((10,),)\",\"('float32',)\",\"((13,),)\",\"('float32',)\",{}\n");
+  EXPECT_EQ(JudgeValues(), 2) << output_;
+  EXPECT_THAT(output_, HasSubstr("y = FLOAT [1001]"));
+}
+
 TEST_F(KernelCalls, WhatAFileLeavesOpenOrAnApiMayRefuseIsNoAccusation) {
   Define(
       R"(Input("x").OF_FLOAT(REQUIRED); Input("at").ParamType(REQUIRED).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});

@@ -97,6 +97,16 @@ fs::path WithoutLaunches(const fs::path& source, const fs::path& copy) {
   return copy;
 }
 
+// A kernel may register a struct of its own under the name of the host's class, and then gets none from the toolkit.
+bool RegistersOwnStruct(const Paths& files, const std::string& generated) {
+  const auto found = Match(generated, "using OpconformTiling = ([A-Za-z_0-9]+);");
+  const auto has = [&](const std::string& pattern) {
+    return std::ranges::any_of(files, [&](const fs::path& file) { return Match(ReadFile(file), pattern).has_value(); });
+  };
+  return found && has("REGISTER_TILING_DEFAULT\\(" + found->back() + "\\)") &&
+         has("struct " + found->back() + "\\s*\\{");
+}
+
 // The tiling structs as the host's headers spell them, with arrays of one element.
 std::string GuessedStructs(const Folder& folder) {
   std::string text;
@@ -186,6 +196,7 @@ KernelBuild::Row KernelBuild::PlanRow(const std::string& name) const {
 void KernelBuild::CompileRows() {
   const auto file = [&](const std::string& stem, const char* extension) { return build_.out / (stem + extension); };
   Paths with_structs = {build_.out / "tiling_structs.h"};
+  if (RegistersOwnStruct(files_, ReadFile(with_structs[0]))) WriteFile(with_structs[0], "");
   Append(with_structs, files_);
   WriteFile(build_.out / "fields.h", FieldsSource(with_structs));
 

@@ -28,6 +28,9 @@
 #define OPCONFORM_CUBES_1 _Pragma("GCC error \"the model lacks the cube unit\"")
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
+#define ASCEND_IS_NOT_AIV constexpr(false)
+#define ASCEND_IS_NOT_AIC constexpr(true)
+#define ASCEND_IS_AICORE constexpr(true)
 
 enum KernelMetaType {
   KERNEL_TYPE_AIV_ONLY,
