@@ -32,6 +32,8 @@ constexpr int64_t kWorkOfALoopedCall = 256;
 constexpr int64_t kWorkOfABoundedElement = 4;
 // By level. A fresh worker has to fault in all its memory, but a failure may have to be traced through its whole batch.
 constexpr int64_t kWorkOfABatch[] = {1 << 24, 1 << 25, 1 << 27};
+// An element of a source folder's takes longer, so one batch would keep all but one worker idle.
+constexpr int64_t kSlownessOfTheModel = 8;
 // A library that keeps crashing or hanging must not stall the run.
 constexpr int kMostLostWorkersInABatch = 32;
 constexpr int kMostHangsOfAnOperator = 2;
@@ -253,7 +255,8 @@ class Runner {
   }
 
   void Enqueue(std::vector<Case> cases) {
-    const int64_t work_of_a_batch = kWorkOfABatch[static_cast<int>(request_.level)];
+    const int64_t work_of_a_batch =
+        kWorkOfABatch[static_cast<int>(request_.level)] / (request_.target.kernel ? kSlownessOfTheModel : 1);
     std::array<bool, 2> has_batch{};  // in each of the two queues
     for (Case& test_case : cases) {
       const bool over_cap = request_.oversized && IsOverCap(test_case);

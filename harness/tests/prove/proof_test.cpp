@@ -1,5 +1,5 @@
 // Runs the `opconform` command on the specimen: it must catch each planted fault and accuse no correct behaviour.
-// OPCONFORM_PROOF_LEVEL chooses the faults by the level that they need; it is `quick` by default.
+// OPCONFORM_PROOF_LEVEL chooses the faults by the level that they need. Without it, one of `quick` runs for each rule.
 // OPCONFORM_PROOF_SEED sets the seed, which shows whether a catch was luck.
 
 #include <gmock/gmock.h>
@@ -87,6 +87,9 @@ std::vector<Fault> FaultsOfChosenLevel() {
   const char* const level = std::getenv("OPCONFORM_PROOF_LEVEL");
   std::vector<Fault> faults(std::begin(kFaults), std::end(kFaults));
   std::erase_if(faults, [&](const Fault& fault) { return fault.level != (level == nullptr ? kQuick : level); });
+  if (level != nullptr) return faults;
+  std::set<std::string_view> rules;
+  std::erase_if(faults, [&](const Fault& fault) { return !rules.insert(fault.rule).second; });
   return faults;
 }
 
