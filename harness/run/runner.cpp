@@ -349,7 +349,9 @@ class Runner {
       if (next.plans_only && worker.alive()) return outcome;
       reports::Measurements withheld = Withhold(outcome);
       Merge(whole.measurements, outcome.measurements);
-      if (!outcome.omissions.empty()) whole.omissions = outcome.omissions;
+      // A search owes no call that is too long for it.
+      if (!outcome.omissions.empty() && outcome.omissions[0].excuse != Excuse::kOverBudget)
+        whole.omissions = outcome.omissions;
       for (const Violation& violation : outcome.violations) {
         const bool is_inaccuracy = violation.ulps > 0 && !violation.far_off;
         goes_on &= is_inaccuracy || start.path_search > 0;

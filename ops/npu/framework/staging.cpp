@@ -70,9 +70,9 @@ bool MayPickAPart(const Definition& definition) {
   });
 }
 
-// Operators for inference update such an input in place, and often do not declare that.
+// Operators for inference update such an input in place, and often do not declare that. Hidden states are plain data.
 bool IsNamedAsAState(const std::string& name) {
-  static const std::regex kState("(.*_)?(state|cache)s?|.*[a-z](State|Cache)s?");
+  static const std::regex kState("(?!.*[hH]idden)((.*_)?(state|cache)|.*[a-z](State|Cache))s?");
   return std::regex_match(name, kState);
 }
 
