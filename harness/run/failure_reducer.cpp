@@ -91,6 +91,8 @@ ReducedFailure FailureReducer::WithHistory(const FailureGroup& group) try {
 
 void FailureReducer::CheckRepeatability(ReducedFailure& failure, int runs) try {
   if (failure.reproduction > Reproduction::kNeedsEarlierCalls || failure.violation.symptom == symptoms::kHang) return;
+  // Results that differ often do so by chance, and one such fault in sixteen would show four times in a row.
+  if (failure.violation.symptom == symptoms::kDiffers) runs = kDoubtfulRepeatRuns;
   for (const int64_t stop = spent_ + kRepeatingBudget; runs > 0 && spent_ < stop && !interrupted; --runs) {
     if (RunFresh(failure.test_case, failure, Wait::kInFull) || interrupted) continue;
     failure.reproduction = Reproduction::kIntermittent;

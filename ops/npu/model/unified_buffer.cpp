@@ -117,8 +117,11 @@ void Core::CheckOverlap(const Local& dst, int64_t dst_bytes, const Local& src, i
   read.copy.assign(read.data, read.data + bytes);
   read.data = read.copy.data();
   if (allowed == Overlap::kAny) return;
-  // What a source reads past its buffer is undefined in any case.
-  if (dst.buffer != src.buffer && to >= BufferOf(src).address + BufferOf(src).bytes) return;
+  // A source that runs on past its buffer loses nothing there, unless it holds values.
+  const bool is_past_source = dst.buffer != src.buffer && to >= BufferOf(src).address + BufferOf(src).bytes;
+  if (is_past_source && std::ssize(read.undefined) > to - from &&
+      std::find(read.undefined.begin() + (to - from), read.undefined.end(), 0) == read.undefined.end())
+    return;
   const bool overruns = dst.buffer != src.buffer &&
                         (dst.begin + dst_bytes > BufferOf(dst).bytes || src.begin + bytes > BufferOf(src).bytes);
   const char* broken = overruns ? rule::kUbBounds : rule::kOperandOverlap;
