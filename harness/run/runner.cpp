@@ -37,6 +37,8 @@ constexpr int64_t kSlownessOfTheModel = 8;
 // A library that keeps crashing or hanging must not stall the run.
 constexpr int kMostLostWorkersInABatch = 32;
 constexpr int kMostHangsOfAnOperator = 2;
+// The model takes a second or more to be sure that a loop does not advance.
+constexpr int kMostDeadlocksOfAnOperator = 8;
 // It takes many calls to be sure of one.
 constexpr int kMostLeaksInABatch = 3;
 
@@ -290,8 +292,9 @@ class Runner {
     if (IsOversized(test_case) && BytesNeeded(test_case) > UsableMemory())
       return Omission{"this machine has too little free memory", Excuse::kMachineMemory};
     const std::scoped_lock lock(mutex_);
-    if (std::ranges::any_of(test_case.steps,
-                            [&](const Call& call) { return hangs_[call.op] >= kMostHangsOfAnOperator; }))
+    if (std::ranges::any_of(test_case.steps, [&](const Call& call) {
+          return hangs_[call.op] >= kMostHangsOfAnOperator || deadlocks_[call.op] >= kMostDeadlocksOfAnOperator;
+        }))
       return Omission{"the library hung too often before them"};
     return std::nullopt;
   }
@@ -411,6 +414,10 @@ class Runner {
     const auto fails = [](const Violation& violation) { return violation.severity == reports::Severity::kFailure; };
     if (!outcome.violations.empty() && outcome.violations[0].symptom == symptoms::kHang)
       ++hangs_[test_case.steps[outcome.violations[0].step].op];
+    if (std::ranges::any_of(outcome.violations, [&](const Violation& violation) {
+          return fails(violation) && violation.rule == "kernel.deadlock";
+        }))
+      ++deadlocks_[test_case.steps[0].op];
     ++progress_.cases_done;
     progress_.cases_failed += std::ranges::any_of(outcome.violations, fails) ? 1 : 0;
     work_done_ += WorkOf(test_case);
@@ -444,6 +451,7 @@ class Runner {
   Progress progress_{};
   int64_t work_done_ = 0;
   std::map<const Operator*, int> hangs_;
+  std::map<const Operator*, int> deadlocks_;
 };
 
 }  // namespace
