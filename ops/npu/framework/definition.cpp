@@ -198,10 +198,10 @@ bool Definition::InferShapes(gert::NodeContext& node) const {
   auto inferred = infer({});
   if (!inferred) return false;
   // Only another blank tells a scalar from a shape that was left alone.
-  for (size_t i = 0; i < inferred->size(); ++i) {
-    gert::Tensor& output = (*inferred)[i];
-    const auto again = output.shape.IsScalar() ? infer(UnsetShape()) : std::nullopt;
-    if (again && (*again)[i].shape == UnsetShape()) output.shape = UnsetShape();
+  const auto is_scalar = [](const gert::Tensor& output) { return output.shape.IsScalar(); };
+  const auto again = std::ranges::any_of(*inferred, is_scalar) ? infer(UnsetShape()) : std::nullopt;
+  for (size_t i = 0; again && i < inferred->size(); ++i) {
+    if (is_scalar((*inferred)[i]) && (*again)[i].shape == UnsetShape()) (*inferred)[i].shape = UnsetShape();
   }
   node.outputs = *std::move(inferred);
   return true;
