@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "harness/model/allocation.h"
+#include "harness/base/allocation.h"
 
 namespace opconform::fuzz {
 

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "harness/model/data.h"
+#include "harness/base/data.h"
 
 extern "C" {
 int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*test)(const uint8_t* data, size_t size));

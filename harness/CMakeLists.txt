@@ -48,7 +48,7 @@ list(TRANSFORM python_modules REPLACE ".+" "operators/python/opconform_\\0.py")
 opconform_embed(opconform_harness_run python_script.h opconform::harness::python_script operators/python/start.py
                 ${python_modules})
 
-opconform_vectorize(model/data.cpp model/dtype.cpp check/independence.cpp check/normality.cpp
+opconform_vectorize(base/data.cpp base/dtype.cpp check/independence.cpp check/normality.cpp
                     operators/random/checker.cpp)
 
 add_executable(opconform cli/main.cpp)

@@ -3,16 +3,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
-add_library(opconform_reports STATIC
-  caveats.cpp comparison.cpp finding_text.cpp json.cpp junit.cpp kernel_coverage.cpp merge.cpp output.cpp scope.cpp speed.cpp
-  speed_text.cpp status.cpp table_text.cpp terminal.cpp text.cpp verdict.cpp page/figures.cpp page/findings.cpp
-  page/glossary.cpp page/kernel.cpp page/overview.cpp page/page.cpp page/plots.cpp page/speed.cpp page/table.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp html/*.cpp)
+add_library(opconform_reports STATIC ${sources})
 target_link_libraries(opconform_reports PUBLIC fmt::fmt PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_include_directories(opconform_reports SYSTEM PRIVATE "${MUSTACHE_INCLUDE_DIR}")
 # The fuzz targets replace this object with one that counts its edges.
 set_source_files_properties(json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-file(GLOB templates CONFIGURE_DEPENDS page/templates/*)
-opconform_embed(opconform_reports page_files.h opconform::reports ${templates})
+file(GLOB templates CONFIGURE_DEPENDS html/templates/*)
+opconform_embed(opconform_reports html_files.h opconform::reports ${templates})
 
 if(OPCONFORM_BUILD_TESTS)
   opconform_add_gtest(reports_tests SOURCES tests/reports_test.cpp tests/speed_test.cpp

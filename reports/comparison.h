@@ -20,12 +20,21 @@ struct AccuracyChange {
   bool regression = false;  // it misses the deciding standard, and the error has more than doubled
 };
 
+// The findings of one cause that have changed in one way.
+struct Change {
+  FindingKey key;  // of the first
+  size_t more = 0;
+};
+// "celu FLOAT: wrong-value [accuracy.ulp], with 2 symptoms"
+std::string Title(const Change& change);
+
 struct Comparison {
   Target baseline_target;
   Run baseline_run;
   std::set<FindingKey> added;      // not in the baseline, or there only in other dtypes or as less grave
-  std::vector<Finding> fixed;      // of the baseline: its rule and dtype were run again, and it is gone
-  std::vector<Finding> unchecked;  // of the baseline: this run cannot tell
+  std::vector<Change> new_causes;  // the same, by cause
+  std::vector<Change> fixed;       // of the baseline: its rule and dtype were run again, and it is gone
+  std::vector<Change> unchecked;   // of the baseline: this run cannot tell
   std::vector<std::string> lost;   // what the baseline judged, and the library no longer lets this run judge
   std::vector<AccuracyChange> accuracy_changes;
   SpeedComparison speed;

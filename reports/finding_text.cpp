@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "reports/output.h"
 #include "reports/status.h"
 #include "reports/text.h"
 
@@ -54,7 +53,10 @@ std::vector<FindingPart> PartsOf(const Finding& finding) {
       {"stack", finding.explanation.stack, true},
       {"also", fmt::to_string(fmt::join(finding.related, "\n")), false},
       {"seen", finding.occurrences > 0 ? SeenText(finding) : "", false},
-      {"waived", finding.waiver.value_or(""), false},
+      {"cause", finding.cause ? Title(finding.cause->key) + ". " + finding.cause->evidence : "", false},
+      {"waived",
+       finding.waiver ? fmt::format("{} ({}, {})", *finding.waiver, WaiverLimit(finding), WaiverExpiry(finding)) : "",
+       true},
       {"log", finding.log, false},
       {"replay", finding.replay, true},
   };
@@ -72,31 +74,12 @@ std::vector<std::pair<char, std::string_view>> KeyTo(const ElementPicture& pictu
   return key;
 }
 
-std::string TargetFlag(const std::string& name, bool is_source) {
-  return (is_source ? "--kernel " : "--target ") + ShellQuoted(name);
+std::string WaiverLimit(const Finding& finding) {
+  return finding.waiver_limit.empty() ? "limit not recorded" : finding.waiver_limit;
 }
 
-void SetReplayCommands(Results& results, const std::filesystem::path& folder) {
-  const auto switches = results.target.environment.find(kModelSwitches);
-  const std::string prefix = switches == results.target.environment.end()
-                                 ? ""
-                                 : fmt::format("{}={} ", kModelSwitches, ShellQuoted(switches->second));
-  for (Finding& finding : results.findings) {
-    const std::filesystem::path file = folder / "findings" / (FindingStem(finding.key) + ".json");
-    finding.replay = fmt::format("{}opconform replay {} {}{}", prefix, ShellQuoted(file.string()),
-                                 TargetFlag(results.target.name, results.target.is_source),
-                                 finding.key.rule.starts_with("unsafe.") || results.run.unsafe ? " --unsafe" : "");
-  }
-}
-
-// Merging shards may have given the finding another of its dtypes.
-std::vector<const Finding*> FindingsOf(const CaseResult& result, const Results& results) {
-  return FindingsByWeight(results, [&](const Finding& finding) {
-    return std::ranges::any_of(result.findings, [&](FindingKey key) {
-      const bool has_dtype = DTypesOf(finding).contains(std::exchange(key.dtype, finding.key.dtype));
-      return has_dtype && key == finding.key;
-    });
-  });
+std::string WaiverExpiry(const Finding& finding) {
+  return finding.waiver_expires.empty() ? "no expiry" : "until " + finding.waiver_expires;
 }
 
 }  // namespace opconform::reports

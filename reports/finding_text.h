@@ -1,7 +1,6 @@
 // A finding in words. The terminal, the HTML and JUnit all show these same parts, in this order.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,9 +8,6 @@
 #include "reports/results.h"
 
 namespace opconform::reports {
-
-// The environment variable that changes what the model of the core accepts, and that a replay must therefore repeat.
-inline constexpr const char* kModelSwitches = "OPCONFORM_NPU_MODEL";
 
 // "celu FLOAT: wrong-value [accuracy.ulp]"
 std::string Title(const FindingKey& key);
@@ -34,12 +30,11 @@ std::vector<FindingPart> PartsOf(const Finding& finding);
 // What each mark of a picture stands for, of those that it has.
 std::vector<std::pair<char, std::string_view>> KeyTo(const ElementPicture& picture);
 
-// "--target LIBRARY" or "--kernel FOLDER", quoted for a shell.
-std::string TargetFlag(const std::string& name, bool is_source);
-// For the results as they are written to `folder`.
-void SetReplayCommands(Results& results, const std::filesystem::path& folder);
+// "up to 5 ULP", "no limit"; and "until 2027-03-31", "no expiry". The finding must be waived.
+std::string WaiverLimit(const Finding& finding);
+std::string WaiverExpiry(const Finding& finding);
 
-// The findings that the case showed.
-std::vector<const Finding*> FindingsOf(const CaseResult& result, const Results& results);
+// Why there is no example in one of its dtypes.
+inline constexpr const char* kNoExample = "The release that wrote these results kept no example in this dtype.";
 
 }  // namespace opconform::reports

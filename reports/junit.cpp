@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reports/caveats.h"
+#include "reports/index.h"
 #include "reports/status.h"
 #include "reports/table_text.h"
 #include "reports/terminal.h"
@@ -25,7 +26,7 @@ using Suites = std::map<std::string, std::vector<Test>>;
 
 constexpr const char* kWholeRun = "run";
 
-Test TestOf(std::string name, const std::vector<const Finding*>& findings, const Entry& entry) {
+Test TestOf(std::string name, const Findings& findings, const Entry& entry) {
   Test test{.name = std::move(name)};
   for (const Finding* finding : findings) {
     test.detail += DescribeFinding(*finding);
@@ -45,24 +46,34 @@ Test TestOf(std::string name, const std::vector<const Finding*>& findings, const
   return test;
 }
 
-Test CaseTest(const Entry& entry, const CaseResult& result) {
-  Test test = TestOf(result.name, FindingsOf(result, entry.results), entry);
+Test CaseTest(const Entry& entry, const ResultsIndex& index, const CaseResult& result) {
+  Test test = TestOf(result.name, index.FindingsOf(result), entry);
   test.seconds = result.seconds;
   if (test.outcome.empty() && !result.reason.empty())
     std::tie(test.outcome, test.message) = std::pair("skipped", result.reason);
   return test;
 }
 
-Test RuleTest(const Entry& entry, const std::string& rule, const std::string& op) {
-  const std::vector<const Finding*> findings = FindingsByWeight(
-      entry.results, [&](const Finding& finding) { return finding.key.rule == rule && finding.key.op == op; });
-  Test test = TestOf(rule, findings, entry);
-  const Status status = RuleStatus(entry.results, rule, &op);
-  if (status == Status::kNotRun || status == Status::kPartlyRun) {
+// One test fails for each cause. A rule's test is that of its first cause, and any other has a test named for its key.
+void AddRuleTests(const Entry& entry, const ResultsIndex& index, const std::string& rule, const std::string& op,
+                  std::vector<Test>& tests) {
+  const Findings findings = index.FindingsOf(&op, [&](const Finding& finding) { return finding.key.rule == rule; });
+  const size_t first = tests.size();
+  for (const Finding* finding : findings) {
+    if (!index.StandsForItsGroup(*finding)) continue;
+    const FindingKey& key = finding->key;
+    tests.push_back(TestOf(tests.size() == first ? rule : fmt::format("{} {} {}", rule, key.dtype, key.symptom),
+                           index.GroupOf(*finding), entry));
+  }
+  if (tests.size() > first) return;
+  Test& test = tests.emplace_back(Test{.name = rule});
+  if (!findings.empty()) {
+    test.outcome = "skipped";
+    test.message = "broken by the same cause as " + Title(*index.GroupOf(*findings[0])[0]);
+  } else if (const Status status = index.RuleStatus(rule, &op); status != Status::kPass) {
     test.outcome = "skipped";
     test.message = fmt::format("{}: {} held", Name(status), Counted(RuleCases(entry.results, rule, &op), "case"));
   }
-  return test;
 }
 
 // A CI server keeps one result for each name.
@@ -78,6 +89,7 @@ void NumberRepeatedNames(std::vector<Test>& tests) {
 
 Suites SuitesOf(const Entry& entry) {
   const Results& results = entry.results;
+  const ResultsIndex index(results);
   std::set<std::pair<std::string, std::string>> rules;
   for (const auto& [rule, operators] : results.measurements.rule_cases) {
     for (const auto& [op, cases] : operators) rules.emplace(rule, op);
@@ -91,13 +103,13 @@ Suites SuitesOf(const Entry& entry) {
   const bool passes = entry.Outcome() == Verdict::kConforms;
   Suites suites;
   const auto suite = [&](const std::string& op) -> auto& { return suites[op.empty() ? kWholeRun : op]; };
-  for (const auto& [rule, op] : rules) suite(op).push_back(RuleTest(entry, rule, op));
-  for (const CaseResult& result : results.cases) suite(result.op + "-cases").push_back(CaseTest(entry, result));
+  for (const auto& [rule, op] : rules) AddRuleTests(entry, index, rule, op, suite(op));
+  for (const CaseResult& result : results.cases) suite(result.op + "-cases").push_back(CaseTest(entry, index, result));
   for (const Gap& gap : results.gaps) {
     const bool error = gap.blocking && !passes;
     suite(gap.op).push_back({"not run: " + gap.reason, error ? "error" : "skipped", gap.reason});
   }
-  for (const CellGroup& group : UnjudgedByReason(results)) {
+  for (const CellGroup& group : UnjudgedGroups(results)) {
     const bool error = group.blocking && !passes;
     suite(group.op).push_back({"not judged: " + group.Title(), error ? "error" : "skipped", group.reason});
   }

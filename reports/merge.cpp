@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <sstream>
 #include <tuple>
 #include <utility>
 
+#include "reports/commands.h"
 #include "reports/status.h"
 #include "reports/text.h"
 
@@ -18,114 +20,12 @@ namespace {
 constexpr const char* kOtherLimits = "the limits in the accuracy file differ";
 constexpr std::string_view kMissingShards = "missing shards: ";
 
-void Add(uint64_t& into, uint64_t more) { into += more; }
-
-void Add(Tally& into, const Tally& more) {
-  into.hits += more.hits;
-  into.total += more.total;
-}
-
-void Add(Statistic& into, const Statistic& more) {
-  const uint64_t runs = into.runs + more.runs;
-  if (into.runs == 0 || (more.runs > 0 && std::tie(more.p_value, more.detail) < std::tie(into.p_value, into.detail))) {
-    into = more;
-  }
-  into.runs = runs;
-}
-
-void Add(Times& into, const Times& more) {
-  into.medians.insert(into.medians.end(), more.medians.begin(), more.medians.end());
-  into.fastest.insert(into.fastest.end(), more.fastest.begin(), more.fastest.end());
-}
-
-// Two files may give one name to different calls. The first is kept.
-void Add(Timing& into, const Timing& more) {
-  if (into.call.empty()) {
-    into = more;
-  } else if (into.call == more.call) {
-    for (const auto times : {&Timing::plan, &Timing::launch, &Timing::copy}) Add(into.*times, more.*times);
-    into.load.insert(into.load.end(), more.load.begin(), more.load.end());
-    into.by_events &= more.by_events;
-  }
-}
-
-void Add(Excused& into, const Excused& more) {
-  into.calls += more.calls;
-  into.elements += more.elements;
-}
-
-void Add(SourceFile& into, const SourceFile& more) {
-  into.text = more.text;
-  for (const auto& [line, ran] : more.lines) into.lines[line] |= ran;
-}
-
-void Add(Evidence& into, const Evidence& more);
-void Add(Accuracy& into, const Accuracy& more);
-void Add(Distribution& into, const Distribution& more);
-
-template <typename Key, typename Value>
-void Add(std::map<Key, Value>& into, const std::map<Key, Value>& more) {
-  for (const auto& [key, value] : more) Add(into[key], value);
-}
-
-void Add(Evidence& into, const Evidence& more) {
-  into.AddCalls(more.calls, more.smallest, more.largest);
-  into.elements += more.elements;
-  into.binades |= more.binades;
-  into.failed += more.failed;
-  into.declined += more.declined;
-  Add(into.excused, more.excused);
-}
-
-bool IsWorse(const Sample& a, const Sample& b) {
-  if (a.ulps != b.ulps) return a.ulps > b.ulps;
-  return std::tie(a.input, a.attributes, a.actual) < std::tie(b.input, b.attributes, b.actual);
-}
-
-// Joins the runs that meet.
-void AddRuns(std::map<uint64_t, uint64_t>& into, const std::map<uint64_t, uint64_t>& more) {
-  if (more.empty()) return;
-  for (const auto& [first, end] : more) into[first] = std::max(into[first], end);
-  for (auto run = into.begin(); std::next(run) != into.end();) {
-    if (const auto next = std::next(run); next->first > run->second) {
-      run = next;
-    } else {
-      run->second = std::max(run->second, next->second);
-      into.erase(next);
-    }
-  }
-}
-
-void Add(Accuracy& into, const Accuracy& more) {
-  into.domain = std::max(into.domain, more.domain);
-  AddRuns(into.swept, more.swept);
-  into.elements += more.elements;
-  into.flushed += more.flushed;
-  into.ulp_sum += more.ulp_sum;
-  if (IsWorse(more.worst, into.worst)) into.worst = more.worst;
-  for (size_t bin = 0; bin < into.histogram.size(); ++bin) into.histogram[bin] += more.histogram[bin];
-  KeepLargest(into.worst_by_binade, more.worst_by_binade);
-  Add(into.failures, more.failures);
-}
-
-void Add(Distribution& into, const Distribution& more) {
-  into.samples += more.samples;
-  into.sum += more.sum;
-  into.sum_of_squares += more.sum_of_squares;
-  Add(into.histogram, more.histogram);
-  Add(into.tests, more.tests);
-}
-
 auto KindOf(const Gap& gap) { return std::tie(gap.op, gap.reason, gap.blocking, gap.in_part, gap.excuse); }
 
-bool Contains(const std::vector<std::string>& items, const std::string& item) {
-  return std::ranges::find(items, item) != items.end();
-}
-
-void Unite(std::vector<std::string>& into, const std::vector<std::string>& more) {
-  for (const std::string& item : more) {
-    if (!Contains(into, item)) into.push_back(item);
-  }
+template <typename Item>
+void Unite(std::vector<Item>& into, const std::vector<Item>& more) {
+  std::set<Item> known(into.begin(), into.end());
+  std::ranges::copy_if(more, std::back_inserter(into), [&](const Item& item) { return known.insert(item).second; });
 }
 
 // The key's dtype is that of the shrunk case, so two shards may give one bug different keys.
@@ -146,6 +46,16 @@ Finding Joined(Finding kept, Finding other) {
   kept.occurrences += other.occurrences;
   kept.related = std::max(kept.related, other.related);
   kept.far_off |= other.far_off;
+  kept.cause = std::max(kept.cause, other.cause);
+  kept.waiver_limit = std::max(kept.waiver_limit, other.waiver_limit);
+  other.examples[other.key.dtype] = {other.call, other.expected, other.actual};
+  for (const auto& [dtype, example] : other.examples) {
+    Example& known = kept.examples.try_emplace(dtype, example).first->second;
+    known = std::min(known, example, [](const Example& a, const Example& b) {
+      return std::pair(a.call.size(), a) < std::pair(b.call.size(), b);
+    });
+  }
+  kept.examples.erase(kept.key.dtype);
   kept.guessed = kept.severity == Severity::kWarning && (kept.guessed || other.guessed);
   if (!other.waiver) kept.waiver.reset();
   if (kept.waiver_expires.empty() || (!other.waiver_expires.empty() && other.waiver_expires < kept.waiver_expires))
@@ -160,15 +70,26 @@ Finding Joined(Finding kept, Finding other) {
 }
 
 void AddFindings(std::vector<Finding>& into, const std::vector<Finding>& more) {
-  std::vector<Finding> all = std::exchange(into, {});
-  all.insert(all.end(), more.begin(), more.end());
-  for (const Finding& finding : all) {
-    const auto same = std::ranges::partition(into, [&](const Finding& known) { return !IsSameBug(known, finding); });
-    Finding joined = std::accumulate(same.begin(), same.end(), finding, Joined);
-    into.erase(same.begin(), same.end());
-    into.push_back(std::move(joined));
+  into.insert(into.end(), more.begin(), more.end());
+  std::map<std::string, std::vector<Finding>> by_operator;
+  for (Finding& finding : std::exchange(into, {})) {
+    std::vector<Finding>& known = by_operator[finding.key.op];
+    const auto same = std::ranges::partition(known, [&](const Finding& other) { return !IsSameBug(other, finding); });
+    Finding joined = std::accumulate(same.begin(), same.end(), std::move(finding), Joined);
+    known.erase(same.begin(), same.end());
+    known.push_back(std::move(joined));
   }
+  for (auto& [op, findings] : by_operator) std::ranges::move(findings, std::back_inserter(into));
   std::ranges::sort(into, {}, &Finding::key);
+}
+
+void AddInputs(Run& into, const Run& more) {
+  for (const auto& [flag, files] : more.inputs) {
+    std::vector<HashedFile>& known = into.inputs[flag];
+    std::ranges::copy_if(files, std::back_inserter(known), [&](const HashedFile& file) {
+      return std::ranges::count(known, file.sha256, &HashedFile::sha256) == 0;
+    });
+  }
 }
 
 // What shards and separate runs have in common when they are joined.
@@ -178,11 +99,14 @@ void AddOutcome(Results& into, const Results& more) {
     if (demand.asked || (!kept.asked && demand.reason.empty())) kept = demand;
   }
   into.excuses.insert(more.excuses.begin(), more.excuses.end());
+  std::ranges::copy_if(more.rules, std::back_inserter(into.rules),
+                       [&](const Rule& rule) { return std::ranges::count(into.rules, rule.id, &Rule::id) == 0; });
   Merge(into.measurements, more.measurements);
   AddFindings(into.findings, more.findings);
   for (const Gap& gap : more.gaps) AddGap(into.gaps, gap);
   std::ranges::sort(into.gaps, {}, KindOf);
-  std::erase_if(into.unused_waivers, [&](const std::string& waiver) { return !Contains(more.unused_waivers, waiver); });
+  std::erase_if(into.unused_waivers,
+                [&](const std::string& waiver) { return std::ranges::count(more.unused_waivers, waiver) == 0; });
   into.target.entry_points.insert(more.target.entry_points.begin(), more.target.entry_points.end());
   into.target.from_dependencies.insert(more.target.from_dependencies.begin(), more.target.from_dependencies.end());
   Unite(into.waiver_notes, more.waiver_notes);
@@ -193,6 +117,8 @@ void AddOutcome(Results& into, const Results& more) {
   into.run.interrupted |= more.run.interrupted;
   into.run.superseded |= more.run.superseded;
   Unite(into.run.notes, more.run.notes);
+  Unite(into.run.report_commands, more.run.report_commands);
+  AddInputs(into.run, more.run);
 }
 
 using Settings = std::map<std::string_view, std::string>;
@@ -209,7 +135,7 @@ Settings JudgingSettings(const Run& run) {
 
 // What chooses the cases, and so must agree between shards.
 Settings CaseSettings(const Run& run) {
-  return {{"--level", run.level},
+  return {{"--level", LevelsText(run.levels)},
           {"--seed", std::to_string(run.seed)},
           {"the number of shards", std::to_string(run.shard_count)},
           {"--op", fmt::to_string(fmt::join(run.operators, ","))},
@@ -246,22 +172,23 @@ std::optional<int> CommonShard(const Run& a, const Run& b) {
   return common == a.shards.end() ? std::nullopt : std::optional(*common);
 }
 
+std::vector<std::string> CommandsOf(const Run& run) {
+  std::vector<std::string> lines;
+  std::istringstream text(run.command);
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  return lines;
+}
+
 // The first release gave runs no ids. Its merged results have a line for the command of each.
 bool HaveARunInCommon(const Run& a, const Run& b) {
-  const auto commands = [](const Run& run) {
-    std::vector<std::string> lines;
-    std::istringstream text(run.command);
-    for (std::string line; std::getline(text, line);) lines.push_back(line);
-    return lines;
-  };
   const auto meet = [](const auto& these, const auto& those) {
     return std::ranges::find_first_of(these, those) != these.end();
   };
-  const auto has_all_ids = [&](const Run& run) { return run.ids.size() >= commands(run).size(); };
+  const auto has_all_ids = [&](const Run& run) { return run.ids.size() >= CommandsOf(run).size(); };
   if (meet(a.ids, b.ids)) return true;
   if (has_all_ids(a) && has_all_ids(b)) return false;
-  const bool is_merged = commands(a).size() > 1 || commands(b).size() > 1;
-  return meet(commands(a), commands(b)) && (is_merged || a.started == b.started);
+  const bool is_merged = CommandsOf(a).size() > 1 || CommandsOf(b).size() > 1;
+  return meet(CommandsOf(a), CommandsOf(b)) && (is_merged || a.started == b.started);
 }
 
 void RequireMergeable(const Part& a, const Part& b) {
@@ -281,22 +208,17 @@ void RequireMergeable(const Part& a, const Part& b) {
     Refuse(a, b, "they hold the same run, which would be counted twice");
 }
 
-// Removes `flag` and its value, which follows after a space or an equals sign and may be quoted for a shell.
-std::string WithoutFlag(std::string command, std::string_view flag) {
-  const size_t start = command.find(fmt::format(" {}", flag));
-  if (start == std::string::npos) return command;
-  size_t end = start + flag.size() + 2;
-  for (bool quoted = false; end < command.size() && (quoted || command[end] != ' '); ++end) {
-    if (command[end] == '\'') quoted = !quoted;
-    if (command[end] == '\\' && !quoted) ++end;
-  }
-  return command.erase(start, end - start);
-}
-
+// The commands are in the order of the shards' numbers, if there is one for each.
 void AddShard(Run& into, const Run& more) {
+  std::map<int, std::string> commands;
+  for (const Run* run : {&std::as_const(into), &more}) {
+    const std::vector<std::string> lines = CommandsOf(*run);
+    if (lines.size() != run->shards.size()) commands[run->shards[0]] = run->command;
+    for (size_t i = 0; lines.size() == run->shards.size() && i < lines.size(); ++i) commands[run->shards[i]] = lines[i];
+  }
+  into.command = fmt::to_string(fmt::join(commands | std::views::values, "\n"));
   into.shards.insert(into.shards.end(), more.shards.begin(), more.shards.end());
   std::ranges::sort(into.shards);
-  into.command = WithoutFlag(WithoutFlag(into.command, "--shard"), "--out");
 }
 
 // Scopes that differ only in their operators become one.
@@ -312,7 +234,7 @@ void AddScopes(Run& into, const Run& more) {
 void AddRun(Run& into, const Run& more) {
   // A campaign or a file of cases does not make up for built-in cases that were left out.
   const int precedence = static_cast<int>(HasBuiltInCases(more)) - static_cast<int>(HasBuiltInCases(into));
-  if (into.level.find(more.level) == std::string::npos) into.level += " + " + more.level;
+  Unite(into.levels, more.levels);
   into.command += "\n" + more.command;
   into.unsafe |= more.unsafe;
   into.machine = std::max(into.machine, more.machine);
@@ -349,16 +271,25 @@ Results MergeOneLibrary(std::vector<const Part*> parts) {
   std::erase_if(merged.gaps, [](const Gap& gap) { return gap.reason.starts_with(kMissingShards); });
   if (const std::vector<int> missing = MissingShards(merged.run); !missing.empty()) {
     const std::string reason =
-        fmt::format("{}{} of {}", kMissingShards, fmt::join(missing, ", "), merged.run.shard_count);
+        fmt::format("{}number{} {}, so this report holds {} of the {}", kMissingShards, missing.size() == 1 ? "" : "s",
+                    fmt::join(missing, ", "), merged.run.shards.size(), merged.run.shard_count);
     merged.gaps.push_back({.reason = reason, .blocking = true});
   }
   return merged;
 }
 
-// Paths differ between machines, so a library is known by its contents and the product it was judged as.
+// Paths differ between machines, so a library is known by its contents and the product it was judged as. One that was
+// built from source has its paths in it, and is known by what it was built from.
 std::set<std::string> Identity(const Target& target) {
   std::set<std::string> identity = {target.product};
-  for (const LibraryFile& file : target.files) identity.insert(file.sha256.empty() ? file.path : file.sha256);
+  if (!target.sources_sha256.empty()) {
+    identity.insert({target.sources_sha256, target.compiler});
+    for (const char* name : {"CXXFLAGS", kModelSwitches}) {
+      if (target.environment.contains(name)) identity.insert(fmt::format("{}={}", name, target.environment.at(name)));
+    }
+    return identity;
+  }
+  for (const HashedFile& file : target.files) identity.insert(file.sha256.empty() ? file.path : file.sha256);
   if (target.files.empty()) identity.insert(target.name);
   return identity;
 }
@@ -369,19 +300,6 @@ bool AreStrayShards(const Run& a, const Run& b) {
 }
 
 }  // namespace
-
-void Merge(Measurements& into, const Measurements& more) {
-  into.cases += more.cases;
-  Add(into.calls, more.calls);
-  Add(into.rule_cases, more.rule_cases);
-  Add(into.evidence, more.evidence);
-  Add(into.accuracy, more.accuracy);
-  Add(into.distributions, more.distributions);
-  Add(into.information, more.information);
-  Add(into.timings, more.timings);
-  Add(into.tiling_keys, more.tiling_keys);
-  Add(into.sources, more.sources);
-}
 
 void AddGap(std::vector<Gap>& gaps, const Gap& gap) {
   const auto known = std::ranges::find(gaps, KindOf(gap), KindOf);
@@ -412,6 +330,8 @@ void AddEarlierPart(Results& results, Results earlier) {
   for (Finding& finding : earlier.findings) finding.waiver.reset();
   earlier.run.interrupted = earlier.run.superseded = false;
   earlier.run.notes.clear();
+  earlier.run.inputs.clear();
+  earlier.run.report_commands.clear();
   earlier.waiver_notes.clear();
   // Whatever still stands in the way is among the new gaps.
   for (Gap& gap : earlier.gaps) {
@@ -434,7 +354,8 @@ std::vector<Results> MergeByLibrary(const std::vector<Part>& parts) {
     merged.push_back(MergeOneLibrary(libraries[i]));
     for (size_t j = 0; j < i; ++j) {
       if (!AreStrayShards(merged[j].run, merged[i].run)) continue;
-      Refuse(*libraries[j].front(), *libraries[i].front(), "these shards judged different libraries or products");
+      Refuse(*libraries[j].front(), *libraries[i].front(),
+             "these shards judged different libraries, sources, compilers or products");
     }
   }
   return merged;

@@ -13,9 +13,9 @@
 #include <system_error>
 #include <utility>
 
+#include "reports/html/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
-#include "reports/page/page.h"
 #include "reports/status.h"
 #include "reports/text.h"
 
@@ -67,7 +67,7 @@ std::optional<std::string> Contents(const fs::path& path) {
                                  OneLine(path.string(), 1000)));
 }
 
-// Every release has written these into its page and its JUnit file.
+// Every release has written these into its HTML and its JUnit file.
 void RequireOurs(const fs::path& path) {
   const std::string_view mark =
       path.extension() == ".html" ? " · opconform</title>" : "<testsuites name=\"opconform\">";
@@ -125,10 +125,10 @@ void WriteResults(const Results& results, const fs::path& dir) {
   Remove(stale);
 }
 
-void WritePages(std::span<const Entry> entries, const fs::path& dir) {
+void WriteHtmlAndJUnit(std::span<const Entry> entries, const fs::path& dir) {
   for (const char* name : {"junit.xml", "index.html"}) RequireOurs(dir / name);
   WriteAtomically(dir / "junit.xml", JUnitText(entries));
-  WriteAtomically(dir / "index.html", PageText(entries));
+  WriteAtomically(dir / "index.html", HtmlText(entries));
 }
 
 }  // namespace
@@ -152,7 +152,7 @@ bool SetSuperseded(const fs::path& dir, bool superseded) {
   Entry entry{text ? ParseResults(*text) : Results()};
   if (std::exchange(entry.results.run.superseded, superseded) == superseded) return false;
   if (text) WriteAtomically(dir / "results.json", ResultsText(entry.results));
-  WritePages({&entry, 1}, dir);
+  WriteHtmlAndJUnit({&entry, 1}, dir);
   return true;
 }
 
@@ -174,7 +174,7 @@ fs::path WriteReport(std::span<const Entry> entries, const fs::path& dir) {
   const fs::path root = dir.empty() ? "." : dir;
   for (size_t i = 0; i < entries.size(); ++i) WriteResults(entries[i].results, root / EntryFolder(entries, i));
   if (entries.size() > 1) Remove(EarlierFiles(root));
-  WritePages(entries, root);
+  WriteHtmlAndJUnit(entries, root);
   return root / "index.html";
 }
 

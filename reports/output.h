@@ -10,7 +10,7 @@
 
 namespace opconform::reports {
 
-// Names a finding's files and its anchor in the page. Different keys have different stems.
+// Names a finding's files and its anchor in the report. Different keys have different stems.
 std::string FindingStem(const FindingKey& key);
 
 // Throws ResultsError if a report in the folder would overwrite a file that opconform did not write.

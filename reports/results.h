@@ -12,7 +12,7 @@
 
 namespace opconform::reports {
 
-struct LibraryFile {
+struct HashedFile {
   std::string path;
   std::string sha256;
 };
@@ -20,7 +20,7 @@ struct LibraryFile {
 struct Target {
   std::string name;                                      // as given to --target
   std::string description;                               // says so if the target is a model and not hardware
-  std::vector<LibraryFile> files;                        // those asked for and those that entry points came from
+  std::vector<HashedFile> files;                         // those asked for and those that entry points came from
   std::map<std::string, std::string> entry_points;       // symbol -> the file that dladdr names
   std::map<std::string, std::string> from_dependencies;  // entry point -> its file, where that was not asked for
   std::string overflow_mode;                             // as aclrtGetDeviceSatMode gives it; may be empty
@@ -28,8 +28,10 @@ struct Target {
   std::string product;                                   // whose dtype lists were applied: "Atlas A2"
   bool product_assumed = false;                          // the SoC was unknown
   std::string toolkit_version;                           // empty if none was found
-  std::map<std::string, std::string> environment;        // the variables that change what the vendor's libraries do
+  std::map<std::string, std::string> environment;        // the variables that change what the target does
   bool is_source = false;                                // `name` is a folder that was given to --kernel
+  std::string sources_sha256;                            // of the files that it was built from, wherever they lie
+  std::string compiler;                                  // that built it
 };
 
 // The part of the cases that a run was narrowed to. An empty list narrows nothing.
@@ -40,12 +42,19 @@ struct Scope {
   std::vector<std::string> rules;
 };
 
+// Where the cases of a run came from. The first three are the sets of built-in cases.
+enum class RunLevel { kQuick, kStandard, kExhaustive, kFuzz, kBench, kCases, kReplay, kProgram };
+using RunLevels = std::vector<RunLevel>;
+
 struct Run {
   std::string tool_version;
   std::string started;  // ISO 8601, UTC
   double seconds = 0;
-  std::string command;  // repeats the run, quoted for a shell
-  std::string level;    // "quick", "standard", "exhaustive", "fuzz", "bench"; "cases" or "replay" for cases from files
+  std::string command;    // repeats the run from any folder, quoted for a shell; a line for each that was merged
+  std::string directory;  // the working folder; empty if it was not recorded
+  std::vector<std::string> report_commands;  // those that then merged these results, waived or compared them
+  std::map<std::string, std::vector<HashedFile>> inputs;  // the user's files, by the flag that named them
+  RunLevels levels;                                       // several if runs were merged
   uint64_t seed = 0;
   std::string accuracy;                         // the standard that sets the verdict
   std::string limits;                           // the text of its file, if it has one
@@ -116,6 +125,20 @@ struct Explanation {
   std::string stack;            // of a crash: the address, and a frame to a line
 };
 
+struct Example {
+  std::string call;
+  std::string expected;
+  std::string actual;
+  auto operator<=>(const Example&) const = default;
+};
+
+// Another finding, of which an experiment has shown this one to be a symptom.
+struct Cause {
+  FindingKey key;
+  std::string evidence;  // the experiment, in words
+  auto operator<=>(const Cause&) const = default;
+};
+
 struct Finding {
   FindingKey key;
   Severity severity = Severity::kFailure;
@@ -130,6 +153,7 @@ struct Finding {
   std::string reproducer;             // a C++ program
   std::optional<std::string> waiver;  // the reason, if it is waived
   std::string waiver_expires;         // the last day on which all its waivers hold; empty if there is none
+  std::string waiver_limit;           // the largest errors that they cover, in words
   bool guessed = false;               // seen only on calls that the operator may never have been meant to get
   std::vector<std::string> related;   // wrong values of other sorts that were filed here, one to a line
   // By the dtypes in which it was seen, as in OperatorDtype. 0 where the symptom has no error in ULP.
@@ -137,6 +161,8 @@ struct Finding {
   bool far_off = false;  // some result was another value altogether
   Explanation explanation;
   std::string replay;  // the command
+  std::optional<Cause> cause;
+  std::map<std::string, Example> examples;  // by dtype, in those other than the key's
 };
 
 // One case from a user's file.
@@ -179,7 +205,7 @@ struct Campaign {
 struct Results {
   Target target;
   Run run;
-  std::vector<Rule> rules;                // all of them, run or not
+  std::vector<Rule> rules;                // those of the run's operators, run or not
   Table table;                            // empty in results that were written without one
   std::map<std::string, Excuse> excuses;  // all that the run could use, by id
   Measurements measurements;
@@ -198,5 +224,8 @@ struct ResultsError : std::runtime_error {
 
 // Whether it is one of arithmetic, and not of where values come from or go.
 inline bool IsOfAccuracy(const FindingKey& key) { return key.rule.starts_with("accuracy."); }
+
+// Stands in a key for the rule, if the failure was not shrunk and its case has several features that may be to blame.
+inline constexpr const char* kUnknownCause = "cause.unknown";
 
 }  // namespace opconform::reports

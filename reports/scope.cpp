@@ -5,12 +5,23 @@
 #include <algorithm>
 #include <iterator>
 
-#include "reports/program_level.h"
-
 namespace opconform::reports {
 namespace {
 
 constexpr std::string_view kBuiltIn = "built-in cases";
+
+struct LevelInfo {
+  std::string_view name;
+  std::string_view kind;
+};
+constexpr LevelInfo kLevelInfos[] = {{"quick", kBuiltIn},
+                                     {"standard", kBuiltIn},
+                                     {"exhaustive", kBuiltIn},
+                                     {"fuzz", "fuzzed cases"},
+                                     {"bench", "timed cases"},
+                                     {"cases", "cases from files"},
+                                     {"replay", "cases from files"},
+                                     {"program", "the program's own calls"}};
 
 // "erfc in FLOAT16: cases for args.null"
 std::string ScopeText(const Scope& scope) {
@@ -23,19 +34,17 @@ std::string ScopeText(const Scope& scope) {
 
 }  // namespace
 
+std::string_view Name(RunLevel level) { return kLevelInfos[static_cast<int>(level)].name; }
+
+std::string LevelsText(const RunLevels& levels) {
+  std::string text;
+  for (const RunLevel level : levels) text.append(text.empty() ? "" : " + ").append(Name(level));
+  return text;
+}
+
 std::set<std::string_view> KindsOf(const Run& run) {
-  constexpr std::pair<std::string_view, std::string_view> kKinds[] = {{"quick", kBuiltIn},
-                                                                      {"standard", kBuiltIn},
-                                                                      {"exhaustive", kBuiltIn},
-                                                                      {"fuzz", "fuzzed cases"},
-                                                                      {"bench", "timed cases"},
-                                                                      {"cases", "cases from files"},
-                                                                      {"replay", "cases from files"},
-                                                                      {kProgramLevel, "the program's own calls"}};
   std::set<std::string_view> kinds;
-  for (const auto& [level, kind] : kKinds) {
-    if (run.level.find(level) != std::string::npos) kinds.insert(kind);
-  }
+  for (const RunLevel level : run.levels) kinds.insert(kLevelInfos[static_cast<int>(level)].kind);
   return kinds;
 }
 

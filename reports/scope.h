@@ -10,6 +10,13 @@
 
 namespace opconform::reports {
 
+// "quick"
+std::string_view Name(RunLevel level);
+// "quick + fuzz"
+std::string LevelsText(const RunLevels& levels);
+// Its only calls are those that a program makes itself.
+inline bool IsOfAProgram(const Run& run) { return run.levels == RunLevels{RunLevel::kProgram}; }
+
 // Where its cases came from: "built-in cases", "fuzzed cases", "timed cases" or "cases from files". Merged runs may
 // have several.
 std::set<std::string_view> KindsOf(const Run& run);

@@ -1,4 +1,4 @@
-// Timings as rows of a table, for the terminal and the page alike.
+// Timings as rows of a table, for the terminal and the report alike.
 #pragma once
 
 #include <string>

@@ -7,7 +7,7 @@
 #include <map>
 #include <tuple>
 
-#include "reports/program_level.h"
+#include "reports/scope.h"
 #include "reports/text.h"
 
 namespace opconform::reports {
@@ -38,7 +38,7 @@ std::string Describe(const Evidence& evidence) {
 
 std::string Basis(const Results& results) {
   if (results.table.empty()) return "These results have no table of what was judged; a new run makes one.";
-  if (results.run.level == kProgramLevel) {
+  if (IsOfAProgram(results.run)) {
     const uint64_t launches = EvidenceOf(results.table.begin()->first, results).calls;
     return fmt::format(
         "{} {} of a kernel. Values count only through the program's exit status.",
@@ -100,7 +100,7 @@ std::string CellGroup::Title() const {
   return fmt::format("{} of {} in {}", fmt::join(names, ", "), op, fmt::join(dtypes, ", "));
 }
 
-std::vector<CellGroup> UnjudgedByReason(const Results& results) {
+std::vector<CellGroup> UnjudgedGroups(const Results& results) {
   std::map<std::tuple<bool, std::string, std::string>, CellGroup> groups;
   for (const auto& [cell, result] : UnjudgedCells(results)) {
     const auto& [state, reason, blocking] = result;

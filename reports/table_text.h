@@ -42,6 +42,6 @@ struct CellGroup {
   std::string Title() const;
 };
 // Those that block come first.
-std::vector<CellGroup> UnjudgedByReason(const Results& results);
+std::vector<CellGroup> UnjudgedGroups(const Results& results);
 
 }  // namespace opconform::reports

@@ -8,8 +8,9 @@
 #include <sstream>
 
 #include "reports/caveats.h"
+#include "reports/index.h"
 #include "reports/kernel_coverage.h"
-#include "reports/program_level.h"
+#include "reports/reasons.h"
 #include "reports/speed_text.h"
 #include "reports/status.h"
 #include "reports/table_text.h"
@@ -40,15 +41,15 @@ std::string Section(std::string_view heading, const std::vector<std::string>& it
   return text;
 }
 
-std::string OperatorTable(const Results& results, bool color) {
+std::string OperatorTable(const ResultsIndex& index, bool color) {
+  const Results& results = index.results();
   constexpr std::string_view kRow = "  {:<23} {:>11}  {:<32} {}\n";
   std::string table = fmt::format(kRow, "operator", "valid calls", "worst error", "result");
-  const std::vector<Shortfall> shortfalls = ShortfallsOf(results);
-  for (const std::string& op : OperatorsOf(results)) {
+  for (const std::string& op : index.operators()) {
     const auto* worst = WorstAccuracy(results, op);
     const std::string error =
         worst != nullptr ? fmt::format("{} in {}", WorstErrorText(worst->second), worst->first.dtype) : "-";
-    const Status status = OperatorStatus(results, op, shortfalls);
+    const Status status = index.OperatorStatus(op);
     table += fmt::format(kRow, OneLine(op), Grouped(ValidCalls(results, op)), OneLine(error),
                          Paint(Name(status), status, color));
   }
@@ -91,19 +92,30 @@ std::string PartText(const FindingPart& part, size_t indent, bool brief) {
   return text;
 }
 
-// Of a finding that leaves the verdict alone, only what was seen.
-std::vector<std::string> FindingLines(const Results& results, bool color) {
+// A line for each. One that does not count as the first does says so.
+std::string SymptomsText(const Findings& group, const Run& run) {
+  std::string text;
+  for (const Finding* finding : std::span(group).subspan(1)) {
+    text += Title(*finding);
+    if (Label(*finding, run) != Label(*group[0], run)) text += fmt::format(" ({})", Label(*finding, run));
+    text += '\n';
+  }
+  return text;
+}
+
+// Of a finding that leaves the verdict alone, only what was seen, or why it is waived.
+std::vector<std::string> FindingLines(const ResultsIndex& index, bool color) {
+  const Run& run = index.results().run;
   std::vector<std::string> lines;
-  for (const Finding* finding : FindingsByWeight(results)) {
-    const Status status = FindingStatus(*finding, results.run);
-    const std::string label = fmt::format("{:<9}", Label(*finding, results.run));
-    std::string line = Paint(label, status, color) + " " + Title(*finding);
-    for (const FindingPart& part : PartsOf(*finding)) {
-      if (part.in_brief &&
-          (status != Status::kNoted || (!finding->waiver && (part.label == "got" || part.label == "problem"))))
-        line += PartText(part, 4, true);
+  for (const Findings& group : index.groups()) {
+    const Finding& finding = *group[0];
+    const Status status = FindingStatus(finding, run);
+    std::string line = Paint(fmt::format("{:<9}", Label(finding, run)), status, color) + " " + Title(finding);
+    for (const FindingPart& part : PartsOf(finding)) {
+      const bool is_enough = finding.waiver ? part.label == "waived" : part.label == "got" || part.label == "problem";
+      if (part.in_brief && (status != Status::kNoted || is_enough)) line += PartText(part, 4, true);
     }
-    lines.push_back(std::move(line));
+    lines.push_back(line + PartText({"symptoms", SymptomsText(group, run), true}, 4, true));
   }
   return lines;
 }
@@ -122,9 +134,10 @@ std::vector<std::string> GapLines(const Results& results, bool in_part, bool col
 
 std::vector<std::string> UnjudgedLines(const Results& results, bool color) {
   std::vector<std::string> lines;
-  for (const CellGroup& group : UnjudgedByReason(results)) {
-    const std::string line = OneLine(group.Title(), kLongestLine) + ":\n    " + OneLine(group.reason, kLongestLine);
-    lines.push_back(Paint(line, Status::kIncomplete, color && group.blocking));
+  for (const auto& [reason, blocking, cells] : UnjudgedByReason(results)) {
+    const std::string line =
+        OneLine(fmt::to_string(fmt::join(cells, "; ")), kLongestLine) + ":\n    " + OneLine(reason, kLongestLine);
+    lines.push_back(Paint(line, Status::kIncomplete, color && blocking));
   }
   return lines;
 }
@@ -136,8 +149,9 @@ std::string ExcusesLine(const Results& results) {
   return uses.empty() ? "" : fmt::format("Excused: {}.\n", fmt::join(uses, ", "));
 }
 
-std::string VerdictLine(const Results& results, bool color) {
-  const auto failures = std::ranges::count_if(results.findings, [&](const auto& f) { return Counts(f, results.run); });
+std::string VerdictLine(const ResultsIndex& index, bool color) {
+  const Results& results = index.results();
+  const uint64_t failures = index.CountFailures();
   std::string detail = failures > 0 ? Counted(failures, "failure") + " in " : "";
   detail += fmt::format("{}, {}", Counted(results.measurements.cases, "case"), DurationText(results.run.seconds));
   for (const std::string& phrase : {CasesNotRun(results), StandardsThatHold(results)})
@@ -146,9 +160,9 @@ std::string VerdictLine(const Results& results, bool color) {
   return fmt::format("{} ({})\n", Paint(Headline(results), RunStatus(results), color), OneLine(detail, kLongestLine));
 }
 
-std::vector<std::string> Titles(const std::vector<Finding>& findings) {
-  std::vector<std::string> titles(findings.size());
-  std::ranges::transform(findings, titles.begin(), [](const Finding& finding) { return Title(finding.key); });
+std::vector<std::string> Titles(const std::vector<Change>& changes) {
+  std::vector<std::string> titles(changes.size());
+  std::ranges::transform(changes, titles.begin(), [](const Change& change) { return Title(change); });
   return titles;
 }
 
@@ -165,24 +179,23 @@ bool StdoutTakesColor() {
 std::string Summary(const Results& results, bool color, bool with_findings) {
   const Target& target = results.target;
   const Run& run = results.run;
+  const ResultsIndex index(results);
   std::string heading =
       fmt::format("{} as {}{}", target.name, target.product, target.product_assumed ? " (assumed)" : "");
-  if (run.level != kProgramLevel)
-    heading += fmt::format(", level {}, accuracy {}, seed {}", run.level, run.accuracy, run.seed);
+  if (!IsOfAProgram(run))
+    heading += fmt::format(", level {}, accuracy {}, seed {}", LevelsText(run.levels), run.accuracy, run.seed);
   const std::string reached = KernelCoverageText(results.measurements);
-  return OneLine(heading, kLongestLine) + "\n\n" + OperatorTable(results, color) + SpeedTable(results.measurements) +
-         (with_findings ? Section("Findings", FindingLines(results, color)) : "") +
+  return OneLine(heading, kLongestLine) + "\n\n" + OperatorTable(index, color) + SpeedTable(results.measurements) +
+         (with_findings ? Section("Findings", FindingLines(index, color)) : "") +
          Section("Not judged", UnjudgedLines(results, color)) + Section("Not run", GapLines(results, false, color)) +
          Section("Run only in part", GapLines(results, true, color)) +
          Section("Waivers that match nothing", Lines(results.unused_waivers)) +
          Section("Notes", Lines(results.run.notes)) +
          Section("Before you rely on this verdict", Lines(Caveats(results))) + "\n" + ExcusesLine(results) +
-         (reached.empty() ? "" : reached + "\n") + Basis(results) + "\n" + VerdictLine(results, color);
+         (reached.empty() ? "" : reached + "\n") + Basis(results) + "\n" + VerdictLine(index, color);
 }
 
 std::string Summary(const Comparison& comparison, bool color) {
-  std::vector<std::string> added(comparison.added.size());
-  std::ranges::transform(comparison.added, added.begin(), [](const FindingKey& key) { return Title(key); });
   std::vector<std::string> accuracy_changes;
   for (const AccuracyChange& change : comparison.accuracy_changes) {
     const std::string line =
@@ -190,8 +203,8 @@ std::string Summary(const Comparison& comparison, bool color) {
                     UlpText(change.after), change.regression ? ", a regression" : "");
     accuracy_changes.insert(change.regression ? accuracy_changes.begin() : accuracy_changes.end(), OneLine(line));
   }
-  return Section("New since the baseline", added) + Section("Coverage lost, a regression", Lines(comparison.lost)) +
-         Section("Fixed", Titles(comparison.fixed)) +
+  return Section("New since the baseline", Titles(comparison.new_causes)) +
+         Section("Coverage lost, a regression", Lines(comparison.lost)) + Section("Fixed", Titles(comparison.fixed)) +
          Section("In the baseline, and not checked again", Titles(comparison.unchecked)) +
          Section("Accuracy moved", accuracy_changes) + SpeedChanges(comparison.speed) +
          fmt::format("\n{} against the baseline, {}\n",

@@ -2,12 +2,12 @@
 
 #include "fuzz/budget.h"
 #include "fuzz/targets/targets.h"
+#include "harness/base/describe.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
 #include "harness/execute/execute.h"
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/case_file.h"
-#include "harness/model/describe.h"
-#include "harness/model/rules.h"
-#include "harness/model/text.h"
 
 namespace opconform::fuzz {
 namespace {

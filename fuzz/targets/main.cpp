@@ -3,7 +3,7 @@
 
 #include "fuzz/corpus.h"
 #include "fuzz/targets/targets.h"
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/built_in.h"
 
 namespace opconform::fuzz {

@@ -1,6 +1,9 @@
 // A parser either refuses a file in one line, or gives something that the rest of opconform can use and store.
 
 #include "fuzz/targets/targets.h"
+#include "harness/base/allocation.h"
+#include "harness/base/describe.h"
+#include "harness/base/review.h"
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
@@ -9,15 +12,12 @@
 #include "harness/formats/operator_file.h"
 #include "harness/formats/support_file.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/allocation.h"
-#include "harness/model/describe.h"
-#include "harness/model/review.h"
 #include "harness/run/waiving.h"
 
+#include "reports/html/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/merge.h"
-#include "reports/page/page.h"
 #include "reports/terminal.h"
 
 namespace opconform::fuzz {
@@ -116,7 +116,7 @@ void UseResults(const reports::Results& results) {
       reports::Entry{reports::MergeByLibrary({{"fuzzed", results}})[0], Compare(results, results)}};
   Require(Summary(results, false).find('\x1b') == std::string::npos, "no text to steer a terminal");
   JUnitText(entries);
-  const std::string page = PageText(entries);
+  const std::string page = HtmlText(entries);
   Require(page.find("<script") == page.rfind("<script"), "no script but the page's own");
 }
 

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "fuzz/libfuzzer.h"
+#include "harness/base/error.h"
 #include "harness/generate/decoder.h"
-#include "harness/model/error.h"
 #include "harness/run/targets.h"
 
 namespace opconform::fuzz {

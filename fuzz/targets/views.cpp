@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "fuzz/targets/abi.h"
-#include "harness/model/tensor.h"
+#include "harness/base/tensor.h"
 
 namespace opconform::fuzz {
 namespace {

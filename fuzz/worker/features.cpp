@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "harness/model/allocation.h"
-#include "harness/model/tensor.h"
+#include "harness/base/allocation.h"
+#include "harness/base/tensor.h"
 
 namespace opconform::fuzz {
 namespace {

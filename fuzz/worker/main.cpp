@@ -11,11 +11,11 @@
 #include "fuzz/corpus.h"
 #include "fuzz/libfuzzer.h"
 #include "fuzz/worker/features.h"
+#include "harness/base/error.h"
 #include "harness/check/attribution.h"
 #include "harness/check/evidence.h"
 #include "harness/check/values.h"
 #include "harness/execute/execute.h"
-#include "harness/model/error.h"
 #include "harness/run/failure_groups.h"
 #include "harness/run/wire.h"
 #include "harness/run/worker_main.h"
@@ -120,8 +120,7 @@ class FuzzWorker {
 
     recent_inputs_.Add(input);
     device_.activity().BeginStep(0);
-    const Outcome outcome = Execute(device_, *test_case, criteria_);
-    if (!IsPruning()) criteria_.Remember(outcome.measurements);
+    Outcome outcome = Execute(device_, *test_case, criteria_);
     for (const uint32_t feature : FeaturesOf(*test_case, outcome)) {
       feature_counters[feature] = 1;
       if (!known_features_[feature]) update_.new_features.push_back(feature);
@@ -141,23 +140,24 @@ class FuzzWorker {
   }
 
   // A violation of a new kind is sent at once, with the calls before it. The rest are counted, and the worst kept.
-  void Record(const Case& test_case, const Outcome& outcome, std::span<const uint8_t> input) {
-    reports::Measurements measured = outcome.measurements;
-    if (Size(test_case) > 1 && std::ranges::any_of(outcome.violations, &Violation::MayBeMisplaced))
-      measured.accuracy.clear();
-    Merge(update_.measurements, measured);
+  void Record(const Case& test_case, Outcome& outcome, std::span<const uint8_t> input) {
+    reports::Measurements withheld = Withhold(outcome);
+    criteria_.Remember(outcome.measurements);
+    Merge(update_.measurements, outcome.measurements);
     update_.kernel_runs += outcome.measurements.calls.empty() ? 0 : 1;
     AddUnjudged(test_case, outcome, criteria_.product, update_.measurements, update_.gaps);
     for (const Violation& violation : outcome.violations) {
       const auto [place, is_new] = failures_.try_emplace({FailureGroups::KeyOf(test_case, violation, criteria_.product),
                                                           OperatorDtypeOf(test_case.steps[violation.step])});
-      if (is_new || violation.ulps > place->second.violation.ulps)
-        place->second = {{Input(input.begin(), input.end())}, violation, is_new ? 0 : place->second.occurrences};
-      if (is_new) {
-        update_.failures.push_back({recent_inputs_.Inputs(), violation});
-      } else {
-        ++place->second.occurrences;
+      FuzzFailure& worst = place->second;
+      if (is_new || violation.ulps > worst.violation.ulps) {
+        worst.history = {Input(input.begin(), input.end())};
+        worst.violation = violation;
       }
+      worst.occurrences = is_new ? 0 : worst.occurrences + 1;
+      FuzzFailure& counted =
+          is_new ? update_.failures.emplace_back(FuzzFailure{recent_inputs_.Inputs(), violation}) : worst;
+      if (violation.MayBeMisplaced()) Merge(counted.withheld, std::exchange(withheld, {}));
     }
     if (!update_.failures.empty()) SendUpdate();
   }
@@ -166,6 +166,7 @@ class FuzzWorker {
     for (auto& [key, failure] : failures_) {
       if (failure.occurrences > 0) update_.failures.push_back(failure);
       failure.occurrences = 0;
+      failure.withheld = {};
     }
     Send(kWorkerSocket, std::exchange(update_, {.mutating_seconds = update_.mutating_seconds}));
     last_update_ = Clock::now();

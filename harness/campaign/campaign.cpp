@@ -4,13 +4,14 @@
 
 #include <future>
 
+#include "harness/base/error.h"
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
 #include "harness/campaign/fuzz_supervisor.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
-#include "harness/model/error.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
-#include "harness/run/triage.h"
+#include "harness/run/findings.h"
+#include "reports/index.h"
 #include "reports/merge.h"
 #include "reports/output.h"
 #include "reports/text.h"
@@ -40,7 +41,6 @@ class Campaign {
  public:
   Campaign(const Request& request, const CampaignPlan& plan, const CampaignHooks& hooks)
       : plan_(plan), hooks_(hooks), folder_(plan.out), library_(request), state_(library_.product()) {
-    blank_.run.level = "fuzz";
     if (!request.unsafe)
       blank_.gaps.push_back({.reason = "calls that can hang or corrupt a real device are sent only with --unsafe",
                              .blocking = false,
@@ -106,10 +106,10 @@ class Campaign {
     const std::unique_ptr<Worker> worker = library_.StartWorker(0);
     for (int runs = finding.reproduction == kIntermittent ? kIntermittentRuns : 1; runs > 0 && worker->alive();
          --runs) {
-      const Outcome outcome = worker->Run(test_case, library_.LimitFor(test_case, library_.timeout()));
+      Outcome outcome = library_.Run(*worker, test_case);
       state_.AddUnjudged(test_case, outcome);
       for (const Violation& violation : outcome.violations)
-        state_.Add({test_case}, violation, worker->Log(), finding.occurrences);
+        state_.Add({test_case}, {{}, violation, finding.occurrences, Withhold(outcome)}, worker->Log());
       if (!outcome.violations.empty()) return true;
     }
     return false;
@@ -134,21 +134,24 @@ class Campaign {
   }
 
   void StartTriage() {
-    if (triage_.valid() || state_.group_count() == reduced_.size() || interrupted) return;
-    FailureGroups fresh;
-    for (const CampaignState::Contents contents = state_.contents(); const auto& [key, group] : contents.groups.all()) {
-      if (!reduced_.contains(key)) fresh.Add(key, group);
-    }
-    triage_ = std::async(std::launch::async, [this, groups = std::move(fresh)] {
+    if (triage_.valid() || state_.group_count() == triaged_.reduced.size() || interrupted) return;
+    triage_ = std::async(std::launch::async, [this, all = state_.contents().groups, triage = triaged_]() mutable {
+      FailureGroups fresh;
+      for (const auto& [key, group] : all.all()) {
+        if (!triage.reduced.contains(key)) fresh.Add(key, group);
+      }
       const auto devices = supervisor_->ClaimDevices();
-      return ReduceAll(groups, library_);
+      triage.reduced.merge(ReduceAll(fresh, library_));
+      Causes causes = FindCauses(all, triage.reduced, library_);
+      if (!interrupted) triage.causes = std::move(causes);
+      return triage;
     });
   }
 
   void Tick(std::string_view activity, FuzzSupervisor& supervisor) {
     if (triage_.valid()) triage_.wait_for(fuzzing_ ? Seconds::zero() : Seconds(kTick));
     const bool triaged = IsReady(triage_);
-    if (triaged) reduced_.merge(triage_.get());
+    if (triaged) triaged_ = triage_.get();
     const Clock::time_point now = Clock::now();
     if (fuzzing_) Extend(record_.coverage, CoverageNow());
     if (triaged || state_.group_count() != saved_groups_ || now - saved_ >= kSavingInterval) Save(supervisor);
@@ -169,8 +172,9 @@ class Campaign {
     results.run.interrupted = true;
     reports::WriteReport(results, plan_.out);
     saved_ = Clock::now();
-    failures_ = std::ranges::count_if(results.findings, [&](const reports::Finding& finding) {
-      return reports::Counts(finding, results.run) && finding.reproduction != kNotRetried;
+    const reports::ResultsIndex index(results);
+    failures_ = std::ranges::count_if(index.groups(), [&](const reports::Findings& group) {
+      return reports::Counts(*group[0], results.run) && group[0]->reproduction != kNotRetried;
     });
     if (plan_.fail_fast && failures_ > 0) supervisor.Stop();
   }
@@ -186,7 +190,7 @@ class Campaign {
     CampaignState::Contents contents = state_.contents();
     reports::Results results = blank_;
     results.measurements = std::move(contents.measurements);
-    AddFindings(contents.groups, reduced_, library_, results);
+    AddFindings(contents.groups, triaged_, library_, results);
     results.gaps.insert(results.gaps.end(), contents.gaps.begin(), contents.gaps.end());
     results.campaigns = {record_};
     results.campaigns[0].runs += results.measurements.cases;
@@ -211,8 +215,8 @@ class Campaign {
   Clock::time_point start_;
   Deadline deadline_;
   bool fuzzing_ = true;
-  ReducedFailures reduced_;
-  std::future<ReducedFailures> triage_;
+  Triage triaged_;
+  std::future<Triage> triage_;
 
   Clock::time_point saved_;
   size_t saved_groups_ = 0;

@@ -24,18 +24,19 @@ void CampaignState::AddUnjudged(const Case& test_case, const Outcome& outcome) {
   harness::AddUnjudged(test_case, outcome, product_, contents_.measurements, contents_.gaps);
 }
 
-void CampaignState::Add(std::vector<Case> history, const Violation& violation, const std::string& log,
-                        uint64_t occurrences) {
-  const FailureGroups::Key key = FailureGroups::KeyOf(history.back(), violation, product_);
+void CampaignState::Add(std::vector<Case> history, const FuzzFailure& failure, const std::string& log) {
+  if (Recount(history.back(), failure)) return;
   const std::scoped_lock lock(mutex_);
-  if (contents_.groups.Recount(key, GroupOf(history, violation, "", occurrences))) return;
-  contents_.groups.Add(key, GroupOf(histories_.emplace_back(std::move(history)), violation, log, occurrences));
+  contents_.groups.Add(GroupOf(histories_.emplace_back(std::move(history)), failure.violation, log, failure.occurrences,
+                               failure.withheld),
+                       product_);
 }
 
-bool CampaignState::Recount(const Case& test_case, const Violation& violation, uint64_t occurrences) {
+bool CampaignState::Recount(const Case& test_case, const FuzzFailure& failure) {
   const std::scoped_lock lock(mutex_);
-  return contents_.groups.Recount(FailureGroups::KeyOf(test_case, violation, product_),
-                                  GroupOf({&test_case, 1}, violation, "", occurrences));
+  return contents_.groups.Recount(
+      FailureGroups::KeyOf(test_case, failure.violation, product_),
+      GroupOf({&test_case, 1}, failure.violation, "", failure.occurrences, failure.withheld));
 }
 
 CampaignState::Contents CampaignState::contents() const {

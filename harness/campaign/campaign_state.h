@@ -27,10 +27,10 @@ class CampaignState {
   void Add(const FuzzUpdate& update, uint64_t edges);
   void Add(const reports::Gap& gap);
   void AddUnjudged(const Case& test_case, const Outcome& outcome);
-  // `history` ends with the case that failed.
-  void Add(std::vector<Case> history, const Violation& violation, const std::string& log, uint64_t occurrences = 1);
-  // Counts a violation if one like it is known, and says whether one is.
-  bool Recount(const Case& test_case, const Violation& violation, uint64_t occurrences = 1);
+  // `history` is the failure's own, decoded.
+  void Add(std::vector<Case> history, const FuzzFailure& failure, const std::string& log);
+  // Counts a failure if one like it is known, and says whether one is.
+  bool Recount(const Case& test_case, const FuzzFailure& failure);
 
   Contents contents() const;
   size_t group_count() const;

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <set>
 
+#include "harness/base/error.h"
 #include "harness/formats/document.h"
-#include "harness/model/error.h"
 #include "reports/merge.h"
 
 namespace opconform::harness {
@@ -42,7 +42,7 @@ std::optional<reports::Results> CampaignFolder::Earlier(const reports::Run& run)
   std::optional<reports::Results> earlier;
   if (const fs::path file = path_ / "results.json"; fs::exists(file)) {
     earlier = ReadResults(file);
-    const std::string obstacle = earlier->run.level != run.level || earlier->campaigns.size() != 1
+    const std::string obstacle = earlier->run.levels != run.levels || earlier->campaigns.size() != 1
                                      ? "its results are not those of one campaign"
                                      : reports::ObstacleToResuming(earlier->run, run);
     if (!obstacle.empty())

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "harness/base/error.h"
 #include "harness/generate/decoder.h"
-#include "harness/model/error.h"
 #include "reports/results.h"
 
 namespace opconform::harness {

@@ -4,8 +4,8 @@
 
 #include <charconv>
 
+#include "harness/base/error.h"
 #include "harness/check/attribution.h"
-#include "harness/model/error.h"
 
 namespace opconform::harness {
 namespace {
@@ -153,8 +153,8 @@ std::vector<Case> FuzzSupervisor::Decode(Fuzzer fuzzer, const std::vector<Input>
 
 void FuzzSupervisor::RecordFailure(Fuzzer fuzzer, const FuzzFailure& failure, const std::string& log) {
   const std::optional<Case> failed = decoder_.Decode(fuzzer, failure.history.back());
-  if (!failed || state_.Recount(*failed, failure.violation, failure.occurrences)) return;
-  state_.Add(Decode(fuzzer, failure.history), failure.violation, log, failure.occurrences);
+  if (!failed || state_.Recount(*failed, failure)) return;
+  state_.Add(Decode(fuzzer, failure.history), failure, log);
 }
 
 Case FuzzSupervisor::LastCase(Worker& worker, Fuzzer fuzzer) const {
@@ -168,8 +168,8 @@ void FuzzSupervisor::RecordLoss(Worker& worker, int slot, Fuzzer fuzzer, const C
   Outcome outcome = worker.LostOutcome(last, limit);
   // A hang of a new kind must last the full limit.
   const bool hangs = !outcome.violations.empty() && outcome.violations[0].symptom == symptoms::kHang;
-  if (hangs && hung_.exchange(true) && !state_.Recount(last, outcome.violations[0], 0))
-    outcome = library_.StartWorker(slot)->Run(last, library_.LimitFor(last, library_.timeout()));
+  if (hangs && hung_.exchange(true) && !state_.Recount(last, {.violation = outcome.violations[0], .occurrences = 0}))
+    outcome = library_.Run(*library_.StartWorker(slot), last);
   state_.Add(FuzzUpdate{.measurements = outcome.measurements}, 0);
   state_.AddUnjudged(last, outcome);
   for (const Violation& violation : outcome.violations)

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/base/allocation.h"
+#include "harness/base/kernel_rules.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
 #include "harness/check/leak.h"
-#include "harness/model/allocation.h"
-#include "harness/model/kernel_rules.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
 
 namespace opconform::harness {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <vector>
 
+#include "harness/base/case.h"
+#include "harness/base/support.h"
 #include "harness/check/judgement.h"
-#include "harness/model/case.h"
-#include "harness/model/support.h"
 
 namespace opconform::harness {
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "harness/model/tensor.h"
+#include "harness/base/tensor.h"
 
 namespace opconform::harness {
 

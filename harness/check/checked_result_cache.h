@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "harness/model/case.h"
+#include "harness/base/case.h"
 #include "oracle/function.h"
 
 namespace opconform::harness {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/model/describe.h"
-#include "harness/model/rules.h"
+#include "harness/base/describe.h"
+#include "harness/base/rules.h"
 
 namespace opconform::harness {
 namespace {

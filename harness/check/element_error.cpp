@@ -5,8 +5,8 @@
 #include <cmath>
 #include <optional>
 
+#include "harness/base/excuse.h"
 #include "harness/check/value_rules.h"
-#include "harness/model/excuse.h"
 #include "oracle/annex_g.h"
 
 namespace opconform::harness {

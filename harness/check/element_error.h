@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "harness/base/dtype.h"
+#include "harness/base/protocol.h"
+#include "harness/base/rule.h"
 #include "harness/check/measured.h"
 #include "harness/check/standards.h"
-#include "harness/model/dtype.h"
-#include "harness/model/protocol.h"
-#include "harness/model/rule.h"
 #include "oracle/error.h"
 #include "oracle/formula.h"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "harness/base/describe.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
 #include "harness/check/values.h"
-#include "harness/model/describe.h"
-#include "harness/model/rules.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 

@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "harness/base/excuse.h"
 #include "harness/check/error_tally.h"
 #include "harness/check/value_findings.h"
-#include "harness/model/excuse.h"
 
 namespace opconform::harness {
 

@@ -1,10 +1,10 @@
 #include "harness/check/evidence.h"
 
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/check/attribution.h"
 #include "harness/check/judgement.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "reports/merge.h"
 
 namespace opconform::harness {

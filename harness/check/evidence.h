@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "harness/model/case.h"
-#include "harness/model/outcome.h"
-#include "harness/model/product.h"
-#include "harness/model/rule.h"
+#include "harness/base/case.h"
+#include "harness/base/outcome.h"
+#include "harness/base/product.h"
+#include "harness/base/rule.h"
 
 namespace opconform::harness {
 

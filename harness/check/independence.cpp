@@ -8,7 +8,7 @@
 #include <optional>
 #include <set>
 
-#include "harness/model/tensor.h"
+#include "harness/base/tensor.h"
 #include "oracle/vectors.h"
 
 namespace opconform::harness {

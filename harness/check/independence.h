@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "harness/base/case.h"
 #include "harness/check/normality.h"
 #include "harness/check/significance.h"
-#include "harness/model/case.h"
 
 namespace opconform::harness {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 
 namespace opconform::harness {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/base/tensor.h"
 #include "harness/check/result_checker.h"
-#include "harness/model/tensor.h"
 #include "oracle/function.h"
 
 namespace opconform::harness {

@@ -1,6 +1,6 @@
 #include "harness/check/judgement.h"
 
-#include "harness/model/excuse.h"
+#include "harness/base/excuse.h"
 
 namespace opconform::harness {
 

@@ -4,11 +4,11 @@
 #include <set>
 #include <string>
 
+#include "harness/base/case.h"
+#include "harness/base/operator.h"
+#include "harness/base/outcome.h"
+#include "harness/base/support.h"
 #include "harness/check/standards.h"
-#include "harness/model/case.h"
-#include "harness/model/operator.h"
-#include "harness/model/outcome.h"
-#include "harness/model/support.h"
 
 namespace opconform::harness {
 

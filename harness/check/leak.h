@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "harness/base/memory_use.h"
 #include "harness/check/judgement.h"
-#include "harness/model/memory_use.h"
 
 namespace opconform::harness {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <optional>
 
+#include "harness/base/rule.h"
 #include "harness/check/standards.h"
-#include "harness/model/rule.h"
 #include "oracle/error.h"
 
 namespace opconform::harness {

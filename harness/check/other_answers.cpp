@@ -3,9 +3,9 @@
 #include <cfloat>
 #include <cmath>
 
+#include "harness/base/excuse.h"
 #include "harness/check/element_error.h"
 #include "harness/check/value_rules.h"
-#include "harness/model/excuse.h"
 
 namespace opconform::harness {
 namespace {

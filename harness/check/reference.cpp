@@ -1,5 +1,5 @@
 #include "harness/check/reference.h"
-#include "harness/model/describe.h"
+#include "harness/base/describe.h"
 
 #include <fmt/core.h>
 

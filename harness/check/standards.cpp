@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "harness/model/error.h"
+#include "harness/base/error.h"
 
 namespace opconform::harness {
 namespace {

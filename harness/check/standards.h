@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/dtype.h"
+#include "harness/base/dtype.h"
 
 namespace opconform::harness {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
 #include "harness/check/evidence.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
 
 namespace opconform::harness {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "harness/base/operator.h"
 #include "harness/check/judgement.h"
-#include "harness/model/operator.h"
 
 namespace opconform::harness {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/model/operator.h"
-#include "harness/model/tensor.h"
+#include "harness/base/operator.h"
+#include "harness/base/tensor.h"
 
 namespace opconform::harness {
 namespace {

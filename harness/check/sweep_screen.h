@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "harness/base/case.h"
 #include "harness/check/element_error.h"
-#include "harness/model/case.h"
 #include "oracle/screen.h"
 #include "reports/measurements.h"
 

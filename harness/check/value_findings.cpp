@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/base/describe.h"
 #include "harness/check/value_rules.h"
-#include "harness/model/describe.h"
 
 namespace opconform::harness {
 namespace {

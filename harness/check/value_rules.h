@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "harness/base/rules.h"
 #include "harness/check/element_error.h"
-#include "harness/model/rules.h"
 
 namespace opconform::harness {
 namespace rules {

@@ -4,8 +4,8 @@
 
 #include <cstdio>
 
-#include "harness/model/error.h"
-#include "harness/model/text.h"
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/run/targets.h"
 #include "reports/text.h"
 

@@ -8,6 +8,9 @@
 #include <csignal>
 #include <random>
 
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/cli/golden_files.h"
 #include "harness/cli/kernel_target.h"
 #include "harness/cli/report_command.h"
@@ -16,11 +19,9 @@
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
 #include "harness/formats/support_file.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/run/runner.h"
 #include "harness/run/worker.h"
+#include "reports/commands.h"
 #include "reports/output.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
@@ -61,6 +62,21 @@ void CatchInterrupts() {
   // A terminal that closes may send several hang-ups. Under nohup, they must go on being ignored.
   action.sa_flags = SA_RESTART;
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+}
+
+decltype(reports::Run::inputs) InputFilesOf(const RunOptions& options) {
+  reports::Run run;
+  for (const fs::path& file : options.operator_files) RecordInput("--operators", file, run);
+  for (const fs::path& file : options.case_files) RecordInput("--cases", file, run);
+  for (const auto& [op, code] : options.request.references) {
+    for (const fs::path& file : code.files) RecordInput("--golden", file, run);
+  }
+  if (!options.accuracy.empty() && IsAccuracyFile(options.request.accuracy))
+    RecordInput("--accuracy", options.accuracy, run);
+  if (options.supports) RecordInput("--supports", *options.supports, run);
+  if (options.waivers) RecordInput("--waivers", *options.waivers, run);
+  if (options.baseline.folder) RecordInput("--baseline", *options.baseline.folder, run);
+  return run.inputs;
 }
 
 std::string NewId() {
@@ -109,11 +125,11 @@ void CompleteSelection(RunOptions& options) {
 
 CommandContext::CommandContext(const RunOptions& options, bool is_campaign,
                                const std::vector<std::string>& own_operators)
-    : options_(options), id_(NewId()), terminal_(isatty(STDERR_FILENO) != 0) {
+    : options_(options), inputs_(InputFilesOf(options)), id_(NewId()), terminal_(isatty(STDERR_FILENO) != 0) {
   if (options.waivers)
     waivers_ = ReadWaivers(JsonDocument(*options.waivers).root(), options.request.catalogue, own_operators);
   baseline_ = ReadBaseline(options.baseline);
-  if (baseline_) reports::RequireSameKind({.level = "bench"}, baseline_->run);
+  if (baseline_) reports::RequireSameKind({.levels = {reports::RunLevel::kBench}}, baseline_->run);
   if (options.out) folder_.emplace(*options.out, is_campaign);
   if (const Target& target = options.request.target; target.kernel && options.out)
     line_counts_.emplace(fs::path(target.library.paths[0]).parent_path());
@@ -161,10 +177,12 @@ void CommandContext::Complete(reports::Results& results) const {
   if (run.started.empty()) run.started = fmt::format("{:%FT%TZ}", fmt::gmtime(started_));
   if (run.ids.empty()) run.ids = {id_};
   run.seconds += Seconds(Clock::now() - start_).count();
-  run.command = "opconform " + Join(options_.arguments, " ", reports::ShellQuoted);
+  run.command = options_.invocation.CommandLine(results.target.environment);
+  run.directory = options_.invocation.directory();
+  run.inputs = inputs_;
   if (line_counts_) line_counts_->AddTo(results);
   ApplyWaivers(waivers_, results);
-  if (options_.out) reports::SetReplayCommands(results, *options_.out);
+  if (options_.out) reports::SetReplayCommands(results, *options_.out, options_.invocation.program());
 }
 
 void CommandContext::SavePartial(const reports::Results& results) const try {

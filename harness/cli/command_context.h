@@ -56,6 +56,7 @@ class CommandContext {
   std::optional<reports::Results> baseline_;
   std::optional<OutputFolder> folder_;
   std::optional<LineCounts> line_counts_;
+  decltype(reports::Run::inputs) inputs_;  // as they were at the start
   std::string id_;
   std::time_t started_ = std::time(nullptr);
   Clock::time_point start_ = Clock::now();

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/error.h"
+#include "harness/base/error.h"
+#include "harness/cli/invocation.h"
 #include "harness/run/request.h"
 #include "reports/speed.h"
 
@@ -40,10 +41,10 @@ struct RunOptions {
   std::optional<std::filesystem::path> npy;
   bool in_process = false;
   BaselineOptions baseline;
-  std::vector<std::string> arguments;  // of the command line, for the report
+  Invocation invocation;
 };
 
-// Also for `bench`, whose request has rounds.
+// Also for `bench`.
 int RunCommand(RunOptions options);
 // The case files may be folders of results too.
 int ReplayCommand(RunOptions options);

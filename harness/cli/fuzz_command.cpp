@@ -45,7 +45,7 @@ std::string ProgressText(const CampaignProgress& progress) {
 int FuzzCommand(RunOptions options) {
   const CampaignPlan plan{*options.out, ParseTime(options.time), options.fail_fast};
   CompleteRequest(options);
-  options.request.is_fuzzed = true;
+  options.request.purpose = Purpose::kFuzz;
   options.request.unsafe |= options.request.target.survives_misuse;
   CommandContext context(options, /*is_campaign=*/true);
   const auto show = [&](const CampaignProgress& progress) {

@@ -40,8 +40,8 @@ const Operator& WithValuesFrom(const Operator& op, const std::string& reference,
 }
 
 // A function may import a module only when it is called. Any other failure may be the fault of a guessed call.
-void RequireModules(const Operator& op, const std::vector<DTypeRow>& rows) try {
-  if (!rows.empty()) TryReference(Sample(op, rows[0][0], {2, 3}, 0), Product::kAtlasA2);
+void RequireModules(const Operator& op, const std::vector<DTypeTuple>& tuples) try {
+  if (!tuples.empty()) TryReference(Sample(op, tuples[0][0], {2, 3}, 0), Product::kAtlasA2);
 } catch (const InputError& error) {
   if (std::string_view(error.what()).find("raised ModuleNotFoundError") == std::string_view::npos) return;
   ThePythonChannel().operators.erase(op.name());
@@ -92,7 +92,7 @@ void UseFoldersGolden(RunOptions& options, const Catalogue& carried) {
     if (exists(assets / "input.py", ignored)) code.files.push_back(assets / "input.py");
     try {
       if (LoadReference(request, op, code).empty()) throw InputError("it lists no function for " + op.name());
-      RequireModules(op, request.target.kernel->rows);
+      RequireModules(op, request.target.kernel->tuples);
       request.references[op.name()] = code;
       request.operators = {&WithValuesFrom(op, code.Name(), request, true)};
     } catch (const InputError& error) {

@@ -4,14 +4,13 @@
 
 #include <regex>
 
+#include "harness/base/excuse.h"
+#include "harness/base/kernel_rules.h"
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/cli/kernel_target.h"
 #include "harness/formats/folder_tests.h"
 #include "harness/formats/kernel_definition.h"
-#include "harness/formats/operator_file.h"
-#include "harness/model/excuse.h"
-#include "harness/model/kernel_rules.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/operators/kernel/call_search.h"
 #include "harness/run/library_under_test.h"
 #include "reports/text.h"
@@ -64,9 +63,8 @@ Trial TrialOf(Outcome outcome) {
 // Makes calls in a worker, which it starts again after a crash.
 class Trials {
  public:
-  Trials(const Request& request, const Operator& op)
-      : settings_{.library = request.target.library, .standard = "cann", .operators = OperatorListText({&op})},
-        starting_limit_(HangLimit(request)) {}
+  explicit Trials(const Request& request)
+      : settings_{.library = request.target.library, .standard = "cann"}, starting_limit_(HangLimit(request)) {}
 
   Trial operator()(Call& call, bool launches) {
     if (!worker_ || !worker_->alive()) worker_.emplace("/proc/self/exe", settings_, starting_limit_);
@@ -99,18 +97,20 @@ void NoteGuesses(const KernelDefinition& definition, const SearchResult& found, 
          Excuse::kDeclined});
   }
   std::vector<std::string> others;
-  target.kernel->rows.clear();
-  for (size_t row = 0; row < definition.rows.size(); ++row) {
-    const auto has_it = [&](const CallPattern& pattern) { return !pattern.is_given && Contains(pattern.rows, row); };
+  target.kernel->tuples.clear();
+  for (size_t tuple = 0; tuple < definition.tuples.size(); ++tuple) {
+    const auto has_it = [&](const CallPattern& pattern) {
+      return !pattern.is_given && Contains(pattern.tuples, tuple);
+    };
     if (std::ranges::any_of(found.patterns, has_it)) {
-      target.kernel->rows.push_back(definition.rows[row]);
+      target.kernel->tuples.push_back(definition.tuples[tuple]);
     } else {
-      others.push_back(Join(definition.rows[row], " ", [](DType dtype) { return Name(dtype); }));
+      others.push_back(Join(definition.tuples[tuple], " ", [](DType dtype) { return Name(dtype); }));
     }
   }
   if (!others.empty())
     target.omissions.push_back(
-        {"rows of dtypes in which no call was accepted: " + Join(others, "; "), Excuse::kDeclined});
+        {"tuples of dtypes in which no call was accepted: " + Join(others, "; "), Excuse::kDeclined});
 }
 
 }  // namespace
@@ -120,7 +120,7 @@ KernelDefinition WithCallsFound(KernelDefinition definition, RunOptions& options
   if (HasOwnApi(FolderOf(*options.kernel))) definition = WithMember(definition, "own_api", "true");
   const std::shared_ptr<const Operator> op = MakeDefined(definition);
   const FolderHints hints = ReadFolderTests(FolderOf(*options.kernel), definition, *op, target.notes);
-  Trials trials(options.request, *op);
+  Trials trials(options.request);
   const SearchResult found = SearchForCalls(*op, definition, hints, std::ref(trials));
   if (const size_t given = std::ranges::count_if(found.patterns, &CallPattern::is_given); given > 0) {
     target.notes.push_back(fmt::format("{} taken from the folder's own tests, in {}.",

@@ -7,7 +7,7 @@
 namespace opconform::harness {
 
 // The definition with the patterns of such calls. The request's target, which is the folder's library, gets notes on
-// where they came from, and loses the rows of dtypes in which none was found.
+// where they came from, and loses the tuples of dtypes in which none was found.
 KernelDefinition WithCallsFound(KernelDefinition definition, RunOptions& options);
 
 }  // namespace opconform::harness

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/excuse.h"
+#include "harness/base/text.h"
 #include "harness/cli/builder.h"
 #include "harness/cli/kernel_calls.h"
 #include "harness/formats/document.h"
@@ -9,10 +11,8 @@
 #include "harness/formats/kernel_definition.h"
 #include "harness/formats/operator_file.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/excuse.h"
-#include "harness/model/text.h"
 #include "harness/operators/kernel/name_match.h"
-#include "reports/finding_text.h"
+#include "reports/commands.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 
 // Of a sample call, among which one should have the optional tensors and the axes that a folder needs.
 constexpr uint64_t kVariants = 16;
+constexpr int64_t kSlownessOfTheModel = 8;
 
 // As an operator file has it.
 std::string KindOf(const Parameter& parameter) {
@@ -113,11 +114,11 @@ void NarrowParameters(const Operator& op, const KernelDefinition& definition, Ta
   }
 }
 
-bool HasRow(const Operator& op, KernelScope scope, const DTypeRow& row) {
-  scope.rows = {row};
-  if (!Contains(op.contract().InputDTypes(Product::kAtlasA2), row[0])) return false;
+bool HasTuple(const Operator& op, KernelScope scope, const DTypeTuple& tuple) {
+  scope.tuples = {tuple};
+  if (!Contains(op.contract().InputDTypes(Product::kAtlasA2), tuple[0])) return false;
   for (uint64_t variant = 0; variant < kVariants; ++variant) {
-    for (Call& call : scope.InEachRow(Sample(op, row[0], {2, 3}, variant))) {
+    for (Call& call : scope.InEachTuple(Sample(op, tuple[0], {2, 3}, variant))) {
       scope.FixArguments(call);
       if (scope.Covers(call)) return true;
     }
@@ -125,20 +126,20 @@ bool HasRow(const Operator& op, KernelScope scope, const DTypeRow& row) {
   return false;
 }
 
-void EraseOtherRows(const Operator& op, Target& target) {
+void EraseOtherTuples(const Operator& op, Target& target) {
   const KernelScope scope = *target.kernel;
   std::vector<std::string> others;
-  std::erase_if(target.kernel->rows, [&](const DTypeRow& row) {
-    if (HasRow(op, scope, row)) return false;
-    others.push_back(Join(row, " ", [](DType dtype) { return Name(dtype); }));
+  std::erase_if(target.kernel->tuples, [&](const DTypeTuple& tuple) {
+    if (HasTuple(op, scope, tuple)) return false;
+    others.push_back(Join(tuple, " ", [](DType dtype) { return Name(dtype); }));
     return true;
   });
   if (others.empty()) return;
   target.omissions.push_back(
-      {fmt::format("rows of dtypes that {} does not have; a run {} has them: {}", op.name(),
+      {fmt::format("tuples of dtypes that {} does not have; a run {} has them: {}", op.name(),
                    op.signature().names_axes ? "with --no-match and no description" : "without --op",
                    Join(others, "; ")),
-       Excuse::kOtherRows});
+       Excuse::kOtherTuples});
 }
 
 std::string NoteOnAutoSync(const fs::path& built) {
@@ -162,16 +163,18 @@ Target TargetOf(const fs::path& folder, const Operator* as, bool is_trial = fals
                 .description = "Ascend C source on a software model of the core, not on hardware",
                 .library = {.paths = {built / "libcust_opapi.so"}},
                 .default_accuracy = "cann",
-                .kernel = KernelScope{definition.rows, definition.signature.broadcasts},
+                .kernel = KernelScope{definition.tuples, definition.signature.broadcasts},
                 .notes = {"The kernel ran on a software model of the Atlas A2 vector core, not on hardware.",
                           NoteOnAutoSync(built)},
-                .is_model = true};
+                .is_model = true,
+                .slowness = kSlownessOfTheModel};
   if (as != nullptr) {
     NarrowParameters(*as, definition, target);
-    EraseOtherRows(*as, target);
+    EraseOtherTuples(*as, target);
   }
-  if (definition.has_other_rows)
-    target.omissions.push_back({"rows in a format other than ND, or with dtypes of under a byte", Excuse::kOtherRows});
+  if (definition.has_other_tuples)
+    target.omissions.push_back(
+        {"tuples in a format other than ND, or with dtypes of under a byte", Excuse::kOtherTuples});
   if (definition.api_broadcasts) {
     target.omissions.push_back(
         {"inputs of different shapes, which the folder's op_api broadcasts", Excuse::kApiBroadcasts});
@@ -198,7 +201,7 @@ std::string NoteOnMatch(const Operator& op) {
 // A description with axes chooses the shapes, so the folder takes its prototype. Returns why it cannot, if so.
 std::optional<std::string> TryAxes(const Operator& op, RunOptions& options) try {
   Target target = TargetOf(*options.kernel, &op, true);
-  if (target.kernel->rows.empty()) return "they have no row of dtypes in common";
+  if (target.kernel->tuples.empty()) return "they have no tuple of dtypes in common";
   target.kernel->matched_by_name = true;
   target.notes.push_back(NoteOnMatch(op));
   options.request.target = std::move(target);

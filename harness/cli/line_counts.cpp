@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
+#include "harness/base/error.h"
 #include "harness/cli/builder.h"
 #include "harness/formats/document.h"
-#include "harness/model/error.h"
 
 namespace opconform::harness {
 

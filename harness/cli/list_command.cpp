@@ -3,11 +3,11 @@
 
 #include <fstream>
 
+#include "harness/base/selection.h"
+#include "harness/base/text.h"
 #include "harness/cli/command_context.h"
 #include "harness/formats/document.h"
 #include "harness/formats/golden.h"
-#include "harness/model/selection.h"
-#include "harness/model/text.h"
 #include "harness/run/case_list.h"
 #include "harness/run/table.h"
 #include "reports/text.h"
@@ -42,7 +42,7 @@ void ListCases(RunOptions& options) {
   Selection selection = Selection::Everything(OperatorsAskedFor(request));
   selection.dtypes = request.dtypes;
   selection.kernel = request.target.kernel;
-  if (selection.kernel) std::erase_if(selection.forms, [](const auto& form) { return form.second; });
+  std::erase_if(selection.forms, [&](const auto& form) { return !request.target.HasForm(form.second); });
   const Product product = ProductOfSoc(request.soc_name).value_or(Product::kAtlasA2);
   for (const std::vector<const Operator*>& operators : InGroups(request, OperatorsAskedFor(request))) {
     for (const std::vector<Case>& cases : CasesAskedFor(request, operators, selection, product)) {

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "harness/base/text.h"
 #include "harness/campaign/folder.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output_folder.h"
@@ -10,7 +11,6 @@
 #include "harness/cli/report_command.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
-#include "harness/model/text.h"
 #include "harness/run/worker_main.h"
 #include "reports/output.h"
 #include "reports/text.h"
@@ -20,8 +20,6 @@ namespace opconform::harness {
 namespace {
 
 constexpr int kCannotJudge = static_cast<int>(reports::Verdict::kIncomplete);
-
-constexpr int kDefaultRounds = 9;
 
 constexpr const char* kFooter = R"(Examples:
   opconform run --target ./libmyops.so --level quick
@@ -228,7 +226,7 @@ int Main(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(26);
 
-  RunOptions options{.request = {KnownOperators()}, .arguments = {argv + 1, argv + argc}};
+  RunOptions options{.request = {KnownOperators()}, .invocation = Invocation(argc, argv)};
   CLI::App& run = *app.add_subcommand("run", "Judge a library and write a report");
   AddRunFlags(run, options);
 
@@ -299,10 +297,10 @@ int Main(int argc, char** argv) {
         ->type_name("FILE");
   }
 
-  if (const auto dashes = std::ranges::find(options.arguments, "--");
-      dashes != options.arguments.end() && options.arguments[0] == "run") {
-    options.program_arguments = {dashes + 1, options.arguments.end()};
-    argc = static_cast<int>(dashes - options.arguments.begin()) + 1;
+  const std::vector<std::string>& arguments = options.invocation.arguments();
+  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end() && arguments[0] == "run") {
+    options.program_arguments = {dashes + 1, arguments.end()};
+    argc = static_cast<int>(dashes - arguments.begin()) + 1;
   }
   try {
     app.parse(argc, argv);
@@ -331,7 +329,7 @@ int Main(int argc, char** argv) {
   if (run) return RunCommand(options);
   if (bench) {
     options.request.jobs = 1;
-    if (options.request.rounds == 0) options.request.rounds = kDefaultRounds;
+    options.request.purpose = Purpose::kBench;
     return RunCommand(options);
   }
   try {
@@ -342,7 +340,7 @@ int Main(int argc, char** argv) {
     throw;
   }
   if (replay) return ReplayCommand(options);
-  if (report) return RunReport(report_options, catalogue);
+  if (report) return RunReport(report_options, catalogue, options.invocation);
   if (waive) return WaiveCommand(waive_options);
   if (probe) return ProbeCommand(options);
   if (list) return ListCommand(what, options);

@@ -5,8 +5,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "harness/base/error.h"
 #include "harness/campaign/folder.h"
-#include "harness/model/error.h"
 #include "reports/output.h"
 
 namespace opconform::harness {

@@ -5,16 +5,16 @@
 
 #include <sstream>
 
+#include "harness/base/text.h"
 #include "harness/cli/builder.h"
 #include "harness/cli/command_context.h"
 #include "harness/cli/terminal.h"
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
-#include "harness/model/text.h"
 #include "harness/run/identity.h"
 #include "harness/run/library_under_test.h"
 #include "harness/run/program_results.h"
-#include "reports/finding_text.h"
+#include "reports/commands.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
 
@@ -112,8 +112,8 @@ int ProgramCommand(RunOptions options) {
                     .description = "a program in Ascend C on a software model of the core, not on hardware",
                     .files = {{executable, Sha256(executable)}},
                     .product = std::string(Name(Product::kAtlasA2)),
-                    .environment = AscendSettings(),
-                    .is_source = true};
+                    .environment = TargetVariables(/*is_source=*/true)};
+  IdentifySources(built, results.target);
   std::vector<std::string>& notes = results.run.notes;
   notes.emplace_back("The kernels ran on a software model of the Atlas A2 vector core, not on hardware.");
   std::istringstream build_notes(ReadBytes(built / "notes.txt"));

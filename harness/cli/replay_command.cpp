@@ -5,6 +5,8 @@
 #include <fstream>
 #include <set>
 
+#include "harness/base/describe.h"
+#include "harness/base/review.h"
 #include "harness/check/result_checker.h"
 #include "harness/cli/command_context.h"
 #include "harness/cli/terminal.h"
@@ -14,12 +16,10 @@
 #include "harness/formats/document.h"
 #include "harness/formats/import.h"
 #include "harness/formats/tensor_file.h"
-#include "harness/model/describe.h"
-#include "harness/model/review.h"
 #include "harness/run/case_list.h"
 #include "harness/run/library_under_test.h"
 #include "harness/run/python_references.h"
-#include "reports/finding_text.h"
+#include "reports/commands.h"
 #include "reports/output.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
@@ -150,10 +150,7 @@ void WriteAllTensors(const std::vector<StoredCase>& stored, const Request& reque
       if (Size(test_case) > kMostElements)
         throw InputError(fmt::format("--npy takes cases of up to 2^24 elements, and {} has more", file.path));
       test_case.wants_details = true;
-      const Outcome outcome =
-          library.MaySend(test_case)
-              ? library.StartWorker(0)->Run(test_case, library.LimitFor(test_case, library.timeout()))
-              : Outcome();
+      const Outcome outcome = library.MaySend(test_case) ? library.Run(*library.StartWorker(0), test_case) : Outcome();
       const Case as_run = WithOutputShapes(test_case, outcome.inferred);
       const std::string stem =
           (folder / name).string() + (cases.size() > 1 ? fmt::format(".case{}", &test_case - cases.data() + 1) : "");
@@ -176,7 +173,7 @@ int ReplayInProcess(const Request& request) {
       .standards = StandardsOf(request.accuracy, request.catalogue),
       .support = request.support,
       .hardware = request.target.hardware,
-      .matched_by_name = request.target.kernel && request.target.kernel->matched_by_name};
+      .matched_by_name = request.target.IsMatchedByName()};
   LoadReferences(request, OperatorsAskedFor(request), criteria.product);
   const Selection selection{.unsafe = request.unsafe, .hardware = request.target.hardware};
   const reports::Run run{.pedantic = request.pedantic};
@@ -231,7 +228,7 @@ int ReplayCommand(RunOptions options) {
     if (first > 0 && first < all.size()) all[first].new_process = true;
   }
   request.oversized = !options.memory_capped;
-  request.shrink = false;
+  request.purpose = Purpose::kReplay;
   request.jobs = 1;
   if (options.npy) WriteAllTensors(stored, request, *options.npy);
   if (options.in_process) return ReplayInProcess(request);

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "harness/base/error.h"
 #include "harness/cli/output_folder.h"
 #include "harness/cli/terminal.h"
 #include "harness/formats/document.h"
-#include "harness/model/error.h"
 #include "harness/run/waiving.h"
+#include "reports/commands.h"
 #include "reports/comparison.h"
+#include "reports/index.h"
 #include "reports/merge.h"
 #include "reports/output.h"
 #include "reports/status.h"
@@ -33,6 +35,16 @@ bool IsInFolder(const fs::path& input, const fs::path& folder) {
   return fs::equivalent(ResultsFile(input), folder / "results.json", absent);
 }
 
+void RecordReport(const ReportOptions& options, const Invocation& invocation, reports::Run& run) {
+  std::erase(run.report_commands, invocation.CommandLine());
+  run.report_commands.push_back(invocation.CommandLine());
+  run.inputs.erase("--baseline");
+  if (options.baseline.folder) RecordInput("--baseline", *options.baseline.folder, run);
+  if (!options.waivers) return;
+  run.inputs.erase("--waivers");
+  RecordInput("--waivers", *options.waivers, run);
+}
+
 int ExitStatus(const std::vector<reports::Entry>& entries) {
   for (const reports::Verdict verdict : {reports::Verdict::kFails, reports::Verdict::kIncomplete}) {
     if (std::ranges::count(entries, verdict, &reports::Entry::Outcome) > 0) return static_cast<int>(verdict);
@@ -47,7 +59,7 @@ std::optional<reports::Results> ReadBaseline(const BaselineOptions& baseline) {
   return ReadPart(*baseline.folder).results;
 }
 
-int RunReport(const ReportOptions& options, const Catalogue& catalogue) {
+int RunReport(const ReportOptions& options, const Catalogue& catalogue, const Invocation& invocation) {
   if (options.inputs.empty()) throw InputError("report needs the folder of at least one run");
   // Only a lone input may be written over, since it is written back whole.
   const bool is_in_place = options.inputs.size() == 1 && IsInFolder(options.inputs[0], options.out);
@@ -62,22 +74,25 @@ int RunReport(const ReportOptions& options, const Catalogue& catalogue) {
 
   std::vector<reports::Entry> entries;
   std::vector<std::string> operators;
-  for (const reports::Part& part : parts) std::ranges::copy(OperatorsOf(part.results), std::back_inserter(operators));
+  for (const reports::Part& part : parts)
+    std::ranges::copy(reports::ResultsIndex(part.results).operators(), std::back_inserter(operators));
   for (reports::Results& results : reports::MergeByLibrary(parts)) {
     if (options.waivers)
       ApplyWaivers(ReadWaivers(JsonDocument(*options.waivers).root(), catalogue, operators), results);
     ExpireWaivers(results);
+    if (!is_in_place || options.waivers || baseline) RecordReport(options, invocation, results.run);
     reports::Entry& entry = entries.emplace_back(reports::Entry{std::move(results)});
     if (baseline) entry.comparison = reports::Compare(entry.results, *baseline, options.baseline.slowdown_percent);
   }
   for (size_t i = 0; i < entries.size(); ++i)
-    reports::SetReplayCommands(entries[i].results, options.out / reports::EntryFolder(entries, i));
+    reports::SetReplayCommands(entries[i].results, options.out / reports::EntryFolder(entries, i),
+                               invocation.program());
   const OutputFolder folder(options.out, /*may_hold_campaign=*/is_in_place);
-  const fs::path page = reports::WriteReport(entries, options.out);
+  const fs::path report = reports::WriteReport(entries, options.out);
   IgnoreBrokenPipes();
 
   for (const reports::Entry& entry : entries) PrintSummary(reports::Summary(entry, reports::StdoutTakesColor()) + "\n");
-  PrintSummary(fmt::format("Report: {}\n", reports::Printable(page.string())));
+  PrintSummary(fmt::format("Report: {}\n", reports::Printable(report.string())));
   return ExitStatus(entries);
 }
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "harness/base/catalogue.h"
 #include "harness/cli/commands.h"
-#include "harness/model/catalogue.h"
 
 namespace opconform::harness {
 
@@ -21,7 +21,7 @@ struct ReportOptions {
 std::optional<reports::Results> ReadBaseline(const BaselineOptions& baseline);
 
 // Prints the summaries and returns the exit status. Throws InputError or reports::ResultsError.
-int RunReport(const ReportOptions& options, const Catalogue& catalogue);
+int RunReport(const ReportOptions& options, const Catalogue& catalogue, const Invocation& invocation);
 
 struct WaiveOptions {
   std::filesystem::path input;

@@ -10,7 +10,7 @@
 #include <string>
 #include <system_error>
 
-#include "harness/model/error.h"
+#include "harness/base/error.h"
 
 namespace opconform::harness {
 

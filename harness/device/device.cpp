@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/model/outcome.h"
+#include "harness/base/outcome.h"
 
 namespace opconform::harness {
 namespace {

@@ -8,12 +8,12 @@
 #include <string>
 #include <utility>
 
+#include "harness/base/action.h"
+#include "harness/base/error.h"
 #include "harness/device/activity.h"
 #include "harness/device/float_control.h"
 #include "harness/device/library.h"
 #include "harness/device/task_thread.h"
-#include "harness/model/action.h"
-#include "harness/model/error.h"
 
 namespace opconform::harness {
 
@@ -43,6 +43,8 @@ class Device {
   std::string Shutdown();
 
   const Library& library() const { return *library_; }
+  // For an operator that was not in the catalogue at the start.
+  void Bind(const Prototype& prototype) { library_->BindOperator(prototype); }
   const Runtime& runtime() const { return library_->runtime(); }
   Activity& activity() { return activity_; }
 

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "harness/model/data.h"
+#include "harness/base/data.h"
 
 namespace opconform::harness {
 namespace {

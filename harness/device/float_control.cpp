@@ -11,7 +11,7 @@
 #include <xmmintrin.h>
 #endif
 
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "harness/model/protocol.h"
+#include "harness/base/protocol.h"
 
 namespace opconform::harness {
 

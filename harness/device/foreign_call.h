@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "harness/model/prototype.h"
+#include "harness/base/prototype.h"
 
 namespace opconform::harness {
 

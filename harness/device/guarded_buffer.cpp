@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "harness/base/text.h"
 #include "harness/device/view_walk.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <span>
 
+#include "harness/base/allocation.h"
 #include "harness/device/device_memory.h"
-#include "harness/model/allocation.h"
 
 namespace opconform::harness {
 

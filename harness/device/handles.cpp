@@ -1,5 +1,5 @@
 #include "harness/device/handles.h"
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 
 #include <algorithm>
 

@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "harness/model/error.h"
-#include "harness/model/text.h"
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 
 namespace opconform::harness {
 namespace {
@@ -71,6 +71,7 @@ void* Library::FindOperator(const std::string& name) {
 }
 
 void Library::BindOperator(const Prototype& prototype) {
+  if (entries_.contains(prototype.name())) return;
   for (const std::string& symbol : {prototype.name(), prototype.plan_name()}) entries_[symbol] = FindOperator(symbol);
   if (Entry(prototype.name()) == nullptr) return;
   for (const Parameter& parameter : prototype.parameters()) needed_kinds_.insert(parameter.kind);

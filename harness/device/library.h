@@ -8,7 +8,7 @@
 
 #include "acl/acl.h"
 #include "aclnn/acl_meta.h"
-#include "harness/model/catalogue.h"
+#include "harness/base/catalogue.h"
 #include "opconform/diagnostics.h"
 #include "opconform/model.h"
 
@@ -84,6 +84,8 @@ class Library {
   Library(const LibrarySpec& spec, const Catalogue& catalogue);
 
   const Runtime& runtime() const { return runtime_; }
+  // Looks up both phases, unless it has already.
+  void BindOperator(const Prototype& prototype);
   // The address of either phase of an operator, or null.
   void* Entry(const std::string& name) const;
   // The file that each symbol really came from.
@@ -96,7 +98,6 @@ class Library {
   void Open(const LibrarySpec& spec);
   void* Find(const std::string& name);
   void* FindOperator(const std::string& name);
-  void BindOperator(const Prototype& prototype);
   void BindRuntime(bool foreign_executors);
 
   std::vector<std::pair<std::string, void*>> files_;  // their paths and handles

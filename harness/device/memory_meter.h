@@ -1,7 +1,7 @@
 #pragma once
 
+#include "harness/base/memory_use.h"
 #include "harness/device/device.h"
-#include "harness/model/memory_use.h"
 
 namespace opconform::harness {
 

@@ -9,7 +9,7 @@
 #include <ctime>
 #include <system_error>
 
-#include "harness/model/data.h"
+#include "harness/base/data.h"
 
 namespace opconform::harness {
 namespace {

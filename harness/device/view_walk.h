@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/model/tensor.h"
+#include "harness/base/tensor.h"
 
 namespace opconform::harness {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/model/rules.h"
+#include "harness/base/rules.h"
 
 namespace opconform::harness {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "harness/model/excuse.h"
-#include "harness/model/kernel_rules.h"
-#include "harness/model/rules.h"
-#include "harness/model/text.h"
+#include "harness/base/excuse.h"
+#include "harness/base/kernel_rules.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
 
 namespace opconform::harness {
 

@@ -6,15 +6,15 @@
 #include <map>
 #include <set>
 
+#include "harness/base/excuse.h"
+#include "harness/base/kernel_rules.h"
+#include "harness/base/lower.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
 #include "harness/check/attribution.h"
 #include "harness/device/run_at_once.h"
 #include "harness/execute/diagnostics.h"
 #include "harness/execute/step.h"
-#include "harness/model/excuse.h"
-#include "harness/model/kernel_rules.h"
-#include "harness/model/lower.h"
-#include "harness/model/rules.h"
-#include "harness/model/text.h"
 #include "harness/operators/python/python.h"
 
 namespace opconform::harness {

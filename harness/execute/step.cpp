@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
 #include "harness/check/attribution.h"
 #include "harness/check/evidence.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -1,4 +1,4 @@
-// A step that makes its whole call many times, as a model does. Only what is cheap is checked on the way.
+// A step that makes its whole call many times, as a network does. Only what is cheap is checked on the way.
 #include <fmt/core.h>
 
 #include "harness/device/memory_meter.h"

@@ -1,8 +1,8 @@
 // A step whose loop is timed. That is one round of a reports::Timing.
+#include "harness/base/describe.h"
 #include "harness/device/load_probe.h"
 #include "harness/device/stream_timer.h"
 #include "harness/execute/step.h"
-#include "harness/model/describe.h"
 
 namespace opconform::harness {
 namespace {

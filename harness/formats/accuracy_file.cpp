@@ -1,8 +1,8 @@
 #include "harness/formats/accuracy_file.h"
 
+#include "harness/base/text.h"
 #include "harness/formats/document.h"
 #include "harness/formats/names.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "harness/base/catalogue.h"
 #include "harness/check/standards.h"
 #include "harness/formats/field.h"
-#include "harness/model/catalogue.h"
 
 namespace opconform::harness {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "harness/base/case.h"
+#include "harness/base/catalogue.h"
+#include "harness/base/support.h"
 #include "harness/formats/field.h"
-#include "harness/model/case.h"
-#include "harness/model/catalogue.h"
-#include "harness/model/support.h"
 
 namespace opconform::harness {
 

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "harness/base/error.h"
+#include "harness/base/text.h"
+#include "harness/base/validate.h"
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/case_schema.h"
@@ -9,9 +12,6 @@
 #include "harness/formats/names.h"
 #include "harness/formats/support_file.h"
 #include "harness/formats/tensor_file.h"
-#include "harness/model/error.h"
-#include "harness/model/text.h"
-#include "harness/model/validate.h"
 
 namespace opconform::harness {
 namespace {

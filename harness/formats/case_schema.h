@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/model/action.h"
+#include "harness/base/action.h"
 
 namespace opconform::harness::case_schema {
 

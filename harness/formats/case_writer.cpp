@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "harness/base/text.h"
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/case_schema.h"
 #include "harness/formats/operator_file.h"
 #include "harness/formats/support_file.h"
-#include "harness/model/text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {

@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include "harness/base/error.h"
 #include "harness/formats/json.h"
-#include "harness/model/error.h"
 
 #include "reports/json.h"
 #include "reports/text.h"

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "harness/model/error.h"
-#include "harness/model/text.h"
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {

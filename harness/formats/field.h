@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/model/dtype.h"
+#include "harness/base/dtype.h"
 
 namespace opconform::harness {
 

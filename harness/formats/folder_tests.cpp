@@ -4,12 +4,12 @@
 
 #include <regex>
 
+#include "harness/base/dtype_tuples.h"
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/formats/document.h"
 #include "harness/formats/import.h"
 #include "harness/formats/tiling_tests.h"
-#include "harness/model/error.h"
-#include "harness/model/kernel_rows.h"
-#include "harness/model/text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -43,7 +43,7 @@ void AddWords(const std::string& source, const Operator& op, std::vector<std::st
   }
 }
 
-// An API casts and packs what it is given, so the kernel gets it in the nearest row of dtypes.
+// An API casts and packs what it is given, so the kernel gets it in the nearest tuple of dtypes.
 Call AsKernelGetsIt(Call call, const KernelDefinition& definition, const Operator& op) {
   call = {.op = &op, .arguments = std::move(call.arguments)};
   // These files also write an absent tensor as one of rank 0.
@@ -62,9 +62,9 @@ Call AsKernelGetsIt(Call call, const KernelDefinition& definition, const Operato
               .shape = tensor.shape.empty() ? Shape{1} : tensor.shape,
               .data = is_long || is_no_index ? UsualData(tensor.dtype, position) : tensor.data};
   }
-  return InRow(call, std::ranges::min(definition.rows, {}, [&](const DTypeRow& row) {
-                 return std::pair(row[0] != LeadingDType(call), CountMisfits(call, row));
-               }));
+  return InTuple(call, std::ranges::min(definition.tuples, {}, [&](const DTypeTuple& tuple) {
+                   return std::pair(tuple[0] != LeadingDType(call), CountMisfits(call, tuple));
+                 }));
 }
 
 // An ATK file is named for its API, which may be a hand-written one with another name than the operator.

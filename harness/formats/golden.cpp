@@ -5,13 +5,13 @@
 #include <sstream>
 
 #include "golden_files.h"
+#include "harness/base/describe.h"
+#include "harness/base/tensor.h"
+#include "harness/base/text.h"
 #include "harness/check/result_checker.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/describe.h"
-#include "harness/model/tensor.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

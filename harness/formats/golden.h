@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/model/case.h"
-#include "harness/model/catalogue.h"
+#include "harness/base/case.h"
+#include "harness/base/catalogue.h"
 
 namespace opconform::harness {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/model/case.h"
-#include "harness/model/catalogue.h"
+#include "harness/base/case.h"
+#include "harness/base/catalogue.h"
 
 namespace opconform::harness {
 

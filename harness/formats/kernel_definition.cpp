@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/base/text.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
@@ -9,7 +10,6 @@
 #include "harness/formats/operator_file.h"
 #include "harness/formats/prototype_reader.h"
 #include "harness/formats/reference_reader.h"
-#include "harness/model/text.h"
 #include "harness/operators/built_in.h"
 
 namespace opconform::harness {
@@ -30,14 +30,14 @@ int64_t ReadCount(const Field& field, int64_t least, int64_t most) {
   return field.Integer();
 }
 
-CallPattern ReadPattern(const Field& field, size_t rows, const Catalogue& catalogue) {
+CallPattern ReadPattern(const Field& field, size_t tuples, const Catalogue& catalogue) {
   constexpr int64_t kLongestAxis = 1 << 24;
   field.AllowOnly({"call", "given", "rows", "axes"});
   CallPattern pattern{.example = ReadCall(field.Get("call"), catalogue), .is_given = field.Get("given").Bool()};
   if (HasNullArgument(pattern.example)) field.Get("call").Fail("has a null argument");
-  for (const Field& row : field.Get("rows").Items())
-    pattern.rows.push_back(ReadCount(row, 0, static_cast<int64_t>(rows) - 1));
-  if (pattern.rows.empty()) field.Get("rows").Fail("is empty");
+  for (const Field& tuple : field.Get("rows").Items())
+    pattern.tuples.push_back(ReadCount(tuple, 0, static_cast<int64_t>(tuples) - 1));
+  if (pattern.tuples.empty()) field.Get("rows").Fail("is empty");
   const std::vector<Number> numbers = NumbersOf(pattern.example);
   for (const Field& item : ItemsUpTo(field.Find("axes"), kMostFreeAxes)) {
     const auto length_at = [&](const char* key) { return ReadCount(item.Get(key), 1, kLongestAxis); };
@@ -57,11 +57,11 @@ void MarkParameters(KernelDefinition& definition, bool has_patterns) {
   size_t column = 0;
   for (Parameter& parameter : definition.signature.parameters) {
     if (parameter.IsTensor()) {
-      const auto is_wide = [&](const DTypeRow& row) {
-        return row[column] == DType::kInt32 || row[column] == DType::kInt64;
+      const auto is_wide = [&](const DTypeTuple& tuple) {
+        return tuple[column] == DType::kInt32 || tuple[column] == DType::kInt64;
       };
       parameter.is_bounded =
-          parameter.IsRead() && !definition.computes && std::ranges::all_of(definition.rows, is_wide);
+          parameter.IsRead() && !definition.computes && std::ranges::all_of(definition.tuples, is_wide);
       ++column;
     } else if (has_patterns || parameter.is_optional || parameter.dtype == DType::kString) {
       parameter.role = Parameter::Role::kShape;
@@ -72,7 +72,7 @@ void MarkParameters(KernelDefinition& definition, bool has_patterns) {
 }  // namespace
 
 KernelDefinition ReadKernelDefinition(const Field& entry) {
-  constexpr size_t kMaxRows = 256;
+  constexpr size_t kMaxTuples = 256;
   constexpr size_t kLongestList = 64;
   entry.AllowOnly({"name", "api", "prototype", "defaults", "broadcasts", "api_broadcasts", "reads_shape", "unused",
                    "required", "single", "computes", "has_other_rows", "rows", "reference", "infers_shapes",
@@ -87,7 +87,7 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
   definition.signature.reference = ReadReference(entry);
   definition.reads_shape = entry.Get("reads_shape").Bool();
   for (const auto& [key, flag] : {std::pair("api_broadcasts", &definition.api_broadcasts),
-                                  {"has_other_rows", &definition.has_other_rows},
+                                  {"has_other_rows", &definition.has_other_tuples},
                                   {"own_api", &definition.has_own_api},
                                   {"infers_shapes", &definition.infers_shapes},
                                   {"own_reference", &definition.has_own_reference}}) {
@@ -98,28 +98,28 @@ KernelDefinition ReadKernelDefinition(const Field& entry) {
     for (const Field& name : ItemsUpTo(entry.Find(key), kLongestList)) names->push_back(name.Text());
   }
   if (const auto computes = entry.Find("computes")) definition.computes = ReadComputed(*computes);
-  for (const Field& row : ItemsUpTo(entry.Get("rows"), kMaxRows)) {
-    DTypeRow& dtypes = definition.rows.emplace_back();
-    for (const Field& dtype : row.Items()) {
+  for (const Field& tuple : ItemsUpTo(entry.Get("rows"), kMaxTuples)) {
+    DTypeTuple& dtypes = definition.tuples.emplace_back();
+    for (const Field& dtype : tuple.Items()) {
       if (Info(dtypes.emplace_back(dtype.Dtype())).kind == NumberKind::kNotANumber)
         dtype.Expected("a dtype of numbers");
     }
     if (std::ssize(dtypes) != std::ranges::count_if(definition.signature.parameters, &Parameter::IsTensor))
-      row.Expected("a dtype for each tensor");
+      tuple.Expected("a dtype for each tensor");
   }
-  if (definition.rows.empty()) entry.Get("rows").Fail("is empty");
+  if (definition.tuples.empty()) entry.Get("rows").Fail("is empty");
   for (const Field& attribute : entry.Get("defaults").Members()) {
     std::vector<double>& values = definition.defaults[attribute.key()];
     for (const Field& value : ItemsUpTo(attribute, kLongestList))
       values.push_back(std::clamp(value.FiniteNumber(), -0x1p62, 0x1p62));
   }
-  const std::vector<Field> patterns = ItemsUpTo(entry.Find("patterns"), 2 * kMaxRows);
+  const std::vector<Field> patterns = ItemsUpTo(entry.Find("patterns"), 2 * kMaxTuples);
   MarkParameters(definition, std::ranges::any_of(patterns, [](const Field& one) { return !one.Get("given").Bool(); }));
   if (patterns.empty()) return definition;
   Catalogue catalogue;
   catalogue.Add(definition.lender = MakeDefined(definition), Origin::kSourceFolder);
   for (const Field& pattern : patterns)
-    definition.patterns.push_back(ReadPattern(pattern, definition.rows.size(), catalogue));
+    definition.patterns.push_back(ReadPattern(pattern, definition.tuples.size(), catalogue));
   return definition;
 }
 
@@ -136,7 +136,7 @@ KernelDefinition WithPatterns(const KernelDefinition& definition, const std::vec
   };
   const auto pattern_text = [&](const CallPattern& pattern) {
     return fmt::format(R"({{"call":{},"given":{},"rows":[{}],"axes":[{}]}})", CallText(pattern.example),
-                       pattern.is_given, fmt::join(pattern.rows, ","), Join(pattern.axes, ",", axis_text));
+                       pattern.is_given, fmt::join(pattern.tuples, ","), Join(pattern.axes, ",", axis_text));
   };
   return patterns.empty() ? definition
                           : WithMember(definition, "patterns", "[" + Join(patterns, ",", pattern_text) + "]");

@@ -1,4 +1,5 @@
-// The entry of an operator file that the build of a source folder writes. It has rows of dtypes in place of a formula.
+// The entry of an operator file that the build of a source folder writes. It has tuples of dtypes in place of a
+// formula.
 #pragma once
 
 #include "harness/formats/field.h"

@@ -1,8 +1,8 @@
 // The names of operators, rules and products in users' files. Each function fails at the field for an unknown one.
 #pragma once
 
+#include "harness/base/catalogue.h"
 #include "harness/formats/field.h"
-#include "harness/model/catalogue.h"
 
 namespace opconform::harness {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/formats/operator_rules.h"
 #include "harness/formats/prototype_reader.h"
-#include "harness/model/error.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -1,8 +1,8 @@
 // The keys of an operator file that only an operator with named axes has; docs/tensor-operators.md describes them.
 #pragma once
 
+#include "harness/base/catalogue.h"
 #include "harness/formats/field.h"
-#include "harness/model/catalogue.h"
 #include "harness/operators/tensor/tensor.h"
 
 namespace opconform::harness {

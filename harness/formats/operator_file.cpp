@@ -1,7 +1,10 @@
 #include "harness/formats/operator_file.h"
 
 #include <fmt/core.h>
+#include <set>
 
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
 #include "harness/formats/kernel_definition.h"
@@ -10,8 +13,6 @@
 #include "harness/formats/operator_rules.h"
 #include "harness/formats/prototype_reader.h"
 #include "harness/formats/reference_reader.h"
-#include "harness/model/error.h"
-#include "harness/model/text.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/elementwise/elementwise.h"
 #include "shipped_operators.h"
@@ -299,10 +300,11 @@ Catalogue KnownOperators() {
 }
 
 std::string OperatorListText(const std::vector<const Operator*>& operators) {
-  std::vector<std::string> entries;
+  std::vector<std::string_view> entries;
+  std::set<std::string_view> known;
   for (const Operator* op : operators) {
     const std::string& entry = op->signature().description;
-    if (!entry.empty() && !Contains(entries, entry)) entries.push_back(entry);
+    if (!entry.empty() && known.insert(entry).second) entries.emplace_back(entry);
   }
   return "[" + Join(entries, ",\n  ") + "]";
 }

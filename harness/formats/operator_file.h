@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/base/catalogue.h"
 #include "harness/formats/field.h"
-#include "harness/model/catalogue.h"
 
 namespace opconform::harness {
 

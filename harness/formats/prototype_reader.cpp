@@ -5,7 +5,7 @@
 #include <deque>
 #include <iterator>
 #include <sstream>
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "oracle/function.h"
 
 namespace opconform::harness {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/base/prototype.h"
 #include "harness/formats/field.h"
-#include "harness/model/prototype.h"
 #include "harness/operators/tensor/shapes.h"
 
 namespace opconform::harness {

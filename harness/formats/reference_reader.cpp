@@ -1,7 +1,7 @@
 #include "harness/formats/reference_reader.h"
 
+#include "harness/base/text.h"
 #include "harness/formats/json.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 

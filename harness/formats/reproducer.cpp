@@ -9,12 +9,12 @@
 #include <sstream>
 #include <utility>
 
-#include "harness/model/allocation.h"
-#include "harness/model/describe.h"
-#include "harness/model/lower.h"
-#include "harness/model/review.h"
-#include "harness/model/tensor.h"
-#include "harness/model/text.h"
+#include "harness/base/allocation.h"
+#include "harness/base/describe.h"
+#include "harness/base/lower.h"
+#include "harness/base/review.h"
+#include "harness/base/tensor.h"
+#include "harness/base/text.h"
 #include "reproducer_template.h"
 
 namespace opconform::harness {

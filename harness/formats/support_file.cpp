@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/text.h"
 #include "harness/formats/json.h"
 #include "harness/generate/dtype_changes.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <string>
 
+#include "harness/base/catalogue.h"
+#include "harness/base/support.h"
 #include "harness/formats/field.h"
-#include "harness/model/catalogue.h"
-#include "harness/model/support.h"
 
 namespace opconform::harness {
 

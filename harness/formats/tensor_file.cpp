@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "harness/base/describe.h"
 #include "harness/formats/document.h"
 #include "harness/formats/python_literal.h"
-#include "harness/model/describe.h"
 
 namespace opconform::harness {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "harness/base/tensor.h"
 #include "harness/formats/field.h"
-#include "harness/model/tensor.h"
 
 namespace opconform::harness {
 

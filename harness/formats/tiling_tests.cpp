@@ -3,8 +3,8 @@
 #include <cctype>
 #include <map>
 
+#include "harness/base/text.h"
 #include "harness/formats/field.h"
-#include "harness/model/text.h"
 #include "harness/operators/kernel/guesses.h"
 
 namespace opconform::harness {
@@ -200,7 +200,7 @@ void SetAttributeFromTest(const Term& attribute, size_t usual, Call& call) {
 Call ToCall(const TestedCall& tested, const KernelDefinition& definition, const Operator& op) {
   const double most = tested.instances.empty() ? 1 : std::ranges::max(tested.instances);
   Call call =
-      WithListLength(Sample(op, definition.rows[0][0], {1}, 0), static_cast<size_t>(std::clamp(most, 1.0, 64.0)));
+      WithListLength(Sample(op, definition.tuples[0][0], {1}, 0), static_cast<size_t>(std::clamp(most, 1.0, 64.0)));
   // Some tests keep a place for an input that is left out.
   const bool keeps_places = tested.inputs.size() == tested.instances.size();
   size_t position = 0;

@@ -5,12 +5,12 @@
 #include <deque>
 #include <map>
 
+#include "harness/base/text.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/python_literal.h"
 #include "harness/formats/tensor_file.h"
 #include "harness/formats/ttk_kernels.h"
 #include "harness/formats/vendor.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/text.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/vendor.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/text.h"
 #include "harness/operators/kernel/name_match.h"
 
 namespace opconform::harness {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "harness/base/catalogue.h"
 #include "harness/formats/field.h"
-#include "harness/model/catalogue.h"
 
 namespace opconform::harness {
 

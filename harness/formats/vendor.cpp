@@ -6,9 +6,9 @@
 #include <cmath>
 #include <filesystem>
 
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/formats/case_file.h"
-#include "harness/model/error.h"
-#include "harness/model/text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {

@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/case.h"
+#include "harness/base/operator.h"
 #include "harness/formats/csv.h"
 #include "harness/formats/field.h"
 #include "harness/formats/import.h"
-#include "harness/model/case.h"
-#include "harness/model/operator.h"
 
 namespace opconform::harness {
 

@@ -6,10 +6,10 @@
 #include <chrono>
 #include <ctime>
 
+#include "harness/base/outcome.h"
+#include "harness/base/text.h"
 #include "harness/formats/json.h"
 #include "harness/formats/names.h"
-#include "harness/model/outcome.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -1,11 +1,11 @@
 #include <cmath>
 #include <utility>
 
+#include "harness/base/review.h"
+#include "harness/base/tensor.h"
 #include "harness/generate/choices.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/special_values.h"
-#include "harness/model/review.h"
-#include "harness/model/tensor.h"
 
 namespace opconform::harness {
 namespace {

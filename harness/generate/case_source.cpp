@@ -1,7 +1,7 @@
 #include "harness/generate/case_source.h"
 
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
 
 namespace opconform::harness {
 

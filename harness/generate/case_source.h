@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "harness/model/operator.h"
+#include "harness/base/operator.h"
 
 namespace opconform::harness {
 

@@ -5,12 +5,12 @@
 // one slice has every pair of levels of any two factors, and all slices together have every triple.
 #include <algorithm>
 
+#include "harness/base/allocation.h"
+#include "harness/base/review.h"
+#include "harness/base/tensor.h"
 #include "harness/generate/families.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/special_values.h"
-#include "harness/model/allocation.h"
-#include "harness/model/review.h"
-#include "harness/model/tensor.h"
 
 namespace opconform::harness {
 namespace {

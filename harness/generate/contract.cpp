@@ -1,9 +1,9 @@
 // Calls that change one thing about a valid one. Whether that breaks a rule is for the operator's review to say.
 #include <algorithm>
 
+#include "harness/base/tensor.h"
 #include "harness/generate/families.h"
 #include "harness/generate/layouts.h"
-#include "harness/model/tensor.h"
 
 namespace opconform::harness {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <climits>
 
+#include "harness/base/allocation.h"
+#include "harness/base/error.h"
+#include "harness/base/review.h"
+#include "harness/base/schedule.h"
+#include "harness/base/validate.h"
 #include "harness/generate/special_values.h"
 #include "harness/generate/variations.h"
-#include "harness/model/allocation.h"
-#include "harness/model/error.h"
-#include "harness/model/review.h"
-#include "harness/model/schedule.h"
-#include "harness/model/validate.h"
 
 namespace opconform::harness {
 namespace {

@@ -11,8 +11,8 @@
 #include <span>
 #include <vector>
 
+#include "harness/base/selection.h"
 #include "harness/generate/choices.h"
-#include "harness/model/selection.h"
 
 namespace opconform::harness {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/model/data.h"
+#include "harness/base/data.h"
 
 namespace opconform::harness {
 

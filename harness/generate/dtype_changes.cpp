@@ -1,7 +1,7 @@
 #include "harness/generate/dtype_changes.h"
 
-#include "harness/model/review.h"
-#include "harness/model/support.h"
+#include "harness/base/review.h"
+#include "harness/base/support.h"
 
 namespace opconform::harness {
 

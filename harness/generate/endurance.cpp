@@ -1,8 +1,8 @@
 // Calls that are made over and over, or are alive by the thousand: for leaks, and for counters and rings that run out.
+#include "harness/base/review.h"
 #include "harness/generate/families.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/variations.h"
-#include "harness/model/review.h"
 
 namespace opconform::harness {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
 
 namespace opconform::harness {
 namespace {
@@ -102,17 +102,18 @@ void AddInDeclaredDTypes(const Case& test_case, const Support& support, std::vec
     cases.push_back(std::move(other));
 }
 
-// Each row of dtypes is a kernel of its own, and the description's usual row may not be among them.
-void SpreadOverRows(Case& test_case, const KernelScope& kernel, std::vector<Case>& cases) {
+// Each tuple of dtypes is a kernel of its own, and the description's usual tuple may not be among them.
+void SpreadOverTuples(Case& test_case, const KernelScope& kernel, std::vector<Case>& cases) {
   std::vector<std::vector<Call>> steps;
-  size_t rows = SIZE_MAX;
-  for (const Call& call : test_case.steps) rows = std::min(rows, steps.emplace_back(kernel.InEachRow(call)).size());
-  // A search for paths tries every row itself.
-  if (test_case.path_search > 0) rows = std::min<size_t>(rows, 1);
-  for (size_t row = rows; row-- > 0;) {
-    Case& other = row == 0 ? test_case : cases.emplace_back(test_case);
-    if (row > 0) other.name += fmt::format("-row-{}", row + 1);
-    for (size_t step = 0; step < steps.size(); ++step) other.steps[step] = std::move(steps[step][row]);
+  size_t tuples = SIZE_MAX;
+  for (const Call& call : test_case.steps)
+    tuples = std::min(tuples, steps.emplace_back(kernel.InEachTuple(call)).size());
+  // A search for paths tries every tuple itself.
+  if (test_case.path_search > 0) tuples = std::min<size_t>(tuples, 1);
+  for (size_t tuple = tuples; tuple-- > 0;) {
+    Case& other = tuple == 0 ? test_case : cases.emplace_back(test_case);
+    if (tuple > 0) other.name += fmt::format("-tuple-{}", tuple + 1);
+    for (size_t step = 0; step < steps.size(); ++step) other.steps[step] = std::move(steps[step][tuple]);
   }
 }
 
@@ -126,7 +127,7 @@ std::vector<Case> FittedToTarget(std::vector<Case> cases, const Selection& selec
     if (selection.kernel && selection.forms.contains({op->name(), false}) &&
         std::ranges::all_of(test_case.steps, [&](const Call& call) { return call.op == op; })) {
       for (Call& call : test_case.steps) selection.kernel->FixArguments(call);
-      if (op->signature().names_axes) SpreadOverRows(test_case, *selection.kernel, more);
+      if (op->signature().names_axes) SpreadOverTuples(test_case, *selection.kernel, more);
     }
     AddInDeclaredSizes(test_case, support, more);
     AddInDeclaredDTypes(test_case, support, more);

@@ -4,14 +4,14 @@
 
 #include <vector>
 
-#include "harness/model/case.h"
-#include "harness/model/selection.h"
-#include "harness/model/support.h"
+#include "harness/base/case.h"
+#include "harness/base/selection.h"
+#include "harness/base/support.h"
 
 namespace opconform::harness {
 
-// Takes out the steps in a form that is not judged, and fits the calls to a source folder's parameters and rows. Beside
-// a case whose size or dtypes are not declared, it puts some with those that are.
+// Takes out the steps in a form that is not judged, and fits the calls to a source folder's parameters and tuples.
+// Beside a case whose size or dtypes are not declared, it puts some with those that are.
 std::vector<Case> FittedToTarget(std::vector<Case> cases, const Selection& selection, const Support& support);
 
 }  // namespace opconform::harness

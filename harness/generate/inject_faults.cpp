@@ -1,6 +1,6 @@
 // Whether a change breaks a rule after all is for the operator's review to say.
+#include "harness/base/text.h"
 #include "harness/generate/choices.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <ranges>
 
+#include "harness/base/review.h"
+#include "harness/base/tensor.h"
 #include "harness/generate/draws.h"
-#include "harness/model/review.h"
-#include "harness/model/tensor.h"
 
 namespace opconform::harness {
 namespace {

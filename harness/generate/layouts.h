@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "harness/model/call.h"
-#include "harness/model/product.h"
+#include "harness/base/call.h"
+#include "harness/base/product.h"
 
 namespace opconform::harness {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/base/review.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/review.h"
 
 namespace opconform::harness {
 namespace {
@@ -17,7 +17,7 @@ constexpr int64_t kLargestCall = 1 << 23;
 constexpr size_t kMostThresholds = 32;
 constexpr int kMostLaunchesInVain = 16;
 
-// The arguments of CaseSource::Sample. The variant also picks the row of dtypes.
+// The arguments of CaseSource::Sample. The variant also picks the tuple of dtypes.
 struct Point {
   Shape shape;
   uint64_t variant = 0;
@@ -85,9 +85,9 @@ class PathSearch {
     const Call& first = start_.steps[0];
     Call sample = Sample(*first.op, LeadingDType(first), point.shape, point.variant);
     selection_.kernel->FixArguments(sample);
-    const std::vector<Call> rows = selection_.kernel->InEachRow(sample);
-    if (rows.empty()) return std::nullopt;
-    Case made{start_.name, {rows[SplitMix(point.variant, 0) % rows.size()]}};
+    const std::vector<Call> tuples = selection_.kernel->InEachTuple(sample);
+    if (tuples.empty()) return std::nullopt;
+    Case made{start_.name, {tuples[SplitMix(point.variant, 0) % tuples.size()]}};
     return Size(made) <= Largest() && selection_.Covers(made) ? std::optional(std::move(made)) : std::nullopt;
   }
 
@@ -106,7 +106,7 @@ class PathSearch {
     const Path path = run_(*planned).value_or(Outcome()).path;
     if (!path.tiling_key) return std::nullopt;
     const Sized sized = {Size(*planned), point};
-    bool is_new = KeepSmallest(by_key_, {*path.tiling_key, RowOf(planned->steps[0])}, sized);
+    bool is_new = KeepSmallest(by_key_, {*path.tiling_key, TupleOf(planned->steps[0])}, sized);
     for (const int64_t branch : path.branches) is_new |= KeepSmallest(by_branch_, {*path.tiling_key, branch}, sized);
     if (is_new) planned_.push_back(point);
     return keys_[point] = path.tiling_key;
@@ -176,7 +176,7 @@ class PathSearch {
   int64_t budget_;
 
   std::map<Point, Key> keys_;  // of each point that was accepted
-  std::map<std::pair<int64_t, DTypeRow>, Sized> by_key_;
+  std::map<std::pair<int64_t, DTypeTuple>, Sized> by_key_;
   std::map<std::pair<int64_t, int64_t>, Sized> by_branch_;  // within a key
   std::vector<Point> planned_;                              // those that showed something new
   std::set<std::pair<Key, Key>> bisected_;

@@ -6,8 +6,8 @@
 // changes of the calls that reached new branches of the kernel.
 #pragma once
 
+#include "harness/base/selection.h"
 #include "harness/generate/search.h"
-#include "harness/model/selection.h"
 
 namespace opconform::harness {
 

@@ -1,8 +1,8 @@
 // Cases for the two-phase protocol: when data arrives, what is alive together, and what one call leaves to the next.
+#include "harness/base/review.h"
 #include "harness/generate/families.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/variations.h"
-#include "harness/model/review.h"
 
 namespace opconform::harness {
 namespace {
@@ -14,11 +14,11 @@ class FreshCalls {
   FreshCalls(const Overload& overload, Suite& suite)
       : overload_(overload), suite_(suite), width_(overload.in_place ? 101 : 102) {}
 
-  // With about the shape of the model, and a strided input if it has one.
-  Call Like(const Call& model) {
-    const Shape& shape = model.Input()->shape;
+  // With about the shape of the original, and a strided input if it has one.
+  Call Like(const Call& original) {
+    const Shape& shape = original.Input()->shape;
     const Call call = overload_.Sample({shape.front(), 1, shape.back() / 128 * 128 + (width_ += 2)}, suite_.NextSeed());
-    return IsDense(*model.Input()) ? call : WithInputLayout(call, Layout::kScattered, suite_.NextSeed());
+    return IsDense(*original.Input()) ? call : WithInputLayout(call, Layout::kScattered, suite_.NextSeed());
   }
 
  private:

@@ -2,8 +2,8 @@
 
 #include <rapidcheck.h>
 
+#include "harness/base/allocation.h"
 #include "harness/generate/families.h"
-#include "harness/model/allocation.h"
 
 namespace opconform::harness {
 namespace {

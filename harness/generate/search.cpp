@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/model/review.h"
+#include "harness/base/review.h"
 
 namespace opconform::harness {
 namespace {
@@ -89,12 +89,12 @@ void ErrorSearch::SetRound(Call call, MakeElement make_element) {
 }
 
 void ErrorSearch::Narrow() {
-  const Call& model = Favourite(worst_).call;
-  const DType dtype = model.Input()->dtype;
+  const Call& original = Favourite(worst_).call;
+  const DType dtype = original.Input()->dtype;
   const int precision = PrecisionOf(dtype);
   // Steps that are shorter than an interval are left to the later rounds.
   const int finest = precision > oracle::kFloat.precision ? precision / 2 : precision / 4;
-  SetRound(WithNearAttributes(model), [&](Parts& parts) {
+  SetRound(WithNearAttributes(original), [&](Parts& parts) {
     for (const uint64_t part : worst_[Below(worst_.size())].input)
       parts.push_back(Near(part, finest + static_cast<int>(Below(precision - finest))));
   });

@@ -10,9 +10,9 @@
 #include <optional>
 #include <vector>
 
-#include "harness/model/case.h"
-#include "harness/model/outcome.h"
-#include "harness/model/product.h"
+#include "harness/base/case.h"
+#include "harness/base/outcome.h"
+#include "harness/base/product.h"
 
 namespace opconform::harness {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "harness/base/allocation.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/allocation.h"
 
 namespace opconform::harness {
 namespace {
@@ -100,7 +100,7 @@ void AddWrongInputEdits(const std::vector<Literal>& elements, std::vector<CallEd
   edits.emplace_back([=](Call& call) { SetData(call, elements); });
 }
 
-void AddFeatureEdits(const Call& model, std::vector<CallEdit>& edits) {
+void AddFeatureEdits(const Call& original, std::vector<CallEdit>& edits) {
   edits.insert(edits.end(),
                {
                    [](Call& call) { call.vendor_inputs = false; },
@@ -138,23 +138,23 @@ void AddFeatureEdits(const Call& model, std::vector<CallEdit>& edits) {
       DropUnusedData,
   };
   const size_t tensors =
-      std::max(model.op->prototype().tensors().size(), std::min(model.prototype().tensors().size(), kFewTensors));
+      std::max(original.op->prototype().tensors().size(), std::min(original.prototype().tensors().size(), kFewTensors));
   // A long list would use up the attempts one member at a time.
-  if (model.prototype().tensors().size() > kFewTensors)
+  if (original.prototype().tensors().size() > kFewTensors)
     edits.emplace_back([plain = changes[0]](Call& call) { ForEachTensor(call, plain); });
   for (const auto& change : changes) {
     for (size_t number = 0; number < tensors; ++number) edits.push_back(OnTensor(number, change));
   }
 }
 
-void AddShapeEdits(const Call& model, std::vector<CallEdit>& edits) {
-  if (TensorsOf(model).empty()) return;
-  if (const std::vector<CallEdit> own = model.op->cases().ShapeEdits(model); !own.empty()) {
+void AddShapeEdits(const Call& original, std::vector<CallEdit>& edits) {
+  if (TensorsOf(original).empty()) return;
+  if (const std::vector<CallEdit> own = original.op->cases().ShapeEdits(original); !own.empty()) {
     edits.insert(edits.end(), own.begin(), own.end());
     return;
   }
-  const bool broadcasts = model.op->signature().broadcasts;
-  const Shape shape = (broadcasts ? TensorsOf(model).back() : TensorsOf(model).front())->shape;
+  const bool broadcasts = original.op->signature().broadcasts;
+  const Shape shape = (broadcasts ? TensorsOf(original).back() : TensorsOf(original).front())->shape;
   if (shape.size() != 1) edits.emplace_back([](Call& call) { ForEachTensor(call, Flatten); });
   for (size_t axis = shape.size(); axis-- > 0;) edits.emplace_back([=](Call& call) { DropAxis(call, axis); });
   for (size_t axis = shape.size(); axis-- > 0;) {
@@ -182,13 +182,13 @@ void GiveInputsOneDType(Call& call) {
 }
 
 // A fault in many dtypes ends in the first of them, and so becomes one finding.
-void AddDTypeEdits(const Call& model, std::vector<CallEdit>& edits) {
+void AddDTypeEdits(const Call& original, std::vector<CallEdit>& edits) {
   const auto rank = [](DType dtype) {
     return Info(dtype).dtype == dtype ? &Info(dtype) - NamedDTypes().data() : std::ssize(NamedDTypes());
   };
-  const DType input = LeadingDType(model);
-  if (InputsOf(model).size() > 1) edits.emplace_back(GiveInputsOneDType);
-  const bool has_both = !model.in_place && model.Input() != nullptr && model.Output() != nullptr;
+  const DType input = LeadingDType(original);
+  if (InputsOf(original).size() > 1) edits.emplace_back(GiveInputsOneDType);
+  const bool has_both = !original.in_place && original.Input() != nullptr && original.Output() != nullptr;
   for (const DTypeInfo& type : NamedDTypes().first(rank(input))) {
     edits.emplace_back([=](Call& call) {
       for (const size_t position : call.prototype().tensors()) {
@@ -198,32 +198,32 @@ void AddDTypeEdits(const Call& model, std::vector<CallEdit>& edits) {
       }
       if (DTypeAttribute(call) == input) SetDTypeAttribute(call, type.dtype);
     });
-    if (!has_both || model.Output()->dtype != input) continue;
+    if (!has_both || original.Output()->dtype != input) continue;
     edits.emplace_back([=](Call& call) {
       for (Tensor* tensor : InputsOf(call)) {
         if (tensor->dtype == input) Retype(*tensor, type.dtype);
       }
     });
   }
-  for (size_t number = 1; number < InputsOf(model).size(); ++number) {
-    for (const DTypeInfo& type : NamedDTypes().first(rank(InputsOf(model)[number]->dtype))) {
-      if (InputsOf(model)[number]->dtype == input) break;
-      edits.emplace_back([=, op = model.op](Call& call) {
+  for (size_t number = 1; number < InputsOf(original).size(); ++number) {
+    for (const DTypeInfo& type : NamedDTypes().first(rank(InputsOf(original)[number]->dtype))) {
+      if (InputsOf(original)[number]->dtype == input) break;
+      edits.emplace_back([=, op = original.op](Call& call) {
         if (number < InputsOf(call).size() && call.op == op) Retype(*InputsOf(call)[number], type.dtype);
       });
     }
   }
-  if (!has_both || model.Output()->dtype == input) return;
+  if (!has_both || original.Output()->dtype == input) return;
   edits.emplace_back([](Call& call) {
     if (call.Input() != nullptr && call.Output() != nullptr) call.Output()->dtype = call.Input()->dtype;
   });
 }
 
-std::vector<CallEdit> CallEdits(const Call& model) {
+std::vector<CallEdit> CallEdits(const Call& original) {
   std::vector<CallEdit> edits;
-  AddFeatureEdits(model, edits);
-  AddShapeEdits(model, edits);
-  AddDTypeEdits(model, edits);
+  AddFeatureEdits(original, edits);
+  AddShapeEdits(original, edits);
+  AddDTypeEdits(original, edits);
   return edits;
 }
 

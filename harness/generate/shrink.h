@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "harness/model/case.h"
+#include "harness/base/case.h"
 
 namespace opconform::harness {
 

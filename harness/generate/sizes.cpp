@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/base/tensor.h"
 #include "harness/generate/families.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/special_values.h"
-#include "harness/model/tensor.h"
 
 namespace opconform::harness {
 namespace {

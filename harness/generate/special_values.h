@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/model/tensor.h"
+#include "harness/base/tensor.h"
 
 namespace opconform::harness {
 

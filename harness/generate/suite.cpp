@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {

@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/case.h"
+#include "harness/base/catalogue.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/case.h"
-#include "harness/model/catalogue.h"
 
 namespace opconform::harness {
 

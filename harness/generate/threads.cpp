@@ -1,8 +1,8 @@
 // Calls that are handed from one thread to another, and calls that two threads make at once.
+#include "harness/base/review.h"
 #include "harness/generate/families.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/variations.h"
-#include "harness/model/review.h"
 
 namespace opconform::harness {
 namespace {

@@ -1,7 +1,7 @@
 #include "harness/generate/timed.h"
 
+#include "harness/base/review.h"
 #include "harness/generate/layouts.h"
-#include "harness/model/review.h"
 
 namespace opconform::harness {
 namespace {

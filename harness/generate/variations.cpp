@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/base/review.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/review.h"
 
 namespace opconform::harness {
 namespace {

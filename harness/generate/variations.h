@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "harness/model/case.h"
-#include "harness/model/product.h"
+#include "harness/base/case.h"
+#include "harness/base/product.h"
 
 namespace opconform::harness {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "harness/model/catalogue.h"
+#include "harness/base/catalogue.h"
 
 namespace opconform::harness {
 

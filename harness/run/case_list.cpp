@@ -4,15 +4,16 @@
 #include <fnmatch.h>
 
 #include <future>
+#include <random>
 #include <set>
 
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/check/attribution.h"
 #include "harness/formats/golden.h"
 #include "harness/generate/families.h"
 #include "harness/generate/fit.h"
 #include "harness/generate/timed.h"
-#include "harness/model/error.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {
@@ -39,7 +40,7 @@ RuleList RulesAskedFor(const Request& request) {
 std::vector<Case> GeneratedCases(const Request& request, const Operator& op, const Selection& selection,
                                  Product product) {
   const Judged judged = request.target.kernel ? Judged::kSourceFolder : Judged::kLibrary;
-  if (request.rounds == 0) {
+  if (request.purpose != Purpose::kBench) {
     return FittedToTarget(BuiltInCases(op, request.catalogue, request.level, request.seed, product, judged), selection,
                           request.support);
   }
@@ -73,19 +74,35 @@ std::vector<const Operator*> OperatorsAskedFor(const Request& request) {
   const Catalogue& catalogue = request.catalogue;
   std::vector<const Operator*> usual = catalogue.From(Origin::kOperatorFile);
   if (usual.empty()) usual = catalogue.From(Origin::kCore);
-  std::vector<const Operator*> operators;
-  for (const Operator* op : catalogue.operators()) {
-    const auto calls_it = [&](const Case& test_case) { return std::ranges::count(test_case.steps, op, &Call::op) > 0; };
-    const bool by_default = request.cases || Contains(usual, op) || request.support.contains(op->name());
-    if (!request.every_operator && !(request.operators.empty() ? by_default : Contains(request.operators, op)))
-      continue;
-    if (!request.cases || std::ranges::any_of(*request.cases, calls_it)) operators.push_back(op);
+  std::set<const Operator*> asked(request.operators.begin(), request.operators.end());
+  if (asked.empty()) asked.insert(usual.begin(), usual.end());
+  std::set<const Operator*> called;
+  for (const Case& test_case : request.cases ? std::span(*request.cases) : std::span<const Case>()) {
+    for (const Call& call : test_case.steps) called.insert(call.op);
   }
+  std::vector<const Operator*> operators = catalogue.operators();
+  std::erase_if(operators, [&](const Operator* op) {
+    const bool by_default = request.operators.empty() && (request.cases || request.support.contains(op->name()));
+    return !(request.every_operator || asked.contains(op) || by_default) || (request.cases && !called.contains(op));
+  });
   return operators;
 }
 
 bool IsRequired(const Request& request, const Operator& op) {
   return !request.every_operator || Contains(request.operators, &op) || request.support.contains(op.name());
+}
+
+// Each round has its own order, so that a slow spell of the machine meets each case only once or twice. A model's
+// counts are the same every time.
+std::vector<std::vector<Case>> InOrderOfRunning(const Request& request, std::vector<std::vector<Case>> lists,
+                                                bool is_model) {
+  if (request.purpose != Purpose::kBench) return lists;
+  std::vector<Case> all;
+  for (std::vector<Case>& cases : lists) std::ranges::move(cases, std::back_inserter(all));
+  std::vector<std::vector<Case>> rounds(is_model ? 1 : request.rounds);
+  std::mt19937_64 random(request.seed);
+  for (std::vector<Case>& round : rounds) std::ranges::shuffle(all, random), round = all;
+  return rounds;
 }
 
 bool PassesFilters(const Request& request, const std::string& name) {
@@ -121,7 +138,7 @@ std::vector<std::vector<Case>> CasesAskedFor(const Request& request, const std::
     for (const SkippedCase& skipped : request.skipped)
       std::erase_if(unmatched, [&](const std::string& pattern) { return Matches(pattern, skipped.name); });
     std::erase_if(lists.emplace_back(*request.cases), is_left_out);
-    if (request.rounds > 0) TimeAll(lists.back(), product);
+    if (request.purpose == Purpose::kBench) TimeAll(lists.back(), product);
   } else {
     for (size_t first = 0; first < operators.size(); first += kOperatorsAtOnce) {
       std::vector<std::future<std::vector<Case>>> made;

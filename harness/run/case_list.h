@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "harness/base/selection.h"
 #include "harness/generate/families.h"
-#include "harness/model/selection.h"
 #include "harness/run/request.h"
 
 namespace opconform::harness {
@@ -28,6 +28,11 @@ std::vector<std::vector<const Operator*>> InGroups(const Request& request,
 // pattern that matches nothing.
 std::vector<std::vector<Case>> CasesAskedFor(const Request& request, const std::vector<const Operator*>& operators,
                                              const Selection& selection, Product product);
+
+// The lists in the order in which to run them, each in processes of its own. A bench times all its cases in each of
+// several rounds.
+std::vector<std::vector<Case>> InOrderOfRunning(const Request& request, std::vector<std::vector<Case>> lists,
+                                                bool is_model);
 
 // Whether a name is one that --filter lets through.
 bool PassesFilters(const Request& request, const std::string& name);

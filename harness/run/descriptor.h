@@ -9,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-#include "harness/model/error.h"
+#include "harness/base/error.h"
 #include "harness/run/wire.h"
 
 namespace opconform::harness {

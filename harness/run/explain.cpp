@@ -6,12 +6,12 @@
 #include <cmath>
 #include <set>
 
+#include "harness/base/describe.h"
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/check/attribution.h"
 #include "harness/check/result_checker.h"
 #include "harness/generate/shrink.h"
-#include "harness/model/describe.h"
-#include "harness/model/error.h"
-#include "harness/model/text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -34,7 +34,7 @@ class Rerunner {
     test_case.wants_details = true;
     if (!worker_->alive() || interrupted || !library_.MaySend(test_case)) return std::nullopt;
     std::optional<StepDetail> best;
-    for (StepDetail& detail : worker_->Run(test_case, library_.LimitFor(test_case, library_.timeout())).details) {
+    for (StepDetail& detail : library_.Run(*worker_, test_case).details) {
       if (detail.step == step && (!best || !Contains(best->wrong, true))) best = std::move(detail);
     }
     return best;

@@ -1,17 +1,25 @@
 #include "harness/run/failure_groups.h"
 
+#include "harness/base/tensor.h"
 #include "harness/check/attribution.h"
 #include "harness/check/values.h"
-#include "harness/model/tensor.h"
 
 namespace opconform::harness {
 
-FailureGroup GroupOf(std::span<const Case> history, const Violation& violation, std::string log, uint64_t occurrences) {
+reports::Measurements Withhold(Outcome& outcome) {
+  if (std::ranges::none_of(outcome.violations, &Violation::MayBeMisplaced)) return {};
+  return {.accuracy = std::exchange(outcome.measurements.accuracy, {})};
+}
+
+FailureGroup GroupOf(std::span<const Case> history, const Violation& violation, std::string log, uint64_t occurrences,
+                     reports::Measurements withheld) {
   return {history,
           violation,
           std::move(log),
           occurrences,
-          {{OperatorDtypeOf(history.back().steps[violation.step]).dtype, violation.ulps}}};
+          {{OperatorDtypeOf(history.back().steps[violation.step]).dtype, violation.ulps}},
+          {},
+          std::move(withheld)};
 }
 
 FailureGroups::Key FailureGroups::KeyOf(const Case& test_case, const Violation& violation, Product product) {

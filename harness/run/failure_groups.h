@@ -23,9 +23,12 @@ struct FailureGroup {
   reports::Measurements withheld;
 };
 
+// Takes the accuracy figures out of an outcome whose values may be misplaced.
+reports::Measurements Withhold(Outcome& outcome);
+
 // Of one violation.
 FailureGroup GroupOf(std::span<const Case> history, const Violation& violation, std::string log,
-                     uint64_t occurrences = 1);
+                     uint64_t occurrences = 1, reports::Measurements withheld = {});
 
 class FailureGroups {
  public:

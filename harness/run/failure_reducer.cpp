@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "harness/base/allocation.h"
+#include "harness/base/describe.h"
+#include "harness/base/error.h"
+#include "harness/base/review.h"
+#include "harness/base/schedule.h"
 #include "harness/check/attribution.h"
 #include "harness/check/result_checker.h"
 #include "harness/generate/shrink.h"
-#include "harness/model/allocation.h"
-#include "harness/model/error.h"
-#include "harness/model/review.h"
-#include "harness/model/schedule.h"
 
 namespace opconform::harness {
 namespace {
@@ -43,7 +44,16 @@ bool Resembles(const Violation& violation, const ReducedFailure& original) {
          violation.far_off == other.far_off && (violation.rule == other.rule || rule_may_change);
 }
 
+DType DTypeOf(const ReducedFailure& failure) { return LeadingDType(failure.test_case.steps[failure.violation.step]); }
+
 }  // namespace
+
+reports::Example ExampleOf(const ReducedFailure& failure) {
+  const Violation& violation = failure.violation;
+  const std::string step =
+      failure.test_case.steps.size() > 1 ? "in step " + std::to_string(violation.step + 1) + ", " : "";
+  return {Describe(failure.test_case), step + violation.expected, violation.actual};
+}
 
 bool IsBetterExample(const ReducedFailure& a, const ReducedFailure& b) {
   const auto rank = [](const ReducedFailure& failure) {
@@ -124,6 +134,8 @@ std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const R
   }
   if (best == nullptr) return std::nullopt;
   ReducedFailure failure{WithOutputShapes(test_case, outcome.inferred), *best, worker_->Log()};
+  failure.accuracy = outcome.measurements.accuracy;
+  failure.examples = original.examples;
   // Outlasting the brief limit proves nothing, and is not what the reader should be told.
   if (is_brief) failure.violation.actual = original.violation.actual;
   return failure;
@@ -189,7 +201,7 @@ ReducedFailure FailureReducer::Shrink(ReducedFailure best, Isolation isolation) 
   const auto edits_of_best = [&] {
     return Simplifications(best.test_case, best.violation.step, best.violation.inputs);
   };
-  for (bool progress = library_.request().shrink; std::exchange(progress, false);) {
+  for (bool progress = library_.request().purpose != Purpose::kReplay; std::exchange(progress, false);) {
     std::vector<Edit> edits = edits_of_best();
     // After a success the same place in the list is tried again, since it now holds the next step of that kind.
     for (size_t i = 0; i < edits.size() && attempts < kMostShrinkingAttempts && spent_ < stop && !interrupted;) {
@@ -198,6 +210,7 @@ ReducedFailure FailureReducer::Shrink(ReducedFailure best, Isolation isolation) 
       std::optional<ReducedFailure> smaller = attempt(*candidate);
       if (!smaller || smaller->test_case == best.test_case) continue;
       i = smaller->test_case.steps.size() < best.test_case.steps.size() ? 0 : i - 1;
+      if (DTypeOf(*smaller) != DTypeOf(best)) smaller->examples[Name(DTypeOf(best))] = ExampleOf(best);
       best = *std::move(smaller);
       edits = edits_of_best();
       progress = true;
@@ -216,7 +229,10 @@ std::optional<ReducedFailure> FailureReducer::Confirm(const ReducedFailure& shru
   const auto known = confirmed_.find(key_of(shrunk));
   const bool is_known =
       known != confirmed_.end() && (Size(known->second.test_case) > 1) == (Size(shrunk.test_case) > 1);
-  if (is_known && !IsBetterExample(hoped_for, known->second)) return known->second;
+  if (is_known && !IsBetterExample(hoped_for, known->second)) {
+    known->second.examples.insert(shrunk.examples.begin(), shrunk.examples.end());
+    return known->second;
+  }
 
   std::optional<ReducedFailure> failure = RunFresh(shrunk.test_case, shrunk, Wait::kInFull);
   if (!failure) return std::nullopt;

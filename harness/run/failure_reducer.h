@@ -21,6 +21,8 @@ struct ReducedFailure {
   Reproduction reproduction = Reproduction::kNotRetried;
   bool needs_several_elements = false;  // the element with the wrong value comes out right by itself
   reports::Explanation explanation;
+  std::map<reports::OperatorDtype, reports::Accuracy> accuracy;  // as measured on this case
+  std::map<std::string, reports::Example> examples;  // the last that it had in each dtype from which it was shrunk
 };
 
 inline ReducedFailure Unreduced(const FailureGroup& group) {
@@ -29,6 +31,8 @@ inline ReducedFailure Unreduced(const FailureGroup& group) {
   failure.test_case.timed_as.clear();
   return failure;
 }
+
+reports::Example ExampleOf(const ReducedFailure& failure);
 
 bool IsBetterExample(const ReducedFailure& a, const ReducedFailure& b);
 

@@ -3,19 +3,18 @@
 #include <fmt/core.h>
 
 #include <future>
+#include "harness/base/excuse.h"
+#include "harness/base/kernel_rules.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/json.h"
 #include "harness/formats/operator_file.h"
-#include "harness/model/excuse.h"
-#include "harness/model/kernel_rules.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
 #include "harness/operators/python/channel.h"
 #include "harness/run/case_list.h"
 #include "harness/run/identity.h"
 #include "harness/run/machine.h"
 #include "harness/run/python_references.h"
-#include "reports/finding_text.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -60,7 +59,7 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
       settings_{.library = request.target.library,
                 .support = request.support,
                 .hardware = request.target.hardware,
-                .matched_by_name = request.target.kernel && request.target.kernel->matched_by_name},
+                .matched_by_name = request.target.IsMatchedByName()},
       operators_(OperatorsAskedFor(request)),
       selection_{.dtypes = request.dtypes,
                  .unsafe = request.unsafe,
@@ -76,8 +75,7 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
   const Standards standards = StandardsOf(request.accuracy, request.catalogue);
   settings_.standard = standards.names()[standards.chosen()];
   settings_.accuracy_file = standards.file();
-  settings_.operators = OperatorListText(operators_);
-  std::unique_ptr<Worker> worker = StartWorker(0);
+  std::unique_ptr<Worker> worker = StartWorker(0, kOwnExecutable);
   Identify(worker->startup());
   for (const std::string& path : request.target.library.paths) symbols_.emplace_back(path);
   TrySharing();
@@ -86,7 +84,6 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
   // The first worker did not know the product yet.
   if (product() != WorkerSettings().product) worker->Stop(timeout_);
   std::erase_if(operators_, [&](const Operator* op) { return !FindEntryPoints(*op); });
-  settings_.operators = OperatorListText(operators_);
   if (request.every_operator) NoteUndescribedOperators();
   for (const Operator* op : operators_) TryOut(*op, worker);
   worker->Stop(timeout_);
@@ -99,7 +96,7 @@ LibraryUnderTest::LibraryUnderTest(const Request& request)
 void LibraryUnderTest::TrySharing() {
   can_share_ = JobsAskedFor(request_) > std::ssize(request_.devices);
   try {
-    if (can_share_) StartOnce(0, "/proc/self/exe")->Stop(timeout_);
+    if (can_share_) StartOnce(0, kOwnExecutable, "[]")->Stop(timeout_);
   } catch (const DeviceUnavailable& error) {
     can_share_ = false;
     notes_.push_back(
@@ -115,8 +112,9 @@ void LibraryUnderTest::Identify(const StartupReply& startup) {
                .overflow_mode = startup.overflow_mode,
                .soc_name = request_.soc_name.empty() ? startup.soc_name : request_.soc_name,
                .toolkit_version = ToolkitVersion(Environment::OfThisProcess()),
-               .environment = AscendSettings(),
-               .is_source = target.kernel.has_value()};
+               .environment = TargetVariables(target.kernel.has_value())};
+  if (target.kernel)
+    IdentifySources(std::filesystem::path(target.library.paths[0]).parent_path().parent_path(), identity_);
   const std::optional<Product> product = ProductOfSoc(identity_.soc_name);
   settings_.product = product.value_or(Product::kAtlasA2);
   identity_.product = Name(settings_.product);
@@ -183,7 +181,7 @@ void LibraryUnderTest::NoteUndescribedOperators() {
 bool LibraryUnderTest::FindEntryPoints(const Operator& op) {
   bool stays = false;
   for (const bool in_place : op.Forms()) {
-    if (in_place && request_.target.kernel) continue;
+    if (!request_.target.HasForm(in_place)) continue;
     const Prototype& entry = op.prototype(in_place);
     const std::string problem = EntryPointProblem(entry);
     const bool is_own = problem.empty() && IsOwnFile(identity_.entry_points.at(entry.name()));
@@ -251,6 +249,8 @@ reports::Results LibraryUnderTest::BlankResults() const {
   reports::Results results{.target = identity_, .run = {.notes = notes_}, .gaps = gaps_};
   const Standards standards = StandardsOf(request_.accuracy, request_.catalogue);
   reports::Run& run = results.run;
+  run.levels = {request_.LevelOfRun()};
+  if (request_.purpose == Purpose::kBench && !IsModel()) run.machine = DescribeMachine();
   run.seed = request_.seed;
   run.accuracy = standards.names()[standards.chosen()];
   if (IsAccuracyFile(request_.accuracy)) run.limits = CompactJson(ParseJson(request_.accuracy, "the accuracy file"));
@@ -267,7 +267,7 @@ reports::Results LibraryUnderTest::BlankResults() const {
   run.shard_count = request_.shard_count;
   run.shards = {request_.shard};
   results.table = TableFor(request_, operators_, product(), unavailable_);
-  RuleList rules = request_.catalogue.Rules(operators_);
+  RuleList rules = RulesOfOperators(operators_);
   results.excuses = ExcusesWith(rules);
   for (const Omission& omission : request_.target.omissions) {
     results.gaps.push_back({.op = request_.operators[0]->name(),
@@ -276,10 +276,7 @@ reports::Results LibraryUnderTest::BlankResults() const {
                             .excuse = std::string(Info(omission.excuse.value()).id)});
   }
   if (request_.target.kernel) rules = RulesOnKernel(*request_.operators[0]);
-  for (const Rule* rule : rules) {
-    results.rules.push_back({std::string(rule->id), std::string(Name(rule->kind)), std::string(rule->statement),
-                             std::string(rule->source)});
-  }
+  for (const Rule* rule : rules) results.rules.push_back(RecordOf(*rule));
   return results;
 }
 
@@ -302,9 +299,14 @@ void LibraryUnderTest::InParallel(size_t count, const std::function<void(size_t,
 }
 
 std::unique_ptr<Worker> LibraryUnderTest::StartWorker(int slot, const std::string& executable) const {
+  return Start(slot, executable, OperatorListText(operators_));
+}
+
+std::unique_ptr<Worker> LibraryUnderTest::Start(int slot, const std::string& executable,
+                                                const std::string& descriptions) const {
   for (Seconds pause = kFirstPause;; pause *= 2) {
     try {
-      std::unique_ptr<Worker> worker = StartOnce(slot, executable);
+      std::unique_ptr<Worker> worker = StartOnce(slot, executable, descriptions);
       stayed_unavailable_ = false;
       return worker;
     } catch (const DeviceUnavailable&) {
@@ -315,8 +317,10 @@ std::unique_ptr<Worker> LibraryUnderTest::StartWorker(int slot, const std::strin
   }
 }
 
-std::unique_ptr<Worker> LibraryUnderTest::StartOnce(int slot, const std::string& executable) const {
+std::unique_ptr<Worker> LibraryUnderTest::StartOnce(int slot, const std::string& executable,
+                                                    const std::string& descriptions) const {
   WorkerSettings settings = settings_;
+  settings.operators = descriptions;
   settings.device = request_.devices[slot % request_.devices.size()];
   return std::make_unique<Worker>(executable, settings, std::max(timeout_, kLeastStartingLimit));
 }

@@ -52,17 +52,26 @@ class LibraryUnderTest {
   // Calls `work(index, slot)` for each index below `count`, on as many threads as there are jobs.
   void InParallel(size_t count, const std::function<void(size_t, int)>& work) const;
   // Waits a while for a device that is busy. Throws InputError.
-  std::unique_ptr<Worker> StartWorker(int slot, const std::string& executable = "/proc/self/exe") const;
+  std::unique_ptr<Worker> StartWorker(int slot) const { return Start(slot, kOwnExecutable, "[]"); }
+  // One that knows all the operators from the start.
+  std::unique_ptr<Worker> StartWorker(int slot, const std::string& executable) const;
   // How long a small call may last before it counts as a hang. A call that outlasts --timeout may be compiling its
   // kernel, so this is several times that.
   Seconds timeout() const { return timeout_; }
   // The limit on each call into the library. It grows with the case, and allows for a slow first call.
   Seconds LimitFor(const Case& test_case, Seconds timeout) const;
+  // With that limit.
+  Outcome Run(Worker& worker, const Case& test_case) const {
+    return worker.Run(test_case, LimitFor(test_case, timeout_));
+  }
 
  private:
+  static constexpr const char* kOwnExecutable = "/proc/self/exe";
+
   void Identify(const StartupReply& startup);
   void TrySharing();
-  std::unique_ptr<Worker> StartOnce(int slot, const std::string& executable) const;
+  std::unique_ptr<Worker> Start(int slot, const std::string& executable, const std::string& descriptions) const;
+  std::unique_ptr<Worker> StartOnce(int slot, const std::string& executable, const std::string& descriptions) const;
   std::string EntryPointProblem(const Prototype& entry) const;
   bool IsOwnFile(const std::string& path) const;
   bool HasNoTraceOf(const Prototype& entry) const;

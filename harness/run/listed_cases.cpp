@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/model/excuse.h"
-#include "harness/model/text.h"
+#include "harness/base/excuse.h"
+#include "harness/base/text.h"
 #include "harness/run/case_list.h"
 #include "reports/merge.h"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "harness/model/outcome.h"
+#include "harness/base/outcome.h"
 #include "harness/run/request.h"
 #include "reports/results.h"
 

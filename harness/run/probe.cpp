@@ -1,8 +1,8 @@
 #include "harness/run/probe.h"
 
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/generate/dtype_changes.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/run/library_under_test.h"
 
 namespace opconform::harness {

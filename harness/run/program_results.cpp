@@ -6,10 +6,10 @@
 #include <csignal>
 #include <cstring>
 
-#include "harness/model/kernel_rules.h"
-#include "harness/model/outcome.h"
-#include "harness/model/text.h"
-#include "reports/program_level.h"
+#include "harness/base/kernel_rules.h"
+#include "harness/base/outcome.h"
+#include "harness/base/text.h"
+#include "harness/run/table.h"
 
 namespace opconform::harness {
 namespace {
@@ -25,7 +25,7 @@ bool IsMissingInput(const ProgramEvent& event) {
 class ProgramJudge {
  public:
   ProgramJudge(const std::string& name, const ProgramRun& run)
-      : name_(name), run_(run), results_{.run = {.level = reports::kProgramLevel, .operators = {name}}} {}
+      : name_(name), run_(run), results_{.run = {.levels = {reports::RunLevel::kProgram}, .operators = {name}}} {}
 
   reports::Results Judge(Seconds limit) {
     // Whatever follows a missing input may be due to that.
@@ -115,8 +115,7 @@ class ProgramJudge {
       measurements.calls[{name_, ""}] = measurements.evidence[cell].calls = run_.launches;
     }
     const auto add = [&](const Rule& rule) {
-      results_.rules.push_back(
-          {std::string(rule.id), std::string(Name(rule.kind)), std::string(rule.statement), std::string(rule.source)});
+      results_.rules.push_back(RecordOf(rule));
       if (measurements.cases > 0) measurements.rule_cases[std::string(rule.id)][name_] = 1;
     };
     add(rules::kProgramSucceeds);

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/formats/json.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/operators/python/channel.h"
 #include "harness/run/library_under_test.h"
 #include "harness/run/python_process.h"
@@ -68,7 +68,8 @@ std::vector<std::string> LoadReferences(const Request& request, std::span<const 
     const std::string& name = op->signature().reference;
     if (name.empty()) continue;
     const auto code = request.references.find(op->name());
-    if (code == request.references.end() || (!request.shrink && HasAllValuesStored(request, *op, product))) {
+    if (code == request.references.end() ||
+        (request.purpose == Purpose::kReplay && HasAllValuesStored(request, *op, product))) {
       notes.push_back(fmt::format(
           "Values of {} are judged against those stored with its cases, from {}. No code was run.", op->name(), name));
     } else if (const std::string loaded = LoadReference(request, *op, code->second, product); !loaded.empty()) {

@@ -5,14 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "harness/base/case.h"
+#include "harness/base/support.h"
 #include "harness/formats/import.h"
 #include "harness/formats/reference_reader.h"
 #include "harness/generate/suite.h"
-#include "harness/model/case.h"
-#include "harness/model/support.h"
 #include "harness/run/targets.h"
 
 namespace opconform::harness {
+
+enum class Purpose { kRun, kReplay, kFuzz, kBench };
 
 struct Request {
   Catalogue catalogue;
@@ -27,8 +29,8 @@ struct Request {
   Level level = Level::kStandard;
   std::optional<std::vector<Case>> cases;  // in place of the built-in ones
   std::vector<SkippedCase> skipped;        // the rest of their files
-  int rounds = 0;                          // if above 0, the cases are timed, each in so many processes
-  bool is_fuzzed = false;
+  Purpose purpose = Purpose::kRun;
+  int rounds = 9;        // in how many processes a bench times each case
   std::string accuracy;  // the name of a built-in standard, or the text of an accuracy file
   Support support;
   std::string soc_name;  // empty means ask the library
@@ -42,9 +44,15 @@ struct Request {
   bool oversized = false;  // try the cases past that too, where memory allows
   bool pedantic = false;
   bool unsafe = false;
-  bool shrink = true;
 
   bool NamesOperators() const { return !operators.empty() && !every_operator && !operator_is_implied; }
+
+  reports::RunLevel LevelOfRun() const {
+    using enum reports::RunLevel;
+    constexpr reports::RunLevel kByPurpose[] = {kCases, kReplay, kFuzz, kBench};
+    return purpose == Purpose::kRun && !cases ? static_cast<reports::RunLevel>(level)
+                                              : kByPurpose[static_cast<int>(purpose)];
+  }
 };
 
 }  // namespace opconform::harness

@@ -5,22 +5,20 @@
 #include <deque>
 #include <future>
 #include <mutex>
-#include <random>
 
+#include "harness/base/allocation.h"
+#include "harness/base/error.h"
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
 #include "harness/check/attribution.h"
 #include "harness/check/evidence.h"
-#include "harness/generate/path_search.h"
-#include "harness/generate/search.h"
-#include "harness/model/allocation.h"
-#include "harness/model/error.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
 #include "harness/run/case_list.h"
+#include "harness/run/findings.h"
 #include "harness/run/library_under_test.h"
 #include "harness/run/listed_cases.h"
 #include "harness/run/machine.h"
 #include "harness/run/memory_budget.h"
-#include "harness/run/triage.h"
+#include "harness/run/searches.h"
 #include "reports/merge.h"
 
 namespace opconform::harness {
@@ -32,8 +30,6 @@ constexpr int64_t kWorkOfALoopedCall = 256;
 constexpr int64_t kWorkOfABoundedElement = 4;
 // By level. A fresh worker has to fault in all its memory, but a failure may have to be traced through its whole batch.
 constexpr int64_t kWorkOfABatch[] = {1 << 24, 1 << 25, 1 << 27};
-// An element of a source folder's takes longer, so one batch would keep all but one worker idle.
-constexpr int64_t kSlownessOfTheModel = 8;
 // A library that keeps crashing or hanging must not stall the run.
 constexpr int kMostLostWorkersInABatch = 32;
 constexpr int kMostHangsOfAnOperator = 2;
@@ -78,12 +74,6 @@ struct Batch {
   std::vector<std::pair<reports::CaseResult, const Case*>> listed;  // with the case, if it showed anything
 };
 
-// Takes the accuracy figures out of an outcome whose values may be misplaced.
-reports::Measurements Withhold(Outcome& outcome) {
-  if (std::ranges::none_of(outcome.violations, &Violation::MayBeMisplaced)) return {};
-  return {.accuracy = std::exchange(outcome.measurements.accuracy, {})};
-}
-
 reports::CaseResult ResultOf(const Case& test_case, const Outcome& outcome, Seconds time) {
   return {test_case.name, test_case.steps[0].op->name(), outcome.measurements.cases > 0, time.count(),
           outcome.omissions.empty() ? "" : outcome.omissions[0].reason};
@@ -91,13 +81,7 @@ reports::CaseResult ResultOf(const Case& test_case, const Outcome& outcome, Seco
 
 class Runner {
  public:
-  Runner(const Request& request, const RunHooks& hooks) : request_(request), library_(request), hooks_(hooks) {
-    constexpr const char* kLevels[] = {"quick", "standard", "exhaustive"};
-    blank_.run.level = request.rounds > 0 ? "bench"
-                       : request.cases    ? (request.shrink ? "cases" : "replay")
-                                          : kLevels[static_cast<int>(request.level)];
-    if (request.rounds > 0 && !library_.IsModel()) blank_.run.machine = DescribeMachine();
-  }
+  Runner(const Request& request, const RunHooks& hooks) : request_(request), library_(request), hooks_(hooks) {}
 
   reports::Results Run() {
     // Every shard reads the same files, and merging adds their gaps up.
@@ -116,7 +100,9 @@ class Runner {
       Save();
       Report("confirming and shrinking");
     }
-    Conclude(groups, ReduceAll(groups, library_), results);
+    Triage triage{ReduceAll(groups, library_)};
+    triage.causes = FindCauses(groups, triage.reduced, library_);
+    Conclude(groups, triage, results);
     return results;
   }
 
@@ -135,15 +121,14 @@ class Runner {
     const size_t first_oversized = oversized_.size();
     work_ = work_done_ = 0;
     share_before_ = progress_.share_done;
-    std::vector<Case> timed;
-    for (std::vector<Case>& cases : CasesAskedFor(request_, operators, library_.selection(), library_.product())) {
-      std::vector<Case> admitted;
-      for (Case& test_case : cases) {
-        if (Admit(test_case)) (request_.rounds > 0 ? timed : admitted).push_back(std::move(test_case));
+    std::vector<std::vector<Case>> lists = CasesAskedFor(request_, operators, library_.selection(), library_.product());
+    for (std::vector<Case>& cases : lists) {
+      for (Case& test_case : std::exchange(cases, {})) {
+        if (Admit(test_case)) cases.push_back(std::move(test_case));
       }
-      Enqueue(std::move(admitted));
     }
-    EnqueueRounds(std::move(timed));
+    for (std::vector<Case>& cases : InOrderOfRunning(request_, std::move(lists), library_.IsModel()))
+      Enqueue(std::move(cases));
     waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(operators));
     SaveUntilDone(std::async(std::launch::async, [&] {
       library_.InParallel(batches_.size() - first,
@@ -151,8 +136,8 @@ class Runner {
       RunOversized(first_oversized);
     }));
     // Only a failure still refers to its cases.
-    for (Batch& batch : batches_) {
-      if (batch.groups.all().empty()) batch.cases = std::vector<Case>();
+    for (size_t i = first; i < batches_.size(); ++i) {
+      if (batches_[i].groups.all().empty()) batches_[i].cases = std::vector<Case>();
     }
   }
 
@@ -188,10 +173,10 @@ class Runner {
   }
 
   // Only a user's own cases are listed one by one.
-  bool ListsCases() const { return request_.cases && request_.shrink && request_.rounds == 0; }
+  bool ListsCases() const { return request_.LevelOfRun() == reports::RunLevel::kCases; }
 
-  void Conclude(const FailureGroups& groups, const ReducedFailures& reduced, reports::Results& results) {
-    auto by_case = AddFindings(groups, reduced, library_, results);
+  void Conclude(const FailureGroups& groups, const Triage& triage, reports::Results& results) {
+    auto by_case = AddFindings(groups, triage, library_, results);
     const std::scoped_lock lock(mutex_);
     for (const auto* batches : {&batches_, &oversized_}) {
       for (const Batch& batch : *batches) {
@@ -243,7 +228,7 @@ class Runner {
     } else if (!library_.MaySend(test_case)) {
       left_out.omissions = {
           {"they can hang or corrupt a real device, so they are sent only with --unsafe", Excuse::kUnsafe}};
-    } else if (request_.rounds > 0 && test_case.timed_as.empty()) {
+    } else if (request_.purpose == Purpose::kBench && test_case.timed_as.empty()) {
       left_out.omissions = {{"only a case of one plain and valid call can be timed", Excuse::kNotTimed}};
     } else if (!request_.oversized && IsOverCap(test_case)) {
       const std::string reason =
@@ -257,8 +242,7 @@ class Runner {
   }
 
   void Enqueue(std::vector<Case> cases) {
-    const int64_t work_of_a_batch =
-        kWorkOfABatch[static_cast<int>(request_.level)] / (request_.target.kernel ? kSlownessOfTheModel : 1);
+    const int64_t work_of_a_batch = kWorkOfABatch[static_cast<int>(request_.level)] / request_.target.slowness;
     std::array<bool, 2> has_batch{};  // in each of the two queues
     for (Case& test_case : cases) {
       const bool over_cap = request_.oversized && IsOverCap(test_case);
@@ -271,15 +255,6 @@ class Runner {
       queue.back().work += WorkOf(test_case);
       if (alone) queue.back().bytes = std::max(queue.back().bytes, BytesNeeded(test_case));
       queue.back().cases.push_back(std::move(test_case));
-    }
-  }
-
-  // Each round has its own processes and order, so that a slow spell of the machine meets each case only once or twice.
-  void EnqueueRounds(std::vector<Case> cases) {
-    std::mt19937_64 random(request_.seed);
-    for (int round = library_.IsModel() ? 1 : request_.rounds; round > 0; --round) {
-      std::ranges::shuffle(cases, random);
-      Enqueue(cases);
     }
   }
 
@@ -315,10 +290,9 @@ class Runner {
         obstacle = cannot_start = Restart(worker, slot);
       }
       const auto start = Activity::Clock::now();
-      const bool is_search = test_case.search > 0 || test_case.path_search > 0;
-      Outcome outcome = obstacle    ? NotRun(test_case, *obstacle)
-                        : is_search ? Search(batch, test_case, *worker)
-                                    : RunOn(*worker, test_case);
+      Outcome outcome = obstacle              ? NotRun(test_case, *obstacle)
+                        : IsSearch(test_case) ? Search(batch, test_case, *worker)
+                                              : library_.Run(*worker, test_case);
       if (interrupted && outcome.measurements.cases == 0 && outcome.omissions.empty())
         outcome = NotRun(test_case, {kInterrupted});
       if (!obstacle && !worker->alive()) ++batch.lost_workers;
@@ -336,49 +310,13 @@ class Runner {
     }
   }
 
-  Outcome RunOn(Worker& worker, const Case& test_case) const {
-    return worker.Run(test_case, library_.LimitFor(test_case, library_.timeout()));
-  }
-
-  // All its rounds count as one case. A round that fails is filed as an ordinary case, unless an earlier one was more
-  // inaccurate. A search for errors ends at any other failure.
   Outcome Search(Batch& batch, const Case& start, Worker& worker) {
-    Outcome whole;
-    double worst = -1;
-    bool goes_on = true;
-    const RunRound run = [&](const Case& next) -> std::optional<Outcome> {
-      if (!goes_on || interrupted || !worker.alive()) return std::nullopt;
-      Outcome outcome = RunOn(worker, next);
-      if (next.plans_only && worker.alive()) return outcome;
-      reports::Measurements withheld = Withhold(outcome);
-      Merge(whole.measurements, outcome.measurements);
-      // A search owes no call that is too long for it.
-      if (!outcome.omissions.empty() && outcome.omissions[0].excuse != Excuse::kOverBudget)
-        whole.omissions = outcome.omissions;
-      for (const Violation& violation : outcome.violations) {
-        const bool is_inaccuracy = violation.ulps > 0 && !violation.far_off;
-        goes_on &= is_inaccuracy || start.path_search > 0;
-        if (is_inaccuracy && violation.ulps <= worst) continue;
-        if (is_inaccuracy) worst = violation.ulps;
-        const Case& round = batch.rounds.emplace_back(Case{next.name, next.steps});
-        const std::string log = worker.Log();
-        const std::scoped_lock lock(mutex_);
-        AddFailure(batch, start, {&round, 1}, violation, log, withheld);
-      }
-      return outcome;
-    };
-    if (start.path_search > 0) {
-      SearchPaths(start, request_.seed, library_.selection(), run);
-    } else {
-      ErrorSearch search(start, request_.seed, library_.product());
-      std::optional<Outcome> outcome = run(search.round());
-      while (outcome && outcome->omissions.empty() && search.Advance(*outcome)) outcome = run(search.round());
-    }
-    whole.measurements.cases = std::min<uint64_t>(whole.measurements.cases, 1);
-    for (auto& [rule, by_operator] : whole.measurements.rule_cases) {
-      for (auto& [op, cases] : by_operator) cases = 1;
-    }
-    return whole;
+    return RunSearch(
+        start, library_, worker, [&](Case round, const Violation& violation, reports::Measurements& withheld) {
+          const std::string log = worker.Log();
+          const std::scoped_lock lock(mutex_);
+          AddFailure(batch, start, {&batch.rounds.emplace_back(std::move(round)), 1}, violation, log, withheld);
+        });
   }
 
   std::optional<Omission> Restart(std::unique_ptr<Worker>& worker, int slot) const {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {
@@ -32,7 +32,7 @@ class CellDemands {
 
   Demand Of(Aspect aspect) const {
     Demand demand{.floor = FloorOf(aspect), .excuse = ExcuseOf(aspect), .reason = Obstacle(aspect)};
-    demand.asked = demand.reason.empty() && request_.rounds == 0 && !request_.is_fuzzed;
+    demand.asked = demand.reason.empty() && request_.purpose != Purpose::kBench && request_.purpose != Purpose::kFuzz;
     return demand;
   }
 
@@ -81,9 +81,8 @@ class CellDemands {
 };
 
 bool IsAskedFor(const Request& request, const Overload& overload) {
-  if (!request.dtypes.empty() && !Contains(request.dtypes, overload.dtype)) return false;
-  const auto leads_it = [&](const DTypeRow& row) { return row[0] == overload.dtype; };
-  return !request.target.kernel || (!overload.in_place && std::ranges::any_of(request.target.kernel->rows, leads_it));
+  return (request.dtypes.empty() || Contains(request.dtypes, overload.dtype)) &&
+         request.target.HasForm(overload.in_place) && request.target.HasDType(overload.dtype);
 }
 
 }  // namespace
@@ -103,6 +102,10 @@ reports::Table TableFor(const Request& request, const std::vector<const Operator
     }
   }
   return table;
+}
+
+reports::Rule RecordOf(const Rule& rule) {
+  return {std::string(rule.id), std::string(Name(rule.kind)), std::string(rule.statement), std::string(rule.source)};
 }
 
 std::map<std::string, reports::Excuse> ExcusesWith(const RuleList& rules) {

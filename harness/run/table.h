@@ -17,7 +17,9 @@ using UnavailableForms = std::map<std::pair<std::string, bool>, reports::Demand>
 reports::Table TableFor(const Request& request, const std::vector<const Operator*>& operators, Product product,
                         const UnavailableForms& unavailable);
 
-// Those of model/excuse.h, and those of the rules that let a call be refused.
+reports::Rule RecordOf(const Rule& rule);
+
+// Those of base/excuse.h, and those of the rules that let a call be refused.
 std::map<std::string, reports::Excuse> ExcusesWith(const RuleList& rules);
 
 }  // namespace opconform::harness

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "harness/model/error.h"
-#include "harness/model/text.h"
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "npu_accuracy.h"
 
 namespace opconform::harness {

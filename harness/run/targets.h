@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "harness/base/kernel_scope.h"
+#include "harness/base/outcome.h"
 #include "harness/device/library.h"
-#include "harness/model/kernel_scope.h"
-#include "harness/model/outcome.h"
 
 namespace opconform::harness {
 
@@ -25,6 +25,14 @@ struct Target {
   std::vector<std::string> notes;
   bool is_model = false;            // of the core of Atlas A2 and A3
   std::vector<Omission> omissions;  // the kinds of call that it never gets
+  int64_t slowness = 1;             // how much longer than usual an element takes
+
+  bool IsMatchedByName() const { return kernel && kernel->matched_by_name; }
+  // A source folder has one form, and only the dtypes of its definition.
+  bool HasForm(bool in_place) const { return !kernel || !in_place; }
+  bool HasDType(DType leading) const {
+    return !kernel || std::ranges::count(kernel->tuples, leading, [](const DTypeTuple& tuple) { return tuple[0]; }) > 0;
+  }
 };
 
 // Where to look for a toolkit. Tests supply their own.

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "harness/model/outcome.h"
-#include "harness/model/text.h"
+#include "harness/base/outcome.h"
+#include "harness/base/text.h"
 #include "reports/status.h"
 #include "reports/terminal.h"
 #include "reports/text.h"
@@ -75,11 +75,13 @@ void Waive(reports::Finding& finding, const std::vector<Waiver>& waivers, report
   std::set<const Waiver*> covering;
   std::set<std::string> shortfalls;
   std::set<std::string> unnamed;
+  std::map<double, std::set<std::string>> dtypes_by_limit;
   const std::string kNever = "never";  // it sorts after every date
   std::string expires = kNever;
   for (const Occurrence& occurrence : OccurrencesOf(finding, results)) {
     std::optional<std::string> shortfall;
     std::string last_day;
+    double limit = 0;
     for (const Waiver& waiver : waivers) {
       if (waiver.rule != finding.key.rule || !Admits(waiver.operators, finding.key.op) ||
           !Admits(waiver.products, results.target.product) || !Admits(waiver.dtypes, occurrence.input) ||
@@ -90,9 +92,11 @@ void Waive(reports::Finding& finding, const std::vector<Waiver>& waivers, report
       if (!shortfall || why.empty()) shortfall = why;
       if (!why.empty()) continue;
       covering.insert(&waiver);
+      limit = std::max(limit, waiver.max_ulps.value_or(INFINITY));
       last_day = std::max(last_day, waiver.expires.empty() ? kNever : waiver.expires);
     }
     expires = std::min(expires, last_day);
+    dtypes_by_limit[limit].insert(occurrence.input);
     if (!shortfall)
       unnamed.insert(occurrence.input + (occurrence.output.empty() || occurrence.output == occurrence.input
                                              ? ""
@@ -105,10 +109,15 @@ void Waive(reports::Finding& finding, const std::vector<Waiver>& waivers, report
   }
   finding.waiver.reset();
   finding.waiver_expires.clear();
+  finding.waiver_limit.clear();
   if (reasons.empty() && shortfalls.empty()) return;
   if (!unnamed.empty()) shortfalls.insert("no waiver covers it in " + Join(unnamed, ", "));
   if (shortfalls.empty()) {
     finding.waiver = Join(reasons, "; ");
+    finding.waiver_limit = Join(dtypes_by_limit, "; ", [&](const auto& entry) {
+      return (std::isinf(entry.first) ? "no limit" : fmt::format("up to {:g} ULP", entry.first)) +
+             (dtypes_by_limit.size() > 1 ? " in " + Join(entry.second, ", ") : "");
+    });
     if (expires != kNever) finding.waiver_expires = expires;
   } else {
     results.waiver_notes.push_back(

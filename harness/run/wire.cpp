@@ -9,6 +9,7 @@
 #include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
 #include <cereal/types/string.hpp>
+#include <cereal/types/tuple.hpp>
 #include <cereal/types/utility.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
@@ -42,12 +43,6 @@ bool Transfer(void* data, size_t size, Mover move) {
 }
 
 }  // namespace
-
-PackedCase::Reference PackedCase::Of(const Case& test_case) {
-  Reference packed{test_case, {}};
-  for (const Call& call : test_case.steps) packed.second.push_back(call.op->name());
-  return packed;
-}
 
 Case PackedCase::Unpack(const Catalogue& catalogue) && {
   for (size_t i = 0; i < operators.size(); ++i) test_case.steps[i].op = &catalogue.Named(operators[i]);

@@ -5,12 +5,13 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 
+#include "harness/base/outcome.h"
+#include "harness/base/support.h"
 #include "harness/check/standards.h"
 #include "harness/device/library.h"
 #include "harness/generate/decoder.h"
-#include "harness/model/outcome.h"
-#include "harness/model/support.h"
 
 namespace opconform::harness {
 
@@ -28,7 +29,7 @@ struct WorkerSettings {
   Support support;
   bool hardware = false;
   bool matched_by_name = false;
-  std::string operators = "[]";                  // the descriptions of those that are not built in
+  std::string operators = "[]";                  // descriptions to start with; a case brings any other
   std::map<std::string, bool> python_operators;  // see PythonChannel
 };
 
@@ -51,10 +52,10 @@ struct ShutdownReply {
 struct PackedCase {
   Case test_case;
   std::vector<std::string> operators;  // of each step
+  std::string descriptions;            // a list of those that the worker has not had yet; may be empty
 
   // It is received as a PackedCase, and spares a copy.
-  using Reference = std::pair<const Case&, std::vector<std::string>>;
-  static Reference Of(const Case& test_case);
+  using Reference = std::tuple<const Case&, std::vector<std::string>, std::string>;
   Case Unpack(const Catalogue& catalogue) &&;
 };
 
@@ -74,6 +75,7 @@ struct FuzzFailure {
   std::vector<Input> history;  // ends with the input that failed
   Violation violation;
   uint64_t occurrences = 1;
+  reports::Measurements withheld;  // of all those, as in a FailureGroup
 };
 
 // What a fuzzing worker has done since its last update.

@@ -12,9 +12,10 @@
 #include <csignal>
 #include <cstring>
 
-#include "harness/model/error.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
+#include "harness/base/error.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
+#include "harness/formats/operator_file.h"
 #include "harness/operators/python/channel.h"
 #include "harness/run/call_clock.h"
 #include "harness/run/child_process.h"
@@ -143,7 +144,13 @@ Worker::Ending Worker::End(bool timed_out, Seconds limit) {
 Outcome Worker::Run(const Case& test_case, Seconds limit) {
   ClearLog();
   state_->activity.BeginStep(0);
-  Tell(PackedCase::Of(test_case));
+  std::vector<std::string> names;
+  std::vector<const Operator*> unknown;
+  for (const Call& call : test_case.steps) {
+    names.push_back(call.op->name());
+    if (described_.insert(call.op).second) unknown.push_back(call.op);
+  }
+  Tell(PackedCase::Reference{test_case, names, unknown.empty() ? "" : OperatorListText(unknown)});
   std::optional<Outcome> outcome = Listen<Outcome>(limit);
   if (!outcome) return LostOutcome(test_case, limit);
   if (outcome->device_lost) Kill();

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <set>
 #include <string>
 #include <thread>
 
@@ -87,6 +88,7 @@ class Worker {
   bool answered_ = false;
   pid_t pid_ = 0;
   StartupReply startup_;
+  std::set<const Operator*> described_;  // to it, along with a case
 };
 
 }  // namespace opconform::harness

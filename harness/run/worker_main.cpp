@@ -9,10 +9,10 @@
 #include <csignal>
 #include <system_error>
 
+#include "harness/base/error.h"
 #include "harness/execute/execute.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
-#include "harness/model/error.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/python/channel.h"
 #include "harness/run/wire.h"
@@ -29,6 +29,10 @@ void PrepareWorkerProcess() {
   // Handing each case's buffers back to the kernel would cost a page fault for every 4 KiB of the next.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
+void AddOperators(const std::string& descriptions, Catalogue& catalogue) {
+  ReadOperatorList(JsonDocument(descriptions, "the operators").root(), Origin::kOperatorFile, catalogue);
 }
 
 std::string AskParentsPython(const std::string& request) {
@@ -52,7 +56,7 @@ int RunWorker(const WorkerJob& job) {
   crash.Install();
   ThePythonChannel() = {settings->python_operators, AskParentsPython};
   Catalogue catalogue = BuiltInOperators();
-  ReadOperatorList(JsonDocument(settings->operators, "the operators").root(), Origin::kOperatorFile, catalogue);
+  AddOperators(settings->operators, catalogue);
   const Criteria criteria{
       .product = settings->product,
       .standards = settings->accuracy_file ? Standards(*settings->accuracy_file) : Standards(settings->standard),
@@ -80,9 +84,12 @@ int RunWorker(const WorkerJob& job) {
 }
 
 int WorkerMain() {
-  return RunWorker([](const Catalogue& catalogue, Device& device, Criteria criteria, RecentInputs& /*recent_inputs*/) {
+  return RunWorker([](Catalogue& catalogue, Device& device, Criteria criteria, RecentInputs& /*recent_inputs*/) {
     while (auto packed = Receive<PackedCase>(kWorkerSocket)) {
-      const Outcome outcome = Execute(device, std::move(*packed).Unpack(catalogue), criteria);
+      if (!packed->descriptions.empty()) AddOperators(packed->descriptions, catalogue);
+      const Case test_case = std::move(*packed).Unpack(catalogue);
+      for (const Call& call : test_case.steps) device.Bind(call.prototype());
+      const Outcome outcome = Execute(device, test_case, criteria);
       if (std::ranges::none_of(outcome.violations, &Violation::MayBeMisplaced)) criteria.Remember(outcome.measurements);
       Send(kWorkerSocket, outcome);
     }

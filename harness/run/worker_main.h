@@ -22,8 +22,8 @@ struct SharedState {
 
 void* MapSharedState(int descriptor);
 
-using WorkerJob = std::function<void(const Catalogue& catalogue, Device& device, const Criteria& criteria,
-                                     RecentInputs& recent_inputs)>;
+using WorkerJob =
+    std::function<void(Catalogue& catalogue, Device& device, const Criteria& criteria, RecentInputs& recent_inputs)>;
 
 // Starts the library, tells the parent how that went, does the job, and shuts the library down.
 int RunWorker(const WorkerJob& job);

@@ -6,6 +6,10 @@
 #include <set>
 #include <sstream>
 
+#include "harness/base/describe.h"
+#include "harness/base/review.h"
+#include "harness/base/tensor.h"
+#include "harness/base/validate.h"
 #include "harness/check/result_checker.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/golden.h"
@@ -13,10 +17,6 @@
 #include "harness/generate/families.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/suite.h"
-#include "harness/model/describe.h"
-#include "harness/model/review.h"
-#include "harness/model/tensor.h"
-#include "harness/model/validate.h"
 #include "harness/run/case_list.h"
 #include "harness/tests/fixtures.h"
 

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <set>
 
+#include "harness/base/review.h"
 #include "harness/check/judgement.h"
 #include "harness/check/result_checker.h"
 #include "harness/formats/operator_file.h"
 #include "harness/generate/families.h"
-#include "harness/model/review.h"
 #include "harness/tests/fixtures.h"
 
 namespace opconform::harness {

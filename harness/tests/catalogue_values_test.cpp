@@ -5,12 +5,12 @@
 #include <complex>
 #include <set>
 
+#include "harness/base/review.h"
 #include "harness/check/result_checker.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
 #include "harness/formats/operator_rules.h"
-#include "harness/model/review.h"
 #include "harness/tests/prove/trial.h"
 
 namespace opconform::harness {

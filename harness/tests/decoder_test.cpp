@@ -1,17 +1,17 @@
-// From bytes to cases, and the model of the lifecycle that scripts go through.
+// From bytes to cases, and the lifecycle that scripts go through.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
 #include "fuzz/budget.h"
+#include "harness/base/describe.h"
+#include "harness/base/lower.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
+#include "harness/base/schedule.h"
 #include "harness/formats/case_file.h"
 #include "harness/generate/decoder.h"
-#include "harness/model/describe.h"
-#include "harness/model/lower.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
-#include "harness/model/schedule.h"
 #include "harness/tests/fixtures.h"
 
 namespace opconform::harness {

@@ -5,12 +5,12 @@
 #include <cmath>
 #include <numbers>
 
+#include "harness/base/review.h"
+#include "harness/base/tensor.h"
+#include "harness/base/text.h"
 #include "harness/check/element_reference.h"
 #include "harness/check/values.h"
 #include "harness/formats/operator_file.h"
-#include "harness/model/review.h"
-#include "harness/model/tensor.h"
-#include "harness/model/text.h"
 #include "harness/tests/fixtures.h"
 
 namespace opconform::harness {

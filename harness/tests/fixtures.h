@@ -7,13 +7,13 @@
 
 #include <iostream>
 
+#include "harness/base/describe.h"
+#include "harness/base/error.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
 #include "harness/generate/decoder.h"
 #include "harness/generate/random.h"
-#include "harness/model/describe.h"
-#include "harness/model/error.h"
 #include "harness/operators/built_in.h"
 
 namespace opconform::harness {

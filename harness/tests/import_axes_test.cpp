@@ -2,14 +2,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
 #include "harness/formats/import.h"
 #include "harness/formats/operator_file.h"
 #include "harness/formats/support_file.h"
 #include "harness/generate/dtype_changes.h"
 #include "harness/generate/fit.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
-#include "harness/model/text.h"
 #include "harness/tests/fixtures.h"
 
 namespace opconform::harness {

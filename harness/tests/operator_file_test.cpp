@@ -7,14 +7,14 @@
 
 #include <cmath>
 
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
+#include "harness/base/tensor.h"
+#include "harness/base/text.h"
 #include "harness/check/judgement.h"
 #include "harness/check/result_checker.h"
 #include "harness/formats/import.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
-#include "harness/model/tensor.h"
-#include "harness/model/text.h"
 #include "harness/operators/elementwise/formula_analysis.h"
 #include "harness/tests/fixtures.h"
 

@@ -4,12 +4,12 @@
 
 #include <cmath>
 
+#include "harness/base/operator.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
 #include "harness/check/judgement.h"
 #include "harness/check/result_checker.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/operator.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
 
 namespace opconform::harness {
 

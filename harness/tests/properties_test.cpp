@@ -5,17 +5,17 @@
 
 #include <set>
 
+#include "harness/base/lower.h"
+#include "harness/base/outcome.h"
+#include "harness/base/review.h"
+#include "harness/base/schedule.h"
+#include "harness/base/text.h"
+#include "harness/base/validate.h"
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/json.h"
 #include "harness/formats/waivers.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/shrink.h"
-#include "harness/model/lower.h"
-#include "harness/model/outcome.h"
-#include "harness/model/review.h"
-#include "harness/model/schedule.h"
-#include "harness/model/text.h"
-#include "harness/model/validate.h"
 #include "harness/tests/fixtures.h"
 
 namespace opconform::harness {

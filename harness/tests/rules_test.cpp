@@ -1,5 +1,5 @@
 // The pages' rules, read into expectations, and the judging of statuses against them.
-#include "harness/model/rules.h"
+#include "harness/base/rules.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,10 +7,10 @@
 #include <cmath>
 #include <set>
 
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/check/attribution.h"
 #include "harness/check/status.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/run/case_list.h"
 #include "harness/tests/fixtures.h"
 

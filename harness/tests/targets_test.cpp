@@ -7,7 +7,7 @@
 #include <fstream>
 #include <map>
 
-#include "harness/model/error.h"
+#include "harness/base/error.h"
 
 namespace opconform::harness {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/text.h"
 #include "harness/formats/operator_file.h"
-#include "harness/model/text.h"
 #include "harness/tests/fixtures.h"
 
 namespace opconform::harness {

@@ -2,10 +2,10 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "harness/base/review.h"
+#include "harness/base/validate.h"
 #include "harness/generate/shrink.h"
 #include "harness/generate/variations.h"
-#include "harness/model/review.h"
-#include "harness/model/validate.h"
 #include "harness/run/case_list.h"
 #include "harness/tests/tensor_fixture.h"
 

@@ -6,13 +6,13 @@
 #include <functional>
 #include <random>
 
+#include "harness/base/operator.h"
+#include "harness/base/tensor.h"
+#include "harness/base/text.h"
 #include "harness/check/judgement.h"
 #include "harness/check/result_checker.h"
 #include "harness/formats/accuracy_file.h"
 #include "harness/generate/search.h"
-#include "harness/model/operator.h"
-#include "harness/model/tensor.h"
-#include "harness/model/text.h"
 #include "harness/operators/random/normal.h"
 #include "harness/tests/fixtures.h"
 #include "oracle/error.h"

@@ -9,12 +9,12 @@
 #include <functional>
 
 #include "reports/comparison.h"
+#include "reports/html/html.h"
+#include "reports/html/plots.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/merge.h"
 #include "reports/output.h"
-#include "reports/page/page.h"
-#include "reports/page/plots.h"
 #include "reports/status.h"
 #include "reports/terminal.h"
 #include "reports/tests/example.h"
@@ -250,11 +250,11 @@ RC_GTEST_PROP(Shards, MergeAlikeInAnyOrderAndGrouping, ()) {
   RC_ASSERT(ResultsText(MergeByLibrary({two, parts[2]}).at(0)) == at_once);
 }
 
-TEST(Page, SaysWhyARunIsPartial) {
+TEST(Html, SaysWhyARunIsPartial) {
   Entry entry{PassingResults()};
   entry.results.run.narrowed = true;
   entry.results.run.filters = {"erfc/*"};
-  EXPECT_THAT(PageText({&entry, 1}), HasSubstr("<li>only celu, erfc, normal: cases named erfc/*</li>"));
+  EXPECT_THAT(HtmlText({&entry, 1}), HasSubstr("<li>only celu, erfc, normal: cases named erfc/*</li>"));
 }
 
 TEST(Shards, AddUpToOneRunAndNameTheMissing) {
@@ -334,7 +334,7 @@ TEST(Baseline, WhatWasNotRunAgainIsNotFixed) {
   EXPECT_EQ(Compare(results, FailingResults()).verdict, Verdict::kIncomplete);
 }
 
-TEST(Page, StaysSmallWhateverTheRunFinds) {
+TEST(Html, StaysSmallWhateverTheRunFinds) {
   Entry entry{FailingResults()};
   for (int i = 0; i < 110; ++i) {
     entry.results.measurements.accuracy[{"celu", "FLOAT->" + std::to_string(i)}] = ExampleAccuracy(1e7);
@@ -342,10 +342,10 @@ TEST(Page, StaysSmallWhateverTheRunFinds) {
     entry.results.findings.back().reproducer.resize(10'000, 'x');
     entry.results.findings.back().log.resize(50'000, 'x');
   }
-  EXPECT_LT(PageText({&entry, 1}).size(), 3'000'000);
+  EXPECT_LT(HtmlText({&entry, 1}).size(), 3'000'000);
 }
 
-TEST(Page, StaysSmallWithAHundredOperators) {
+TEST(Html, StaysSmallWithAHundredOperators) {
   Entry entry{PassingResults()};
   for (int op = 0; op < 100; ++op) {
     const std::string name = "op" + std::to_string(op);
@@ -355,9 +355,9 @@ TEST(Page, StaysSmallWithAHundredOperators) {
       entry.results.measurements.accuracy[{name, "FLOAT->" + std::to_string(cast)}] =
           ExampleAccuracy(cast == 7 ? 0.9 : 0.4);
   }
-  const std::string page = PageText({&entry, 1});
-  EXPECT_LT(page.size(), 3'000'000);
-  EXPECT_THAT(page, HasSubstr("id=\"error-op99-float-7\""));
+  const std::string html = HtmlText({&entry, 1});
+  EXPECT_LT(html.size(), 3'000'000);
+  EXPECT_THAT(html, HasSubstr("id=\"error-op99-float-7\""));
 }
 
 TEST(Output, RemovesOnlyItsOwnStaleFindings) {

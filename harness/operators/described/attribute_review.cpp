@@ -1,6 +1,6 @@
 #include "harness/operators/described/attribute_review.h"
 
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/described/computation.h"
 #include "harness/operators/described/own_rules.h"
 

@@ -1,7 +1,7 @@
 #include "harness/operators/described/computation.h"
 
+#include "harness/base/text.h"
 #include "harness/check/input_records.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

@@ -1,7 +1,7 @@
 #include "harness/operators/described/contract.h"
 
-#include "harness/model/review.h"
-#include "harness/model/text.h"
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/operators/described/computation.h"
 
 namespace opconform::harness {

@@ -5,10 +5,10 @@
 #include <map>
 #include <vector>
 
+#include "harness/base/operator.h"
+#include "harness/base/rules.h"
 #include "harness/check/element_error.h"
 #include "harness/check/standards.h"
-#include "harness/model/operator.h"
-#include "harness/model/rules.h"
 
 namespace opconform::harness {
 

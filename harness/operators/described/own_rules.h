@@ -1,7 +1,7 @@
 // The rules that only described operators have.
 #pragma once
 
-#include "harness/model/rules.h"
+#include "harness/base/rules.h"
 
 namespace opconform::harness::rules {
 

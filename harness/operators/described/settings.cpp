@@ -1,7 +1,7 @@
 #include "harness/operators/described/settings.h"
 
-#include "harness/model/error.h"
-#include "harness/model/text.h"
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/operators/described/attribute_review.h"
 #include "harness/operators/described/computation.h"
 #include "harness/operators/described/own_rules.h"

@@ -1,8 +1,8 @@
 #include <utility>
 
+#include "harness/base/review.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/special_values.h"
-#include "harness/model/review.h"
 #include "harness/operators/described/computation.h"
 #include "harness/operators/elementwise/scalar_cases.h"
 #include "harness/operators/elementwise/sweeps.h"

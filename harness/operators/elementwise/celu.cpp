@@ -1,7 +1,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "harness/model/rules.h"
+#include "harness/base/rules.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/elementwise/elementwise.h"
 

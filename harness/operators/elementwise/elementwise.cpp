@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "harness/base/review.h"
 #include "harness/check/element_reference.h"
 #include "harness/check/value_rules.h"
 #include "harness/check/values.h"
-#include "harness/model/review.h"
 #include "harness/operators/described/computation.h"
 #include "harness/operators/described/contract.h"
 #include "harness/operators/described/own_rules.h"

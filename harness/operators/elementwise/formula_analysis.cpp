@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "harness/base/text.h"
 #include "harness/check/input_records.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

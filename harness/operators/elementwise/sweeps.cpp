@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/base/review.h"
 #include "harness/generate/special_values.h"
-#include "harness/model/review.h"
 #include "harness/operators/described/computation.h"
 
 namespace opconform::harness {

@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "harness/model/describe.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
+#include "harness/base/describe.h"
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/operators/kernel/generalise.h"
 #include "harness/operators/kernel/guesses.h"
 
@@ -19,7 +19,7 @@ using enum Trial::Result;
 
 // In the units of Trial::cost, so that a search ends alike on every machine.
 constexpr int64_t kBudgetOfFirstCall = 30'000;
-constexpr int64_t kBudgetOfARow = 500;
+constexpr int64_t kBudgetOfATuple = 500;
 constexpr int64_t kBudgetOfTheRest = 15'000;
 
 constexpr size_t kMostGiven = 32;
@@ -74,7 +74,7 @@ class CallSearch {
     if (definition_.computes ||
         (seems_elementwise && (op_.signature().broadcasts || op_.prototype().inputs().size() == 1)))
       return;
-    budget_ = seems_elementwise ? 4 * kBudgetOfARow : kBudgetOfFirstCall;
+    budget_ = seems_elementwise ? 4 * kBudgetOfATuple : kBudgetOfFirstCall;
     // The tests' calls may have a single row, and so not show it.
     std::vector<Call> examples = FirstExamples(seems_elementwise ? std::vector<Call>() : std::move(seeds));
     if (examples.empty() || (seems_elementwise && std::ranges::none_of(examples, RelatesShapes))) return;
@@ -85,12 +85,14 @@ class CallSearch {
     }
     AddVariations(examples);
     for (const Call& example : examples) AddPattern(example);
-    for (size_t row = 0; row < definition_.rows.size(); ++row) {
-      const auto has_it = [&](const CallPattern& pattern) { return !pattern.is_given && Contains(pattern.rows, row); };
+    for (size_t tuple = 0; tuple < definition_.tuples.size(); ++tuple) {
+      const auto has_it = [&](const CallPattern& pattern) {
+        return !pattern.is_given && Contains(pattern.tuples, tuple);
+      };
       if (budget_ <= 0 || std::ranges::any_of(result_.patterns, has_it)) continue;
-      const int64_t left = std::exchange(budget_, kBudgetOfARow) - kBudgetOfARow;
+      const int64_t left = std::exchange(budget_, kBudgetOfATuple) - kBudgetOfATuple;
       corpus_.clear();
-      Try(InRow(examples[0], definition_.rows[row]));
+      Try(InTuple(examples[0], definition_.tuples[tuple]));
       const std::optional<Call> found = Evolve(false);
       budget_ = left;
       if (found) AddPattern(*found);
@@ -119,7 +121,7 @@ class CallSearch {
   bool SeemsElementwise() {
     if (std::ranges::any_of(op_.signature().parameters, &Parameter::is_list)) return false;
     return std::ranges::all_of(std::vector<Shape>{{1}, {7}, {3, 5}, {2, 3, 5}}, [&](const Shape& shape) {
-      Call call = Sample(op_, definition_.rows[0][0], shape, shape.size() % 2);
+      Call call = Sample(op_, definition_.tuples[0][0], shape, shape.size() % 2);
       return try_(call, false).IsAccepted() && !op_.contract().IsGuess(call);
     });
   }
@@ -136,7 +138,7 @@ class CallSearch {
     std::vector<CallPattern> given;
     for (size_t i = 0; i < count; ++i) {
       const Call& call = accepted[i * accepted.size() / count];
-      given.push_back({.example = call, .rows = {RowNumberOf(call)}, .is_given = true});
+      given.push_back({.example = call, .tuples = {TupleNumberOf(call)}, .is_given = true});
     }
     const auto fits = [&](CallPattern& pattern) { return try_(pattern.example, true).FitsKernel(); };
     // A file may leave the shapes of the outputs to an inference. Without one, a few of its calls fit by chance.
@@ -147,7 +149,7 @@ class CallSearch {
     result_.files.push_back(file);
   }
 
-  size_t RowNumberOf(const Call& call) const { return definition_.RowFor(call) - definition_.rows.data(); }
+  size_t TupleNumberOf(const Call& call) const { return definition_.TupleFor(call) - definition_.tuples.data(); }
 
   // Returns the call if the kernel suits it. Any other is kept if it ended in a new way.
   std::optional<Call> Try(Call call) {
@@ -167,7 +169,7 @@ class CallSearch {
   }
 
   // Few calls get past many checks, so the rarest ending is the nearest to success, and so is the longest path.
-  std::optional<Call> Evolve(bool changes_row) {
+  std::optional<Call> Evolve(bool changes_tuple) {
     while (budget_-- > 0 && !corpus_.empty()) {
       const bool by_path = mutator_.Below(2) == 0;
       Entry& parent = std::ranges::max_element(corpus_, {}, [&](const auto& entry) {
@@ -177,8 +179,8 @@ class CallSearch {
                       })->second;
       ++parent.hits;
       Call call = mutator_.Mutated(parent.call, parent.trial.complaint);
-      if (changes_row && mutator_.Below(16) == 0)
-        call = InRow(call, definition_.rows[mutator_.Below(definition_.rows.size())]);
+      if (changes_tuple && mutator_.Below(16) == 0)
+        call = InTuple(call, definition_.tuples[mutator_.Below(definition_.tuples.size())]);
       if (std::optional<Call> found = Try(std::move(call))) return found;
     }
     return std::nullopt;
@@ -214,10 +216,10 @@ class CallSearch {
     if (!examples.empty()) return examples;
 
     for (const Shape& shape : FirstShapes()) {
-      if (examples.size() < 2) try_each(FirstGuesses(op_, definition_.rows[0][0], shape, kUsualRelatives));
+      if (examples.size() < 2) try_each(FirstGuesses(op_, definition_.tuples[0][0], shape, kUsualRelatives));
     }
     for (const Shape& shape : std::span(FirstShapes()).first(2)) {
-      if (examples.empty()) try_each(FirstGuesses(op_, definition_.rows[0][0], shape, SIZE_MAX));
+      if (examples.empty()) try_each(FirstGuesses(op_, definition_.tuples[0][0], shape, SIZE_MAX));
     }
     if (examples.empty()) try_each(tiny);
     if (examples.empty()) {
@@ -255,7 +257,7 @@ class CallSearch {
       } else if (parameter.is_optional && call.TensorAt(position) != nullptr) {
         all.emplace_back(call).arguments[position] = {};
       } else if (parameter.is_optional) {
-        const DType dtype = definition_.RowFor(call)->at(ColumnOf(call, position));
+        const DType dtype = definition_.TupleFor(call)->at(ColumnOf(call, position));
         for (const Shape& shape : {Shape{call.Input()->shape.back()}, call.Input()->shape}) {
           all.emplace_back(call).arguments[position] =
               Tensor{.dtype = dtype, .shape = shape, .data = UsualData(dtype, position)};
@@ -311,11 +313,11 @@ class CallSearch {
 
   void AddPattern(const Call& example) {
     CallPattern pattern{example, FindAxes(example, definition_.infers_shapes, try_)};
-    for (size_t row = 0; row < definition_.rows.size(); ++row) {
-      Call call = InRow(example, definition_.rows[row]);
-      if (try_(call, false).IsAccepted()) pattern.rows.push_back(row);
+    for (size_t tuple = 0; tuple < definition_.tuples.size(); ++tuple) {
+      Call call = InTuple(example, definition_.tuples[tuple]);
+      if (try_(call, false).IsAccepted()) pattern.tuples.push_back(tuple);
     }
-    if (!pattern.rows.empty()) result_.patterns.push_back(std::move(pattern));
+    if (!pattern.tuples.empty()) result_.patterns.push_back(std::move(pattern));
   }
 
   const Operator& op_;

@@ -1,11 +1,11 @@
 #include "harness/operators/kernel/defined.h"
 
 #include <fmt/core.h>
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
 #include "harness/check/bounded_reference.h"
 #include "harness/check/result_checker.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
 #include "harness/operators/kernel/name_match.h"
 #include "harness/operators/python/python.h"
 #include "reports/merge.h"
@@ -51,13 +51,13 @@ class DefinedOperator : public Contract, public ResultChecker {
   }
 
   void Review(const Call& call, Product /*product*/, RuleList& found) const override {
-    if (!HasNullArgument(call) && definition_.RowFor(call) == nullptr) found.push_back(&rules::kInputDType);
+    if (!HasNullArgument(call) && definition_.TupleFor(call) == nullptr) found.push_back(&rules::kInputDType);
   }
 
   std::vector<DType> InputDTypes(Product /*product*/) const override {
     std::vector<DType> dtypes;
     for (const DTypeInfo& type : NamedDTypes()) {
-      if (definition_.FirstRowOf(type.dtype) != nullptr) dtypes.push_back(type.dtype);
+      if (definition_.FirstTupleOf(type.dtype) != nullptr) dtypes.push_back(type.dtype);
     }
     return dtypes;
   }
@@ -65,13 +65,13 @@ class DefinedOperator : public Contract, public ResultChecker {
   // The library corrects the shape, if it infers any.
   Tensor DefaultOutput(const Call& call, size_t number) const override {
     const size_t position = call.prototype().outputs()[number];
-    const auto fits_inputs = [&](const DTypeRow& row) {
+    const auto fits_inputs = [&](const DTypeTuple& tuple) {
       return std::ranges::all_of(call.prototype().inputs(), [&](size_t input) {
-        return call.TensorAt(input) == nullptr || call.TensorAt(input)->dtype == row[ColumnOf(call, input)];
+        return call.TensorAt(input) == nullptr || call.TensorAt(input)->dtype == tuple[ColumnOf(call, input)];
       });
     };
-    const auto row = std::ranges::find_if(definition_.rows, fits_inputs);
-    const DType dtype = row != definition_.rows.end() ? (*row)[ColumnOf(call, position)] : LeadingDType(call);
+    const auto tuple = std::ranges::find_if(definition_.tuples, fits_inputs);
+    const DType dtype = tuple != definition_.tuples.end() ? (*tuple)[ColumnOf(call, position)] : LeadingDType(call);
     for (const CallPattern& pattern : definition_.patterns) {
       if (const auto lengths = pattern.LengthsOf(call))
         return {dtype, pattern.With(*lengths).TensorAt(position)->shape};
@@ -142,8 +142,9 @@ class DefinedOperator : public Contract, public ResultChecker {
     reports::Measurements renamed;
     const auto rename = [&](auto& from, auto& to) {
       const auto& name = described.op->name();
-      for (auto row = from.lower_bound({name}); row != from.end() && row->first.op == name; row = from.erase(row))
-        to[{result.call.op->name(), row->first.dtype}] = std::move(row->second);
+      for (auto entry = from.lower_bound({name}); entry != from.end() && entry->first.op == name;
+           entry = from.erase(entry))
+        to[{result.call.op->name(), entry->first.dtype}] = std::move(entry->second);
     };
     rename(judgement.measurements().accuracy, renamed.accuracy);
     rename(judgement.measurements().distributions, renamed.distributions);
@@ -156,14 +157,14 @@ class DefinedOperator : public Contract, public ResultChecker {
 
 }  // namespace
 
-const DTypeRow* KernelDefinition::RowFor(const Call& call) const {
-  const auto found = std::ranges::find(rows, 0, [&](const DTypeRow& row) { return CountMisfits(call, row); });
-  return found == rows.end() ? nullptr : &*found;
+const DTypeTuple* KernelDefinition::TupleFor(const Call& call) const {
+  const auto found = std::ranges::find(tuples, 0, [&](const DTypeTuple& tuple) { return CountMisfits(call, tuple); });
+  return found == tuples.end() ? nullptr : &*found;
 }
 
-const DTypeRow* KernelDefinition::FirstRowOf(DType leading) const {
-  const auto found = std::ranges::find(rows, leading, [](const DTypeRow& row) { return row[0]; });
-  return found == rows.end() ? nullptr : &*found;
+const DTypeTuple* KernelDefinition::FirstTupleOf(DType leading) const {
+  const auto found = std::ranges::find(tuples, leading, [](const DTypeTuple& tuple) { return tuple[0]; });
+  return found == tuples.end() ? nullptr : &*found;
 }
 
 Argument KernelDefinition::DefaultOf(const Parameter& parameter) const {

@@ -4,20 +4,20 @@
 
 #include <map>
 
-#include "harness/model/operator.h"
+#include "harness/base/operator.h"
 #include "harness/operators/kernel/pattern.h"
 
 namespace opconform::harness {
 
 struct KernelDefinition {
   Signature signature;
-  std::vector<DTypeRow> rows;
+  std::vector<DTypeTuple> tuples;
   std::map<std::string, std::vector<double>> defaults;  // by attribute; a number is a list of one
   bool reads_shape = false;                             // its tiling depends on more than the number of elements
   bool infers_shapes = true;                            // or else it takes whatever shapes its outputs have
   bool api_broadcasts = false;                          // its hand-written API, so that the kernel never has to
   bool has_own_api = false;                             // which is not built, and may check and reshape the arguments
-  bool has_other_rows = false;                          // in formats or dtypes that the model lacks
+  bool has_other_tuples = false;                        // in formats or dtypes that the model lacks
   std::vector<std::string> unused;                      // the parameters of the signature for which the folder has none
   std::vector<std::string> required;                    // its optional tensors that the folder needs
   std::vector<std::string> single;                      // its arrays for which the folder takes one number
@@ -27,9 +27,9 @@ struct KernelDefinition {
   std::shared_ptr<const Operator> lender;  // that of the patterns' examples
 
   // The first that the call's tensors fit, or null.
-  const DTypeRow* RowFor(const Call& call) const;
+  const DTypeTuple* TupleFor(const Call& call) const;
   // Null if none starts with that dtype.
-  const DTypeRow* FirstRowOf(DType leading) const;
+  const DTypeTuple* FirstTupleOf(DType leading) const;
   // Null if the attribute has none.
   Argument DefaultOf(const Parameter& parameter) const;
 };

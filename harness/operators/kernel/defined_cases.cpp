@@ -1,7 +1,7 @@
 // The calls of an operator that only its source folder defines: by its patterns, or else with one shape throughout.
+#include "harness/base/text.h"
 #include "harness/generate/special_values.h"
 #include "harness/generate/suite.h"
-#include "harness/model/text.h"
 #include "harness/operators/kernel/defined.h"
 #include "harness/operators/kernel/guesses.h"
 #include "harness/operators/kernel/name_match.h"
@@ -34,16 +34,16 @@ class DefinedCases : public CaseSource {
   Call Sample(const Operator& op, DType dtype, const Shape& shape, uint64_t variant) const override {
     std::vector<std::pair<const CallPattern*, std::vector<size_t>>> choices;
     for (const CallPattern* pattern : guesses_) {
-      std::vector<size_t> rows = pattern->rows;
-      std::erase_if(rows, [&](size_t row) { return definition_.rows[row][0] != dtype; });
-      if (!rows.empty()) choices.emplace_back(pattern, std::move(rows));
+      std::vector<size_t> tuples = pattern->tuples;
+      std::erase_if(tuples, [&](size_t tuple) { return definition_.tuples[tuple][0] != dtype; });
+      if (!tuples.empty()) choices.emplace_back(pattern, std::move(tuples));
     }
     if (!choices.empty()) {
-      const auto& [pattern, rows] = choices[variant % choices.size()];
-      return Instance(op, *pattern, rows[variant / choices.size() % rows.size()], shape, variant);
+      const auto& [pattern, tuples] = choices[variant % choices.size()];
+      return Instance(op, *pattern, tuples[variant / choices.size() % tuples.size()], shape, variant);
     }
-    const DTypeRow* row = definition_.FirstRowOf(dtype);
-    return PlainCall(op, row != nullptr ? *row : DTypeRow(definition_.rows[0].size(), dtype), shape, variant);
+    const DTypeTuple* tuple = definition_.FirstTupleOf(dtype);
+    return PlainCall(op, tuple != nullptr ? *tuple : DTypeTuple(definition_.tuples[0].size(), dtype), shape, variant);
   }
 
   void AddCases(Suite& suite) const override {
@@ -52,22 +52,22 @@ class DefinedCases : public CaseSource {
         suite.Add("the folder's own", Call{.op = &suite.op(), .arguments = pattern.example.arguments});
     }
     if (match_) AddCasesOfTheDescription(suite);
-    if (guesses_.empty() || !suite.op().contract().IsGuess(PlainCall(suite.op(), definition_.rows[0], {3, 5}, 0)))
+    if (guesses_.empty() || !suite.op().contract().IsGuess(PlainCall(suite.op(), definition_.tuples[0], {3, 5}, 0)))
       AddPlainCases(suite);
     for (const CallPattern* pattern : guesses_) {
-      for (size_t i = 0; i < kShapesOfEachRow.size(); ++i)
-        suite.Add("each pattern",
-                  Instance(suite.op(), *pattern, pattern->rows[i % pattern->rows.size()], kShapesOfEachRow[i], i));
+      for (size_t i = 0; i < kShapesOfEachTuple.size(); ++i)
+        suite.Add("each pattern", Instance(suite.op(), *pattern, pattern->tuples[i % pattern->tuples.size()],
+                                           kShapesOfEachTuple[i], i));
     }
-    for (size_t row = 0; row < definition_.rows.size(); ++row) {
+    for (size_t tuple = 0; tuple < definition_.tuples.size(); ++tuple) {
       std::vector<const CallPattern*> patterns = guesses_;
-      std::erase_if(patterns, [&](const CallPattern* pattern) { return !Contains(pattern->rows, row); });
+      std::erase_if(patterns, [&](const CallPattern* pattern) { return !Contains(pattern->tuples, tuple); });
       if (patterns.empty()) continue;
       // It is the one call that is known to be accepted.
-      const Call example = Reseeded(InRow(patterns[0]->example, definition_.rows[row]), suite.op(), row);
+      const Call example = Reseeded(InTuple(patterns[0]->example, definition_.tuples[tuple]), suite.op(), tuple);
       suite.Add("each row", {example, example});
-      for (size_t i = 0; i < kShapesOfEachRow.size(); i += 2) {
-        Call call = Instance(suite.op(), *patterns[(row + i / 2) % patterns.size()], row, kShapesOfEachRow[i], 0);
+      for (size_t i = 0; i < kShapesOfEachTuple.size(); i += 2) {
+        Call call = Instance(suite.op(), *patterns[(tuple + i / 2) % patterns.size()], tuple, kShapesOfEachTuple[i], 0);
         suite.Add("each row", i == 2 ? WithSpecialInputs(std::move(call), suite) : std::move(call));
       }
     }
@@ -95,8 +95,8 @@ class DefinedCases : public CaseSource {
   }
 
  private:
-  inline static const std::vector<Shape> kShapesOfEachRow = {{1},          {7},    {3, 5},    {4, 4},  {2, 3, 5},
-                                                             {2, 3, 4, 5}, {1001}, {67, 131}, {70'001}};
+  inline static const std::vector<Shape> kShapesOfEachTuple = {{1},          {7},    {3, 5},    {4, 4},  {2, 3, 5},
+                                                               {2, 3, 4, 5}, {1001}, {67, 131}, {70'001}};
 
   static Call WithSpecialInputs(Call call, Suite& suite) {
     for (Tensor* input : InputsOf(call)) {
@@ -105,12 +105,12 @@ class DefinedCases : public CaseSource {
     return call;
   }
 
-  // The other families reach only the first row of each dtype.
+  // The other families reach only the first tuple of each dtype.
   void AddPlainCases(Suite& suite) const {
-    for (const DTypeRow& row : definition_.rows) {
-      for (const Shape& shape : kShapesOfEachRow) {
+    for (const DTypeTuple& tuple : definition_.tuples) {
+      for (const Shape& shape : kShapesOfEachTuple) {
         for (uint64_t variant = 0; variant < kListGuesses; ++variant) {
-          const Call call = PlainCall(suite.op(), row, shape, variant);
+          const Call call = PlainCall(suite.op(), tuple, shape, variant);
           if (suite.op().contract().IsGuess(call) ? guesses_.empty() : variant < 2)
             suite.Add("each row", variant == 1 ? WithSpecialInputs(call, suite) : call);
         }
@@ -118,7 +118,7 @@ class DefinedCases : public CaseSource {
       for (size_t input = 0; definition_.signature.broadcasts && input < suite.op().prototype().inputs().size();
            ++input) {
         for (const Shape& smaller : {Shape{1}, {131}, {67, 1}}) {
-          Call call = PlainCall(suite.op(), row, {67, 131}, 0);
+          Call call = PlainCall(suite.op(), tuple, {67, 131}, 0);
           call.Input(input)->shape = smaller;
           suite.Add("broadcast", call);
         }
@@ -126,15 +126,15 @@ class DefinedCases : public CaseSource {
     }
   }
 
-  Call Instance(const Operator& op, const CallPattern& pattern, size_t row, const Shape& shape,
+  Call Instance(const Operator& op, const CallPattern& pattern, size_t tuple, const Shape& shape,
                 uint64_t variant) const {
-    return Reseeded(InRow(pattern.With(pattern.LengthsFor(shape, variant)), definition_.rows[row]), op, variant);
+    return Reseeded(InTuple(pattern.With(pattern.LengthsFor(shape, variant)), definition_.tuples[tuple]), op, variant);
   }
 
   void AddCasesOfTheDescription(Suite& suite) const {
     Suite theirs = suite.For(match_->described());
     theirs.op().cases().AddCases(theirs);
-    const Call usual = PlainCall(suite.op(), definition_.rows[0], {1}, 0);
+    const Call usual = PlainCall(suite.op(), definition_.tuples[0], {1}, 0);
     for (const Case& test_case : theirs.TakeCases()) {
       std::vector<Call> steps;
       for (const Call& call : test_case.steps) {
@@ -156,12 +156,12 @@ class DefinedCases : public CaseSource {
   }
 
   // All its tensors have the shape.
-  Call PlainCall(const Operator& op, const DTypeRow& row, const Shape& shape, uint64_t variant) const {
+  Call PlainCall(const Operator& op, const DTypeTuple& tuple, const Shape& shape, uint64_t variant) const {
     Call call = NullCall(op);
     for (const size_t position : op.prototype().attributes())
       call.arguments[position] = AttributeFor(op.prototype().parameters()[position], shape, variant);
     for (const size_t position : op.prototype().tensors()) {
-      const DType dtype = row[ColumnOf(call, position)];
+      const DType dtype = tuple[ColumnOf(call, position)];
       const bool is_read = ParameterAt(call, position).IsRead();
       call.arguments[position] = Tensor{.dtype = dtype, .shape = shape, .data = is_read ? UsualData(dtype, 0) : Data()};
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/kernel/guesses.h"
 
 namespace opconform::harness {

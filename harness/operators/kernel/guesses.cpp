@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/kernel/name_match.h"
 
 namespace opconform::harness {
@@ -155,7 +155,7 @@ Data CallMutator::AnyIndices(Call& call) {
 void CallMutator::MutateTensor(Call& call, size_t position) {
   Tensor* tensor = call.TensorAt(position);
   if (tensor == nullptr) {
-    const DType dtype = definition_.RowFor(call)->at(ColumnOf(call, position));
+    const DType dtype = definition_.TupleFor(call)->at(ColumnOf(call, position));
     call.arguments[position] =
         Tensor{.dtype = dtype, .shape = AnyShape(call, call.Input()->shape), .data = UsualData(dtype, position)};
   } else if (ParameterAt(call, position).is_optional && Below(3) == 0) {

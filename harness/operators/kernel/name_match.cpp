@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "harness/base/text.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

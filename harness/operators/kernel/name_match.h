@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/model/call.h"
-#include "harness/model/catalogue.h"
+#include "harness/base/call.h"
+#include "harness/base/catalogue.h"
 #include "harness/operators/kernel/defined.h"
 
 namespace opconform::harness {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "harness/base/dtype_tuples.h"
 #include "harness/generate/case_source.h"
-#include "harness/model/kernel_rows.h"
 
 namespace opconform::harness {
 
@@ -24,8 +24,8 @@ struct FreeAxis {
 struct CallPattern {
   Call example;  // its operator only lends its prototype
   std::vector<FreeAxis> axes;
-  std::vector<size_t> rows;  // those of the definition in which it is accepted
-  bool is_given = false;     // by the folder's own tests, so the example is no guess
+  std::vector<size_t> tuples;  // those of the definition in which it is accepted
+  bool is_given = false;       // by the folder's own tests, so the example is no guess
 
   // With a length for each axis.
   Call With(const Shape& lengths) const;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/model/operator.h"
-#include "harness/model/text.h"
+#include "harness/base/operator.h"
+#include "harness/base/text.h"
 
 namespace opconform::harness {
 namespace {

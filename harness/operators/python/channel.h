@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "harness/model/call.h"
+#include "harness/base/call.h"
 
 namespace opconform::harness {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "harness/base/error.h"
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
 #include "harness/check/bounded_reference.h"
 #include "harness/check/values.h"
-#include "harness/model/error.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
 #include "harness/operators/python/channel.h"
 
 namespace opconform::harness {

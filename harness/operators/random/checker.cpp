@@ -4,12 +4,12 @@
 #include <bit>
 #include <cmath>
 
+#include "harness/base/describe.h"
+#include "harness/base/excuse.h"
+#include "harness/base/tensor.h"
 #include "harness/check/independence.h"
 #include "harness/check/normality.h"
 #include "harness/check/values.h"
-#include "harness/model/describe.h"
-#include "harness/model/excuse.h"
-#include "harness/model/tensor.h"
 #include "harness/operators/random/normal.h"
 #include "oracle/vectors.h"
 #include "reports/merge.h"

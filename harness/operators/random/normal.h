@@ -1,7 +1,7 @@
 // What the files of NormalTensorFloat share: its contract, its cases and its checker.
 #pragma once
 
-#include "harness/model/operator.h"
+#include "harness/base/operator.h"
 
 namespace opconform::harness::normal {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/random/normal.h"
 

@@ -1,8 +1,8 @@
 // Cases that vary which arguments a call has: the members of lists, optional tensors, dtypes, and broken relations.
 #include <set>
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/generate/layouts.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/operators/tensor/cases.h"
 
 namespace opconform::harness {

@@ -1,5 +1,5 @@
 // Other attributes for a call, valid or not. Stored corpora choose among those for an array of amounts by their order.
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/tensor/cases.h"
 
 namespace opconform::harness {

@@ -1,6 +1,6 @@
 #include "harness/operators/tensor/binding.h"
 
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/described/computation.h"
 
 namespace opconform::harness {

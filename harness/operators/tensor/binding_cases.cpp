@@ -2,9 +2,9 @@
 #include <ranges>
 #include <set>
 
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/generate/layouts.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/operators/tensor/cases.h"
 #include "harness/operators/tensor/designs.h"
 

@@ -1,8 +1,8 @@
 // Chooses a binding for a hint.
 #include "harness/operators/tensor/choose.h"
 
+#include "harness/base/text.h"
 #include "harness/generate/draws.h"
-#include "harness/model/text.h"
 
 namespace opconform::harness {
 namespace {

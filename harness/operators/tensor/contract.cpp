@@ -1,9 +1,9 @@
 // The rules on the shapes of an operator that names its axes.
 #include "harness/operators/described/contract.h"
 
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/check/bounded_reference.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/operators/described/computation.h"
 #include "harness/operators/described/own_rules.h"
 #include "harness/operators/tensor/binding.h"

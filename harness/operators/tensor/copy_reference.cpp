@@ -2,9 +2,9 @@
 
 #include <bit>
 
+#include "harness/base/describe.h"
 #include "harness/check/element_judge.h"
 #include "harness/check/input_records.h"
-#include "harness/model/describe.h"
 #include "harness/operators/described/computation.h"
 
 namespace opconform::harness {

@@ -1,7 +1,7 @@
 // Edits a binding, and makes the call that it stands for.
 #include <bit>
 
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/described/computation.h"
 #include "harness/operators/tensor/choose.h"
 

@@ -1,9 +1,9 @@
 // The references of an operator whose description has formulas.
+#include "harness/base/describe.h"
+#include "harness/base/excuse.h"
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/check/bounded_reference.h"
-#include "harness/model/describe.h"
-#include "harness/model/excuse.h"
-#include "harness/model/review.h"
-#include "harness/model/text.h"
 #include "harness/operators/described/computation.h"
 #include "harness/operators/described/own_rules.h"
 #include "harness/operators/tensor/copy_reference.h"

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "harness/model/review.h"
-#include "harness/model/rules.h"
-#include "harness/model/text.h"
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
 #include "harness/operators/built_in.h"
 #include "harness/operators/tensor/tensor.h"
 

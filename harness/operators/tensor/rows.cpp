@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include <ranges>
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/tensor/arguments.h"
 
 namespace opconform::harness {

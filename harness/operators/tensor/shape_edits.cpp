@@ -1,5 +1,5 @@
 // The shrinker's edits of a binding. Each tensor follows, with its layout and the data that is left.
-#include "harness/model/text.h"
+#include "harness/base/text.h"
 #include "harness/operators/tensor/cases.h"
 
 namespace opconform::harness {
@@ -130,8 +130,8 @@ void Apply(const TensorDescription& description, const BindingEdit& edit, Call& 
   call = std::move(next);
 }
 
-void AddMemberEdits(const Binding& model, std::vector<BindingEdit>& edits) {
-  const size_t count = model.members.size();
+void AddMemberEdits(const Binding& original, std::vector<BindingEdit>& edits) {
+  const size_t count = original.members.size();
   for (size_t fewer = count / 2; fewer > 0; fewer /= 2) {
     for (const size_t skipped : {size_t{0}, fewer}) {
       const auto apply = [=](Binding& binding) {
@@ -146,8 +146,8 @@ void AddMemberEdits(const Binding& model, std::vector<BindingEdit>& edits) {
 }
 
 // Two axes of a group become one, for a fault that depends on their product.
-BindingEdit MergingEdit(const Binding& model, int axis, size_t index) {
-  const auto merge = [=, variant = model.variant](Binding& binding) {
+BindingEdit MergingEdit(const Binding& original, int axis, size_t index) {
+  const auto merge = [=, variant = original.variant](Binding& binding) {
     if (binding.variant != variant || index + 1 >= binding.axes[axis].size()) return false;
     // What is broadcast along the group, or bounds it, would no longer fit.
     const auto is_whole = [&](const auto& input) { return input.second == binding.axes[axis]; };
@@ -161,21 +161,21 @@ BindingEdit MergingEdit(const Binding& model, int axis, size_t index) {
   return {merge, Keep::kRecipe, axis, index};
 }
 
-void AddLengthEdits(const Binding& model, int axis, size_t index, std::vector<BindingEdit>& edits) {
-  const int64_t from = model.axes[axis][index];
-  const bool is_amount = Contains(AmountsOf(model), axis);
+void AddLengthEdits(const Binding& original, int axis, size_t index, std::vector<BindingEdit>& edits) {
+  const int64_t from = original.axes[axis][index];
+  const bool is_amount = Contains(AmountsOf(original), axis);
   std::vector<int64_t> lengths = {is_amount ? 0 : 1, is_amount ? 1 : 2};
   for (int64_t less = from / 2; less > 0; less /= 2) lengths.push_back(from - less);
   for (const int64_t to : lengths) {
     if (to >= from && (from != 0 || to != 1 || is_amount)) continue;
-    const auto apply = [=, variant = model.variant](Binding& binding) {
+    const auto apply = [=, variant = original.variant](Binding& binding) {
       if (binding.variant != variant || index >= binding.axes[axis].size() || binding.axes[axis][index] < from)
         return false;
       SetLength(binding, axis, index, binding.axes[axis][index] + to - from);
       return true;
     };
     edits.push_back({apply});
-    if (!is_amount && !model.variant->OnlyMoves())
+    if (!is_amount && !original.variant->OnlyMoves())
       edits.insert(edits.end(), {{apply, Keep::kEnd}, {apply, Keep::kRecipe}});
   }
 }
@@ -184,29 +184,29 @@ void AddLengthEdits(const Binding& model, int axis, size_t index, std::vector<Bi
 
 std::vector<CallEdit> ShapeEditsOf(const TensorDescription& description, const Call& call) {
   if (HasNullArgument(call)) return {};
-  const Binding model = Bind(description, call);
-  if (model.fit != Fit::kFits) return {};
+  const Binding original = Bind(description, call);
+  if (original.fit != Fit::kFits) return {};
   std::vector<BindingEdit> edits;
-  if (model.is_scalar) edits.push_back({[](Binding& binding) { return std::exchange(binding.is_scalar, false); }});
-  AddMemberEdits(model, edits);
-  std::vector<int> axes = FreeAxes(model);
-  for (const int amount : AmountsOf(model)) axes.push_back(amount);
+  if (original.is_scalar) edits.push_back({[](Binding& binding) { return std::exchange(binding.is_scalar, false); }});
+  AddMemberEdits(original, edits);
+  std::vector<int> axes = FreeAxes(original);
+  for (const int amount : AmountsOf(original)) axes.push_back(amount);
   for (const int axis : axes) {
-    for (size_t index = 0; index < model.axes[axis].size(); ++index) {
-      const auto drop = [=, variant = model.variant](Binding& binding) {
+    for (size_t index = 0; index < original.axes[axis].size(); ++index) {
+      const auto drop = [=, variant = original.variant](Binding& binding) {
         return binding.variant == variant && index < binding.axes[axis].size() && DropAxis(binding, axis, index);
       };
-      if (model.variant->axes[axis].is_group) edits.push_back({drop, Keep::kStart, axis, index});
-      if (index + 1 < model.axes[axis].size()) edits.push_back(MergingEdit(model, axis, index));
-      AddLengthEdits(model, axis, index, edits);
+      if (original.variant->axes[axis].is_group) edits.push_back({drop, Keep::kStart, axis, index});
+      if (index + 1 < original.axes[axis].size()) edits.push_back(MergingEdit(original, axis, index));
+      AddLengthEdits(original, axis, index, edits);
     }
   }
   edits.push_back({[](Binding& binding) {
     binding.broadcast.clear();
     return true;
   }});
-  for (size_t declared = 0; declared < model.parameters().size(); ++declared) {
-    if (model.parameters()[declared].IsTensor() && model.parameters()[declared].is_optional)
+  for (size_t declared = 0; declared < original.parameters().size(); ++declared) {
+    if (original.parameters()[declared].IsTensor() && original.parameters()[declared].is_optional)
       edits.push_back({[=](Binding& binding) {
         binding.absent |= uint64_t{1} << declared;
         return true;

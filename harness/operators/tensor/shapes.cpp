@@ -4,8 +4,8 @@
 
 #include <regex>
 
-#include "harness/model/error.h"
-#include "harness/model/text.h"
+#include "harness/base/error.h"
+#include "harness/base/text.h"
 #include "harness/operators/described/attribute_review.h"
 
 namespace opconform::harness {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "harness/model/prototype.h"
+#include "harness/base/prototype.h"
 #include "oracle/tensor_formula.h"
 
 namespace opconform::harness {

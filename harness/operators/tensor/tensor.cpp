@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/error.h"
 #include "harness/check/values.h"
-#include "harness/model/error.h"
 #include "harness/operators/described/own_rules.h"
 #include "harness/operators/described/settings.h"
 #include "harness/operators/python/python.h"

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "harness/model/review.h"
-#include "harness/model/text.h"
+#include "harness/base/review.h"
+#include "harness/base/text.h"
 #include "harness/run/case_list.h"
 #include "harness/run/table.h"
 #include "harness/tests/fixtures.h"

@@ -50,9 +50,8 @@ Call Begin(Operator op, const aclTensor* self, const aclTensor* out, bool inplac
   Call call{.op = op, .inplace = inplace};
   if (self != nullptr) call.self = *self;
   if (out != nullptr) call.out = *out;
-  const Fault* const fault = Chosen().fault;
-  if (fault != nullptr && fault->op == op && (fault->dtype == kAnyDtype || fault->dtype == call.self.dtype)) {
-    call.fault = fault;
+  for (const Fault* fault : Chosen().faults) {
+    call.faults[fault - kFaults] = fault->op == op && (fault->dtype == kAnyDtype || fault->dtype == call.self.dtype);
   }
   return call;
 }
@@ -136,7 +135,7 @@ aclnnStatus MakePlan(aclOpExecutor& plan, uint64_t* workspace_size, aclOpExecuto
   if (call.Has("erfc-pool-runs-dry") && ++calls_planned > 32) return ACLNN_ERR_INNER_CREATE_EXECUTOR;
   if (call.Has("pad-clears-output-in-phase-1")) ClearFirstOutput(call.out);
   if (call.Has("pad-empty-batch-divides-by-0") && call.self.count() == 0) std::raise(SIGFPE);
-  if (call.fault != nullptr) ConsultFaultyCaches(call);
+  if (call.faults.any()) ConsultFaultyCaches(call);
   ConsultSharedCache(call);
   plan.alpha_slot = PutInRing(call.alpha);
 

@@ -25,7 +25,7 @@ struct DescribedName {
   std::string_view name;
 };
 
-bool Has(DescribedName fault) { return Chosen().described_fault == fault.name; }
+bool Has(DescribedName fault) { return HasDescribedFault(fault.name); }
 
 aclDataType Promoted(const std::vector<Tensor>& inputs) {
   if (Has("axpy-promotes-to-the-first") && IsReal(inputs[0].dtype)) return inputs[0].dtype;

@@ -148,7 +148,7 @@ double FastPathInput(const Call& call, double x) {
 }
 
 Number Evaluate(const Call& call, const Behaviour& behaviour, Number x, bool in_tail) {
-  const bool faulty = call.fault != nullptr;
+  const bool faulty = call.faults.any();
   if (call.op == kCelu) {
     const double alpha = ToFloat(call.alpha);
     if (faulty) return {FaultyCelu(call, x.re, alpha, in_tail)};

@@ -165,7 +165,7 @@ void RunPad(const Call& call, const std::byte* in, Cursor out, int64_t count) {
       const int64_t from = races && row == rows / 2 && row > 0 && column == padded - 1 ? row - 1 : row;
       std::byte* const to = out.Next();
       CopyElement(to, in + (from * width + Reflect(call, width, column)) * size, size);
-      if (call.fault != nullptr) DamageCopy(call, to);
+      if (call.faults.any()) DamageCopy(call, to);
     }
   }
 }
@@ -278,7 +278,7 @@ void Launch(const Call& call, void* workspace) {
   const auto start = std::chrono::steady_clock::now();
   if (!call.idle && !SkipsKernel(call)) Compute(call, workspace);
   OnKernelEnd(call, start);
-  if (call.fault != nullptr) WriteAstray(call);
+  if (call.faults.any()) WriteAstray(call);
 }
 
 }  // namespace opconform::specimen

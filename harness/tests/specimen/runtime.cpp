@@ -60,23 +60,26 @@ thread_local int32_t thread_device = 0;
 
 Behaviour BehaviourNamed(std::string_view name) {
   if (name.empty()) return {};
-  if (const std::string_view first = name.substr(0, name.find('+')); std::ranges::count(kConditions, first) > 0) {
-    Behaviour behaviour = BehaviourNamed(name.substr(std::min(first.size() + 1, name.size())));
-    behaviour.condition = first;
-    return behaviour;
-  }
   if (name == "contrary") return {.contrary = true, .rounds_early = true};
   if (name == "early-rounding") return {.rounds_early = true};
   if (name == "two-devices") return {.devices = 2};
   if (name == "plain-port") return {.plain_port = true};
   if (name == "evicted") return {.evicted = true};
   if (name == "glibc") return {.glibc = true};
-  const Fault* const fault = std::ranges::find(kFaults, name, &Fault::name);
-  if (fault != std::end(kFaults)) return {.fault = fault};
-  if (std::ranges::count(kDescribedFaults, name, &DescribedFault::name) > 0) return {.described_fault = name};
-  if (std::ranges::count(kTensorFaults, name, &TensorFault::name) > 0) return {.described_fault = name};
-  std::fprintf(stderr, "specimen: OPCONFORM_SPECIMEN=%s names no behaviour\n", std::string(name).c_str());
-  std::abort();
+  const std::string_view first = name.substr(0, name.find('+'));
+  Behaviour behaviour = BehaviourNamed(name.substr(std::min(first.size() + 1, name.size())));
+  if (const Fault* const fault = std::ranges::find(kFaults, first, &Fault::name); fault != std::end(kFaults)) {
+    behaviour.faults.push_back(fault);
+  } else if (std::ranges::count(kDescribedFaults, first, &DescribedFault::name) > 0 ||
+             std::ranges::count(kTensorFaults, first, &TensorFault::name) > 0) {
+    behaviour.described_faults.push_back(first);
+  } else if (std::ranges::count(kConditions, first) > 0) {
+    behaviour.condition = first;
+  } else {
+    std::fprintf(stderr, "specimen: OPCONFORM_SPECIMEN=%s names no behaviour\n", std::string(name).c_str());
+    std::abort();
+  }
+  return behaviour;
 }
 
 // The allocation that holds an address, and how far into it the address lies.

@@ -16,8 +16,11 @@
 //   two-devices     Correct, and leaves a file device-N in the current folder for each device that is given work.
 //   a condition     Correct, on a device or an installation that is as conditions.h says. It may come before another
 //                   behaviour, with a plus sign between them.
-//   a fault's name  Correct but for that one row of faults.h, described_faults.h or tensors/faults.h.
+//   a fault's name  Correct but for that one row of faults.h, described_faults.h or tensors/faults.h. Several
+//                   may be named, with plus signs between them.
 
+#include <algorithm>
+#include <bitset>
 #include <cfenv>
 #include <cstddef>
 #include <cstdint>
@@ -25,6 +28,7 @@
 #include <iterator>
 #include <mutex>
 #include <string_view>
+#include <vector>
 
 #include "harness/tests/specimen/faults.h"
 #include "harness/tests/specimen/tensor.h"
@@ -39,11 +43,12 @@ struct Behaviour {
   bool evicted = false;
   int devices = 1;
   std::string_view condition;
-  const Fault* fault = nullptr;
-  std::string_view described_fault;
+  std::vector<const Fault*> faults;
+  std::vector<std::string_view> described_faults;
 };
 
 const Behaviour& Chosen();
+inline bool HasDescribedFault(std::string_view name) { return std::ranges::count(Chosen().described_faults, name) > 0; }
 
 // A fault's name, looked up by the compiler, so that a misspelt hook does not build.
 struct FaultName {
@@ -57,7 +62,7 @@ struct FaultName {
 struct Call {
   Operator op;
   bool inplace = false;
-  const Fault* fault = nullptr;  // The chosen fault, if it applies to this operator and dtype.
+  std::bitset<std::size(kFaults)> faults;  // Those of the chosen faults that apply to this operator and dtype.
   Tensor self;
   Tensor out;
   aclDataType alpha_dtype = ACL_FLOAT;
@@ -70,7 +75,7 @@ struct Call {
   int callers_rounding = FE_TONEAREST;
   bool caller_flushes = false;
 
-  bool Has(FaultName name) const { return fault == name.fault; }
+  bool Has(FaultName name) const { return faults[name.fault - kFaults]; }
 };
 
 // While it lives, the thread computes in the default floating-point mode.

@@ -34,7 +34,9 @@ void FlushToZero() {
 // As linking with -ffast-math does.
 [[gnu::constructor]] void OnLoad() {
   const char* name = std::getenv("OPCONFORM_SPECIMEN");
-  if (name != nullptr && name == FaultName("loading-sets-flush-to-zero").fault->name) FlushToZero();
+  if (name != nullptr &&
+      std::string_view(name).find(FaultName("loading-sets-flush-to-zero").fault->name) != std::string_view::npos)
+    FlushToZero();
 }
 
 template <typename Value>
@@ -79,7 +81,7 @@ void InsertWithoutALock() {
 
 void BeforePlan(Call& call) {
   thread_has_planned = true;
-  if (call.fault == nullptr) return;
+  if (call.faults.none()) return;
   if (call.Has("erfc-plans-share-a-variable")) call.idle = ThroughAGlobal(call.self.count(), 1000) != call.self.count();
   if (call.Has("log2-table-ready-too-early")) call.idle = !TableIsFilled();
   if (call.Has("erfc-first-large-call-races-with-set-up") && call.self.count() >= 1 << 20)
@@ -95,8 +97,8 @@ void AfterRefusal(const Call& call) {
 void BeforeLaunch(Call& call) {
   const volatile float tiny = 0x1p-140F;
   call.callers_rounding = std::fegetround();
-  call.caller_flushes = call.fault != nullptr && tiny * 2 == 0;
-  if (call.fault == nullptr) return;
+  call.caller_flushes = call.faults.any() && tiny * 2 == 0;
+  if (call.faults.none()) return;
   const int64_t number = ++launches;
   if (call.Has("pad-plan-is-thread-local") && !thread_has_planned) std::raise(SIGSEGV);
   if (call.Has("celu-alpha-is-thread-local") && !thread_has_planned) call.alpha = 1;

@@ -4,7 +4,7 @@ find_library(MD_LIBRARY NAMES libmd.a md REQUIRED)
 
 add_library(opconform_builder STATIC cache.cpp cmake_reader.cpp compiler.cpp host_build.cpp host_sources.cpp
                                      kernel_build.cpp launches.cpp layout.cpp line_counts.cpp missing.cpp process.cpp
-                                     program_build.cpp project.cpp recipe.cpp text.cpp tokens.cpp)
+                                     program_build.cpp project.cpp recipe.cpp record.cpp text.cpp tokens.cpp)
 target_link_libraries(opconform_builder PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json ${MD_LIBRARY} Threads::Threads)
 add_executable(build-operator main.cpp)
 target_link_libraries(build-operator PRIVATE opconform_builder)

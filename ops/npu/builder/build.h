@@ -33,22 +33,22 @@ class KernelBuild {
 
   // The header that declares the kernel's template parameters, or an empty path.
   fs::path KeysHeader() const;
-  // Makes row_N.so for each row_N.cpp that the generator wrote, or else row_N_key_K.so for each tiling key. Rows that
-  // the kernel cannot tell apart are links to one.
-  void CompileRows();
-  // For when the host code did not build, so that there are no rows: finds what the kernel lacks too.
+  // Makes tuple_N.so for each tuple_N.cpp that the generator wrote, or else tuple_N_key_K.so for each tiling key.
+  // Tuples that the kernel cannot tell apart are links to one.
+  void CompileTuples();
+  // For when the host code did not build, so that there are no tuples: finds what the kernel lacks too.
   void CheckWithoutHost();
 
  private:
-  struct Row {
+  struct Tuple {
     std::string name;
     std::set<std::string> names;        // in the files that it reads
-    std::map<std::string, Unit> units;  // by what follows the row's name in their libraries' names
+    std::map<std::string, Unit> units;  // by what follows the tuple's name in their libraries' names
   };
 
-  Unit UnitOf(const std::string& row) const;
+  Unit UnitOf(const std::string& tuple) const;
   Words ConstantKeys(const Unit& probe, const std::set<std::string>& names) const;
-  Row PlanRow(const std::string& name) const;
+  Tuple PlanTuple(const std::string& name) const;
 
   Build& build_;
   Unit bare_;    // the source alone

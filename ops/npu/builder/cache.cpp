@@ -15,10 +15,7 @@ namespace {
 constexpr size_t kKeyLength = 24;
 constexpr std::chrono::days kKeptFor(30);
 
-std::string Hash(std::string_view text) {
-  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
-  return {SHA256Data(reinterpret_cast<const uint8_t*>(text.data()), text.size(), digest.data()), kKeyLength};
-}
+std::string Hash(std::string_view text) { return Sha256(text).substr(0, kKeyLength); }
 
 // For each, the hash of its contents, its path and a NUL.
 std::string Checksums(const Dependencies& files) {
@@ -32,6 +29,11 @@ std::string Checksums(const Dependencies& files) {
 }
 
 }  // namespace
+
+std::string Sha256(std::string_view text) {
+  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
+  return SHA256Data(reinterpret_cast<const uint8_t*>(text.data()), text.size(), digest.data());
+}
 
 std::string KeyOf(const Words& words, const Paths& paths) {
   Dependencies files(paths.begin(), paths.end());

@@ -10,6 +10,8 @@ namespace opconform::ops::builder {
 // What a build was made from. A path with no file counts too: the build is stale once there is one.
 using Dependencies = std::set<fs::path>;
 
+std::string Sha256(std::string_view text);
+
 // A name for these words, and for the paths and contents of the files that are, or are under, `paths`.
 std::string KeyOf(const Words& words, const Paths& paths = {});
 

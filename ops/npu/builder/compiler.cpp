@@ -51,7 +51,7 @@ Compiler::Compiler(fs::path kit)
   search_folders_ = SearchFoldersIn(verbose_output);
   Append(identity, search_folders_);
   if (const auto version = Match(verbose_output, "(gcc|clang) version [^\n]*")) {
-    identity.push_back(version->front());
+    identity.push_back(version_ = version->front());
     is_clang_ = version->back() == "clang";
   }
   Paths files = {kit_ / "include", kit_ / "generator_main.cpp", kit_ / "build-operator"};
@@ -132,7 +132,10 @@ Outcome Compiler::Link(const Paths& objects, const fs::path& output, const Words
 }
 
 std::string Compiler::Check(const Unit& unit) const {
-  return Run(Command(unit, {"-fsyntax-only", is_clang_ ? "-ferror-limit=0" : "-fmax-errors=0"})).output;
+  Words command = Command(unit, {"-fsyntax-only", is_clang_ ? "-ferror-limit=0" : "-fmax-errors=0"});
+  // With that, GCC writes a file of notes into the user's folder.
+  std::erase(command, "--coverage");
+  return Run(command).output;
 }
 
 Paths Compiler::Included(const Unit& unit, const fs::path& scratch_file) const {

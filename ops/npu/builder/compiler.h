@@ -27,6 +27,8 @@ class Compiler {
   const fs::path& kit() const { return kit_; }
   const Words& user_flags() const { return user_flags_; }
   bool is_clang() const { return is_clang_; }
+  // "gcc version 12.2.0 (Debian 12.2.0-14)"
+  const std::string& version() const { return version_; }
   // What it prints for a flag such as -dumpversion.
   std::string Ask(const std::string& flag) const;
   // Differs if the compiler, its flags or the kit does.
@@ -55,6 +57,7 @@ class Compiler {
   Words user_flags_;
   Paths search_folders_;  // for headers, after a unit's own
   std::string key_;
+  std::string version_ = "unknown";
   bool is_clang_ = false;
 };
 

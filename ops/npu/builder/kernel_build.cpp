@@ -64,7 +64,7 @@ std::string FieldsSource(const Paths& files) {
       Join(fields, "\n"));
 }
 
-// The definitions in a row's header that a kernel with these names can use. It may paste a macro's name together.
+// The definitions in a tuple's header that a kernel with these names can use. It may paste a macro's name together.
 Words VisibleMacros(const fs::path& header, const std::set<std::string>& names) {
   Words lines = Split(ReadFile(header), '\n');
   std::erase_if(lines, [&](const std::string& line) {
@@ -145,14 +145,14 @@ fs::path KernelBuild::KeysHeader() const {
   return {};
 }
 
-// The compiler reads the row's header, then the kernel's own source, then the row's source.
-Unit KernelBuild::UnitOf(const std::string& row) const {
-  Unit unit{build_.out / (row + ".cpp"), bare_.include_folders,
+// The compiler reads the tuple's header, then the kernel's own source, then the tuple's source.
+Unit KernelBuild::UnitOf(const std::string& tuple) const {
+  Unit unit{build_.out / (tuple + ".cpp"), bare_.include_folders,
             build_.compiler.WithPrecompiled(kEntryHeader, KernelFlags())};
   Append(unit.flags, MacrosOf(build_));
   Append(unit.flags, {"-DOPCONFORM_ENTRY=" + EntryOf(build_.recipe, files_), "-iquote", bare_.source.parent_path()});
   for (const fs::path& file : {build_.compiler.kit() / "include/ops/npu/framework/api/constant_key.h",
-                               build_.out / (row + ".h"), build_.out / "tiling_structs.h", build_.out / "fields.h",
+                               build_.out / (tuple + ".h"), build_.out / "tiling_structs.h", build_.out / "fields.h",
                                WithoutLaunches(bare_.source, build_.out / "kernel.cpp")})
     Append(unit.flags, {"-include", file});
   return unit;
@@ -178,38 +178,38 @@ Words KernelBuild::ConstantKeys(const Unit& probe, const std::set<std::string>& 
   return keys;
 }
 
-KernelBuild::Row KernelBuild::PlanRow(const std::string& name) const {
+KernelBuild::Tuple KernelBuild::PlanTuple(const std::string& name) const {
   Unit probe = bare_;
   Append(probe.flags, {"-include", build_.out / (name + ".h")});
   const Paths files = OwnFiles(build_, probe);
-  Row row{name, NamesIn(files)};
+  Tuple tuple{name, NamesIn(files)};
   const Source flags(Join(build_.compiler.user_flags(), " ") + " " + Join(build_.recipe.flags, " "));
-  row.names.insert(flags.tokens().begin(), flags.tokens().end());
+  tuple.names.insert(flags.tokens().begin(), flags.tokens().end());
   Unit unit = UnitOf(name);
   Append(unit.flags, RelativeNames(files, build_.folder.path()));
-  for (const std::string& key : ConstantKeys(probe, row.names))
-    (row.units["_key_" + key] = unit).flags.push_back(fmt::format("-DTILING_KEY_VAR={}UL", key));
-  if (row.units.empty()) row.units[""] = unit;
-  return row;
+  for (const std::string& key : ConstantKeys(probe, tuple.names))
+    (tuple.units["_key_" + key] = unit).flags.push_back(fmt::format("-DTILING_KEY_VAR={}UL", key));
+  if (tuple.units.empty()) tuple.units[""] = unit;
+  return tuple;
 }
 
-void KernelBuild::CompileRows() {
+void KernelBuild::CompileTuples() {
   const auto file = [&](const std::string& stem, const char* extension) { return build_.out / (stem + extension); };
   Paths with_structs = {build_.out / "tiling_structs.h"};
   if (RegistersOwnStruct(files_, ReadFile(with_structs[0]))) WriteFile(with_structs[0], "");
   Append(with_structs, files_);
   WriteFile(build_.out / "fields.h", FieldsSource(with_structs));
 
-  std::vector<Row> distinct;
+  std::vector<Tuple> distinct;
   std::vector<std::pair<std::string, Unit>> jobs;
-  for (size_t number = 0; fs::exists(file(fmt::format("row_{}", number), ".cpp")); ++number) {
-    const std::string name = fmt::format("row_{}", number);
-    const auto same = std::ranges::find_if(distinct, [&](const Row& other) {
+  for (size_t number = 0; fs::exists(file(fmt::format("tuple_{}", number), ".cpp")); ++number) {
+    const std::string name = fmt::format("tuple_{}", number);
+    const auto same = std::ranges::find_if(distinct, [&](const Tuple& other) {
       return ReadFile(file(name, ".cpp")) == ReadFile(file(other.name, ".cpp")) &&
              VisibleMacros(file(name, ".h"), other.names) == VisibleMacros(file(other.name, ".h"), other.names);
     });
     if (same == distinct.end()) {
-      for (const auto& [suffix, unit] : distinct.emplace_back(PlanRow(name)).units)
+      for (const auto& [suffix, unit] : distinct.emplace_back(PlanTuple(name)).units)
         jobs.emplace_back(name + suffix, unit);
       continue;
     }

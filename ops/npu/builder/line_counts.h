@@ -14,7 +14,7 @@ Words CountingFlags(const Compiler& compiler);
 using Lines = std::map<fs::path, std::map<int, bool>>;
 void AddLines(const std::string& gcov_output, Lines& lines);
 
-// Joins the files row_N.gcda in `counts`, which are from the build in `out`. Returns the JSON file that it writes
+// Joins the files tuple_N.gcda in `counts`, which are from the build in `out`. Returns the JSON file that it writes
 // there.
 fs::path WriteLines(const Compiler& compiler, const fs::path& out, const fs::path& counts);
 

@@ -15,6 +15,7 @@
 #include "ops/npu/builder/line_counts.h"
 #include "ops/npu/builder/missing.h"
 #include "ops/npu/builder/program_build.h"
+#include "ops/npu/builder/record.h"
 
 namespace opconform::ops::builder {
 namespace {
@@ -83,6 +84,9 @@ fs::path BuildOperator(const fs::path& kit, const fs::path& given, const Words& 
     BuildBothHalves(build);
     entry.Finish(build.dependencies);
   }
+  Paths settings = folder.CMakeFiles();
+  settings.push_back(OptionsFileOf(folder));
+  WriteRecord(entry, compiler, settings);
   return LibraryFor(prototype, compiler, entry.folder());
 }
 

@@ -3,6 +3,7 @@
 #include "ops/npu/builder/launches.h"
 #include "ops/npu/builder/missing.h"
 #include "ops/npu/builder/project.h"
+#include "ops/npu/builder/record.h"
 
 namespace opconform::ops::builder {
 namespace {
@@ -109,6 +110,7 @@ fs::path BuildProgram(const fs::path& kit, const fs::path& given, const Words& d
     RemoveOldBuilds();
     entry.Finish(ProgramBuild(compiler, project, entry.folder()).Make());
   }
+  WriteRecord(entry, compiler, {project.folder / "CMakeLists.txt"});
   return entry.folder();
 }
 

@@ -14,7 +14,7 @@
 namespace opconform::ops::framework {
 namespace {
 
-constexpr size_t kMaxRows = 256;
+constexpr size_t kMaxTuples = 256;
 
 thread_local std::string logged_error;
 
@@ -41,26 +41,27 @@ bool IsPlain(ge::Format format) {
   return std::ranges::count(kPlain, format) > 0;
 }
 
-// A call has only dtypes to choose its row by, so one row is kept for them: in ND if there is one, or else the first.
-void AddRow(Definition& definition, const Row& row, const std::vector<ge::Format>& formats) {
-  const size_t same = std::ranges::find(definition.rows, row) - definition.rows.begin();
-  if (same == definition.rows.size()) {
-    definition.rows.push_back(row);
+// A call has only dtypes to choose its tuple by, so one tuple is kept for them: in ND if there is one, or else the
+// first.
+void AddTuple(Definition& definition, const DTypeTuple& tuple, const std::vector<ge::Format>& formats) {
+  const size_t same = std::ranges::find(definition.tuples, tuple) - definition.tuples.begin();
+  if (same == definition.tuples.size()) {
+    definition.tuples.push_back(tuple);
     definition.formats.push_back(formats);
   }
-  definition.has_other_rows |= definition.formats[same] != formats;
+  definition.has_other_tuples |= definition.formats[same] != formats;
   if (std::ranges::count(formats, ge::FORMAT_ND) == std::ssize(formats)) definition.formats[same] = formats;
 }
 
 // Those in plain formats whose dtypes have whole bytes. Notes in the definition if there are others.
-void AddRows(Definition& definition) {
+void AddTuples(Definition& definition) {
   const size_t places = definition.inputs.size() + definition.outputs.size();
   size_t declared = 1;
   for (size_t place = 0; place < places; ++place) {
     if (!definition.TensorAt(place).is_list) declared = std::max(declared, definition.TensorAt(place).dtypes.size());
   }
   for (size_t number = 0; number < declared; ++number) {
-    std::vector<Row> partial(1);
+    std::vector<DTypeTuple> partial(1);
     std::vector<ge::Format> formats;
     for (size_t place = 0; place < places; ++place) {
       const TensorDef& tensor = definition.TensorAt(place);
@@ -69,24 +70,24 @@ void AddRows(Definition& definition) {
       if (!follows && !tensor.is_list && tensor.dtypes.size() != declared)
         Refuse("{} lists {} dtypes, and another tensor {}", tensor.name, tensor.dtypes.size(), declared);
       formats.push_back(number < tensor.formats.size() ? tensor.formats[number] : ge::FORMAT_ND);
-      std::vector<Row> longer;
-      for (const Row& row : partial) {
-        for (const ge::DataType dtype : follows          ? Row{row[followed]}
+      std::vector<DTypeTuple> longer;
+      for (const DTypeTuple& tuple : partial) {
+        for (const ge::DataType dtype : follows          ? DTypeTuple{tuple[followed]}
                                         : tensor.is_list ? tensor.dtypes
-                                                         : Row{tensor.dtypes[number]}) {
+                                                         : DTypeTuple{tensor.dtypes[number]}) {
           const bool is_modelled = IsPlain(formats.back()) && ge::GetSizeByDataType(dtype) > 0;
-          if (is_modelled) longer.emplace_back(row).push_back(dtype);
-          definition.has_other_rows |= !is_modelled;
+          if (is_modelled) longer.emplace_back(tuple).push_back(dtype);
+          definition.has_other_tuples |= !is_modelled;
         }
       }
       partial = std::move(longer);
-      if (definition.rows.size() + partial.size() > kMaxRows)
-        Refuse("the definition has over {} rows of dtypes", kMaxRows);
+      if (definition.tuples.size() + partial.size() > kMaxTuples)
+        Refuse("the definition has over {} tuples of dtypes", kMaxTuples);
     }
-    for (const Row& row : partial) AddRow(definition, row, formats);
+    for (const DTypeTuple& tuple : partial) AddTuple(definition, tuple, formats);
   }
-  if (definition.rows.empty())
-    Refuse("the model lacks blocked formats and dtypes of under a byte, and {} has no other row", definition.type);
+  if (definition.tuples.empty())
+    Refuse("the model lacks blocked formats and dtypes of under a byte, and {} has no other tuple", definition.type);
 }
 
 Definition ReadDefinition() {
@@ -114,7 +115,7 @@ Definition ReadDefinition() {
     if (attribute.kind == AttributeDef::Kind::kListListInt)
       Refuse("the model lacks attributes that are lists of lists, and {} is one", attribute.name);
   }
-  AddRows(definition);
+  AddTuples(definition);
   HostFunctions& functions = definition.functions;
   if (def.infer_shape != nullptr) functions.infer_shape = def.infer_shape;
   if (def.ai_core.tiling != nullptr) functions.tiling = def.ai_core.tiling;
@@ -153,7 +154,7 @@ bool Definition::IsState(size_t input) const {
 }
 
 // An output that is left out keeps its index, with no dtype.
-gert::NodeContext Definition::NodeOf(size_t row, std::vector<std::vector<gert::Tensor>> tensors) const {
+gert::NodeContext Definition::NodeOf(size_t tuple, std::vector<std::vector<gert::Tensor>> tensors) const {
   gert::NodeContext node{{type.c_str()}, {static_cast<uint32_t>(ModelOptions().cores)}};
   for (size_t place = 0; place < tensors.size(); ++place) {
     const bool is_input = place < inputs.size();
@@ -161,8 +162,8 @@ gert::NodeContext Definition::NodeOf(size_t row, std::vector<std::vector<gert::T
     (is_input ? node.input_instances : node.output_instances).push_back({all.size(), tensors[place].size()});
     if (!is_input && tensors[place].empty()) all.emplace_back();
     for (gert::Tensor& tensor : tensors[place]) {
-      tensor.dtype = rows[row][place];
-      tensor.format = formats[row][place];
+      tensor.dtype = tuples[tuple][place];
+      tensor.format = formats[tuple][place];
       all.push_back(std::move(tensor));
     }
   }

@@ -10,8 +10,8 @@ namespace opconform::ops::framework {
 
 using TensorDef = ::ops::OpParamDef;
 using AttributeDef = ::ops::OpAttrDef;
-// A dtype for each input, and then for each output. The kernel is compiled once for each row.
-using Row = std::vector<ge::DataType>;
+// A dtype for each input, and then for each output. The kernel is compiled once for each tuple.
+using DTypeTuple = std::vector<ge::DataType>;
 
 struct Definition {
   // The inputs, and then the outputs.
@@ -21,7 +21,7 @@ struct Definition {
   // Whether the kernel may write the input: an output has its name, the name ends in Ref, or there is no output at all.
   bool IsState(size_t input) const;
   // `tensors` has the members of each input and output: none for one that is left out.
-  gert::NodeContext NodeOf(size_t row, std::vector<std::vector<gert::Tensor>> tensors) const;
+  gert::NodeContext NodeOf(size_t tuple, std::vector<std::vector<gert::Tensor>> tensors) const;
   // Sets the outputs' shapes. False if the operator refuses.
   bool InferShapes(gert::NodeContext& node) const;
   // Runs the TilingParse function, if there is one, and the tiling function. False if either refuses.
@@ -31,10 +31,10 @@ struct Definition {
   std::vector<TensorDef> inputs;
   std::vector<TensorDef> outputs;
   std::vector<AttributeDef> attributes;
-  std::vector<Row> rows;
-  std::vector<std::vector<ge::Format>> formats;  // of each row
+  std::vector<DTypeTuple> tuples;
+  std::vector<std::vector<ge::Format>> formats;  // of each tuple
   HostFunctions functions;
-  bool has_other_rows = false;  // that the model cannot run
+  bool has_other_tuples = false;  // that the model cannot run
 };
 
 // Throws Error if there is none, or the framework cannot use it.

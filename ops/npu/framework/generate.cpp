@@ -1,4 +1,4 @@
-// The generator: from an operator's definition, the sources of its aclnn functions and of each row's kernel.
+// The generator: from an operator's definition, the sources of its aclnn functions and of each tuple's kernel.
 #include <fmt/format.h>
 #include <fmt/os.h>
 
@@ -34,7 +34,19 @@ std::string NameOf(ge::DataType dtype) { return ops::NameOf(static_cast<aclDataT
 
 std::string PlainKind(const Parameter& parameter) { return parameter.kind == "dtype" ? "int32_t" : parameter.kind; }
 
-void WriteApi(const Prototype& prototype, bool checks_shapes) {
+std::string RenamedTensors(const Definition& definition, const Prototype& prototype) {
+  std::string pairs;
+  for (size_t place = 0; place < definition.inputs.size() + definition.outputs.size(); ++place) {
+    const int source =
+        prototype.sources[place < definition.inputs.size() ? place : place + definition.attributes.size()];
+    const std::string& own = definition.TensorAt(place).name;
+    if (source >= 0 && prototype.parameters[source].name != own)
+      pairs += fmt::format(R"({{"{}", "{}"}}, )", Identifier(own), Identifier(prototype.parameters[source].name));
+  }
+  return pairs;
+}
+
+void WriteApi(const Definition& definition, const Prototype& prototype, bool checks_shapes) {
   const std::map<std::string, std::string> pointers = {{"tensor", "const aclTensor*"},  {"out", "const aclTensor*"},
                                                        {"inout", "const aclTensor*"},   {"scalar", "const aclScalar*"},
                                                        {"array", "const aclIntArray*"}, {"text", "const char*"}};
@@ -52,6 +64,7 @@ void WriteApi(const Prototype& prototype, bool checks_shapes) {
   for (const int source : prototype.sources) arguments.push_back(source < 0 ? "Argument()" : values[source]);
   fmt::output_file("api.cpp").print(R"(#include "ops/npu/framework/api/entry_points.h"
 using namespace opconform::ops::framework;
+const bool renamed = RenameTensors({{{4}}});
 extern "C" ACL_FUNC_VISIBILITY aclnnStatus {0}GetWorkspaceSize({1}uint64_t* size, aclOpExecutor** executor) {{
   return PlanCall(__func__, {2}, {{{3}}}, size, executor);
 }}
@@ -60,13 +73,13 @@ extern "C" ACL_FUNC_VISIBILITY aclnnStatus {0}(void* workspace, uint64_t size, a
 }}
 )",
                                     Identifier(prototype.function), declarations, checks_shapes,
-                                    fmt::join(arguments, ", "));
+                                    fmt::join(arguments, ", "), RenamedTensors(definition, prototype));
 }
 
 // The compiler reads the header, then the kernel's own source, then the source.
-void WriteRow(const Definition& definition, size_t number, const std::map<uint64_t, std::string>* instantiations) {
-  const Row& row = definition.rows[number];
-  auto header = fmt::output_file(fmt::format("row_{}.h", number));
+void WriteTuple(const Definition& definition, size_t number, const std::map<uint64_t, std::string>* instantiations) {
+  const DTypeTuple& tuple = definition.tuples[number];
+  auto header = fmt::output_file(fmt::format("tuple_{}.h", number));
   // A kernel has these as macros, for #if.
 #define OPCONFORM_DEFINE(name, value) header.print("#define DT_{} {}\n", #name, value);
   OPCONFORM_DTYPES(OPCONFORM_DEFINE)
@@ -75,17 +88,18 @@ void WriteRow(const Definition& definition, size_t number, const std::map<uint64
   OPCONFORM_FORMATS(OPCONFORM_DEFINE)
 #undef OPCONFORM_DEFINE
   const bool has_shapes = std::ranges::any_of(definition.outputs, &TensorDef::has_computed_shape);
-  std::vector<std::string> arguments(row.size() + (has_shapes ? 3 : 2));
+  std::vector<std::string> arguments(tuple.size() + (has_shapes ? 3 : 2));
   for (size_t place = 0; place < arguments.size(); ++place) arguments[place] = fmt::format("at[{}]", place);
-  for (size_t place = 0; place < row.size(); ++place) {
+  for (size_t place = 0; place < tuple.size(); ++place) {
     const size_t inputs = definition.inputs.size();
     const bool is_state = place >= inputs && definition.InputOverwrittenBy(place - inputs);
     header.print("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} {3}\n",
-                 UpperCase(Identifier(definition.TensorAt(place).name)) + (is_state ? "_REF" : ""), CTypeOf(row[place]),
-                 static_cast<int>(row[place]), static_cast<int>(definition.formats[number][place]));
+                 UpperCase(Identifier(definition.TensorAt(place).name)) + (is_state ? "_REF" : ""),
+                 CTypeOf(tuple[place]), static_cast<int>(tuple[place]),
+                 static_cast<int>(definition.formats[number][place]));
   }
 
-  auto source = fmt::output_file(fmt::format("row_{}.cpp", number));
+  auto source = fmt::output_file(fmt::format("tuple_{}.cpp", number));
   source.print(R"(#ifdef OPCONFORM_COUNTS_LINES
 extern "C" void __gcov_dump();
 extern "C" void __gcov_reset();
@@ -107,7 +121,7 @@ opconform::ops::framework::KernelEntry OpconformKernelFor() {{
   source.print("  return nullptr;\n}}\n");
 }
 
-// An operator file, whose rows have the dtypes of the prototype's tensors. It leaves out a tensor that is unused.
+// An operator file, whose tuples have the dtypes of the prototype's tensors. It leaves out a tensor that is unused.
 void WriteDescription(const Definition& definition, const Prototype& prototype) {
   const size_t inputs = definition.inputs.size();
   const size_t attributes = definition.attributes.size();
@@ -116,7 +130,7 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
   std::vector<std::string> unused;
   std::vector<std::string> required;
   std::vector<std::string> single;
-  std::vector<std::vector<std::string>> rows(definition.rows.size());
+  std::vector<std::vector<std::string>> tuples(definition.tuples.size());
   for (int number = 0; number < std::ssize(prototype.parameters); ++number) {
     const Parameter& parameter = prototype.parameters[number];
     const std::string quoted = '"' + Identifier(parameter.name) + '"';
@@ -129,7 +143,7 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
                                      parameter.is_list ? "list " : "", PlainKind(parameter), parameter.name));
     if (parameter.IsTensor()) {
       const size_t tensor = place < inputs ? place : place - attributes;
-      for (size_t i = 0; i < rows.size(); ++i) rows[i].push_back('"' + NameOf(definition.rows[i][tensor]) + '"');
+      for (size_t i = 0; i < tuples.size(); ++i) tuples[i].push_back('"' + NameOf(definition.tuples[i][tensor]) + '"');
       if (parameter.is_optional && definition.TensorAt(tensor).option != ::ops::OPTIONAL) required.push_back(quoted);
     } else if (place >= inputs && parameter.kind != "text") {
       const AttributeDef& attribute = definition.attributes[place - inputs];
@@ -142,8 +156,8 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
     }
   }
   std::vector<std::string> lines;
-  lines.reserve(rows.size());
-  for (const auto& row : rows) lines.push_back(fmt::format("[{}]", fmt::join(row, ", ")));
+  lines.reserve(tuples.size());
+  for (const auto& tuple : tuples) lines.push_back(fmt::format("[{}]", fmt::join(tuple, ", ")));
   const BuildSettings& settings = TheBuildSettings();
   const bool broadcasts = Broadcasts(definition);
   const bool gets_one_shape = broadcasts && settings.api_broadcasts;
@@ -159,14 +173,14 @@ void WriteDescription(const Definition& definition, const Prototype& prototype) 
              settings.auto_sync, settings.auto_sync_origin, SnakeCase(definition.type), prototype.function,
              fmt::join(parameters, ", "), fmt::join(defaults, ", "), fmt::join(unused, ", "), fmt::join(required, ", "),
              fmt::join(single, ", "), broadcasts && !gets_one_shape, gets_one_shape,
-             !gets_one_shape && ReadsShape(definition), InfersShapes(definition), definition.has_other_rows,
+             !gets_one_shape && ReadsShape(definition), InfersShapes(definition), definition.has_other_tuples,
              fmt::join(lines, ", "));
 }
 
 }  // namespace
 
-// With no arguments, it also writes the rows. Or they are a function that the library is to export in place of its own,
-// and a kind and a name for each parameter of that.
+// With no arguments, it also writes the tuples. Or they are a function that the library is to export in place of its
+// own, and a kind and a name for each parameter of that.
 int Generate(int argc, char** argv, const TemplateParameters& declared,
              const std::vector<TemplateParameters>& selected) try {
   const Definition& definition = TheDefinition();
@@ -178,13 +192,13 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
         {kind.substr(kind.rfind(' ') + 1), argv[i + 1], kind.starts_with("optional "), kind.starts_with("list ")});
   }
   const Prototype prototype = argc > 1 ? Adapted(definition, argv[1], parameters) : OwnPrototype(definition);
-  WriteApi(prototype, argc <= 1);
+  WriteApi(definition, prototype, argc <= 1);
   WriteDescription(definition, prototype);
   if (argc > 1) return 0;
   fmt::output_file("tiling_structs.h").print("{}", KernelStructsOf(definition.type));
-  for (size_t i = 0; i < definition.rows.size(); ++i) {
-    const auto instantiations = Instantiations(declared, selected, definition.rows[i]);
-    WriteRow(definition, i, declared.empty() ? nullptr : &instantiations);
+  for (size_t i = 0; i < definition.tuples.size(); ++i) {
+    const auto instantiations = Instantiations(declared, selected, definition.tuples[i]);
+    WriteTuple(definition, i, declared.empty() ? nullptr : &instantiations);
   }
   return 0;
 } catch (const std::exception& error) {

@@ -45,13 +45,13 @@ std::set<int64_t> declared_keys;
   throw Error(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "[{}] {}", rule, message);
 }
 
-// Each row is a library of its own, since its inline functions differ from those of the others. So is each key,
+// Each tuple is a library of its own, since its inline functions differ from those of the others. So is each key,
 // if the kernel takes it as a constant.
-void* LibraryOf(size_t row) {
+void* LibraryOf(size_t tuple) {
   Dl_info host{};
   dladdr(reinterpret_cast<void*>(TheDefinition().functions.tiling), &host);
-  auto path = std::filesystem::path(host.dli_fname).replace_filename(fmt::format("../row_{}.so", row));
-  if (!exists(path)) path.replace_filename(fmt::format("row_{}_key_{}.so", row, current.key));
+  auto path = std::filesystem::path(host.dli_fname).replace_filename(fmt::format("../tuple_{}.so", tuple));
+  if (!exists(path)) path.replace_filename(fmt::format("tuple_{}_key_{}.so", tuple, current.key));
   if (!exists(path)) Fault(kTilingRule, "no TILING_KEY_IS in the kernel has this key");
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) Fault(model::rule::kUnsupported, dlerror());
@@ -82,7 +82,7 @@ std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, con
   options.garbage = static_cast<uint8_t>(garbage);
   if (const char* budget = std::getenv(OPCONFORM_LAUNCH_BUDGET)) options.budget = std::strtoll(budget, nullptr, 10);
   current.workspace = staging.workspace();
-  Trace trace(reinterpret_cast<void*>(kernel), static_cast<int64_t>(tiling.row + 1) << 32);
+  Trace trace(reinterpret_cast<void*>(kernel), static_cast<int64_t>(tiling.tuple + 1) << 32);
   const auto post_observations = [&] {
     if (garbage != kFirstGarbage) return;
     PostCoverage(tiling, trace);
@@ -136,7 +136,7 @@ void RunKernel(const Tiling& tiling, const Views& views) {
   if (!tiling.logged_error.empty())
     current.tiling = fmt::format("the tiling function logs an error ({}) and returns success; {}", tiling.logged_error,
                                  current.tiling);
-  current.library = LibraryOf(tiling.row);
+  current.library = LibraryOf(tiling.tuple);
   const KernelEntry kernel = Find<KernelEntry()>(current.library, "OpconformKernelFor")();
   if (kernel == nullptr) Fault(kTilingRule, "ASCENDC_TPL_SEL has no kernel for this key and these dtypes");
   if (context.cores == 0) Fault(kTilingRule, "the tiling function sets no cores");

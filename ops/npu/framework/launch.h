@@ -11,7 +11,7 @@ namespace opconform::ops::framework {
 
 // What phase 1 has settled.
 struct Tiling {
-  size_t row;
+  size_t tuple;
   gert::TilingContext context;
   std::string logged_error;  // by the tiling function, which accepted the call all the same
 };

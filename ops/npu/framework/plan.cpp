@@ -1,4 +1,4 @@
-// The two phases of an operator that was built from source: its row, its shapes, its tiling, and then its launch.
+// The two phases of an operator that was built from source: its tuple, its shapes, its tiling, and then its launch.
 #include <algorithm>
 #include <cctype>
 #include <cstring>
@@ -11,6 +11,7 @@
 #include "ops/npu/framework/definition.h"
 #include "ops/npu/framework/diagnostics.h"
 #include "ops/npu/framework/launch.h"
+#include "ops/npu/framework/prototype.h"
 #include "ops/npu/framework/staging.h"
 #include "ops/npu/framework/trace.h"
 #include "ops/npu/model/api/numbers.h"
@@ -89,7 +90,7 @@ void AppendAs(ge::DataType dtype, long double value, std::vector<std::byte>& byt
 }
 
 Tensors TensorsOf(const Definition& definition, const std::vector<Argument>& arguments) {
-  Tensors tensors(definition.rows[0].size());
+  Tensors tensors(definition.tuples[0].size());
   const size_t inputs = definition.inputs.size();
   for (size_t place = 0; place < tensors.size(); ++place) {
     const TensorDef& def = definition.TensorAt(place);
@@ -103,21 +104,21 @@ Tensors TensorsOf(const Definition& definition, const std::vector<Argument>& arg
       if (*handle != nullptr || definition.TensorAt(declared).option != ::ops::OPTIONAL) handles = {*handle};
     }
     std::vector<aclDataType> dtypes;
-    dtypes.reserve(definition.rows.size());
-    for (const Row& row : definition.rows) dtypes.push_back(static_cast<aclDataType>(row[place]));
+    dtypes.reserve(definition.tuples.size());
+    for (const DTypeTuple& tuple : definition.tuples) dtypes.push_back(static_cast<aclDataType>(tuple[place]));
     for (const aclTensor* handle : handles) tensors[place].emplace_back(def.name.c_str(), handle, dtypes);
   }
   return tensors;
 }
 
-size_t RowOf(const Definition& definition, const Tensors& tensors) {
+size_t TupleOf(const Definition& definition, const Tensors& tensors) {
   const auto fits = [](const std::vector<Tensor>& members, ge::DataType dtype) {
     return std::ranges::count(members, static_cast<aclDataType>(dtype), &Tensor::dtype) == std::ssize(members);
   };
-  const auto row =
-      std::ranges::find_if(definition.rows, [&](const Row& r) { return std::ranges::equal(tensors, r, fits); });
-  if (row == definition.rows.end()) Refuse("no row of the definition has these dtypes together");
-  return row - definition.rows.begin();
+  const auto tuple = std::ranges::find_if(
+      definition.tuples, [&](const DTypeTuple& its) { return std::ranges::equal(tensors, its, fits); });
+  if (tuple == definition.tuples.end()) Refuse("no tuple of the definition has these dtypes together");
+  return tuple - definition.tuples.begin();
 }
 
 std::vector<AttributeDef> AttributesOf(const Definition& definition, const std::vector<Argument>& arguments) {
@@ -147,7 +148,7 @@ gert::Tensor HostTensorOf(const Tensor& given, bool with_values) {
   return tensor;
 }
 
-gert::NodeContext NodeOf(const Definition& definition, size_t row, const Tensors& given,
+gert::NodeContext NodeOf(const Definition& definition, size_t tuple, const Tensors& given,
                          const std::vector<Argument>& arguments) {
   std::vector<std::vector<gert::Tensor>> tensors(given.size());
   for (size_t place = 0; place < given.size(); ++place) {
@@ -158,14 +159,14 @@ gert::NodeContext NodeOf(const Definition& definition, size_t row, const Tensors
     if (const auto numbers = NumbersOf(arguments[place], def.name.c_str())) {
       gert::Tensor& tensor = tensors[place].emplace_back();
       tensor.shape = {std::ssize(*numbers)};
-      for (const long double number : *numbers) AppendAs(definition.rows[row][place], number, tensor.values);
+      for (const long double number : *numbers) AppendAs(definition.tuples[tuple][place], number, tensor.values);
       // As for a list attribute.
       tensor.values.resize(tensor.values.size() + 128);
     } else if (def.option != ::ops::OPTIONAL) {
       throw Error(ACLNN_ERR_PARAM_NULLPTR, "{} is a null pointer", def.name);
     }
   }
-  return definition.NodeOf(row, std::move(tensors));
+  return definition.NodeOf(tuple, std::move(tensors));
 }
 
 void CheckShape(const std::string& name, size_t number, const gert::Shape& given, const gert::Shape& inferred,
@@ -197,8 +198,8 @@ void CheckShapes(const Definition& definition, const gert::NodeContext& given, b
     if (refuses_others && definition.InputOverwrittenBy(i)) continue;
     for (size_t index = start; index < start + count; ++index, ++number) {
       if (definition.outputs[i].has_computed_shape) continue;
-      CheckShape(definition.outputs[i].name, number, given.outputs[index].shape, inferred.outputs[index].shape,
-                 refuses_others);
+      CheckShape(TensorName(definition.outputs[i].name), number, given.outputs[index].shape,
+                 inferred.outputs[index].shape, refuses_others);
     }
   }
 }
@@ -268,9 +269,9 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
     const DefaultFloatMode mode;
     const Definition& definition = TheDefinition();
     Tensors tensors = TensorsOf(definition, arguments);
-    const size_t row = RowOf(definition, tensors);
+    const size_t tuple = TupleOf(definition, tensors);
     const AttributeValues attributes(AttributesOf(definition, arguments));
-    gert::NodeContext node = NodeOf(definition, row, tensors, arguments);
+    gert::NodeContext node = NodeOf(definition, tuple, tensors, arguments);
     node.attributes = attributes.pointers();
     TakeLoggedError();
     Trace trace(reinterpret_cast<void*>(definition.functions.tiling), 0);
@@ -281,7 +282,7 @@ aclnnStatus PlanCall(const char* function, bool checks_shapes, const std::vector
       return output.dtype != ge::DT_UNDEFINED && output.GetShapeSize() > 0;
     };
     if (node.outputs.empty() || std::ranges::any_of(node.outputs, has_elements)) {
-      tiling = std::make_shared<Tiling>(Tiling{row, {{std::move(node)}}});
+      tiling = std::make_shared<Tiling>(Tiling{tuple, {{std::move(node)}}});
       TakeLoggedError();
       Tile(definition, tiling->context, trace);
       tiling->logged_error = TakeLoggedError();

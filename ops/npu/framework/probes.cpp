@@ -22,10 +22,10 @@ bool HoldsInChildProcess(const std::function<bool()>& claim) {
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-// In the first row of dtypes.
+// In the first tuple of dtypes.
 gert::NodeContext NodeWith(const Definition& definition, const AttributeValues& attributes, const gert::Shape& first,
                            const gert::Shape& others) {
-  std::vector<std::vector<gert::Tensor>> tensors(definition.rows[0].size());
+  std::vector<std::vector<gert::Tensor>> tensors(definition.tuples[0].size());
   for (size_t place = 0; place < tensors.size(); ++place)
     tensors[place].emplace_back().shape = place == 0 ? first : others;
   gert::NodeContext node = definition.NodeOf(0, std::move(tensors));

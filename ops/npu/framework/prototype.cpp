@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <map>
 
 #include "ops/api/tensor.h"
+#include "ops/npu/framework/api/entry_points.h"
 
 namespace opconform::ops::framework {
 namespace {
@@ -13,8 +15,8 @@ std::string KindOf(const Definition& definition, size_t input) {
   const TensorDef& tensor = definition.inputs[input];
   if (definition.IsState(input)) return "inout";
   if ((!tensor.by_value && !tensor.is_scalar) || tensor.option == ::ops::DYNAMIC) return "tensor";
-  const bool is_whole = std::ranges::all_of(definition.rows, [&](const Row& row) {
-    return row[input] != ge::DT_FLOAT && !IsHalf(static_cast<aclDataType>(row[input]));
+  const bool is_whole = std::ranges::all_of(definition.tuples, [&](const DTypeTuple& tuple) {
+    return tuple[input] != ge::DT_FLOAT && !IsHalf(static_cast<aclDataType>(tuple[input]));
   });
   return is_whole && !tensor.is_scalar ? "array" : "scalar";
 }
@@ -38,7 +40,22 @@ void RequireFirstTensors(std::vector<Parameter>& parameters) {
   written->is_optional = first_that_is("tensor")->is_optional = false;
 }
 
+std::map<std::string, std::string>& NamesInCalls() {
+  static std::map<std::string, std::string> names;
+  return names;
+}
+
 }  // namespace
+
+bool RenameTensors(std::initializer_list<std::pair<const char*, const char*>> names) {
+  NamesInCalls().insert(names.begin(), names.end());
+  return true;
+}
+
+std::string TensorName(const std::string& own) {
+  const auto found = NamesInCalls().find(own);
+  return found == NamesInCalls().end() ? own : found->second + " (" + own + ")";
+}
 
 std::string SnakeCase(const std::string& name) {
   std::string snake;
@@ -129,7 +146,7 @@ Prototype Adapted(const Definition& definition, std::string function, std::vecto
         if (pass == 0) return own_at(place).name == SnakeCase(parameter.name);
         if (pass == 1) return FamilyOf(own_at(place)) == FamilyOf(parameter);
         // A kernel may take a scalar in any form, and axes or paddings as a tensor of integers.
-        const ge::DataType dtype = place < inputs ? definition.rows[0][place] : ge::DT_UNDEFINED;
+        const ge::DataType dtype = place < inputs ? definition.tuples[0][place] : ge::DT_UNDEFINED;
         return parameter.kind == "scalar" ||
                (FamilyOf(parameter) == "whole" && !may_lack(place) && (dtype == ge::DT_INT32 || dtype == ge::DT_INT64));
       });

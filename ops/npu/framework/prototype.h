@@ -33,6 +33,9 @@ Prototype OwnPrototype(const Definition& definition);
 // among those of a like type.
 Prototype Adapted(const Definition& definition, std::string function, std::vector<Parameter> parameters);
 
+// For messages: "y", or "out (y)" if the call knows it by another name.
+std::string TensorName(const std::string& own);
+
 // "SqrtV2" gives "sqrt_v2".
 std::string SnakeCase(const std::string& name);
 

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "ops/npu/framework/definition.h"
+#include "ops/npu/framework/prototype.h"
 
 namespace opconform::ops::framework {
 namespace {
@@ -62,7 +63,8 @@ bool IsWholeNumber(ge::DataType dtype) {
 bool MayPickAPart(const Definition& definition) {
   for (size_t input = 0; input < definition.inputs.size(); ++input) {
     const bool may_be_index = !definition.IsState(input) || (definition.outputs.empty() && input > 0);
-    if (may_be_index && std::ranges::all_of(definition.rows, [&](const Row& row) { return IsWholeNumber(row[input]); }))
+    if (may_be_index &&
+        std::ranges::all_of(definition.tuples, [&](const DTypeTuple& tuple) { return IsWholeNumber(tuple[input]); }))
       return true;
   }
   return std::ranges::any_of(definition.attributes, [](const AttributeDef& attribute) {
@@ -134,8 +136,8 @@ std::optional<size_t> Staging::AddArgument(const gert::TilingContext& context, c
 
   std::vector<size_t> members;
   for (size_t member = 0; member < count; ++member) {
-    Part part{def.option == ::ops::DYNAMIC ? fmt::format("{}[{}]", def.name, member) : def.name, Role::kInput,
-              tensors[member].GetSize()};
+    Part part{def.option == ::ops::DYNAMIC ? fmt::format("{}[{}]", TensorName(def.name), member) : TensorName(def.name),
+              Role::kInput, tensors[member].GetSize()};
     if (is_input) {
       part.given = views[place].empty() ? tensors[member].values : Packed(views[place][member]);
       part.given.resize(part.bytes);

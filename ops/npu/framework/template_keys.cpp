@@ -30,13 +30,13 @@ Values ValuesOf(const TemplateParameter& parameter) {
 }
 
 // A type parameter may be tied to an input or an output.
-bool Suits(const TemplateParameter& declared, uint64_t value, const Row& row) {
+bool Suits(const TemplateParameter& declared, uint64_t value, const DTypeTuple& tuple) {
   return declared.kind != kType || std::ranges::all_of(declared.values, [&](uint64_t tie) {
            if (tie < ASCENDC_TPL_INPUT(0)) return true;
            const size_t place = tie < ASCENDC_TPL_OUTPUT(0)
                                     ? tie - ASCENDC_TPL_INPUT(0)
                                     : tie - ASCENDC_TPL_OUTPUT(0) + TheDefinition().inputs.size();
-           return place >= row.size() || row[place] == value;
+           return place >= tuple.size() || tuple[place] == value;
          });
 }
 
@@ -66,7 +66,8 @@ uint64_t TilingKeyOf(const TemplateParameters& declared, const Values& values) {
 }
 
 std::map<uint64_t, std::string> Instantiations(const TemplateParameters& declared,
-                                               const std::vector<TemplateParameters>& selected, const Row& row) {
+                                               const std::vector<TemplateParameters>& selected,
+                                               const DTypeTuple& tuple) {
   std::map<uint64_t, std::string> instantiations;
   for (const TemplateParameters& selection : selected) {
     std::vector<std::pair<Values, std::string>> choices(1);
@@ -76,7 +77,7 @@ std::map<uint64_t, std::string> Instantiations(const TemplateParameters& declare
       decltype(choices) longer;
       for (const auto& [values, text] : choices) {
         for (const uint64_t value : ValuesOf(*chosen)) {
-          if (!Suits(parameter, value, row)) continue;
+          if (!Suits(parameter, value, tuple)) continue;
           const std::string argument =
               parameter.kind == kType ? CTypeOf(static_cast<ge::DataType>(value)) : std::to_string(value);
           longer.emplace_back(values, fmt::format("{}{}{}", text, text.empty() ? "" : ", ", argument))

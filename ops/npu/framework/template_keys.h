@@ -12,8 +12,9 @@ namespace opconform::ops::framework {
 // The type that a kernel has for the dtype.
 std::string CTypeOf(ge::DataType dtype);
 
-// By tiling key, the template arguments as source text, of those that the row can use.
+// By tiling key, the template arguments as source text, of those that the tuple can use.
 std::map<uint64_t, std::string> Instantiations(const TemplateParameters& declared,
-                                               const std::vector<TemplateParameters>& selected, const Row& row);
+                                               const std::vector<TemplateParameters>& selected,
+                                               const DTypeTuple& tuple);
 
 }  // namespace opconform::ops::framework

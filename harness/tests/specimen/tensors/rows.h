@@ -27,7 +27,7 @@ struct TensorFaultName {
   std::string_view name;
 };
 
-inline bool Planted(TensorFaultName fault) { return Chosen().described_fault == fault.name; }
+inline bool Planted(TensorFaultName fault) { return HasDescribedFault(fault.name); }
 
 bool AnyNull(const auto*... pointers) { return ((pointers == nullptr) || ...); }
 

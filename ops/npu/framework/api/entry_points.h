@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <utility>
 #include <variant>
 
 #include "aclnn/acl_meta.h"
@@ -18,6 +19,9 @@ int Generate(int argc, char** argv, const TemplateParameters& declared,
 // std::monostate leaves an optional tensor out, and gives an attribute its default.
 using Argument = std::variant<std::monostate, const aclTensor*, const aclTensorList*, const aclScalar*,
                               const aclIntArray*, const char*, double, int64_t>;
+
+// The names that the library's function gives to the definition's tensors, where they differ. Returns true.
+bool RenameTensors(std::initializer_list<std::pair<const char*, const char*>> names);
 
 // `arguments` are the definition's inputs, attributes and outputs, in that order. With `checks_shapes`, an output must
 // have the shape that the operator infers.

@@ -48,8 +48,8 @@ struct OpParamDef {
     if (value.value != 0) opconform::ops::framework::Unsupported("InitValue with a number other than zero");
     return InitValue(uint64_t{0});
   }
-  OpParamDef& InitValue(const std::vector<ScalarVar>& for_each_row) {
-    for (const ScalarVar& value : for_each_row) InitValue(value);
+  OpParamDef& InitValue(const std::vector<ScalarVar>& for_each_dtype) {
+    for (const ScalarVar& value : for_each_dtype) InitValue(value);
     return *this;
   }
   OPCONFORM_IGNORED(OpParamDef, FormatList, const std::vector<ge::Format>&)
@@ -58,7 +58,7 @@ struct OpParamDef {
   OPCONFORM_IGNORED(OpParamDef, FormatForBinQuery, const std::vector<ge::Format>&)
   OPCONFORM_IGNORED(OpParamDef, Comment, const char*)
   OPCONFORM_IGNORED(OpParamDef, Version, uint32_t)
-  // The framework packs every view, and converts every scalar to its row's dtype.
+  // The framework packs every view, and converts every scalar to its tuple's dtype.
   OPCONFORM_IGNORED(OpParamDef, AutoContiguous, void)
   OPCONFORM_IGNORED(OpParamDef, IgnoreContiguous, void)
   OPCONFORM_IGNORED(OpParamDef, To, ge::DataType)
@@ -68,7 +68,7 @@ struct OpParamDef {
   Option option = REQUIRED;
   std::vector<ge::DataType> dtypes;
   std::vector<ge::Format> formats;
-  bool is_list = false;  // each of its dtypes goes with every row
+  bool is_list = false;  // each of its dtypes goes with every tuple
   std::string dtype_of;
   std::string shape_of;
   bool by_value = false;
