@@ -1,6 +1,6 @@
 find_package(Boost 1.81 REQUIRED)
 
-add_library(opconform_oracle STATIC annex_g.cpp distributions.cpp error.cpp screen.cpp
+add_library(opconform_oracle STATIC annex_g.cpp distributions.cpp error.cpp screen.cpp spelling.cpp
             formula/bessel.cpp formula/builder.cpp formula/function.cpp formula/multiprecision.cpp formula/parser.cpp
             tensor/evaluation.cpp tensor/tensor_parser.cpp tensor/tracer.cpp)
 target_link_libraries(opconform_oracle PRIVATE Boost::headers)

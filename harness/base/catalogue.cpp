@@ -7,6 +7,7 @@
 #include "harness/base/error.h"
 #include "harness/base/kernel_rules.h"
 #include "harness/base/rules.h"
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 
 namespace opconform::harness {
@@ -72,7 +73,8 @@ const Operator* Catalogue::Find(std::string_view name) const {
 const Operator& Catalogue::Named(std::string_view name) const {
   if (const Operator* op = Find(name)) return *op;
   throw InputError(fmt::format(
-      "unknown operator \"{}\"; `opconform list operators` shows the known ones, and --operators adds more", name));
+      "unknown operator \"{}\"{}; `opconform list operators` shows the known ones, and --operators adds more", name,
+      SuggestOperator(name, *this)));
 }
 
 RuleList Catalogue::Rules() const {

@@ -10,6 +10,7 @@
 
 #include "harness/base/excuse.h"
 #include "harness/base/review.h"
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "harness/cli/golden_files.h"
 #include "harness/cli/kernel_target.h"
@@ -35,8 +36,9 @@ std::string AccuracyOf(const std::string& flag, const Request& request) {
   if (flag.empty()) return request.target.default_accuracy;
   if (Contains(Standards::BuiltInNames(), LowerCase(flag))) return LowerCase(flag);
   if (std::error_code ignored; !fs::exists(flag, ignored)) {
-    throw InputError(
-        fmt::format("--accuracy takes a file or one of {}, not \"{}\"", Join(Standards::BuiltInNames(), ", "), flag));
+    throw InputError(fmt::format("--accuracy takes a file or one of {}, not \"{}\"{}",
+                                 Join(Standards::BuiltInNames(), ", "), flag,
+                                 SuggestOneOf(flag, Standards::BuiltInNames())));
   }
   const JsonDocument document(flag);
   ReadAccuracyFile(document.root(), request.catalogue);
@@ -90,6 +92,8 @@ void CompleteRequest(RunOptions& options) {
   Request& request = options.request;
   CompleteSelection(options);
   if (!options.kernel) request.target = ResolveTarget(options.target.value_or("host"), Environment::OfThisProcess());
+  if (const std::string meant = SuggestProduct(request.soc_name); !meant.empty() && !ProductOfSoc(request.soc_name))
+    request.target.notes.push_back(fmt::format("--soc {} is no known product{}.", request.soc_name, meant));
   request.accuracy = AccuracyOf(options.accuracy, request);
   if (options.supports) request.support = ReadSupport(JsonDocument(*options.supports).root(), request.catalogue);
   // What is declared is not owed.
@@ -113,8 +117,8 @@ void CompleteSelection(RunOptions& options) {
   for (const std::string& name : options.dtypes) {
     const auto dtype = ParseDType(name);
     if (!dtype)
-      throw InputError(
-          fmt::format("unknown dtype \"{}\"; `opconform list operators` shows those of each operator", name));
+      throw InputError(fmt::format("unknown dtype \"{}\"{}; `opconform list operators` shows those of each operator",
+                                   name, SuggestDType(name)));
     request.dtypes.push_back(*dtype);
   }
   const Catalogue carried = request.catalogue;

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "harness/campaign/folder.h"
 #include "harness/cli/commands.h"
@@ -38,6 +39,32 @@ Exit status: 0 all that was asked for passes; 1 there are findings; 2 something 
 template <typename Value>
 CLI::Option* AddOptional(CLI::App& command, const char* name, std::optional<Value>& value, const char* help) {
   return command.add_option_function<std::string>(name, [&value](const std::string& text) { value = text; }, help);
+}
+
+// Leaves the choice in lower case.
+CLI::Validator OneOf(const std::vector<std::string>& names) {
+  const auto mistake = [names](std::string& text) -> std::string {
+    text = LowerCase(text);
+    if (Contains(names, text)) return "";
+    return fmt::format("expected one of {}, found '{}'{}", Join(names, ", "), text, SuggestOneOf(text, names));
+  };
+  return {mistake, "{" + Join(names, ",") + "}"};
+}
+
+// For the first argument that was not expected: one of the commands, or of the flags of the command that was given.
+std::string SuggestArgument(const CLI::App& app) {
+  const std::vector<std::string> unexpected = app.remaining(/*recurse=*/true);
+  if (unexpected.empty()) return "";
+  if (app.get_subcommands().empty()) return SuggestOneOf(unexpected[0], app.get_subcommands({}), &CLI::App::get_name);
+  // Its option groups are subcommands too.
+  std::vector<const CLI::App*> groups = std::as_const(*app.get_subcommands()[0]).get_subcommands({});
+  groups.push_back(app.get_subcommands()[0]);
+  std::vector<std::string> flags;
+  for (const CLI::App* group : groups) {
+    for (const CLI::Option* option : group->get_options(&CLI::Option::nonpositional))
+      flags.push_back(option->get_name());
+  }
+  return SuggestOneOf(unexpected[0].substr(0, unexpected[0].find('=')), flags);
 }
 
 void AddSocFlag(CLI::App& command, Request& request) {
@@ -140,7 +167,7 @@ CLI::Option* AddCaseFlags(CLI::App& command, Request& request) {
     request.level = level == "quick" ? Level::kQuick : level == "standard" ? Level::kStandard : Level::kExhaustive;
   };
   return command.add_option_function<std::string>("--level", set_level, "quick, standard (default) or exhaustive")
-      ->transform(CLI::IsMember({"quick", "standard", "exhaustive"}, CLI::ignore_case).description(""))
+      ->transform(OneOf({"quick", "standard", "exhaustive"}).description(""))
       ->type_name("LEVEL");
 }
 
@@ -278,9 +305,7 @@ int Main(int argc, char** argv) {
   std::string what;
   CLI::App& list =
       *app.add_subcommand("list", "Show the targets, the operators, the rules, the excuses or the built-in cases");
-  list.add_option("what", what)
-      ->required()
-      ->check(CLI::IsMember({"targets", "operators", "rules", "excuses", "cases"}));
+  list.add_option("what", what)->required()->transform(OneOf({"targets", "operators", "rules", "excuses", "cases"}));
   CLI::App& case_flags = *list.add_option_group("For cases");
   AddSocFlag(case_flags, options.request);
   AddKernelFlag(case_flags, options);
@@ -306,6 +331,8 @@ int Main(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::ExtrasError& error) {
+    throw InputError(error.what() + SuggestArgument(app));
   }
   const bool is_program = options.kernel && IsProgram(*options.kernel);
   if (is_program) RequireFitForProgram(*app.get_subcommands().at(0), options);

@@ -261,7 +261,7 @@ ImportedCases ImportAtk(const Field& document, const std::string& file, const Ca
       const std::string name = entry.name = CaseName(test_case, position);
       const std::string api_name = ApiName(test_case);
       const Operator* op = catalogue.Find(Fold(api_name));
-      entry.op = NameOfKnown(op, api_name);
+      entry.op = importer.NameOfKnown(op, api_name, catalogue);
       for (const Field& member : test_case.Members()) {
         if (!member.IsEmpty() && std::ranges::count(kRead, Fold(member.key())) == 0) importer.Ignore(member.key());
       }

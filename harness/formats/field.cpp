@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "harness/base/error.h"
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "reports/text.h"
 
@@ -52,12 +53,12 @@ void FailAt(std::string_view file, int line, std::string_view field, std::string
 
 void Field::Fail(std::string_view problem) const { FailAt(file_, node_->line, path_, problem); }
 
-void Field::Expected(std::string_view what) const {
+void Field::Expected(std::string_view what, std::string_view suggestion) const {
   std::string found = fmt::format("'{}'", reports::OneLine(node_->text, 60));
   if (Is(Node::Kind::kNull)) found = "nothing";
   if (Is(Node::Kind::kList)) found = fmt::format("a list of {}", node_->items.size());
   if (Is(Node::Kind::kMap)) found = "an object";
-  Fail(fmt::format("expected {}, found {}", what, found));
+  Fail(fmt::format("expected {}, found {}{}", what, found, suggestion));
 }
 
 std::string Field::Text() const { return std::string(Trim(Verbatim())); }
@@ -91,7 +92,7 @@ uint64_t Field::Bits() const {
 DType Field::Dtype() const {
   if (Is(Node::Kind::kNumber) && std::in_range<int32_t>(Integer())) return static_cast<DType>(Integer());
   const std::optional<DType> dtype = ParseDType(Text());
-  if (!dtype) Expected("a dtype such as FLOAT16");
+  if (!dtype) Expected("a dtype such as FLOAT16", SuggestDType(Text()));
   return *dtype;
 }
 
@@ -170,7 +171,8 @@ void Field::AllowOnly(const std::vector<std::string_view>& keys) const {
   if (!Is(Node::Kind::kMap)) Expected("an object");
   for (const Node& member : node_->items) {
     if (Contains(keys, member.key) || std::ranges::find(keys, Fold(member.key), Fold) != keys.end()) continue;
-    Member(member).Fail("unknown key; the keys here are " + Join(keys, ", "));
+    Member(member).Fail(
+        fmt::format("unknown key{}; the keys here are {}", SuggestOneOf(member.key, keys), Join(keys, ", ")));
   }
 }
 
@@ -183,7 +185,7 @@ void Field::ExpectFormat(std::string_view format, int64_t newest_version) const 
 
 size_t ReadOneOf(const Field& field, const std::vector<std::string_view>& names) {
   const auto found = std::ranges::find(names, Fold(field.Text()), Fold);
-  if (found == names.end()) field.Expected("one of " + Join(names, ", "));
+  if (found == names.end()) field.Expected("one of " + Join(names, ", "), SuggestOneOf(field.Text(), names));
   return found - names.begin();
 }
 

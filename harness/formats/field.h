@@ -79,8 +79,8 @@ class Field {
   void ExpectFormat(std::string_view format, int64_t newest_version) const;
 
   [[noreturn]] void Fail(std::string_view problem) const;
-  // Fails with what was expected and what was found.
-  [[noreturn]] void Expected(std::string_view what) const;
+  // Fails with what was expected and what was found. The suggestion is one from base/suggestions.h.
+  [[noreturn]] void Expected(std::string_view what, std::string_view suggestion = "") const;
 
  private:
   Field Member(const Node& member) const;
@@ -90,7 +90,7 @@ class Field {
   std::string path_;
 };
 
-// Its place among the names.
+// Returns its index in `names`.
 size_t ReadOneOf(const Field& field, const std::vector<std::string_view>& names);
 // None if there is no list.
 std::vector<Field> ItemsUpTo(const std::optional<Field>& list, size_t most);

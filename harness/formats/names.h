@@ -2,13 +2,15 @@
 #pragma once
 
 #include "harness/base/catalogue.h"
+#include "harness/base/suggestions.h"
 #include "harness/formats/field.h"
 
 namespace opconform::harness {
 
 inline const Operator& ReadOperator(const Field& field, const Catalogue& catalogue) {
   const Operator* op = catalogue.Find(field.Text());
-  if (op == nullptr) field.Expected("an operator from `opconform list operators`");
+  if (op == nullptr)
+    field.Expected("an operator from `opconform list operators`", SuggestOperator(field.Text(), catalogue));
   return *op;
 }
 
@@ -16,7 +18,7 @@ inline const Rule& ReadRule(const Field& field, const Catalogue& catalogue) {
   for (const Rule* rule : catalogue.Rules()) {
     if (Fold(rule->id) == Fold(field.Text())) return *rule;
   }
-  field.Expected("a rule from `opconform list rules`");
+  field.Expected("a rule from `opconform list rules`", SuggestRule(field.Text(), catalogue));
 }
 
 inline Product ReadProduct(const Field& field) {
@@ -24,7 +26,8 @@ inline Product ReadProduct(const Field& field) {
     if (Fold(Name(static_cast<Product>(i))) == Fold(field.Text())) return static_cast<Product>(i);
   }
   const std::optional<Product> product = ProductOfSoc(field.Text());
-  if (!product) field.Expected("a product such as 'Atlas A2', or a SoC such as Ascend910B3");
+  if (!product)
+    field.Expected("a product such as 'Atlas A2', or a SoC such as Ascend910B3", SuggestProduct(field.Text()));
   return *product;
 }
 

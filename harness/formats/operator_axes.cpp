@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/base/error.h"
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "harness/formats/operator_rules.h"
 #include "harness/formats/prototype_reader.h"
@@ -148,7 +149,8 @@ class AxisReader {
       if (parameters_[i].role != Parameter::Role::kIndex) continue;
       const Field axis = KeysOf("tensors", parameters_[i])->Get("index_of");
       variant.index_of[i] = variant.Find(axis.Text());
-      if (variant.index_of[i] == kUnset) axis.Expected("the name of an axis");
+      if (variant.index_of[i] == kUnset)
+        axis.Expected("the name of an axis", SuggestOneOf(axis.Text(), variant.axes, &Axis::name));
     }
     if (HasFormula()) ReadFormulas(field.Find("formula") ? field.Get("formula") : entry_.Get("formula"), variant);
   }
@@ -157,7 +159,8 @@ class AxisReader {
   static void ReadRanges(const Field& ranges, bool is_own, ShapeVariant& variant) {
     for (const Field& member : ranges.Members()) {
       const int number = variant.Find(Trim(member.key()));
-      if (number == kUnset && is_own) member.Fail("no tensor has an axis of this name");
+      if (number == kUnset && is_own)
+        member.Fail("no tensor has an axis of this name" + SuggestOneOf(member.key(), variant.axes, &Axis::name));
       if (number == kUnset) continue;
       Axis& axis = variant.axes[number];
       const bool has_keys = member.Is(Node::Kind::kMap);

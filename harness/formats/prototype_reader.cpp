@@ -5,6 +5,7 @@
 #include <deque>
 #include <iterator>
 #include <sstream>
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "oracle/function.h"
 
@@ -37,8 +38,13 @@ Parameter ReadParameter(const Field& field, const std::string& text, bool of_any
   const std::optional<DType> dtype = bare == "int" ? DType::kInt32 : ParseDType(bare);
   const bool is_value = dtype && Info(*dtype).kind <= NumberKind::kReal && Info(*dtype).format.width > 16;
   const bool is_other = of_any_kind && (type == "inout" || type == "array" || type == "text");
-  if (space == text.size() || !(is_value || is_other || type == "tensor" || type == "scalar" || type == "out"))
-    field.Expected("'tensor NAME', 'scalar NAME', 'out', or a C number such as 'double NAME' or 'int64_t NAME'");
+  const bool is_known = is_value || is_other || type == "tensor" || type == "scalar" || type == "out";
+  if (space == text.size() || !is_known) {
+    std::vector types = {"tensor", "scalar", "out", "double", "float", "bool", "int32_t", "int64_t"};
+    if (of_any_kind) types.insert(types.end(), {"inout", "array", "text", "list", "optional"});
+    field.Expected("'tensor NAME', 'scalar NAME', 'out', or a C number such as 'double NAME' or 'int64_t NAME'",
+                   is_known ? "" : SuggestOneOf(WithoutPrefix(type, "acl"), types));
+  }
   const std::string name = Identifier(Trim(std::string_view(text).substr(space)), field);
   if (is_value) return {name, kValue, *dtype};
   if (type == "text") return {.name = name, .kind = kIntArray, .dtype = DType::kString};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "harness/formats/json.h"
 #include "harness/generate/dtype_changes.h"
@@ -41,14 +42,17 @@ std::optional<std::vector<DType>> ReadDTypes(const std::optional<Field>& list, a
 }
 
 std::map<std::string, std::vector<DType>> ReadOwnDTypes(const std::optional<Field>& lists, const Operator& op) {
-  const std::vector<Parameter>& parameters = op.prototype().parameters();
+  std::vector<Parameter> parameters = op.prototype().parameters();
+  std::erase_if(parameters, [](const Parameter& its) {
+    return its.member || (!its.IsTensor() && !its.is_list && its.role != Parameter::Role::kDType);
+  });
   std::map<std::string, std::vector<DType>> dtypes;
   for (const Field& list : lists ? lists->Members() : std::vector<Field>()) {
     const auto named =
         std::ranges::find(parameters, Fold(list.key()), [](const Parameter& its) { return Fold(its.name); });
-    if (named == parameters.end() || named->member ||
-        (!named->IsTensor() && !named->is_list && named->role != Parameter::Role::kDType))
-      list.Fail(op.name() + " has no such tensor, list or dtype attribute");
+    if (named == parameters.end())
+      list.Fail(op.name() + " has no such tensor, list or dtype attribute" +
+                SuggestOneOf(list.key(), parameters, &Parameter::name));
     const auto is_named = [&](const Parameter& parameter) { return parameter.declared == named->declared; };
     dtypes[named->name] = *ReadDTypes(list, [&](DType dtype) { return MayHave(op, dtype, is_named); });
   }
@@ -93,7 +97,9 @@ Support ReadSupport(const Field& root, const Catalogue& catalogue) {
   Support support;
   for (const Field& member : root.Get("operators").Members()) {
     const Operator* op = catalogue.Find(Trim(member.key()));
-    if (op == nullptr) member.Fail("no such operator; `opconform list operators` shows them");
+    if (op == nullptr)
+      member.Fail(fmt::format("no such operator{}; `opconform list operators` shows them",
+                              SuggestOperator(member.key(), catalogue)));
     if (!support.emplace(op->name(), ReadOperatorSupport(member, *op)).second)
       member.Fail(op->name() + " is given twice");
   }

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/python_literal.h"
@@ -198,12 +199,13 @@ class RowReader {
   // A misspelt name would otherwise leave the parameter to chance.
   void CheckAttributeNames() const {
     if (!attributes_) return;
+    std::vector<std::string_view> names;
+    for (const Parameter& parameter : op_.prototype().parameters()) {
+      if (!parameter.IsWritten()) names.emplace_back(parameter.name);
+    }
     for (const Field& member : attributes_->Members()) {
-      const auto is_named = [&](const Parameter& parameter) {
-        return !parameter.IsWritten() && Fold(parameter.name) == Fold(member.key());
-      };
-      if (std::ranges::any_of(op_.prototype().parameters(), is_named)) continue;
-      member.Fail(fmt::format("{} has no such parameter", op_.name()));
+      if (std::ranges::count(names, Fold(member.key()), Fold) == 0)
+        member.Fail(op_.name() + " has no such parameter" + SuggestOneOf(member.key(), names));
     }
   }
 
@@ -332,7 +334,7 @@ bool ImportRow(Cells& cells, bool api_mode, const std::string& name, const Catal
     const std::optional<Field> enabled = cells.Find("is_enabled");
     entry.is_disabled = enabled && !enabled->Bool();
     if (entry.is_disabled) throw Unsupported{"is_enabled is false"};
-    entry.op = NameOfKnown(op, callee);
+    entry.op = importer.NameOfKnown(op, callee, catalogue);
     RowReader reader(cells, *op, name);
     importer.Add(name, api_mode ? reader.ReadApiCall(callee) : reader.ReadKernelCall(folded), cells.Place());
   });

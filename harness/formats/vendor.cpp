@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "harness/base/error.h"
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "harness/formats/case_file.h"
 #include "reports/text.h"
@@ -112,9 +113,7 @@ Data DrawData(const Range& range, const Tensor& tensor, CaseRandom& draws) {
 
 DType ReadDType(const Field& field) {
   static constexpr std::pair<std::string_view, DType> kAliases[] = {
-      {"int", DType::kInt64},     {"int64t", DType::kInt64},  {"int8t", DType::kInt8},      {"attrbool", DType::kBool},
-      {"c32", DType::kComplex32}, {"c64", DType::kComplex64}, {"c128", DType::kComplex128},
-  };
+      {"int", DType::kInt64}, {"int64t", DType::kInt64}, {"int8t", DType::kInt8}, {"attrbool", DType::kBool}};
   const std::string name = Fold(field.Text());
   for (const auto& [alias, dtype] : kAliases) {
     if (name == alias) return dtype;
@@ -124,7 +123,7 @@ DType ReadDType(const Field& field) {
   for (const std::string_view narrow : {"float8", "float6", "float4", "fp8", "fp4", "hif", "int4", "uint1"}) {
     if (name.starts_with(narrow)) throw Unsupported{"dtypes of 8 bits or fewer that no page lists"};
   }
-  field.Expected("a dtype such as float16");
+  field.Expected("a dtype such as float16", SuggestDType(field.Text()));
 }
 
 int32_t ReadFormat(const Field& field) {
@@ -137,7 +136,7 @@ int32_t ReadFormat(const Field& field) {
   for (const auto& [known, format] : kFormats) {
     if (name == known) return format;
   }
-  field.Expected("a format such as ND");
+  field.Expected("a format such as ND", SuggestOneOf(name, kFormats, &std::pair<std::string_view, int32_t>::first));
 }
 
 Shape ReadShape(const Field& field) {
@@ -159,9 +158,10 @@ Scalar ReadValue(const Field& field, const Parameter& parameter) {
                                           : Scalar::Of(parameter.dtype, field.Number());
 }
 
-const std::string& NameOfKnown(const Operator* op, std::string_view callee) {
-  if (op == nullptr) throw Unsupported{fmt::format("no known operator is named {}", reports::OneLine(callee)), true};
-  return op->name();
+const std::string& Importer::NameOfKnown(const Operator* op, const std::string& callee, const Catalogue& catalogue) {
+  if (op != nullptr) return op->name();
+  if (!suggestions_.contains(callee)) suggestions_[callee] = SuggestOperator(callee, catalogue);
+  throw Unsupported{"no known operator is named " + reports::OneLine(callee) + suggestions_[callee], true};
 }
 
 Call EmptyCall(const Operator& op, std::string_view api_name, size_t list_length) {

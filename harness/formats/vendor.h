@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -60,9 +61,6 @@ Shape ReadShape(const Field& field);
 // Of a parameter that is passed by value. A dtype and a loss's reduction may be given by their names.
 Scalar ReadValue(const Field& field, const Parameter& parameter);
 
-// Throws Unsupported if no operator was found for `callee`.
-const std::string& NameOfKnown(const Operator* op, std::string_view callee);
-
 // A call of `op` without arguments, in place if `api_name` says so.
 Call EmptyCall(const Operator& op, std::string_view api_name, size_t list_length = kUsualListLength);
 
@@ -79,6 +77,8 @@ class Importer {
   void Add(std::string_view case_name, Call call, const Field& where);
   // `read` adds the case, and says in its argument what it has learnt of it. If it throws, that is skipped.
   bool Try(std::string case_name, const std::function<void(SkippedCase&)>& read);
+  // Throws Unsupported if no operator was found for `callee`.
+  const std::string& NameOfKnown(const Operator* op, const std::string& callee, const Catalogue& catalogue);
   void Ignore(std::string_view field) { ignored_.emplace(field); }
 
   ImportedCases Finish() &&;
@@ -87,6 +87,7 @@ class Importer {
   std::string file_name_;
   std::optional<std::string> first_error_;
   ImportedCases imported_;
+  std::map<std::string, std::string> suggestions_;  // by unknown callee, which many rows may share
   std::set<std::string> ignored_;
   std::set<std::string> cut_;  // the inputs whose ranges were
 };

@@ -24,9 +24,7 @@ std::vector<std::string> Names(const std::optional<Field>& field, auto name_of) 
 }
 
 std::string ReadSymptom(const Field& field) {
-  const auto* symptom = std::ranges::find(symptoms::kAll, Fold(field.Text()), Fold);
-  if (symptom == symptoms::kAll.end()) field.Expected("one of " + Join(symptoms::kAll, ", "));
-  return *symptom;
+  return symptoms::kAll[ReadOneOf(field, {symptoms::kAll.begin(), symptoms::kAll.end()})];
 }
 
 Waiver ReadWaiver(const Field& field, const Catalogue& catalogue, const std::vector<std::string>& operators) {

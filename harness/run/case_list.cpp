@@ -6,8 +6,10 @@
 #include <future>
 #include <random>
 #include <set>
+#include <sstream>
 
 #include "harness/base/error.h"
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "harness/check/attribution.h"
 #include "harness/formats/golden.h"
@@ -32,9 +34,25 @@ RuleList RulesAskedFor(const Request& request) {
     std::ranges::copy_if(request.catalogue.Rules(), std::back_inserter(asked),
                          [&](const Rule* rule) { return Matches(pattern, std::string(rule->id)); });
     if (asked.size() == before)
-      throw InputError(fmt::format("unknown rule \"{}\"; `opconform list rules` shows them", pattern));
+      throw InputError(fmt::format("unknown rule \"{}\"{}; `opconform list rules` shows them", pattern,
+                                   SuggestRule(pattern, request.catalogue, /*or_family=*/true)));
   }
   return asked;
+}
+
+// The operator and the family, in a name such as erfc/layout/FLOAT/stepped.
+std::array<std::string, 2> LeadingWords(const std::string& name) {
+  std::istringstream parts(name);
+  std::array<std::string, 2> words;
+  for (std::string& word : words) std::getline(parts, word, '/');
+  return words;
+}
+
+std::string SuggestWord(const std::string& pattern, const std::set<std::string>& words) {
+  for (const std::string& word : LeadingWords(pattern)) {
+    if (std::ranges::none_of(words, std::bind_front(Matches, word))) return SuggestOneOf(word, words);
+  }
+  return "";
 }
 
 std::vector<Case> GeneratedCases(const Request& request, const Operator& op, const Selection& selection,
@@ -126,7 +144,9 @@ std::vector<std::vector<Case>> CasesAskedFor(const Request& request, const std::
                                              const Selection& selection, Product product) {
   const RuleList rules = RulesAskedFor(request);
   std::set<std::string> unmatched(request.filters.begin(), request.filters.end());
+  std::set<std::string> words;
   const auto is_left_out = [&](const Case& test_case) {
+    if (!unmatched.empty()) std::ranges::move(LeadingWords(test_case.name), std::inserter(words, words.end()));
     std::erase_if(unmatched, [&](const std::string& pattern) { return Matches(pattern, test_case.name); });
     return !PassesFilters(request, test_case.name) ||
            (!rules.empty() && std::ranges::none_of(RulesOf(test_case, product, request.support),
@@ -154,8 +174,8 @@ std::vector<std::vector<Case>> CasesAskedFor(const Request& request, const std::
     }
   }
   if (!unmatched.empty())
-    throw InputError(
-        fmt::format("no case is named like \"{}\"; `opconform list cases` shows the names", *unmatched.begin()));
+    throw InputError(fmt::format("no case is named like \"{}\"{}; `opconform list cases` shows the names",
+                                 *unmatched.begin(), SuggestWord(*unmatched.begin(), words)));
   return lists;
 }
 

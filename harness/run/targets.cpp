@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "harness/base/error.h"
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "npu_accuracy.h"
 
@@ -111,7 +112,8 @@ Target ByPath(const std::string& text) {
   Target target{.name = text, .description = "A library given by its path", .hardware = Exists("/dev/davinci_manager")};
   for (const std::string& path : Split(text, ',')) {
     if (!Exists(path)) {
-      throw InputError(fmt::format("there is no library at {}; --target takes paths, or one of {}", path,
+      throw InputError(fmt::format("there is no library at {}{}; --target takes paths, or one of {}", path,
+                                   path == text ? SuggestOneOf(text, BuiltInTargets()) : "",
                                    Join(BuiltInTargets(), ", ")));
     }
     // dlopen would search for a bare name elsewhere.

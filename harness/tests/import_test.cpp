@@ -129,7 +129,8 @@ TEST(Atk, ABadEntryLeavesTheOthers) {
 
 TEST(Atk, ErrorsNameTheLineAndField) {
   const auto error = [](const char* from, const char* to) { return ErrorIn(Replaced(kAtk, from, to), "a.json"); };
-  EXPECT_EQ(error("fp16", "fp17"), "a.json:3: [0].inputs[0].dtype: expected a dtype such as float16, found 'fp17'");
+  EXPECT_EQ(error("fp16", "fp17"),
+            "a.json:3: [0].inputs[0].dtype: expected a dtype such as float16, found 'fp17' (did you mean 'FLOAT16'?)");
   EXPECT_THAT(error("[2, 9]", "[2, -9]"), StartsWith("a.json:8: [1].inputs[1].shape[1]: expected an extent"));
   EXPECT_THAT(error("[-4, 2]", "[4, 2]"), HasSubstr("range_values: the range from 4 to 2 runs backwards"));
   EXPECT_THAT(error(": 2}", ": 2.5}"), StartsWith("a.json:6: [1].inputs[0][0].range_values: expected a whole"));
@@ -218,7 +219,8 @@ TEST(Ttk, ChineseNamesReadTheSameInGbkAndUtf8) {
 
 TEST(Ttk, ErrorsNameTheLineAndField) {
   const auto error = [](const char* from, const std::string& to) { return ErrorIn(Replaced(kTtk, from, to), "t.csv"); };
-  EXPECT_EQ(error("'alpha'", "'alhpa'"), "t.csv:2: attributes.alhpa: celu has no such parameter");
+  EXPECT_EQ(error("'alpha'", "'alhpa'"),
+            "t.csv:2: attributes.alhpa: celu has no such parameter (did you mean 'alpha'?)");
   EXPECT_EQ(error("'std': 2, ", ""), "t.csv:4: attributes: 'std' is missing");
   EXPECT_THAT(error("((40,),)", "__import__('os')"), HasSubstr(":3: tensor_view_shapes: expected a comma or the end"));
   EXPECT_THAT(error("((40,),)", "((4*10,),)"), HasSubstr(":3: tensor_view_shapes: expected ',' or ')' at '*10"));
@@ -349,6 +351,8 @@ TEST(Support, WithAMistakeIsRefused) {
   EXPECT_THAT(error(R"("erfc": {"input": ["FLOAT"]})"), HasSubstr("unknown key"));
   EXPECT_THAT(error(R"("erfc": {}, "aclnnErfc": {})"), HasSubstr("given twice"));
   EXPECT_THAT(error(R"("sin": {})"), HasSubstr("no such operator"));
+  EXPECT_THAT(error(R"("efrc": {})"), HasSubstr("no such operator (did you mean 'erfc'?)"));
+  EXPECT_THAT(error(R"("erfc": {"dtypes": {"slef": ["FLOAT"]}})"), HasSubstr("(did you mean 'self'?)"));
   EXPECT_THAT(error(""), HasSubstr("operators: is empty"));
 }
 
@@ -358,6 +362,30 @@ TEST(Waivers, ThatMatchNothingAreFlagged) {
   EXPECT_EQ(results.findings.at(0).waiver, std::nullopt);
   EXPECT_THAT(results.unused_waivers,
               ElementsAre("accuracy.ulp, celu: a", "accuracy.ulp, Atlas A3: b", "args.null: c"));
+}
+
+TEST(Waivers, WithAMistakenNameGetASuggestion) {
+  const std::pair<std::string, std::string> mistakes[] = {
+      {R"("rule": "acuracy.ulp")", "accuracy.ulp"},
+      {R"("rule": "input-strides")", "layout.input-strides"},
+      {R"("rule": "args.null", "dtpye": "fp16")", "dtype"},
+      {R"("rule": "args.null", "dtype": "flaot32")", "FLOAT"},
+      {R"("rule": "args.null", "dtype": "torch.bfloat16")", "BF16"},
+      {R"("rule": "args.null", "output_dtype": "ge::DT_INT32")", "INT32"},
+      {R"("rule": "args.null", "operator": "aclnnInplaceCleu")", "celu"},
+      {R"("rule": "args.null", "operator": "aclnnLog2GetWorkspaceSize")", "log2"},
+      {R"("rule": "args.null", "product": "Altas A3")", "A3"},
+      {R"("rule": "args.null", "symptom": "crsah")", "crash"}};
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT(MessageOf([&] { Waivers("{" + mistake.first + R"(, "reason": "a"})"); }),
+                HasSubstr("(did you mean '" + mistake.second + "'?)"));
+  }
+}
+
+TEST(Ttk, AMistakenOperatorGetsASuggestion) {
+  const ImportedCases imported = Parse("testcase_name,api_name\na,aclnnCleu\nb,aclnnConvolution\n", "t.csv");
+  EXPECT_THAT(imported.skipped.at(0).reason, testing::EndsWith("named aclnnCleu (did you mean 'celu'?)"));
+  EXPECT_THAT(imported.skipped.at(1).reason, testing::EndsWith("named aclnnConvolution"));
 }
 
 TEST(Waivers, WithAMistakeAreRefused) {

@@ -8,6 +8,8 @@
 #include "oracle/formula.h"
 #include "oracle/formula/builder.h"
 #include "oracle/formula/definitions.h"
+#include "oracle/formula/synonyms.h"
+#include "oracle/spelling.h"
 
 namespace opconform::oracle::parsing {
 
@@ -162,6 +164,8 @@ class Parser {
 
   virtual Term AfterName(std::string_view name, size_t place) {
     if (!Take("(")) return Named(name);
+    place_ = place;
+    if (caller_ == nullptr) RequireFunction(name);
     std::vector<Term> operands = {Nested(&Parser::Conditional)};
     while (Take(",")) operands.push_back(Nested(&Parser::Conditional));
     Expect(")");
@@ -197,9 +201,45 @@ class Parser {
     if (name == "e") return {builder_.Apply(Op::kExp, Integer(1).real)};
     if (name == "inf" || name == "nan") return {builder_.Constant(name == "inf" ? HUGE_VAL : NAN, ValueKind::kReal)};
     if (name == "true" || name == "false") return {builder_.Constant(name == "true" ? 1 : 0, ValueKind::kBool)};
+    FailAtUnknown(name);
+  }
+
+  [[noreturn]] void FailAtUnknown(std::string_view name) {
+    for (const char* joint : {".", "::"}) {
+      if (Rest().starts_with(joint)) Fail("names have no prefix; leave out '" + std::string(name) + joint + "'");
+    }
+    std::vector<Spelling> known = SpellingsOf(std::array{"pi", "e", "inf", "nan", "true", "false"});
     std::string names;
-    for (const auto& variable : scope_) names += variable.first + ", ";
-    Fail("'" + std::string(name) + "' is unknown; the names are " + names + "pi, e, inf, nan, true and false");
+    for (const auto& variable : scope_) known.push_back({variable.first}), names += variable.first + ", ";
+    for (const auto& [foreign, ours] : kValueSynonyms) {
+      if (std::ranges::count(known, ours, &Spelling::suggestion) > 0)
+        known.push_back({std::string(foreign), std::string(ours)});
+    }
+    Fail("'" + std::string(name) + "' is unknown" + DidYouMean(name, known) + "; the names are " + names +
+         "pi, e, inf, nan, true and false");
+  }
+
+  static bool IsFunction(std::string_view name) {
+    return name == "complex" || (name[0] != '_' && std::ranges::count(kDefinitions, name, &Definition::name) > 0);
+  }
+
+  virtual std::vector<Spelling> FunctionSpellings() const {
+    std::vector<Spelling> known = {{"complex"}};
+    for (const Definition& definition : kDefinitions) {
+      if (IsInName(definition.name[0]) && IsFunction(definition.name)) known.push_back({std::string(definition.name)});
+    }
+    for (const auto& [foreign, ours] : kFunctionSynonyms) known.push_back({std::string(foreign), std::string(ours)});
+    return known;
+  }
+
+  void RequireFunction(std::string_view name) const {
+    if (IsFunction(name)) return;
+    std::vector<Spelling> known = FunctionSpellings();
+    // C adds an f for float.
+    const std::string_view stem = name.substr(0, name.size() - (name.ends_with('f') ? 1 : 0));
+    if (const auto same = std::ranges::find(known, stem, &Spelling::name); same != known.end() && stem != name)
+      known.push_back({std::string(name), same->suggestion});
+    Fail("there is no function '" + std::string(name) + "'" + DidYouMean(name, known));
   }
 
   Term Integer(double value) { return {builder_.Constant(value, ValueKind::kInteger)}; }
@@ -213,14 +253,11 @@ class Parser {
   }
 
   const Definition& Find(const std::string& name, size_t operands) const {
-    const Definition* named = nullptr;
     for (const Definition& definition : kDefinitions) {
-      if (definition.name != name || (name[0] == '_' && caller_ == nullptr)) continue;
-      if (definition.operands == operands) return definition;
-      named = &definition;
+      if (definition.name == name && definition.operands == operands) return definition;
     }
-    if (named == nullptr) Fail("there is no function '" + name + "'");
-    Fail(name + (named->operands == 1 ? " takes one argument" : " takes two arguments"));
+    const bool is_unary = std::ranges::find(kDefinitions, name, &Definition::name)->operands == 1;
+    Fail(name + (is_unary ? " takes one argument" : " takes two arguments"));
   }
 
   // Whether this parser is at work on a comparison in the formula's own text.

@@ -51,6 +51,14 @@ class TensorParser : public parsing::Parser {
     return Parser::AfterName(name, place);
   }
 
+  std::vector<Spelling> FunctionSpellings() const override {
+    std::vector<Spelling> known = Parser::FunctionSpellings();
+    known.insert(known.end(), {{"at"}, {"reversed", "a[reversed(n)]"}, {"flip", "a[reversed(n)]"}});
+    for (const auto& reduction : kReductions) known.push_back({std::string(reduction.first)});
+    for (const auto& [foreign, ours] : kReductionSynonyms) known.push_back({std::string(foreign), std::string(ours)});
+    return known;
+  }
+
   // Takes the name of an axis, if one of those characters follows it.
   std::optional<int> TakeAxis(std::string_view followers) {
     const size_t start = at_;
@@ -64,8 +72,10 @@ class TensorParser : public parsing::Parser {
 
   int RequiredAxis(std::string_view followers) {
     const std::optional<int> axis = TakeAxis(followers);
-    if (!axis) Expected("the name of an axis");
-    return *axis;
+    if (axis) return *axis;
+    const std::string_view word(Rest().begin(), std::ranges::find_if_not(Rest(), parsing::IsInName));
+    const bool is_axis = std::ranges::count(variables_.axes, word) > 0;
+    Expected("the name of an axis" + (is_axis ? "" : DidYouMean(word, SpellingsOf(variables_.axes))));
   }
 
   // Nothing if it is the max or min of two numbers.
@@ -97,8 +107,10 @@ class TensorParser : public parsing::Parser {
 
   Term Subscripted(std::string_view name) {
     const auto input = std::ranges::find(variables_.inputs, name, &TensorVariables::Tensor::name);
-    if (input == variables_.inputs.end())
+    if (input == variables_.inputs.end()) {
+      Named(name);  // which fails if the name is unknown
       Fail("only an input can have subscripts, and '" + std::string(name) + "' is none");
+    }
     Expect("[");
     std::vector<Load::Subscript> subscripts;
     do {

@@ -7,6 +7,8 @@
 #include <random>
 
 #include "oracle/error.h"
+#include "oracle/formula/synonyms.h"
+#include "oracle/spelling.h"
 #include "oracle/tests/functions.h"
 
 namespace opconform::oracle {
@@ -50,13 +52,52 @@ TEST(FormulaTest, ADecimalMeansItsExactValue) {
 TEST(FormulaTest, AMistakeGetsItsPlaceAndCause) {
   EXPECT_EQ(Refusal("x + "), "at character 5, expected a value, found the end");
   EXPECT_EQ(Refusal("2 x"), "at character 3, expected an operator, found 'x'");
-  EXPECT_EQ(Refusal("1 + sine(x)"), "at character 5, there is no function 'sine'");
+  EXPECT_EQ(Refusal("1 + sine(x)"), "at character 5, there is no function 'sine' (did you mean 'sin' or 'sinh'?)");
   EXPECT_EQ(Refusal("pow(x)"), "at character 1, pow takes two arguments");
   EXPECT_EQ(Refusal("1 + erf(x)", true), "at character 5, 'erf' has no meaning for complex numbers");
   EXPECT_THAT(Refusal("x * slef"), HasSubstr("at character 5, 'slef' is unknown; the names are x, pi"));
   EXPECT_THAT(Refusal("0 < x < 1"), HasSubstr("do not chain"));
   EXPECT_THAT(Refusal("x \u2212 1"), HasSubstr("not ASCII"));
   EXPECT_THAT(Refusal("_root(x, x)"), HasSubstr("no function"));
+}
+
+TEST(FormulaTest, AMistakenNameGetsASuggestion) {
+  const std::pair<const char*, const char*> mistakes[] = {
+      {"1 + ln(x)", "at character 5, there is no function 'ln' (did you mean 'log'?)"},
+      {"fabs(x)", "(did you mean 'abs'?)"},
+      {"erff(x)", "(did you mean 'erf'?)"},
+      {"fabsf(x)", "(did you mean 'abs'?)"},
+      {"sqtr(x)", "(did you mean 'sqrt'?)"},
+      {"Exp(x)", "(did you mean 'exp'?)"},
+      {"arctanh(x)", "(did you mean 'atanh'?)"},
+      {"where(x > 0, x, 0)", "(did you mean 'a ? b : c'?)"},
+      {"2 * input", "'input' is unknown (did you mean 'x'?)"},
+      {"M_PI", "(did you mean 'pi'?)"},
+      {"True", "(did you mean 'true'?)"},
+      {"y", "'y' is unknown; the names are"},
+      {"np.exp(x)", "leave out 'np.'"},
+      {"std::exp(x)", "leave out 'std::'"}};
+  for (const auto& [text, message] : mistakes) EXPECT_THAT(Refusal(text), HasSubstr(message));
+  EXPECT_EQ(Refusal("convolve(x)"), "at character 1, there is no function 'convolve'");
+}
+
+TEST(FormulaTest, WhatIsSuggestedForAForeignFunctionIsAccepted) {
+  for (const auto& [name, ours] : kFunctionSynonyms) {
+    EXPECT_THAT(Refusal(std::string(name) + "(x)"), HasSubstr("'" + std::string(ours) + "'"));
+    if (ours.find_first_of(" (^!-") == std::string_view::npos) {
+      EXPECT_THAT(Refusal(std::string(ours) + "(x, x, x)"), HasSubstr(" takes ")) << name;
+    } else {
+      EXPECT_NO_THROW(ParseFormula(ours, {{"a", "b", "c"}})) << name;
+    }
+  }
+}
+
+TEST(SpellingTest, OnlyTheNearestNamesAreSuggestedAndOnlyIfTheyAreNear) {
+  const auto names = SpellingsOf(std::array{"max_ulp", "operator", "operators", "x1", "x2", "x3", "x4", "n"});
+  EXPECT_EQ(DidYouMean("Max-ULP", names), " (did you mean 'max_ulp'?)");
+  EXPECT_EQ(DidYouMean("opreatro", names), " (did you mean 'operator'?)");
+  EXPECT_EQ(DidYouMean("operatorz", names), " (did you mean 'operator' or 'operators'?)");
+  for (const char* far : {"", "?", "m", "x5", "ulp", "operationally"}) EXPECT_EQ(DidYouMean(far, names), "") << far;
 }
 
 TEST(FormulaTest, SizeAndDepthAreLimited) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import importlib.util
 import os
 import random
@@ -157,9 +158,11 @@ def load_reference(request: dict[str, Any], arguments: list[Argument]) -> bytes:
     golden: Convention | None
     key, golden = find(request, "__golden__", arguments, name)
     if golden is None and name:
-        function = getattr(load(request["files"][0]), name, None)
+        module = load(request["files"][0])
+        function = getattr(module, name, None)
         if not callable(function):
-            raise Failure(f"has no function {name}")
+            near = difflib.get_close_matches(name, [known for known, its in vars(module).items() if callable(its)], 1)
+            raise Failure(f"has no function {name}" + (f" (did you mean '{near[0]}'?)" if near else ""))
         golden = Plain(function)
     if golden is None:
         return b""

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "harness/base/error.h"
+#include "harness/base/suggestions.h"
 #include "harness/base/text.h"
 #include "harness/operators/described/attribute_review.h"
 
@@ -85,7 +86,8 @@ class PatternParser {
 
   int Attribute(const std::string& name) {
     const auto attribute = std::ranges::find(attributes_, name, &Parameter::name);
-    if (attribute == attributes_.end()) Fail(fmt::format("'{}' is no attribute", name));
+    if (attribute == attributes_.end())
+      Fail(fmt::format("'{}' is no attribute{}", name, SuggestOneOf(name, attributes_, &Parameter::name)));
     const Parameter& parameter = **attribute;
     if (parameter.role == Parameter::Role::kDType || (!parameter.IsPointer() && Info(parameter.dtype).IsFloating()))
       Fail(fmt::format("'{}' must be an integer, a bool or an array", name));
