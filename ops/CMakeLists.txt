@@ -21,7 +21,7 @@ target_link_libraries(opconform_ops_runtime PUBLIC opconform_ops_protocol)
 
 # The CPU kernels behind host/kernels.h.
 add_library(opconform_ops_host_kernels STATIC
-  host/convert.cpp host/kernels.cpp host/loop.cpp host/pad.cpp host/simd/vector_kernels.cpp)
+  host/convert.cpp host/cpu_quota.cpp host/kernels.cpp host/loop.cpp host/pad.cpp host/simd/vector_kernels.cpp)
 target_link_libraries(opconform_ops_host_kernels PUBLIC opconform_abi_headers PRIVATE hwy::hwy TBB::tbb)
 
 # opconform_add_ops_library(<name> SOURCES <back end>... [LIBRARIES ...] [VENDOR_RUNTIME] [MORE_OPERATORS] [MODEL])

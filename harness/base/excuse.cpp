@@ -24,7 +24,7 @@ constexpr ExcuseInfo kExcuses[] = {
     {kMemoryCap, "cases.memory-cap", kShapes, kPartial,
      "A built-in case needs more memory than --max-case-mib allows.", kRequest},
     {kMachineMemory, "cases.machine-memory", kShapes, kPartial,
-     "A built-in case of several gigabytes needs more memory than is free.", "The machine and the device"},
+     "A built-in case needs more memory than is free.", "The machine and the device"},
     {kOptionalCall, "runtime.optional-call", kProtocol, kWhole,
      "A library may lack events, async copies and a default stream, and may decline to repeat an executor.",
      "The vendor's runtime and executor documentation"},

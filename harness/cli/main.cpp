@@ -140,7 +140,8 @@ void AddSelectionFlags(CLI::App& command, RunOptions& options) {
 
 void AddJobsFlag(CLI::App& command, Request& request) {
   command
-      .add_option("--jobs", request.jobs, "Worker processes (default: one for each core, or on hardware each device)")
+      .add_option("--jobs", request.jobs,
+                  "Worker processes (default: one for each usable core, or on hardware each device)")
       ->check(CLI::Range(1, 1024).description(""))
       ->type_name("N");
 }

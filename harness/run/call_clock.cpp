@@ -34,7 +34,7 @@ Seconds CallClock::Read() {
     }
     excused_ += longest;
   }
-  return std::max(elapsed_ - excused_, running_ / UsableCores());
+  return std::max(elapsed_ - excused_, running_ / SchedulableCores());
 }
 
 // Empty where the kernel keeps no scheduler statistics, which leaves the wall clock.

@@ -33,7 +33,9 @@ constexpr double kElementsPerTimeout = 0x1p22;
 
 int JobsAskedFor(const Request& request) {
   if (request.jobs > 0) return request.jobs;
-  return request.target.hardware ? static_cast<int>(request.devices.size()) : UsableCores();
+  // Found once, since the workers then use up what is free.
+  static const int usual = UsableResources().Jobs(2 * kWorkerBytes);
+  return request.target.hardware ? static_cast<int>(request.devices.size()) : usual;
 }
 
 RuleList RulesOnKernel(const Operator& op) {

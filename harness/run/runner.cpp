@@ -55,9 +55,9 @@ int64_t WorkOf(const Case& test_case) {
          test_case.search;
 }
 
-int64_t BytesNeeded(const Case& test_case) { return Footprint(test_case) + WideSpanBytes(test_case); }
+int64_t BytesNeeded(const Case& test_case) { return kWorkerBytes + Footprint(test_case) + WideSpanBytes(test_case); }
 
-int64_t UsableMemory() { return AvailableMemory() / 8 * 7; }
+int64_t UsableMemory() { return UsableResources().memory / 8 * 7; }
 
 // Cases that run in one fresh worker, in order. Batches do not depend on the number of jobs, so neither does what a
 // library has seen before each case.
@@ -65,7 +65,7 @@ struct Batch {
   std::vector<Case> cases;
   std::deque<Case> rounds;  // of searches, where they failed
   int64_t work = 0;
-  int64_t bytes = 0;  // that its largest case needs, if it is oversized
+  int64_t bytes = 0;  // that its largest case needs
   int lost_workers = 0;
   int leaks = 0;
   reports::Measurements measurements;
@@ -131,9 +131,8 @@ class Runner {
       Enqueue(std::move(cases));
     waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(operators));
     SaveUntilDone(std::async(std::launch::async, [&] {
-      library_.InParallel(batches_.size() - first,
-                          [&](size_t index, int slot) { RunBatch(batches_[first + index], slot); });
-      RunOversized(first_oversized);
+      RunBatches(batches_, first);
+      RunBatches(oversized_, first_oversized);
     }));
     // Only a failure still refers to its cases.
     for (size_t i = first; i < batches_.size(); ++i) {
@@ -141,12 +140,15 @@ class Runner {
     }
   }
 
-  // The largest first, and as many at once as the host has memory for. A device's memory is not known.
-  void RunOversized(size_t first) {
+  // As many at once as the host has memory for. Oversized ones go the largest first, and on hardware one at a time,
+  // since a device's memory is not known.
+  void RunBatches(std::deque<Batch>& queue, size_t first) {
+    const bool are_oversized = &queue == &oversized_;
     std::vector<Batch*> batches;
-    for (size_t i = first; i < oversized_.size(); ++i) batches.push_back(&oversized_[i]);
-    std::ranges::sort(batches, std::greater(), &Batch::bytes);
-    MemoryBudget budget(request_.target.hardware ? 0 : UsableMemory());
+    for (size_t i = first; i < queue.size(); ++i) batches.push_back(&queue[i]);
+    if (are_oversized) std::ranges::sort(batches, std::greater(), &Batch::bytes);
+    free_memory_ = UsableMemory();
+    MemoryBudget budget(are_oversized && request_.target.hardware ? 0 : free_memory_);
     library_.InParallel(batches.size(), [&](size_t index, int slot) {
       const MemoryBudget::Share share(budget, batches[index]->bytes);
       RunBatch(*batches[index], slot);
@@ -253,7 +255,7 @@ class Runner {
       ++progress_.cases;
       work_ += WorkOf(test_case);
       queue.back().work += WorkOf(test_case);
-      if (alone) queue.back().bytes = std::max(queue.back().bytes, BytesNeeded(test_case));
+      queue.back().bytes = std::max(queue.back().bytes, BytesNeeded(test_case));
       queue.back().cases.push_back(std::move(test_case));
     }
   }
@@ -264,7 +266,7 @@ class Runner {
     if (batch.lost_workers >= kMostLostWorkersInABatch) return Omission{"the library crashed too often before them"};
     if (batch.leaks >= kMostLeaksInABatch && CallCount(test_case) > std::ssize(test_case.steps))
       return Omission{"the library leaked too often before them"};
-    if (IsOversized(test_case) && BytesNeeded(test_case) > UsableMemory())
+    if (batch.bytes > free_memory_ && BytesNeeded(test_case) > free_memory_)
       return Omission{"this machine has too little free memory", Excuse::kMachineMemory};
     const std::scoped_lock lock(mutex_);
     if (std::ranges::any_of(test_case.steps, [&](const Call& call) {
@@ -372,6 +374,7 @@ class Runner {
   const Request& request_;
   LibraryUnderTest library_;
   const RunHooks& hooks_;
+  int64_t free_memory_ = 0;  // when the batches that are running were begun
   std::deque<Batch> batches_;
   std::deque<Batch> oversized_;  // by the cap, or by a wide span
   reports::Results blank_ = library_.BlankResults();

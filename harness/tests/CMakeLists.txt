@@ -3,7 +3,7 @@ add_subdirectory(prove)
 
 opconform_add_gtest(harness_tests
   SOURCES call_clock_test.cpp cases_test.cpp decoder_test.cpp execute_test.cpp import_test.cpp import_axes_test.cpp leak_test.cpp
-          memory_budget_test.cpp operator_file_test.cpp properties_test.cpp released_test.cpp rules_test.cpp
+          machine_test.cpp memory_budget_test.cpp operator_file_test.cpp properties_test.cpp released_test.cpp rules_test.cpp
           targets_test.cpp values_test.cpp element_test.cpp tensor_shapes_test.cpp tensor_values_test.cpp
   LIBRARIES opconform_harness_run opconform_trial)
 target_compile_definitions(harness_tests PRIVATE GOLDEN_DIR="${PROJECT_SOURCE_DIR}/golden"

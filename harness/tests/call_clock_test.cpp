@@ -65,7 +65,7 @@ TEST_F(CallClockTest, ThreadsThatWaitForEachOtherAreNotExcused) {
   const pid_t child = fork();
   if (child == 0) {
     alarm(60);
-    for (int i = 0; i < 64 * UsableCores(); ++i)
+    for (int i = 0; i < 64 * SchedulableCores(); ++i)
       std::thread([] {
         for (;;) sched_getcpu();
       }).detach();

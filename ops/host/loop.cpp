@@ -2,6 +2,7 @@
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 
 #include "ops/api/float_mode.h"
 #include "ops/host/convert.h"
+#include "ops/host/cpu_quota.h"
 
 namespace opconform::ops::host {
 namespace {
@@ -222,6 +224,13 @@ bool MayUseThreads() {
   return getpid() == owner && tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) > 1;
 }
 
+// Threads beyond a CPU quota would spend it on waiting for work. The arena is never destroyed; see api/immortal.h.
+void WithinQuota(const auto& work) {
+  static const int cores = CoresOfQuota();
+  static auto* const arena = cores < tbb::this_task_arena::max_concurrency() ? new tbb::task_arena(cores) : nullptr;
+  arena != nullptr ? arena->execute(work) : work();
+}
+
 void RunWalk(const Job& job, const Walk& walk) {
   ParallelFor(walk.Elements(), [&](int64_t first, int64_t last) { RunRange(job, walk, first, last); });
 }
@@ -236,8 +245,10 @@ void ParallelFor(int64_t count, const std::function<void(int64_t, int64_t)>& bod
   if (count < 2 * kGrain || !MayUseThreads()) return run(0, count);
   // The last grain takes the remainder too, which is not worth a task.
   const int64_t grains = count / kGrain;
-  tbb::parallel_for(tbb::blocked_range<int64_t>(0, grains), [&](const auto& range) {
-    run(range.begin() * kGrain, range.end() == grains ? count : range.end() * kGrain);
+  WithinQuota([&] {
+    tbb::parallel_for(tbb::blocked_range<int64_t>(0, grains), [&](const auto& range) {
+      run(range.begin() * kGrain, range.end() == grains ? count : range.end() * kGrain);
+    });
   });
 }
 

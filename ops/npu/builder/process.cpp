@@ -1,13 +1,13 @@
 #include "ops/npu/builder/process.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
@@ -45,11 +45,11 @@ Outcome Run(const Words& command, const fs::path& folder) {
 }
 
 void InParallel(size_t count, const std::function<void(size_t)>& job) {
-  cpu_set_t allowed;
-  const size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const char* given = std::getenv("OPCONFORM_BUILD_JOBS");
+  const size_t jobs = std::max(given != nullptr ? std::strtoul(given, nullptr, 10) : 0, 1UL);
   std::vector<std::exception_ptr> errors(count);
   std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads(std::min(cores, count));
+  std::vector<std::jthread> threads(std::min(jobs, count));
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (size_t number = 0; (number = next++) < count;) {
