@@ -1,44 +1,30 @@
 #include "harness/device/symbols.h"
 
-#include <elf.h>
+#include <fcntl.h>
 #include <fmt/core.h>
-
-#include <filesystem>
-#include <fstream>
-#include <vector>
+#include <gelf.h>
+#include <unistd.h>
 
 namespace opconform::harness {
 namespace {
 
-// Empty if they lie outside the file.
-template <typename Item>
-std::vector<Item> ReadTable(const std::string& path, uint64_t offset, uint64_t bytes) {
-  std::error_code error;
-  const uint64_t size = std::filesystem::file_size(path, error);
-  if (error || offset > size || bytes > size - offset) return {};
-  std::vector<Item> items(bytes / sizeof(Item));
-  std::ifstream(path, std::ios::binary)
-      .seekg(static_cast<std::streamoff>(offset))
-      .read(reinterpret_cast<char*>(items.data()), static_cast<std::streamsize>(items.size() * sizeof(Item)));
-  return items;
-}
-
+// After an error, libelf passes the null pointer on through every later call.
 std::map<std::string, bool> DefinedFunctions(const std::string& path) {
-  const auto header = ReadTable<Elf64_Ehdr>(path, 0, sizeof(Elf64_Ehdr));
-  if (header.empty()) return {};
-  const auto sections = ReadTable<Elf64_Shdr>(path, header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr));
+  elf_version(EV_CURRENT);
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  Elf* elf = elf_begin(file, ELF_C_READ, nullptr);
   std::map<std::string, bool> functions;
-  for (const Elf64_Shdr& section : sections) {
-    if ((section.sh_type != SHT_DYNSYM && section.sh_type != SHT_SYMTAB) || section.sh_link >= sections.size())
-      continue;
-    auto names = ReadTable<char>(path, sections[section.sh_link].sh_offset, sections[section.sh_link].sh_size);
-    names.push_back('\0');
-    for (const Elf64_Sym& symbol : ReadTable<Elf64_Sym>(path, section.sh_offset, section.sh_size)) {
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF || symbol.st_name >= names.size())
-        continue;
-      functions[&names[symbol.st_name]] |= section.sh_type == SHT_DYNSYM;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr table;
+    if (!gelf_getshdr(section, &table) || (table.sh_type != SHT_DYNSYM && table.sh_type != SHT_SYMTAB)) continue;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(elf_getdata(section, nullptr), i, &symbol) != nullptr; ++i) {
+      if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
+      if (const char* name = elf_strptr(elf, table.sh_link, symbol.st_name)) functions[name] |= table.sh_type == SHT_DYNSYM;
     }
   }
+  elf_end(elf);
+  close(file);
   return functions;
 }
 
