@@ -193,7 +193,7 @@ TEST_F(CampaignTest, ACampaignDoesNotMakeANarrowedRunWhole) {
   ASSERT_EQ(Fuzz("celu-is-elu", {"--time", "10m", "--fail-fast"}), 1) << trial_.Log();
   EXPECT_EQ(trial_.Execute("", {OPCONFORM, "report", "run", "report", "--out", "both"}), 1) << trial_.Log();
   const reports::Results both = trial_.Results("both");
-  EXPECT_EQ(both.run.level, "quick + fuzz");
+  EXPECT_THAT(both.run.levels, testing::ElementsAre(reports::RunLevel::kQuick, reports::RunLevel::kFuzz));
   EXPECT_TRUE(both.run.narrowed);
   EXPECT_THAT(both.run.operators, testing::ElementsAre("erfc"));
   EXPECT_THAT(both.campaigns, testing::SizeIs(1));

@@ -4,6 +4,8 @@
 #include <ranges>
 
 #include "harness/base/allocation.h"
+#include "harness/base/text.h"
+#include "harness/check/attribution.h"
 #include "harness/generate/case_source.h"
 
 namespace opconform::harness {
@@ -13,6 +15,8 @@ namespace {
 constexpr size_t kFewSteps = 4;
 // Of a long list, only the first members are edited until it has shrunk.
 constexpr size_t kFewTensors = 8;
+// Of a tensor whose recipe is replaced by its elements.
+constexpr int64_t kMostListedElements = 1 << 20;
 
 void ForEachTensor(Call& call, const std::function<void(Tensor&)>& change) {
   for (Tensor* tensor : TensorsOf(call)) change(*tensor);
@@ -47,6 +51,23 @@ void SetExtent(Call& call, size_t axis, int64_t from, int64_t to) {
   });
 }
 
+// Keeps one half of an axis, in which the elements of the inputs meet as they did. A crash names no element, so this is
+// how one is found.
+void KeepHalf(Call& call, size_t axis, int64_t extent, bool is_second) {
+  const int64_t first = is_second ? extent / 2 : 0;
+  const int64_t kept = is_second ? extent - first : extent / 2;
+  for (Tensor* input : InputsOf(call)) {
+    if (axis >= input->shape.size() || input->shape.rbegin()[static_cast<int>(axis)] != extent) continue;
+    const DTypeInfo& type = Info(input->dtype);
+    const int64_t inner = Count({input->shape.end() - static_cast<int>(axis), input->shape.end()});
+    Bytes elements;
+    for (int64_t start = 0; start < Count(input->shape); start += extent * inner)
+      std::ranges::copy(Generate(input->data, type, start + first * inner, kept * inner), std::back_inserter(elements));
+    if (!elements.empty()) input->data = LiteralOf(type, elements);
+  }
+  SetExtent(call, axis, extent, kept);
+}
+
 void DropAxis(Call& call, size_t axis) {
   ForEachTensor(call, [&](Tensor& tensor) {
     if (axis >= tensor.shape.size() || tensor.shape.size() == 1) return;
@@ -75,6 +96,16 @@ void LeaveInPlaceForm(Call& call) {
   if (InputsOf(call).size() == call.prototype().inputs().size()) call = OutOfPlace(call);
 }
 
+// A view in place is written as well as read, and only this shows which of the two goes wrong.
+void MoveViewToOutput(Call& call) {
+  if (!call.in_place || call.Input() == nullptr || call.Input()->buffer) return;
+  const Tensor view = *call.Input();
+  LeaveInPlaceForm(call);
+  if (call.in_place || call.Output()->shape != view.shape) return;
+  *call.Output() = {call.Output()->dtype, view.shape, view.strides, view.offset, view.storage, view.format};
+  *call.Input() = {.dtype = view.dtype, .shape = view.shape, .format = view.format, .data = view.data};
+}
+
 void DropUnusedData(Tensor& tensor) {
   const auto used = static_cast<size_t>(std::max<int64_t>(Count(tensor.shape), 1) * Info(tensor.dtype).Parts());
   if (auto* literal = std::get_if<Literal>(&tensor.data)) literal->parts.resize(std::min(literal->parts.size(), used));
@@ -100,7 +131,15 @@ void AddWrongInputEdits(const std::vector<Literal>& elements, std::vector<CallEd
   edits.emplace_back([=](Call& call) { SetData(call, elements); });
 }
 
-void AddFeatureEdits(const Call& original, std::vector<CallEdit>& edits) {
+void MakeDense(Tensor& tensor) {
+  if (tensor.strides) Reshape(tensor, [](Tensor& changed) { changed.strides.reset(); });
+}
+
+void NarrowSpan(Tensor& tensor) {
+  if (HasWideSpan(tensor) && !IsDense(tensor)) Reshape(tensor, TakeEveryOtherElement);
+}
+
+void AddProtocolEdits(std::vector<CallEdit>& edits) {
   edits.insert(edits.end(),
                {
                    [](Call& call) { call.vendor_inputs = false; },
@@ -116,18 +155,19 @@ void AddFeatureEdits(const Call& original, std::vector<CallEdit>& edits) {
                    [](Call& call) { call.protocol.fill = std::min(call.protocol.fill, Fill::kAfterPlan); },
                    [](Call& call) { ForEachTensor(call, [](Tensor& tensor) { tensor.buffer.reset(); }); },
                    LeaveInPlaceForm,
+                   MoveViewToOutput,
                    [](Call& call) { ForEachTensor(call, [](Tensor& tensor) { tensor.format = kFormatNd; }); },
                });
+}
+
+void AddFeatureEdits(const Call& original, std::vector<CallEdit>& edits) {
+  AddProtocolEdits(edits);
   const std::function<void(Tensor&)> changes[] = {
       [](Tensor& tensor) {
         tensor = {.dtype = tensor.dtype, .shape = tensor.shape, .format = tensor.format, .data = tensor.data};
       },
-      [](Tensor& tensor) {
-        if (tensor.strides) Reshape(tensor, [](Tensor& changed) { changed.strides.reset(); });
-      },
-      [](Tensor& tensor) {
-        if (HasWideSpan(tensor) && !IsDense(tensor)) Reshape(tensor, TakeEveryOtherElement);
-      },
+      MakeDense,
+      NarrowSpan,
       [](Tensor& tensor) {
         if (tensor.offset != 0) Reshape(tensor, [](Tensor& changed) { changed.offset = 0; });
       },
@@ -163,6 +203,15 @@ void AddShapeEdits(const Call& original, std::vector<CallEdit>& edits) {
     for (int64_t less = from / 2; less > 0; less /= 2) extents.push_back(from - less);
     for (const int64_t to : extents) {
       if (to < from || (from == 0 && to == 1)) edits.emplace_back([=](Call& call) { SetExtent(call, axis, from, to); });
+    }
+  }
+  for (size_t axis = shape.size(); Size(original) <= kMostListedElements && axis-- > 0;) {
+    const int64_t extent = shape[shape.size() - 1 - axis];
+    for (const bool is_second : {true, false}) {
+      if (extent > 1)
+        edits.emplace_back([=](Call& call) {
+          if (Size(call) <= kMostListedElements) KeepHalf(call, axis, extent, is_second);
+        });
     }
   }
   if (!broadcasts) return;
@@ -238,6 +287,13 @@ void AddLoopEdits(const Case& test_case, std::vector<Edit>& edits) {
   }
 }
 
+Edit OnlyStep(int step) {
+  return [=](Case& changed) {
+    EraseSteps(changed, step + 1, static_cast<int>(changed.steps.size()) - step - 1);
+    EraseSteps(changed, 0, step);
+  };
+}
+
 void AddStepRemovals(size_t steps, std::vector<Edit>& edits) {
   for (auto length = static_cast<int>(steps / 2); length > 0 && edits.size() < 64; length /= 2) {
     for (int first = 0; first + length <= static_cast<int>(steps); first += length) {
@@ -265,10 +321,7 @@ void AddScriptEdits(const std::vector<Action>& script, std::vector<Edit>& edits)
 std::vector<Edit> Simplifications(const Case& test_case, int step, const std::vector<Literal>& wrong_inputs) {
   const std::vector<Call>& steps = test_case.steps;
   std::vector<Edit> edits;
-  edits.emplace_back([=](Case& changed) {
-    EraseSteps(changed, step + 1, static_cast<int>(changed.steps.size()) - step - 1);
-    EraseSteps(changed, 0, step);
-  });
+  edits.push_back(OnlyStep(step));
   AddStepRemovals(steps.size(), edits);
   AddScriptEdits(test_case.script, edits);
   AddLoopEdits(test_case, edits);
@@ -304,6 +357,33 @@ Call OnOneElement(Call call, const std::vector<Literal>& elements) {
   ForEachTensor(call, [](Tensor& tensor) { tensor = {tensor.dtype, {1}}; });
   SetData(call, elements);
   return call;
+}
+
+std::optional<Case> WithoutFeature(const Case& test_case, int step, const Rule& feature) {
+  std::vector<CallEdit> call_edits = {[](Call& call) { call.protocol.times = 1; }, MoveViewToOutput};
+  AddProtocolEdits(call_edits);
+  call_edits.insert(
+      call_edits.end(),
+      {
+          [](Call& call) {
+            for (Tensor* input : InputsOf(call)) MakeDense(*input);
+          },
+          [](Call& call) {
+            for (Tensor* output : OutputsOf(call)) MakeDense(*output);
+          },
+          [](Call& call) { ForEachTensor(call, [](Tensor& tensor) { tensor.offset = 0, tensor.storage.reset(); }); },
+          [](Call& call) { ForEachTensor(call, NarrowSpan); },
+          GiveInputsOneDType,
+      });
+  std::vector<Edit> edits = {[](Case& changed) { changed.script.clear(); }};
+  for (const CallEdit& edit : call_edits)
+    edits.emplace_back([=](Case& changed) { std::ranges::for_each(changed.steps, edit); });
+  edits.push_back(OnlyStep(step));
+  for (const Edit& edit : edits) {
+    const std::optional<Case> edited = Edited(test_case, edit);
+    if (edited && !Contains(Features(*edited, edited->steps.size() > 1 ? step : 0), &feature)) return edited;
+  }
+  return std::nullopt;
 }
 
 std::optional<Case> Edited(const Case& test_case, const Edit& edit) {

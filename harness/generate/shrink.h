@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/base/case.h"
+#include "harness/base/rule.h"
 
 namespace opconform::harness {
 
@@ -17,6 +18,10 @@ std::vector<Edit> Simplifications(const Case& test_case, int step = 0, const std
 
 // A plain call on nothing but these elements of its inputs.
 Call OnOneElement(Call call, const std::vector<Literal>& elements);
+
+// The case with one of the Features of that step taken away, and as little else as may be. If other steps had to go
+// too, that step is the only one. Nothing for a feature of the shapes, such as size.
+std::optional<Case> WithoutFeature(const Case& test_case, int step, const Rule& feature);
 
 // The edited case, unless the edit changes nothing.
 std::optional<Case> Edited(const Case& test_case, const Edit& edit);

@@ -1,5 +1,7 @@
 #include "harness/run/failure_groups.h"
 
+#include <utility>
+
 #include "harness/base/tensor.h"
 #include "harness/check/attribution.h"
 #include "harness/check/values.h"

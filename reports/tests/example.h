@@ -55,7 +55,7 @@ inline Results PassingResults() {
                           .started = "2026-01-02T03:04:05Z",
                           .seconds = 61.5,
                           .command = "opconform run --seed 7",
-                          .level = "standard",
+                          .levels = {RunLevel::kStandard},
                           .seed = std::numeric_limits<uint64_t>::max(),
                           .accuracy = "strict",
                           .standards = {"strict", "opencl"},

@@ -8,13 +8,16 @@
 #include <fstream>
 #include <functional>
 
+#include "reports/commands.h"
 #include "reports/comparison.h"
 #include "reports/html/html.h"
 #include "reports/html/plots.h"
+#include "reports/index.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/merge.h"
 #include "reports/output.h"
+#include "reports/reasons.h"
 #include "reports/status.h"
 #include "reports/terminal.h"
 #include "reports/tests/example.h"
@@ -77,9 +80,9 @@ TEST(Verdict, FollowsWhatCounts) {
   results.findings[0].severity = Severity::kDeviation;
   EXPECT_EQ(VerdictOf(results), Verdict::kConforms);
   results.run.pedantic = true;
-  EXPECT_EQ(CellStatus(results, kCelu), Status::kFail);
-  EXPECT_EQ(CellStatus(results, {"celu", "INT32"}), Status::kPass);
-  EXPECT_EQ(CellStatus(results, {"celu", "BF16"}), Status::kNotRun);
+  EXPECT_EQ(ResultsIndex(results).CellStatus(kCelu), Status::kFail);
+  EXPECT_EQ(ResultsIndex(results).CellStatus({"celu", "INT32"}), Status::kPass);
+  EXPECT_EQ(ResultsIndex(results).CellStatus({"celu", "BF16"}), Status::kNotRun);
   results.findings[0].waiver = "known";
   EXPECT_EQ(Headline(results), "Conforms, with waivers");
 }
@@ -133,7 +136,7 @@ TEST(Verdict, APartialRunNeverReadsAsAFullPass) {
       {[](Results& r) { r.table.clear(); }, Verdict::kConforms},
       {[](Results& r) { r.run.narrowed = true; }, Verdict::kConforms},
       {[](Results& r) { r.run.shard_count = 2; }, Verdict::kConforms},
-      {[](Results& r) { r.run.level = "cases"; }, Verdict::kConforms},
+      {[](Results& r) { r.run.levels = {RunLevel::kCases}; }, Verdict::kConforms},
   };
   for (const auto& [limit, verdict] : ways) {
     Entry entry{PassingResults()};
@@ -150,6 +153,20 @@ TEST(Gaps, WithOneReasonAreShownAsOne) {
   results.gaps = {
       {"celu", "too large", 2, "", false}, {"erfc", "too large", 3, "", false}, {"normal", "missing", 0, "", true}};
   EXPECT_THAT(Summary(results, false), HasSubstr("  normal:\n    missing\n  5 cases of celu, erfc:\n    too large\n"));
+}
+
+TEST(Gaps, ThatDifferOnlyInTheEntryPointAreShownAsOne) {
+  Results results = PassingResults();
+  results.gaps = {{"celu", "too large", 1, "", true},
+                  {"celu", "too large", 2, "", false},
+                  {"erfc", "too large", 3, "", false},
+                  {"abs", "the library has no aclnnAbs"},
+                  {"neg", "the library has no aclnnNeg"}};
+  const std::vector<Gap> gaps = GapsByReason(results);
+  ASSERT_THAT(gaps, SizeIs(3));
+  EXPECT_EQ(gaps[0].op, "abs, neg");
+  EXPECT_EQ(gaps[0].reason, "the library has no aclnnAbs, aclnnNeg");
+  EXPECT_EQ(gaps[2].cases, 5);
 }
 
 TEST(Json, LosesNothing) {
@@ -179,7 +196,9 @@ TEST(Json, ErrorsNameTheField) {
   EXPECT_THAT(error("\"shard_count\": 1", "\"shard_count\": 0"), HasSubstr(".run.shards"));
   EXPECT_THAT(error("\"level\"", "\"lvl\""), HasSubstr(".run: expected an object with \"level\""));
   EXPECT_THAT(error("\"target\":", "\"target\""), HasSubstr("line 6"));
-  EXPECT_EQ(error("{", std::string(100'000, '[')), "nested more than 16 deep");
+  EXPECT_THAT(error("\"standard\"", "\"usual\""), HasSubstr(".run.level: expected a level"));
+  EXPECT_THAT(MessageOf([] { ParseResults(std::string(1'000'000, '[') + std::string(1'000'000, ']')); }),
+              HasSubstr("top level: expected an object"));
 }
 
 TEST(Merge, DoesNotDependOnOrder) {
@@ -207,7 +226,7 @@ Part Shard(int index, Results results = PassingResults()) {
   results.run.shard_count = 3;
   results.run.shards = {index};
   results.run.ids = {std::to_string(index)};
-  results.run.command += " --shard " + std::to_string(index) + R"(/3 --out 'Li'\''s runs' --unsafe)";
+  results.run.command += " --shard " + std::to_string(index) + "/3";
   return {"s" + std::to_string(index), std::move(results)};
 }
 
@@ -260,12 +279,14 @@ TEST(Html, SaysWhyARunIsPartial) {
 TEST(Shards, AddUpToOneRunAndNameTheMissing) {
   const Results two = MergeByLibrary({Shard(3), Shard(1)}).at(0);
   EXPECT_EQ(VerdictOf(two), Verdict::kIncomplete);
-  EXPECT_EQ(two.gaps.at(0).reason, "missing shards: 2 of 3");
+  EXPECT_EQ(two.gaps.at(0).reason, "missing shards: number 2, so this report holds 2 of the 3");
 
   const Results all = MergeByLibrary({{"two", two}, Shard(2)}).at(0);
   EXPECT_EQ(Headline(all), "Conforms");
   EXPECT_EQ(all.measurements.cases, 3600);
-  EXPECT_EQ(all.run.command, "opconform run --seed 7 --unsafe");
+  EXPECT_EQ(
+      all.run.command,
+      "opconform run --seed 7 --shard 1/3\nopconform run --seed 7 --shard 2/3\nopconform run --seed 7 --shard 3/3");
 }
 
 TEST(Shards, ThatSeeOneBugGiveOneFinding) {
@@ -292,13 +313,13 @@ TEST(Shards, ThatDoNotMatchAreRefused) {
 
 TEST(Runs, MergeForOneLibraryAndStandApartForTwo) {
   Results campaign = PassingResults();
-  campaign.run.level = "fuzz";
+  campaign.run.levels = {RunLevel::kFuzz};
   campaign.run.command = "opconform fuzz";
   campaign.target.files[0].path = "/elsewhere/libopapi.so";
   const std::vector<Results> merged =
       MergeByLibrary({{"a", campaign}, {"b", FailingResults()}, {"c", PassingResults()}});
   ASSERT_THAT(merged, SizeIs(2));
-  EXPECT_EQ(merged[0].run.level, "fuzz + standard");
+  EXPECT_EQ(LevelsText(merged[0].run.levels), "fuzz + standard");
   EXPECT_EQ(Headline(merged[0]), "Conforms");
   EXPECT_THAT(MessageOf([&] { MergeByLibrary({{"a", campaign}, {"b", campaign}}); }), HasSubstr("the same run"));
 }

@@ -1,6 +1,6 @@
 // A pass says what it covers, and there is none where nothing was judged.
 #include "harness/tests/prove/command_fixture.h"
-#include "reports/status.h"
+#include "reports/index.h"
 
 namespace opconform {
 namespace {
@@ -202,7 +202,8 @@ TEST_F(FalsePassTest, NoRulePassesWhileAShardIsMissing) {
     ASSERT_EQ(JudgeErfc("", "--dtype FLOAT --shard " + shard + "/3", shard.c_str()), 0);
   ASSERT_EQ(Run({"report", "1", "2", "--out", "report"}), 2);
   const reports::Results results = trial_.Results();
-  for (const reports::Rule& rule : results.rules) EXPECT_NE(Name(RuleStatus(results, rule.id)), "pass") << rule.id;
+  for (const reports::Rule& rule : results.rules)
+    EXPECT_NE(Name(reports::ResultsIndex(results).RuleStatus(rule.id)), "pass") << rule.id;
 }
 
 TEST_F(FalsePassTest, AnInterruptedRunCountsEveryCaseThatItLeaves) {

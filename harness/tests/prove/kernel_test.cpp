@@ -48,7 +48,7 @@ TEST_F(KernelSource, AReplayKeepsTheModelsSwitches) {
   ASSERT_EQ(Judge("--no-match"), 0) << output_;
   ASSERT_EQ(
       Shell(R"(OPCONFORM_NPU_MODEL=no-auto-sync "$0" run --kernel 'my op' --no-match --level quick --out report)"), 1);
-  EXPECT_THAT(FindingUnder("kernel.missing-sync").replay, testing::StartsWith("OPCONFORM_NPU_MODEL=no-auto-sync "));
+  EXPECT_THAT(FindingUnder("kernel.missing-sync").replay, HasSubstr(" OPCONFORM_NPU_MODEL=no-auto-sync "));
   EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 1) << output_;
 }
 

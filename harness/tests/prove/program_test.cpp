@@ -92,7 +92,7 @@ TEST_F(DirectLaunch, AFindingIsReportedReplayedAndWaived) {
   EXPECT_THAT(finding.log, HasSubstr("the last is 63"));
   EXPECT_THAT(Read("report/junit.xml"), HasSubstr("<failure message=\"planted: wrong-status [program.succeeds]"));
   EXPECT_THAT(Read("report/index.html"), AllOf(HasSubstr("exited with status 3"), Not(HasSubstr("C++ file"))));
-  EXPECT_EQ(Shell(R"("$0")" + finding.replay.substr(finding.replay.find(' '))), 1) << output_;
+  EXPECT_EQ(Shell("cd / && " + finding.replay), 1) << output_;
   EXPECT_EQ(Shell(R"("$0" replay report --in-process --kernel ')" PROGRAMS "/planted.asc'"), 3) << output_;
   EXPECT_EQ(Shell(R"("$0" replay report)"), 2);
   EXPECT_THAT(output_, HasSubstr("was found with --kernel"));

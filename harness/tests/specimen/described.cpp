@@ -1,5 +1,6 @@
 // Element-wise operators that the harness knows only from operators.json, glibc.json or its catalogue.
 #include <cmath>
+#include <csignal>
 #include <optional>
 
 #include "aclnn/aclnn_base.h"
@@ -151,6 +152,7 @@ Kernel Axpy(double alpha) {
   return {{dtypes, dtypes}, dtypes, [=](const Values& x, aclDataType type) {
             const double factor = std::isinf(RoundTo(type, alpha)) ? alpha : RoundTo(type, alpha);
             if (IsReal(type)) return RoundTo(type, x[0] + RoundTo(type, factor * x[1]));
+            if (x[0] == INT32_MIN && x[1] == -1 && Has("axpy-traps-on-one-pair")) std::raise(SIGFPE);
             auto sum = static_cast<double>(x[0] + static_cast<long double>(alpha) * x[1]);
             if (std::fabs(alpha) < 0x1p53 && alpha == std::floor(alpha))
               sum = static_cast<int32_t>(Low32(x[0]) + Low32(alpha) * Low32(x[1]));

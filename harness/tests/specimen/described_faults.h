@@ -19,6 +19,7 @@ inline constexpr DescribedFault kDescribedFaults[] = {
     {"gate-takes-any-output-shape", "gate", "shape.equal"},
     {"axpy-promotes-to-the-first", "axpy", "dtype.promotion"},
     {"axpy-adds-integers-as-floats", "axpy", "accuracy.exact"},
+    {"axpy-traps-on-one-pair", "axpy", "call.valid"},
     {"axpy-in-place-drops-alpha", "axpy", "form.in-place"},
     {"above-compares-integers-as-floats", "above", "accuracy.exact"},
     {"above-is-true-for-nan", "above", "accuracy.special"},

@@ -165,6 +165,7 @@ inline constexpr Fault kFaults[] = {
     {"normal-mean-strides-ignored", kInputStrides, kNormal, ACL_FLOAT, kQuick, "layout.input-strides"},
 
     {"celu-permuted-written-as-dense", kOutputStrides, kCelu, ACL_FLOAT, kQuick, "layout.output-strides"},
+    {"celu-output-strides-ignored", kOutputStrides, kCelu, kAnyDtype, kQuick, "layout.output-strides"},
     {"erfc-gaps-zeroed", kOutputStrides, kErfc, ACL_DOUBLE, kQuick, "memory.outside-view"},
     {"log2-inplace-view-not-written", kOutputStrides, kLog2, ACL_COMPLEX64, kQuick, "layout.input-strides"},
     {"pad-output-strides-ignored", kOutputStrides, kPad, ACL_BOOL, kQuick, "layout.output-strides"},

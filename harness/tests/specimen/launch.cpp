@@ -78,7 +78,7 @@ Tensor InputView(const Call& call) {
 Tensor OutputView(const Call& call) {
   Tensor view = call.out;
   if ((call.Has("celu-permuted-written-as-dense") && IsPermuted(view)) || call.Has("pad-output-strides-ignored") ||
-      call.Has("normal-output-strides-ignored")) {
+      call.Has("normal-output-strides-ignored") || call.Has("celu-output-strides-ignored")) {
     view.strides = view.DenseStrides();
   }
   if (call.Has("erfc-one-storage-means-in-place") && view.data == call.self.data) view = call.self;

@@ -33,7 +33,7 @@ void BuildBothHalves(Build& build) {
   BuildHost(build, kernel.KeysHeader());
   if (build.failures.empty()) {
     Generate(build.out, {}, build.out);
-    kernel.CompileRows();
+    kernel.CompileTuples();
   } else {
     kernel.CheckWithoutHost();
   }

@@ -1,5 +1,7 @@
 #include "ops/npu/builder/record.h"
 
+#include <nlohmann/json.hpp>
+
 namespace opconform::ops::builder {
 
 void WriteRecord(const CacheEntry& entry, const Compiler& compiler, const Paths& others) {
@@ -12,9 +14,9 @@ void WriteRecord(const CacheEntry& entry, const Compiler& compiler, const Paths&
     if (std::error_code absent; fs::is_regular_file(file, absent) && !compiler.IsOursOrSystems(file))
       lines.insert(fmt::format("{}  {}\n", Sha256(ReadFile(file)), file.filename().string()));
   }
-  WriteFile(entry.folder() / "record.new",
-            fmt::format(R"({{"sources": "{}", "compiler": {}}})", Sha256(Join(Words(lines.begin(), lines.end()), "")),
-                        Literal(compiler.version())));
+  const nlohmann::json json = {{"sources", Sha256(Join(Words(lines.begin(), lines.end()), ""))},
+                               {"compiler", compiler.version()}};
+  WriteFile(entry.folder() / "record.new", json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   fs::rename(entry.folder() / "record.new", record);
 }
 
