@@ -15,6 +15,9 @@ opconform_add_gtest(harness_catalogue_tests SOURCES catalogue_contract_test.cpp 
 add_test(NAME layers.check_can_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layers_test")
 set_tests_properties(layers.check_can_fail PROPERTIES LABELS unit)
 
+add_test(NAME docs.commands_and_links COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs_test")
+set_tests_properties(docs.commands_and_links PROPERTIES LABELS unit)
+
 # The tests of the label `slow` do the same and more, but are not built under a sanitizer.
 if(OPCONFORM_SANITIZE)
   foreach(route IN ITEMS library model described tensors finding file shards bench source)
