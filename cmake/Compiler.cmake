@@ -9,6 +9,16 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+# Clang 14, the default of Debian 12, cannot compile the views of libstdc++, and says so in pages of errors.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("#include <ranges>\nint main() { int a[] = {0}; return *std::views::reverse(a).begin(); }"
+                          OPCONFORM_HAS_VIEWS)
+if(NOT OPCONFORM_HAS_VIEWS)
+  message(FATAL_ERROR "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} cannot compile the range views of C++20. "
+          "Build opconform with GCC 12 or Clang 19, or later. `opconform fuzz` needs only Clang's libFuzzer, "
+          "which may be that of Clang 14.")
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
   if(NOT CMAKE_CXX_COMPILER_LAUNCHER)

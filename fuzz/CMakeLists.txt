@@ -6,6 +6,13 @@ find_library(OPCONFORM_LIBFUZZER
   NAMES libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a libclang_rt.fuzzer_no_main.a HINTS ${runtime_folders}
   DOC "Clang's libFuzzer without its main function; OFF builds no fuzzer")
 
+# An instrumented library finds its callbacks in the program that loads it. A sanitizer's runtime exports its own.
+if(NOT OPCONFORM_SANITIZE)
+  set(export_callbacks "LINKER:--export-dynamic-symbol=__sanitizer_cov_*,--export-dynamic-symbol=__sancov_lowest_stack")
+  target_sources(opconform PRIVATE no_coverage.cpp)
+  target_link_options(opconform PRIVATE ${export_callbacks})
+endif()
+
 if(OPCONFORM_LIBFUZZER)
   add_library(opconform_libfuzzer OBJECT libfuzzer.cpp)
   # Nothing in the executable refers to the callbacks that an instrumented library needs.
@@ -15,9 +22,10 @@ if(OPCONFORM_LIBFUZZER)
 
   add_executable(opconform-fuzz worker/features.cpp worker/main.cpp)
   target_link_libraries(opconform-fuzz PRIVATE opconform_libfuzzer)
+  target_link_options(opconform-fuzz PRIVATE ${export_callbacks})
   add_dependencies(opconform opconform-fuzz)
 else()
-  message(STATUS "opconform: libFuzzer was not found, so `opconform fuzz` will not work")
+  message(STATUS "opconform: libFuzzer was not found, so `opconform fuzz` will not work; Debian has it in libclang-rt-dev")
 endif()
 
 if(NOT OPCONFORM_BUILD_TESTS)

@@ -8,8 +8,10 @@ set(OPCONFORM_CANN_ROOT OFF)
 set(torch_include OFF)
 
 add_library(opconform_old_glibc STATIC "${CMAKE_CURRENT_LIST_DIR}/old_glibc.cpp")
+# A program exports only what it is told to, and opconform-fuzz must export libFuzzer's callbacks.
 target_link_options(opconform_old_glibc INTERFACE
-  -static-libstdc++ -static-libgcc "LINKER:--exclude-libs,ALL" "LINKER:--undefined=__wrap_arc4random"
+  "$<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:LINKER:--exclude-libs=ALL>"
+  -static-libstdc++ -static-libgcc "LINKER:--undefined=__wrap_arc4random"
   "LINKER:--wrap=hypot,--wrap=hypotf,--wrap=arc4random,--wrap=_dl_find_object")
 link_libraries("$<BUILD_INTERFACE:opconform_old_glibc>")
 

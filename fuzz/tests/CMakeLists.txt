@@ -25,4 +25,11 @@ if(OPCONFORM_LIBFUZZER)
   add_test(NAME fuzz.campaign_on_the_host_library COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/own-campaign"
            $<TARGET_FILE:opconform> "${CMAKE_CURRENT_BINARY_DIR}/campaign" $<BOOL:${guided}>)
   set_tests_properties(fuzz.campaign_on_the_host_library PROPERTIES LABELS "fuzz;route" TIMEOUT 600)
+  find_program(OPCONFORM_CLANG NAMES clang++ clang++-19)
+  if(OPCONFORM_CLANG AND NOT OPCONFORM_SANITIZE)
+    add_test(NAME fuzz.campaign_on_an_instrumented_library
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/instrumented-campaign" $<TARGET_FILE:opconform>
+                     $<TARGET_FILE:opconform_host> "${OPCONFORM_CLANG}" "${CMAKE_CURRENT_BINARY_DIR}/instrumented")
+    set_tests_properties(fuzz.campaign_on_an_instrumented_library PROPERTIES LABELS fuzz TIMEOUT 600)
+  endif()
 endif()

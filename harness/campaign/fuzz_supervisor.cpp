@@ -40,7 +40,8 @@ uint64_t EdgesIn(const std::string& log) {
 std::filesystem::path FuzzerPath() {
   std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("opconform-fuzz");
   if (std::filesystem::exists(path)) return path;
-  throw InputError(fmt::format("there is no {}; it is built where Clang's libFuzzer is found", path.string()));
+  throw InputError(fmt::format(
+      "there is no {}; it is built where Clang's libFuzzer is found, as in Debian's libclang-rt-dev", path.string()));
 }
 
 FuzzSupervisor::FuzzSupervisor(const LibraryUnderTest& library, const CampaignFolder& folder, CampaignState& state,

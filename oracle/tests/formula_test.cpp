@@ -55,7 +55,7 @@ TEST(FormulaTest, AMistakeGetsItsPlaceAndCause) {
   EXPECT_EQ(Refusal("1 + sine(x)"), "at character 5, there is no function 'sine' (did you mean 'sin' or 'sinh'?)");
   EXPECT_EQ(Refusal("pow(x)"), "at character 1, pow takes two arguments");
   EXPECT_EQ(Refusal("1 + erf(x)", true), "at character 5, 'erf' has no meaning for complex numbers");
-  EXPECT_THAT(Refusal("x * slef"), HasSubstr("at character 5, 'slef' is unknown; the names are x, pi"));
+  EXPECT_THAT(Refusal("x * slef"), HasSubstr("at character 5, 'slef' is unknown (did you mean 'x'?); the names are x, pi"));
   EXPECT_THAT(Refusal("0 < x < 1"), HasSubstr("do not chain"));
   EXPECT_THAT(Refusal("x \u2212 1"), HasSubstr("not ASCII"));
   EXPECT_THAT(Refusal("_root(x, x)"), HasSubstr("no function"));
