@@ -8,7 +8,10 @@ find_library(OPCONFORM_LIBFUZZER
 
 # An instrumented library finds its callbacks in the program that loads it. A sanitizer's runtime exports its own.
 if(NOT OPCONFORM_SANITIZE)
-  set(export_callbacks "LINKER:--export-dynamic-symbol=__sanitizer_cov_*,--export-dynamic-symbol=__sancov_lowest_stack")
+  # Not those of trace-pc and trace-pc-guard, at which libFuzzer exits.
+  set(export_callbacks __sancov_lowest_stack __sanitizer_cov_8bit_counters_init __sanitizer_cov_pcs_init
+                       __sanitizer_cov_trace_pc_indir "__sanitizer_cov_trace_[cdgs]*")
+  list(TRANSFORM export_callbacks PREPEND "LINKER:--export-dynamic-symbol=")
   target_sources(opconform PRIVATE no_coverage.cpp)
   target_link_options(opconform PRIVATE ${export_callbacks})
 endif()

@@ -16,6 +16,16 @@ namespace {
 const Test* running_test = nullptr;
 const Mutator* running_mutator = nullptr;
 
+// The libFuzzer of Clang 14 exits if no initial input shows a feature, so a rejected one shows this. Later releases
+// ignore the features of a rejected input.
+[[gnu::used, gnu::section("__libfuzzer_extra_counters")]] alignas(64) uint8_t rejection_counters[64];
+
+int RunOneInput(const uint8_t* data, size_t size) {
+  if ((*running_test)({data, size})) return 0;
+  if (!mutating) rejection_counters[0] = 1;
+  return -1;
+}
+
 }  // namespace
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed) {
@@ -30,8 +40,7 @@ void RunLibFuzzer(std::vector<std::string> arguments, const Test& test, const Mu
   for (size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
   int count = static_cast<int>(arguments.size());
   char** first = pointers.data();
-  std::exit(LLVMFuzzerRunDriver(
-      &count, &first, [](const uint8_t* data, size_t size) { return (*running_test)({data, size}) ? 0 : -1; }));
+  std::exit(LLVMFuzzerRunDriver(&count, &first, RunOneInput));
 }
 
 size_t MutateBytes(std::span<uint8_t> buffer, size_t size, uint64_t /*seed*/) {
