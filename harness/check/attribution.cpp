@@ -31,9 +31,8 @@ bool AnyIsStrided(const std::vector<const Tensor*>& tensors) {
   return std::ranges::any_of(tensors, [](const Tensor* tensor) { return !IsDense(*tensor); });
 }
 
-}  // namespace
-
-RuleList Features(const Case& test_case, int step) {
+// Each feature, the least ordinary first, and whether the step has it.
+void ForEachFeature(const Case& test_case, int step, const auto& add) {
   const Call& call = test_case.steps[step];
   const Protocol& protocol = call.protocol;
   const auto is_ordered = [&](Order order) {
@@ -42,10 +41,6 @@ RuleList Features(const Case& test_case, int step) {
   };
   const auto any_tensor = [&](auto holds) { return std::ranges::any_of(TensorsOf(call), holds); };
 
-  RuleList features;
-  const auto add = [&](const Rule& rule, bool present) {
-    if (present) features.push_back(&rule);
-  };
   add(rules::kConcurrent, IsConcurrent(test_case, step));
   add(rules::kHandOff, protocol.launcher == Launcher::kOtherThread);
   add(rules::kEndurance, protocol.times > 1);
@@ -74,7 +69,23 @@ RuleList Features(const Case& test_case, int step) {
   const std::vector<const Tensor*> inputs = DataInputsOf(call);
   add(rules::kPromotion,
       std::ranges::any_of(inputs, [&](const Tensor* input) { return input->dtype != inputs[0]->dtype; }));
+}
+
+}  // namespace
+
+RuleList Features(const Case& test_case, int step) {
+  RuleList features;
+  ForEachFeature(test_case, step, [&](const Rule& rule, bool is_present) {
+    if (is_present) features.push_back(&rule);
+  });
   return features;
+}
+
+int UnusualnessOf(const Case& test_case, int step) {
+  int rank = 0;
+  ForEachFeature(test_case, step,
+                 [&](const Rule& /*rule*/, bool is_present) { rank += rank > 0 || is_present ? 1 : 0; });
+  return rank;
 }
 
 RuleList RulesOf(const Case& test_case, Product product, const Support& support) {

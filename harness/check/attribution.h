@@ -13,6 +13,9 @@ namespace opconform::harness {
 // The rules for all that sets a step apart from a plain small call, the least ordinary first.
 RuleList Features(const Case& test_case, int step);
 
+// Orders steps by the first of those. It is 0 for a plain call.
+int UnusualnessOf(const Case& test_case, int step);
+
 // The rules that a case may show to be broken, as far as that is known without running it. Some come more than once.
 RuleList RulesOf(const Case& test_case, Product product, const Support& support = {});
 

@@ -230,6 +230,15 @@ void GiveInputsOneDType(Call& call) {
   }
 }
 
+void RetypeTensors(Call& call, DType from, DType to) {
+  for (const size_t position : call.prototype().tensors()) {
+    Tensor* tensor = call.TensorAt(position);
+    if (tensor != nullptr && tensor->dtype == from && ParameterAt(call, position).role == Parameter::Role::kData)
+      Retype(*tensor, to);
+  }
+  if (DTypeAttribute(call) == from) SetDTypeAttribute(call, to);
+}
+
 // A fault in many dtypes ends in the first of them, and so becomes one finding.
 void AddDTypeEdits(const Call& original, std::vector<CallEdit>& edits) {
   const auto rank = [](DType dtype) {
@@ -239,14 +248,7 @@ void AddDTypeEdits(const Call& original, std::vector<CallEdit>& edits) {
   if (InputsOf(original).size() > 1) edits.emplace_back(GiveInputsOneDType);
   const bool has_both = !original.in_place && original.Input() != nullptr && original.Output() != nullptr;
   for (const DTypeInfo& type : NamedDTypes().first(rank(input))) {
-    edits.emplace_back([=](Call& call) {
-      for (const size_t position : call.prototype().tensors()) {
-        Tensor* tensor = call.TensorAt(position);
-        if (tensor != nullptr && tensor->dtype == input && ParameterAt(call, position).role == Parameter::Role::kData)
-          Retype(*tensor, type.dtype);
-      }
-      if (DTypeAttribute(call) == input) SetDTypeAttribute(call, type.dtype);
-    });
+    edits.emplace_back([=](Call& call) { RetypeTensors(call, input, type.dtype); });
     if (!has_both || original.Output()->dtype != input) continue;
     edits.emplace_back([=](Call& call) {
       for (Tensor* tensor : InputsOf(call)) {
@@ -384,6 +386,17 @@ std::optional<Case> WithoutFeature(const Case& test_case, int step, const Rule& 
     if (edited && !Contains(Features(*edited, edited->steps.size() > 1 ? step : 0), &feature)) return edited;
   }
   return std::nullopt;
+}
+
+void ChangeDType(Call& call, DType dtype) {
+  const DType from = LeadingDType(call);
+  RetypeTensors(call, from, dtype);
+  for (const size_t position : call.prototype().attributes()) {
+    auto* scalar = std::get_if<Scalar>(&call.arguments[position]);
+    if (scalar != nullptr && ParameterAt(call, position).IsPointer() &&
+        (scalar->dtype == from || !Info(dtype).IsFloating()))
+      *scalar = Scalar::Of(dtype, scalar->Value());
+  }
 }
 
 std::optional<Case> Edited(const Case& test_case, const Edit& edit) {

@@ -20,8 +20,11 @@ std::vector<Edit> Simplifications(const Case& test_case, int step = 0, const std
 Call OnOneElement(Call call, const std::vector<Literal>& elements);
 
 // The case with one of the Features of that step taken away, and as little else as may be. If other steps had to go
-// too, that step is the only one. Nothing for a feature of the shapes, such as size.
+// too, that step is the only one. Nothing for a feature that only a change of shapes would remove, such as size.
 std::optional<Case> WithoutFeature(const Case& test_case, int step, const Rule& feature);
+
+// Whatever has the call's leading dtype gets another. Literal data keeps its values.
+void ChangeDType(Call& call, DType dtype);
 
 // The edited case, unless the edit changes nothing.
 std::optional<Case> Edited(const Case& test_case, const Edit& edit);

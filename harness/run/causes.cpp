@@ -1,7 +1,178 @@
 #include "harness/run/causes.h"
 
-namespace opconform::harness {
+#include <algorithm>
+#include <mutex>
+#include <regex>
 
-Causes FindCauses(const FailureGroups&, const ReducedFailures&, const LibraryUnderTest&) { return {}; }
+#include "harness/base/error.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
+#include "harness/generate/shrink.h"
+#include "harness/run/neighbours.h"
+#include "harness/run/shared_trigger.h"
+
+namespace opconform::harness {
+namespace {
+
+constexpr size_t kOtherCases = 8;
+constexpr int64_t kLargestOtherCase = 1 << 14;
+constexpr size_t kMostWalks = 3;
+
+// Small ones, with as many different sets of features as there are.
+std::vector<const Case*> SampleOf(std::vector<const Case*> cases) {
+  std::erase_if(cases, [](const Case* each) { return Size(*each) + CallCount(*each) > kLargestOtherCase; });
+  std::ranges::sort(cases, {}, [](const Case* each) { return std::pair(SeedOf(0, each->name), Size(*each)); });
+  std::vector<const Case*> sample;
+  std::set<RuleList> seen;
+  for (const bool takes_repeats : {false, true}) {
+    for (const Case* each : cases) {
+      const bool is_new = seen.insert(Features(*each, static_cast<int>(each->steps.size()) - 1)).second;
+      if (sample.size() < kOtherCases && (is_new || takes_repeats) && !Contains(sample, each)) sample.push_back(each);
+    }
+  }
+  return sample;
+}
+
+// A cause comes before its symptoms: the graver, then the one with the more ordinary trigger, then the one that is
+// filed under its trigger, then the more ordinary kind of result.
+auto PlainnessOf(const Suspect& suspect) {
+  constexpr std::array kKinds = {rules::kAccuracy.id, rules::kExactResults.id, rules::kSubnormals.id,
+                                 rules::kOverflow.id, rules::kSpecialValues.id};
+  const Rule* trigger = TriggerOf(suspect.best());
+  const bool is_of_size = trigger == &rules::kSize && suspect.key.symptom == symptoms::kImprobable;
+  return std::tuple(suspect.best().violation.severity,
+                    is_of_size ? 0 : UnusualnessOf(suspect.best().test_case, suspect.best().violation.step),
+                    trigger != nullptr && trigger->id != suspect.key.rule,
+                    std::ranges::find(kKinds, suspect.key.rule) - kKinds.begin(), ~suspect.occurrences, suspect.key);
+}
+
+// By operator, the plainest first. A failure that was not retried is none.
+std::map<std::string, std::vector<Suspect>> SuspectsOf(const FailureGroups& groups, const ReducedFailures& reduced,
+                                                       Product product) {
+  std::map<reports::FindingKey, Suspect> by_key;
+  std::map<FailureKind, const ReducedFailure*> by_kind;
+  for (const auto& [group_key, group] : groups.all()) {
+    const auto failure = reduced.find(group_key);
+    if (failure == reduced.end() || failure->second.reproduction == Reproduction::kNotRetried) continue;
+    const FailureKind kind = KindOf(failure->second, product);
+    const ReducedFailure*& example = by_kind[kind];
+    if (example == nullptr || IsBetterExample(failure->second, *example)) example = &failure->second;
+    Suspect& suspect = by_key[kind.key];
+    suspect.occurrences += group.occurrences;
+    suspect.cases.insert(suspect.cases.end(), group.cases.begin(), group.cases.end());
+    if (group.cases.empty()) suspect.cases.push_back(&group.history.back());
+  }
+  for (const auto& [kind, example] : by_kind) by_key[kind.key].examples.push_back(example);
+  std::map<std::string, std::vector<Suspect>> by_operator;
+  for (auto& [key, suspect] : by_key) {
+    suspect.key = key;
+    suspect.cases = SampleOf(std::move(suspect.cases));
+    std::ranges::sort(suspect.examples, [](const auto* a, const auto* b) { return IsBetterExample(*a, *b); });
+    by_operator[key.op].push_back(std::move(suspect));
+  }
+  std::erase_if(by_operator, [](const auto& entry) { return entry.second.size() == 1; });
+  for (auto& [op, suspects] : by_operator) std::ranges::sort(suspects, {}, PlainnessOf);
+  return by_operator;
+}
+
+// The first that the model of the core names, as in "op_kernel/add.cpp:16"; empty if it names none.
+std::string SourceLineOf(const Violation& violation) {
+  static const std::regex kLine(R"([\w./-]+\.(h|hpp|cc|cpp|asc):\d+)");
+  std::smatch line;
+  const bool is_the_models = violation.symptom == symptoms::kKernelFault || violation.symptom == symptoms::kIrregular;
+  return is_the_models && std::regex_search(violation.actual, line, kLine) ? line.str() : "";
+}
+
+class CauseFinder {
+ public:
+  CauseFinder(const LibraryUnderTest& library, int slot) : reducer_(library, slot), product_(library.product()) {}
+
+  // Each example must have a cause. Otherwise the key holds a bug of its own too.
+  std::optional<reports::Cause> Of(const Suspect& suspect, std::span<const Suspect> plainer) {
+    std::optional<reports::Cause> first;
+    for (const ReducedFailure* example : suspect.examples) {
+      std::optional<reports::Cause> cause = InAnotherDType(suspect, *example, plainer);
+      if (!cause) cause = FindSharedTrigger(suspect, *example, plainer, reducer_, product_);
+      if (!cause) cause = AtAnEdge(suspect, *example, plainer);
+      if (!cause) return std::nullopt;
+      if (!first) first = cause;
+    }
+    return first;
+  }
+
+ private:
+  std::optional<reports::Cause> InAnotherDType(const Suspect& suspect, const ReducedFailure& example,
+                                               std::span<const Suspect> plainer) {
+    const std::string line = SourceLineOf(example.violation);
+    for (const Suspect& other : plainer) {
+      if (!line.empty() && line == SourceLineOf(other.best().violation))
+        return reports::Cause{other.key, "The model stops at the same line for both, " + line + "."};
+      if (other.key.rule != suspect.key.rule || other.key.symptom != suspect.key.symptom ||
+          line != SourceLineOf(other.best().violation))
+        continue;
+      // A dtype that is wrong for all inputs fails on any case that it is given, so an inaccuracy must carry over both
+      // ways.
+      const bool there = CarriesOver(example, other.best());
+      if (example.violation.ulps > 0 && TriggerOf(example) == nullptr ? there && CarriesOver(other.best(), example)
+                                                                      : there || CarriesOver(other.best(), example))
+        return reports::Cause{other.key, "One and the same call fails so in both dtypes."};
+    }
+    return std::nullopt;
+  }
+
+  bool CarriesOver(const ReducedFailure& from, const ReducedFailure& to) {
+    const std::optional<Case> moved = Edited(from.test_case, [&](Case& changed) {
+      for (Call& call : changed.steps) ChangeDType(call, LeadingDType(CallOf(to)));
+    });
+    return moved && std::ranges::any_of(reducer_.Try(*moved).violations, [&](const Violation& violation) {
+             return AreAlike(violation, to.violation) && violation.far_off == to.violation.far_off;
+           });
+  }
+
+  std::optional<reports::Cause> AtAnEdge(const Suspect& suspect, const ReducedFailure& example,
+                                         std::span<const Suspect> plainer) {
+    constexpr const char* kEvidence =
+        "A call with this symptom and one with that lie side by side, and the library gives nearly the same answer to "
+        "both.";
+    const std::string& symptom = suspect.key.symptom;
+    if (!Contains(std::array{symptoms::kWrongValue, symptoms::kGrossError, symptoms::kCrash, symptoms::kRefused},
+                  symptom))
+      return std::nullopt;
+    size_t walks = 0;
+    for (const Suspect& other : plainer) {
+      const bool is_comparable = other.key.symptom == symptom ||
+                                 (symptom == symptoms::kGrossError && other.key.symptom == symptoms::kWrongValue);
+      if (!is_comparable || TriggerOf(other.best()) != nullptr || ++walks > kMostWalks) continue;
+      const std::optional<reports::FindingKey> beyond = FindNeighbour(example, other.best(), reducer_, product_);
+      if (beyond && std::ranges::count(plainer, *beyond, &Suspect::key) > 0) return reports::Cause{*beyond, kEvidence};
+    }
+    return std::nullopt;
+  }
+
+  FailureReducer reducer_;
+  Product product_;
+};
+
+}  // namespace
+
+Causes FindCauses(const FailureGroups& groups, const ReducedFailures& reduced, const LibraryUnderTest& library) {
+  const auto by_operator = SuspectsOf(groups, reduced, library.product());
+  std::vector<std::span<const Suspect>> turns;  // each ends with the one to explain
+  for (const auto& [op, suspects] : by_operator) {
+    for (size_t count = 2; count <= suspects.size(); ++count) turns.emplace_back(suspects.data(), count);
+  }
+  Causes causes;
+  std::mutex mutex;
+  library.InParallel(turns.size(), [&](size_t turn, int slot) {
+    const Suspect& suspect = turns[turn].back();
+    try {
+      const auto cause = CauseFinder(library, slot).Of(suspect, turns[turn].first(turns[turn].size() - 1));
+      const std::scoped_lock lock(mutex);
+      if (cause && !interrupted) causes[suspect.key] = *cause;
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without a worker, the finding stands alone
+    }
+  });
+  return causes;
+}
 
 }  // namespace opconform::harness

@@ -12,6 +12,7 @@
 #include "harness/check/attribution.h"
 #include "harness/check/result_checker.h"
 #include "harness/generate/shrink.h"
+#include "harness/run/places.h"
 #include "reports/text.h"
 
 namespace opconform::harness {
@@ -108,8 +109,8 @@ class RangeFinder {
       : call_(OnOneElement(call, violation.inputs)),
         type_(Info(call.Input()->dtype)),
         rerunner_(rerunner),
-        failing_(PlaceOf(violation.inputs[0].parts[0])),
-        largest_(PlaceOf(PartBits(type_, oracle::MaxFinite(type_.format)))) {}
+        failing_(PlaceOf(type_, violation.inputs[0].parts[0])),
+        largest_(PlaceOf(type_, PartBits(type_, oracle::MaxFinite(type_.format)))) {}
 
   void Explain(reports::Explanation& explanation) {
     // Failures that are no further apart than this many points of the first pass belong to one range.
@@ -141,21 +142,16 @@ class RangeFinder {
     explanation.limit_ulps = limit_ulps_;
     explanation.summary =
         low == high
-            ? fmt::format("Wrong for the input {}, and right for its neighbours", Decimal(type_, BitsAt(low)))
-            : fmt::format("Wrong for inputs from {} to {}: {} of the {} tried there", Decimal(type_, BitsAt(low)),
-                          Decimal(type_, BitsAt(high)), failed == tried ? "all" : std::to_string(failed), tried);
+            ? fmt::format("Wrong for the input {}, and right for its neighbours", Decimal(type_, BitsAt(type_, low)))
+            : fmt::format("Wrong for inputs from {} to {}: {} of the {} tried there",
+                          Decimal(type_, BitsAt(type_, low)), Decimal(type_, BitsAt(type_, high)),
+                          failed == tried ? "all" : std::to_string(failed), tried);
     if (elsewhere) explanation.summary += ". Some inputs elsewhere are wrong too";
   }
 
  private:
-  // By place: the values of the dtype are numbered in order, with 0 for zero.
+  // By place.
   using Points = std::map<int64_t, reports::ErrorAt>;
-
-  int64_t PlaceOf(uint64_t bits) const {
-    const auto magnitude = static_cast<int64_t>(bits & ~type_.format.SignBit());
-    return (bits & type_.format.SignBit()) != 0 ? -magnitude : magnitude;
-  }
-  uint64_t BitsAt(int64_t place) const { return std::abs(place) | (place < 0 ? type_.format.SignBit() : 0); }
 
   // Evenly spaced places, and the one that is known to fail if it lies among them.
   Points Try(int64_t from, int64_t to, int count) {
@@ -164,7 +160,7 @@ class RangeFinder {
       places.insert(static_cast<int64_t>(from + (static_cast<long double>(to) - from) * i / (count - 1)));
     if (failing_ >= *places.begin() && failing_ <= *places.rbegin()) places.insert(failing_);
     Literal inputs{{}};
-    for (const int64_t place : places) inputs.parts.push_back(BitsAt(place));
+    for (const int64_t place : places) inputs.parts.push_back(BitsAt(type_, place));
     Call call = call_;
     Shape shape(std::max<size_t>(call.op->signature().min_rank, 1), 1);
     shape.back() = std::ssize(places);
@@ -177,7 +173,7 @@ class RangeFinder {
     limit_ulps_ = detail->limit_ulps;
     for (const int64_t place : places) {
       const size_t i = points.size();
-      points[place] = {PartValue(type_, BitsAt(place)), detail->ulps[i], detail->wrong[i]};
+      points[place] = {PartValue(type_, BitsAt(type_, place)), detail->ulps[i], detail->wrong[i]};
     }
     return points;
   }

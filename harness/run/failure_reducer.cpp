@@ -114,20 +114,35 @@ void FailureReducer::CheckRepeatability(ReducedFailure& failure, int runs) try {
 
 bool FailureReducer::HasBudget() const { return !interrupted && spent_ < kWholeBudget; }
 
-std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const ReducedFailure& original, Wait wait) {
+Outcome FailureReducer::Try(const Case& test_case) {
+  if (!HasBudget() || !library_.MaySend(test_case)) return {};
+  Outcome outcome = Send(test_case, Wait::kBriefForAHang);
+  std::erase_if(outcome.violations, [](const Violation& violation) { return violation.symptom == symptoms::kHang; });
+  return outcome;
+}
+
+Outcome FailureReducer::Send(const Case& test_case, Wait wait) {
   if (test_case.new_process) worker_.reset();
   if (!worker_ || !worker_->alive()) {
     spent_ += kCostOfAStart;
     worker_ = library_.StartWorker(slot_);
   }
-  const bool is_brief = wait == Wait::kBriefForAHang && original.violation.symptom == symptoms::kHang;
+  const bool is_brief = wait == Wait::kBriefForAHang;
   const Seconds timeout = is_brief ? std::min(kBriefTimeout, library_.timeout()) : library_.timeout();
-  const Outcome outcome = worker_->Run(test_case, library_.LimitFor(test_case, timeout));
+  Outcome outcome = worker_->Run(test_case, library_.LimitFor(test_case, timeout));
   spent_ += Size(test_case) + kCostOfAStep * std::ssize(test_case.steps) + kCostOfALoopedCall * CallCount(test_case);
-  const Violation* best = nullptr;
   for (const Violation& violation : outcome.violations) {
     if (violation.symptom == symptoms::kHang) spent_ += is_brief ? kCostOfABriefHang : kCostOfAHang;
     if (violation.symptom == symptoms::kLeak) spent_ += kCostOfALeak;
+  }
+  return outcome;
+}
+
+std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const ReducedFailure& original, Wait wait) {
+  const bool is_brief = wait == Wait::kBriefForAHang && original.violation.symptom == symptoms::kHang;
+  const Outcome outcome = Send(test_case, is_brief ? wait : Wait::kInFull);
+  const Violation* best = nullptr;
+  for (const Violation& violation : outcome.violations) {
     if (!Resembles(violation, original)) continue;
     if (best == nullptr || (violation.rule == original.violation.rule && best->rule != violation.rule))
       best = &violation;

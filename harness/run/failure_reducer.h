@@ -51,6 +51,10 @@ class FailureReducer {
   // Runs a confirmed failure a few more times, and marks it intermittent if it ever passes.
   void CheckRepeatability(ReducedFailure& failure, int runs = 4);
 
+  // For an experiment: all that goes wrong in the case. Nothing does once the budget is spent, if the case may not be
+  // sent, or if it outlasts a brief limit. Throws InputError.
+  Outcome Try(const Case& test_case);
+
  private:
   // Where the shrinker's attempts run.
   enum class Isolation {
@@ -62,6 +66,7 @@ class FailureReducer {
   enum class Wait { kBriefForAHang, kInFull };
 
   bool HasBudget() const;
+  Outcome Send(const Case& test_case, Wait wait);
   std::optional<ReducedFailure> Run(const Case& test_case, const ReducedFailure& original,
                                     Wait wait = Wait::kBriefForAHang);
   std::optional<ReducedFailure> RunFresh(const Case& test_case, const ReducedFailure& original,

@@ -205,13 +205,14 @@ void ReportOutlier(const CallResult& result, const Standardiser::Outlier& outlie
   const bool non_finite = !std::isfinite(outlier.actual) && !IsPoison(type, element, 0);
   const Rule& rule = ArgumentsOf(result.call).std == 0 ? kZeroStd : non_finite ? kFinite : kNearMean;
   const double allowed = std::isfinite(outlier.mean) ? outlier.allowed : 0;
-  judgement
-      .Violate(rule, symptoms::kWrongValue,
-               fmt::format("{} within {:.4g} of its mean, {}", DescribeResultElement(result.call, outlier.index),
-                           allowed, outlier.mean),
-               DescribeResult(type, element, 0),
-               {"Value", {outlier.index}, outlier.mean - allowed, outlier.mean + allowed})
-      .cause_unknown = &rule != &kFinite;
+  Violation& violation = judgement.Violate(
+      rule, symptoms::kWrongValue,
+      fmt::format("{} within {:.4g} of its mean, {}", DescribeResultElement(result.call, outlier.index), allowed,
+                  outlier.mean),
+      DescribeResult(type, element, 0), {"Value", {outlier.index}, outlier.mean - allowed, outlier.mean + allowed});
+  violation.cause_unknown = &rule != &kFinite;
+  // Any other wrong sample depends on its noise, which would not be the same in a call of its own.
+  if (IsPoison(type, element, 0)) violation.inputs = {LiteralOf(LeadingDType(result.call), {&outlier.mean, 1})};
 }
 
 void Note(reports::Tally& tally, bool hit) {

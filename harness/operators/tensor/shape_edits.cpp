@@ -180,6 +180,13 @@ void AddLengthEdits(const Binding& original, int axis, size_t index, std::vector
   }
 }
 
+void FillWithLastElement(Call& call) {
+  for (Tensor* input : DataInputsOf(call)) {
+    const DTypeInfo& type = Info(input->dtype);
+    if (Count(input->shape) > 1) input->data = LiteralOf(type, Generate(input->data, type, Count(input->shape) - 1, 1));
+  }
+}
+
 }  // namespace
 
 std::vector<CallEdit> ShapeEditsOf(const TensorDescription& description, const Call& call) {
@@ -219,6 +226,8 @@ std::vector<CallEdit> ShapeEditsOf(const TensorDescription& description, const C
       if (each.op == op) Apply(description, edit, each);
     });
   }
+  // No length can be cut if the element that is copied wrongly is the last.
+  if (original.variant->OnlyMoves()) on_calls.emplace_back(FillWithLastElement);
   return on_calls;
 }
 

@@ -1,0 +1,198 @@
+#include "harness/run/neighbours.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "harness/base/text.h"
+#include "harness/generate/shrink.h"
+#include "harness/run/places.h"
+
+namespace opconform::harness {
+namespace {
+
+// An error near the limit passes it only at some inputs, so this many in a row must be right to end a region.
+constexpr int kTriesAtAPlace = 8;
+constexpr double kLargestRatioOfErrors = 16;
+constexpr double kLargestChangeOfResult = 1.0 / 16;
+constexpr int64_t kMostElements = 4096;
+
+// A number among the arguments: a scalar, or one part of an input that has one element.
+struct Coordinate {
+  size_t position;
+  int part = 0;
+
+  const DTypeInfo& TypeIn(const Call& call) const {
+    const Tensor* tensor = call.TensorAt(position);
+    return Info(tensor != nullptr ? tensor->dtype : std::get<Scalar>(call.arguments[position]).dtype);
+  }
+  Literal PartsIn(const Call& call) const {
+    const Tensor* tensor = call.TensorAt(position);
+    if (tensor == nullptr) return {{std::get<Scalar>(call.arguments[position]).bits}};
+    return LiteralOf(TypeIn(call), Generate(tensor->data, TypeIn(call), 0, 1));
+  }
+  Call With(Call call, int64_t place) const {
+    Literal parts = PartsIn(call);
+    parts.parts[part] = BitsAt(TypeIn(call), place);
+    if (Tensor* tensor = call.TensorAt(position)) {
+      tensor->data = parts;
+    } else {
+      std::get<Scalar>(call.arguments[position]).bits = parts.parts[0];
+    }
+    return call;
+  }
+  int64_t PlaceIn(const Call& call) const { return PlaceOf(TypeIn(call), PartsIn(call).parts[part]); }
+  // That of its value in `other`, in the dtype that it has in `call`.
+  int64_t PlaceIn(const Call& other, const Call& call) const {
+    if (&TypeIn(other) == &TypeIn(call)) return PlaceIn(other);
+    const Literal parts = PartsIn(other);
+    const double value = part < std::ssize(parts.parts) ? PartValue(TypeIn(other), parts.parts[part]) : 0;
+    return PlaceOf(TypeIn(call), PartBits(TypeIn(call), value));
+  }
+};
+
+// Those that both calls have.
+std::vector<Coordinate> CoordinatesOf(const Call& call, const Call& other) {
+  std::vector<Coordinate> coordinates;
+  if (&call.prototype() != &other.prototype()) return coordinates;
+  for (size_t position = 0; position < call.arguments.size(); ++position) {
+    const Parameter& parameter = ParameterAt(call, position);
+    const Tensor* tensor = call.TensorAt(position);
+    if (call.arguments[position].index() != other.arguments[position].index() ||
+        parameter.role != Parameter::Role::kData)
+      continue;
+    if (std::holds_alternative<Scalar>(call.arguments[position])) coordinates.push_back({position});
+    if (tensor == nullptr || !parameter.IsRead() || Count(tensor->shape) != 1 ||
+        Info(tensor->dtype).kind == NumberKind::kNotANumber)
+      continue;
+    for (int part = 0; part < Info(tensor->dtype).Parts(); ++part) coordinates.push_back({position, part});
+  }
+  return coordinates;
+}
+
+// A call that fails.
+struct Point {
+  Call call;
+  Violation violation;
+  reports::FindingKey key;
+  std::vector<double> results;  // the parts of the output
+};
+
+bool IsNear(double a, double b) {
+  if (!std::isfinite(a) || !std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
+  return std::abs(a - b) <= kLargestChangeOfResult * std::max(std::abs(a), std::abs(b));
+}
+
+bool FailAlike(const Point& a, const Point& b) {
+  if (a.results.empty() || b.results.empty()) return a.violation.actual == b.violation.actual;
+  const size_t parts = std::min(a.results.size(), b.results.size());
+  size_t near = 0;
+  for (size_t i = 0; i < parts; ++i) near += IsNear(a.results[i], b.results[i]) ? 1 : 0;
+  const auto [least, most] = std::minmax(a.violation.ulps, b.violation.ulps);
+  return 2 * near >= parts && (most <= kLargestRatioOfErrors * least || (a.violation.far_off && b.violation.far_off));
+}
+
+class Walk {
+ public:
+  Walk(FailureReducer& reducer, Product product, reports::FindingKey key)
+      : reducer_(reducer), product_(product), key_(std::move(key)) {}
+
+  std::optional<reports::FindingKey> Between(const Call& from, const Call& towards) {
+    std::optional<Point> here = Observe(from);
+    if (!here || here->key != key_) return std::nullopt;
+    for (const Call& call : Jumps(from, towards)) {
+      const std::optional<Point> there = ObserveNear(call, towards);
+      if (there && there->key != key_ && FailAlike(*here, *there)) return there->key;
+    }
+    for (const Coordinate& coordinate : CoordinatesOf(from, towards)) {
+      if (auto key = Along(coordinate, *here, coordinate.PlaceIn(towards, from))) return key;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  // The changes that have no steps in between: to a plain call, to the other's dtype of output, to the opposite input.
+  static std::vector<Call> Jumps(const Call& from, const Call& towards) {
+    std::vector<Call> jumps;
+    Case plain{"", {from}};
+    for (const Rule* feature : Features(plain, 0)) plain = WithoutFeature(plain, 0, *feature).value_or(plain);
+    if (plain.steps[0] != from) jumps.push_back(plain.steps[0]);
+    if (!from.in_place && from.Output()->dtype != towards.Output()->dtype)
+      jumps.emplace_back(from).Output()->dtype = towards.Output()->dtype;
+    for (const Coordinate& coordinate : CoordinatesOf(from, towards)) {
+      if (coordinate.TypeIn(from).IsFloating() && (coordinate.PlaceIn(from) < 0) != (coordinate.PlaceIn(towards) < 0))
+        jumps.push_back(coordinate.With(from, -coordinate.PlaceIn(from)));
+    }
+    return jumps;
+  }
+
+  // If the key reaches all the way, `here` moves there.
+  std::optional<reports::FindingKey> Along(const Coordinate& coordinate, Point& here, int64_t outside) {
+    int64_t inside = coordinate.PlaceIn(here.call);
+    if (inside == outside) return std::nullopt;
+    const int64_t step = inside < outside ? 1 : -1;
+    std::optional<Point> beyond = Observe(coordinate.With(here.call, outside));
+    if (beyond && beyond->key == key_) return here = *std::move(beyond), std::nullopt;
+    Point edge = here;
+    while (inside + step != outside) {
+      const int64_t middle = std::midpoint(inside + step, outside - step);
+      std::optional<Point> point = ObserveFrom(coordinate, coordinate.With(here.call, middle), step);
+      if (point && point->key == key_) {
+        inside = middle, edge = *std::move(point);
+      } else {
+        outside = middle, beyond = std::move(point);
+      }
+    }
+    return beyond && FailAlike(edge, *beyond) ? std::optional(beyond->key) : std::nullopt;
+  }
+
+  std::optional<Point> ObserveNear(const Call& call, const Call& towards) {
+    const std::vector<Coordinate> coordinates = CoordinatesOf(call, towards);
+    return coordinates.empty() ? Observe(call)
+                               : ObserveFrom(coordinates[0], call, coordinates[0].PlaceIn(call) > 0 ? -1 : 1);
+  }
+
+  // The first that fails, of the call and those a few steps on.
+  std::optional<Point> ObserveFrom(const Coordinate& coordinate, const Call& call, int64_t step) {
+    std::optional<Point> point;
+    const auto first = static_cast<uint64_t>(coordinate.PlaceIn(call));
+    for (int64_t tries = 0; tries < kTriesAtAPlace && !point; ++tries)
+      point = Observe(coordinate.With(call, static_cast<int64_t>(first + tries * step)));
+    return point;
+  }
+
+  std::optional<Point> Observe(Call call) {
+    call.golden.reset();
+    call.expected.clear();
+    const Outcome outcome = reducer_.Try({.steps = {call}, .wants_details = true});
+    std::optional<Point> point;
+    for (const Violation& violation : outcome.violations) {
+      // Another bug may show in the same call.
+      if (point && (point->key == key_ || violation.symptom != key_.symptom)) continue;
+      point = {call, violation, KeyOf({{.steps = {call}}, violation, "", Reproduction::kConfirmed}, product_)};
+    }
+    if (!point || outcome.details.empty()) return point;
+    const StepDetail& detail = outcome.details[0];
+    const DTypeInfo& type = Info(call.Output(detail.output)->dtype);
+    point->results.resize(detail.outputs[detail.output].size() / type.part_size);
+    LoadValues(type, detail.outputs[detail.output], point->results);
+    return point;
+  }
+
+  FailureReducer& reducer_;
+  Product product_;
+  reports::FindingKey key_;
+};
+
+}  // namespace
+
+std::optional<reports::FindingKey> FindNeighbour(const ReducedFailure& from, const ReducedFailure& towards,
+                                                 FailureReducer& reducer, Product product) {
+  const Call& call = CallOf(from);
+  if (CallCount(from.test_case) > 1 || !from.test_case.script.empty() || UsesSharedBuffer(call) ||
+      Size(call) > kMostElements || HasNullArgument(call) || HasNullArgument(CallOf(towards)))
+    return std::nullopt;
+  return Walk(reducer, product, KeyOf(from, product)).Between(call, CallOf(towards));
+}
+
+}  // namespace opconform::harness

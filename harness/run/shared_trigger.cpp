@@ -1,0 +1,155 @@
+#include "harness/run/shared_trigger.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/review.h"
+#include "harness/base/rules.h"
+#include "harness/base/text.h"
+#include "harness/generate/shrink.h"
+#include "harness/generate/variants.h"
+#include "reports/text.h"
+
+namespace opconform::harness {
+namespace {
+
+// Any of these may follow from any other, as when an address is wrong.
+bool IsOfData(const Violation& violation) {
+  using namespace symptoms;
+  return Contains(std::array{kWrongValue, kGrossError, kDiffers, kImprobable, kStrayWrite, kCrash, kDeviceError, kHang,
+                             kKernelFault, kIrregular},
+                  violation.symptom);
+}
+
+// With one of these, a stray write reaches an unreadable page, another tensor, or the input of a later launch.
+bool ExposesStrayWrites(const Rule* trigger) {
+  return Contains(std::array{&rules::kSharedBuffer, &rules::kReadsInside, &rules::kAllocation, &rules::kEndurance,
+                             &rules::kLifecycle, &rules::kRepeatable},
+                  trigger);
+}
+
+const Violation* FindAlike(const Outcome& outcome, const Violation& violation) {
+  const auto found =
+      std::ranges::find_if(outcome.violations, [&](const Violation& each) { return AreAlike(each, violation); });
+  return found == outcome.violations.end() ? nullptr : &*found;
+}
+
+class TriggerSearch {
+ public:
+  TriggerSearch(const Suspect& suspect, const ReducedFailure& example, FailureReducer& reducer, Product product)
+      : suspect_(suspect), example_(example), reducer_(reducer), product_(product) {}
+
+  std::optional<reports::Cause> Among(std::span<const Suspect> all) {
+    std::vector<const Suspect*> candidates;
+    for (const Suspect& candidate : all) {
+      if (BreaksItsRuleToo(candidate)) {
+        return reports::Cause{candidate.key,
+                              "Every call that was tried breaks that rule too, and gets the same answer."};
+      }
+      if (MayExplain(candidate.best())) candidates.push_back(&candidate);
+    }
+    if (candidates.empty()) return std::nullopt;
+
+    std::set<FailureGroups::Key> shrunk;
+    for (const Case& variant : VariantsOf(example_.test_case, example_.violation.step)) {
+      for (const Violation& violation : reducer_.Try(variant).violations) {
+        const auto is_alike = [&](const Suspect* candidate) {
+          return AreAlike(violation, candidate->best().violation);
+        };
+        if (std::ranges::none_of(candidates, is_alike) ||
+            !shrunk.insert(FailureGroups::KeyOf(variant, violation, product_)).second)
+          continue;
+        const std::optional<ReducedFailure> reduced = reducer_.Alone(GroupOf({&variant, 1}, violation, ""));
+        const auto found =
+            reduced ? std::ranges::find(candidates, KeyOf(*reduced, product_), &Suspect::key) : candidates.end();
+        if (found == candidates.end()) continue;
+        if (const std::optional<size_t> tried = CountCasesWith((*found)->best()))
+          return reports::Cause{(*found)->key, Evidence((*found)->best(), *tried)};
+        candidates.erase(found);
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  // A call that must be refused on two grounds is filed under the first.
+  bool BreaksItsRuleToo(const Suspect& candidate) const {
+    const auto breaks_it = [&](const Call& call) {
+      const RuleList found = Review(call, product_);
+      return std::ranges::count(found, candidate.key.rule, &Rule::id) > 0;
+    };
+    return candidate.key.symptom == suspect_.key.symptom &&
+           candidate.best().violation.actual == example_.violation.actual && candidate.key.rule != suspect_.key.rule &&
+           breaks_it(CallOf(example_)) && std::ranges::all_of(suspect_.cases, [&](const Case* other) {
+             return std::ranges::any_of(other->steps, breaks_it);
+           });
+  }
+
+  // A cause that any plain call shows is in every case, so finding it in this one says nothing by itself.
+  bool MayExplain(const ReducedFailure& cause) {
+    const Violation& own = example_.violation;
+    const Violation& its = cause.violation;
+    if (own.symptom != its.symptom && !(IsOfData(own) && IsOfData(its))) return false;
+    if (its.symptom == symptoms::kStrayWrite && ExposesStrayWrites(TriggerOf(example_))) return true;
+    if (own.symptom == symptoms::kImprobable && its.symptom == own.symptom) return true;
+    const Rule* trigger = TriggerOf(cause);
+    // A wrong formula comes close in some long rows by chance, and no shorter part of such a row does.
+    if (trigger == nullptr)
+      return own.symptom == its.symptom && its.far_off && !own.far_off && CallOf(example_).op->signature().names_axes;
+    if (HasCompoundProtocol(example_.test_case, own.step)) return true;
+    if (!HasTrigger(example_.test_case, own.step, *trigger)) return false;
+    const std::optional<Case> without = WithoutFeature(example_.test_case, own.step, *trigger);
+    return !without || FindAlike(reducer_.Try(*without), own) == nullptr;
+  }
+
+  // An input that lies on an earlier output has that one's place in memory, too.
+  static bool HasTrigger(const Case& test_case, int step, const Rule& trigger) {
+    return Contains(Features(test_case, step), &trigger) || UsesSharedBuffer(test_case.steps[step]);
+  }
+
+  // How many other cases of the suspect were tried, if all of them show the cause too.
+  std::optional<size_t> CountCasesWith(const ReducedFailure& cause) {
+    const Rule* trigger = cause.violation.symptom == symptoms::kStrayWrite ? nullptr : TriggerOf(cause);
+    size_t tried = 0;
+    for (const Case* other : suspect_.cases) {
+      const Outcome outcome = reducer_.Try(*other);
+      const Violation* own = FindAlike(outcome, example_.violation);
+      if (own == nullptr || HasCompoundProtocol(*other, own->step)) continue;
+      if (trigger != nullptr && trigger != &rules::kSize && !HasTrigger(*other, own->step, *trigger))
+        return std::nullopt;
+      const auto shows_it = [&](const Case& variant) {
+        return FindAlike(reducer_.Try(variant), cause.violation) != nullptr;
+      };
+      if (FindAlike(outcome, cause.violation) == nullptr &&
+          std::ranges::none_of(VariantsOf(*other, own->step), shows_it))
+        return std::nullopt;
+      ++tried;
+    }
+    return tried;
+  }
+
+  static std::string Evidence(const ReducedFailure& cause, size_t tried) {
+    const Rule* trigger = TriggerOf(cause);
+    return fmt::format("This case, or a plainer form of it, shrinks to that finding{}.{}",
+                       trigger == nullptr ? "" : fmt::format(", which needs {}", trigger->id),
+                       tried == 0 ? ""
+                                  : fmt::format(" Of {} tried, none has this symptom without that one.",
+                                                reports::Counted(tried, "other case")));
+  }
+
+  const Suspect& suspect_;
+  const ReducedFailure& example_;
+  FailureReducer& reducer_;
+  Product product_;
+};
+
+}  // namespace
+
+std::optional<reports::Cause> FindSharedTrigger(const Suspect& suspect, const ReducedFailure& example,
+                                                std::span<const Suspect> candidates, FailureReducer& reducer,
+                                                Product product) {
+  return TriggerSearch(suspect, example, reducer, product).Among(candidates);
+}
+
+}  // namespace opconform::harness
