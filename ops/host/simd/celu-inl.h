@@ -7,10 +7,13 @@
 #endif
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <iterator>
 #include <numbers>
 
-#include "ops/host/simd/exp-inl.h"
+#include "ops/host/simd/coefficients.h"
+#include "ops/host/simd/table-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
@@ -40,7 +43,7 @@ class WideCeluFunction {
     const Vec<double> f = Fma(x, Splat(scale_), Splat(kRounder<double>) - rounded);
     const Vec<double> s =
         As<double>(hn::Add(As<int64_t>(Splat(alpha_)), hn::ShiftLeft<kMantissaBits<double>>(As<int64_t>(rounded))));
-    return Fma(s * f, Horner(f, CeluConstants::kPolynomial), s - Splat(alpha_));
+    return Fma(s * f, Horner(f, CeluConstants<double>::kPolynomial), s - Splat(alpha_));
   }
 
   double alpha_;
@@ -52,7 +55,7 @@ class WideCeluFunction {
 // step = alpha * log(2) / 16, and the result is (s * alpha - alpha) + s * alpha * expm1(r / alpha). The second term is
 // rounded by itself, but is smaller than the result, so the roundings come to at most 0.75 ULP.
 class CeluFunction {
-  using E = ExpConstants<float>;
+  using C = CeluConstants<float>;
 
  public:
   static bool Covers(float alpha) { return alpha >= 0x1p-20F && alpha <= 0x1p20F; }
@@ -66,8 +69,8 @@ class CeluFunction {
     step_low_ = static_cast<float>(step - step_high_);
     double power = inverse;
     for (size_t i = 0; i < std::size(polynomial_); ++i, power *= inverse)
-      polynomial_[i] = static_cast<float>(E::kPolynomial[i] * power);
-    for (size_t i = 0; i < std::size(power_errors_); ++i) power_errors_[i] = E::kPowerError[i] * alpha;
+      polynomial_[i] = static_cast<float>(C::kPolynomial[i] * power);
+    for (size_t i = 0; i < std::size(power_errors_); ++i) power_errors_[i] = C::kPowerError[i] * alpha;
   }
 
   HWY_INLINE Vec<float> operator()(Vec<float> x) const {
@@ -80,15 +83,28 @@ class CeluFunction {
     const Vec<float> r = r_high + r_low;
     const Vec<float> rest = Fma(r * r, Horner(r, polynomial_), r_low);
 
-    const Vec<float> s = SixteenthPowerOfTwo<float>(rounded).value;
+    const Vec<float> s = SixteenthPowerOfTwo(As<int32_t>(rounded));
     const Vec<float> base = s * alpha - alpha;
     const Vec<float> base_error = Fma(s, alpha, Splat(-alpha_) - base);
     return hn::IfThenElse(x < Splat(0.0F), base + Fma(s, r_high, Fma(s, rest, base_error)), x);
   }
 
  private:
+  // 2^(n / 16), for the n in the low bits.
+  static HWY_INLINE Vec<float> SixteenthPowerOfTwo(Words<float> n) {
+    // Shifting n into the exponent drags its four index bits into the mantissa, so the table has those taken off.
+    constexpr int kShift = kMantissaBits<float> - 4;
+    alignas(64) static constexpr auto kPowers = [] {
+      std::array<float, 16> powers{};
+      for (int i = 0; i < 16; ++i)
+        powers[i] = std::bit_cast<float>(std::bit_cast<int32_t>(C::kPower[i]) - (i << kShift));
+      return powers;
+    }();
+    return As<float>(hn::Add(As<int32_t>(Lookup(kPowers.data(), n)), hn::ShiftLeft<kShift>(n)));
+  }
+
   alignas(64) float power_errors_[16];
-  float polynomial_[std::size(E::kPolynomial)];
+  float polynomial_[std::size(C::kPolynomial)];
   float alpha_;
   float scale_;
   float step_high_;

@@ -1,8 +1,14 @@
 // erfc(x) for float and double.
 //
-// With a = |x|, erfc(a) = exp(L(a) - a^2), where L is smooth and is fitted in sixteen pieces. The exponent is in the
-// hundreds, yet must be right to a fraction of an ULP of 1. So its large terms are kept on a grid where they add
-// exactly, and a^2 comes off in one fused step after the range reduction. A negative x gives 2 - erfc(a).
+// A table has erfc at the multiples of a step, and the rest is the integral of the Gaussian from the nearest of them,
+// c, to a = |x|. With d = a - c and u = a^2 - c^2,
+//
+//   erfc(a) = value * (1 + error + (h - 2 c) * d * (1 + f)),   1 + f = (1 - exp(-u)) / u * (1 + d^2 M1 + d^4 M2 + ...).
+//
+// value * (1 + error) is erfc(c), value * (h - 2 c) is its slope, and each moment M is nearly constant in u^2. So one
+// lookup of two numbers is enough. The step keeps |u| under 0.22, and -2 c d is added unrounded, so all but the last
+// rounding come to under 0.4 ULP. A negative x gives 2 - erfc(a). There and in subnormal results, the error so far is
+// at least halved, and one more rounding is added.
 #if defined(OPCONFORM_OPS_HOST_SIMD_ERFC_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef OPCONFORM_OPS_HOST_SIMD_ERFC_INL_H
 #undef OPCONFORM_OPS_HOST_SIMD_ERFC_INL_H
@@ -10,79 +16,79 @@
 #define OPCONFORM_OPS_HOST_SIMD_ERFC_INL_H
 #endif
 
-#include <numbers>
+#include <algorithm>
 
-#include "ops/host/simd/exp-inl.h"
+#include "ops/host/simd/coefficients.h"
+#include "ops/host/simd/table-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
 
-// For numbers in the first kPieces pieces.
-template <typename T, size_t kPieces>
-struct ErfcOfPieces {
-  using C = ErfcConstants<T>;
-  using E = ExpConstants<T>;
-  enum Column { kValueHigh, kValueLow, kSlope, kPolynomial };
-  static constexpr Table kTable{C::kValueHigh, C::kValueLow, C::kSlope, C::kPolynomial};
-  // Where the result may be subnormal, all is scaled up so that only the last step can underflow.
-  static constexpr int kBias = kPieces > 8 ? 64 : 0;
-  static constexpr T kFactor = kBias > 0 ? 0x1p64 : 1;
-
-  // L(a) = log(erfc(a)) + a^2. The high part is a multiple of E::kGrid.
-  static HWY_INLINE Sum<T> SmoothPart(Vec<T> a) {
-    // Rounding a + 2 to three significant bits gives both the piece and its centre.
-    constexpr int kShift = kMantissaBits<T> - 2;
-    const Words<T> bits = hn::Add(As<Word<T>>(a + Splat<T>(2)), Splat(Word<T>{1} << (kShift - 1)));
-    const Words<T> piece = hn::ShiftRight<kShift>(bits);
-    const Vec<T> t = a - (As<T>(hn::ShiftLeft<kShift>(piece)) - Splat<T>(2));
-
-    const Row<T, std::size(kTable.columns), kPieces> row(kTable, piece);
-    const Vec<T> curve =
-        sizeof(T) == 4 ? row.Horner(t, kPolynomial) : Fma(row.HornerInFours(t, kPolynomial + 1), t, row[kPolynomial]);
-    const Vec<T> slope = row[kSlope];
-    const Vec<T> to_grid = Splat(kRounder<T> * E::kGrid);
-    const Vec<T> drop = NegFma(slope, t, to_grid) - to_grid;
-    return {row[kValueHigh] - drop, Fma(curve, t, Fma(slope, t, drop) + row[kValueLow])};
-  }
-
-  HWY_INLINE Vec<T> operator()(Vec<T> x) const {
-    const Vec<T> a = hn::Abs(x);
-    const auto [high, low] = SmoothPart(a);
-
-    // The exponent is n * log(2) / 16 + r.
-    const Vec<T> rounded = Fma(NegFma(a, a, high) + low, Splat(16 * std::numbers::log2e_v<T>), Splat(kRounder<T>));
-    const Vec<T> n = rounded - Splat(kRounder<T>);
-    const Vec<T> r = NegFma(a, a, NegFma(n, Splat(E::kStepHigh), high)) + NegFma(n, Splat(E::kStepLow), low);
-    const Power<T> power = SixteenthPowerOfTwo<T, kBias>(rounded);
-    const Vec<T> growth = r + Fma(r * r, Horner(r, E::kPolynomial), power.error);
-
-    // base + scale * (1 + growth)
-    const Vec<T> scale = hn::CopySignToAbs(power.value, x);
-    const Vec<T> base = Splat(kFactor) - hn::CopySignToAbs(Splat(kFactor), x);
-    const Vec<T> sum = base + scale;
-    const Vec<T> y = sum + Fma(scale, growth, (base - sum) + scale);
-    return kBias == 0 ? y : y * Splat<T>(1 / kFactor);
-  }
+// What needs no table.
+template <typename T>
+struct ErfcTerms {
+  Vec<hwy::MakeUnsigned<T>> index;  // of c's row, as LookupPair takes it
+  Vec<T> minus_2c;
+  Vec<T> d;
+  Vec<T> f;  // or x, if that is NaN
 };
 
 template <typename T>
-struct ErfcFunction {
-#if HWY_TARGET == HWY_AVX2
-  // The ninth piece starts at 5.5, less what a + 2 may round up by.
-  struct Shortcut : ErfcOfPieces<T, 8> {
-    static HWY_INLINE bool Covers(const T* x) {
-      using Bits = hwy::MakeUnsigned<T>;
-      return AllWithin<kLanes<T>>(x, Bits{0}, std::bit_cast<Bits>(T{5.49}), hwy::LimitsMax<Bits>() >> 1);
-    }
-  };
-#endif
+HWY_INLINE ErfcTerms<T> StartErfc(Vec<T> x) {
+  using C = ErfcConstants<T>;
+  const Vec<T> a = AtMost(hn::Abs(x), Splat(C::kLimit));
+  const Vec<T> to_grid = Splat(kRounder<T> * C::kStep);
+  const Vec<T> rounded = a + to_grid;
+  const Vec<T> minus_c = to_grid - rounded;
+  const Vec<T> minus_2c = minus_c + minus_c;
+  const Vec<T> d = a + minus_c;
+  const Vec<T> u = NegFma(minus_2c, d, d * d);
+  Vec<T> moments = Horner(u * u, C::kMoment1);
+  if constexpr (sizeof(T) == 8) moments = Fma(d * d, Horner(u * u, C::kMoment2), moments);
+  const Vec<T> bend = d * d * moments;
+  const Vec<T> f = Fma(Fma(bend, u, u), Horner(u, C::kDecay), bend);
+  const auto row = As<hwy::MakeUnsigned<T>>(rounded);
+  return {sizeof(T) == 4 ? row : hn::Add(row, row), minus_2c, d, hn::IfThenElse(hn::IsNaN(x), x, f)};
+}
 
-  HWY_INLINE Vec<T> operator()(Vec<T> x) const {
-    const Vec<T> limit = Splat(ErfcConstants<T>::kLimit);
-    const Vec<T> y = ErfcOfPieces<T, 16>()(hn::IfThenElse(hn::Abs(x) < limit, x, hn::CopySignToAbs(limit, x)));
-    return hn::IfThenElse(hn::IsNaN(x), x + x, y);
+template <typename T>
+HWY_INLINE Vec<T> FinishErfc(Vec<T> x, const ErfcTerms<T>& terms) {
+  const auto& [index, minus_2c, d, f] = terms;
+  const auto [value, h] = LookupPair<T>(ErfcConstants<T>::kRows, index);
+  // The last bit of 1/16 is worth epsilon / 16.
+  constexpr T kSixteenth = 0.0625;
+  const Vec<T> error = hn::OrAnd(Splat(kSixteenth), h, As<T>(Splat<Word<T>>(15))) -
+                       Splat(kSixteenth + std::numeric_limits<T>::epsilon() / 2);
+  const Vec<T> small = Fma(h, d, error);
+  const Vec<T> change = Fma(minus_2c, d, Fma(Fma(minus_2c, d, small), f, small));
+  // The table is scaled up so that only this product can underflow.
+  const Vec<T> y = Fma(value, change, value) * Splat<T>(0x1p-64);
+  return hn::IfNegativeThenElse(x, Splat<T>(2) - y, y);
+}
+
+// In two passes, so that the indices come from memory and the chains of instructions are short.
+template <typename T>
+HWY_NOINLINE void ErfcSteps(const T* in, T* out, size_t count) {
+  constexpr size_t kBatch = 32;
+  constexpr size_t kWidth = kLanes<T>;
+  ErfcTerms<T> terms[kBatch];
+  for (size_t done = 0; done < count; done += kBatch * kWidth) {
+    const size_t vectors = std::min((count - done) / kWidth, kBatch);
+    for (size_t i = 0; i < vectors; i += kChains) {
+#pragma GCC unroll 4
+      for (size_t j = 0; j < kChains; ++j)
+        terms[i + j] = StartErfc<T>(hn::LoadU(hn::ScalableTag<T>(), in + done + (i + j) * kWidth));
+    }
+    const ErfcTerms<T>* next = terms;
+    for (size_t i = done; i < done + vectors * kWidth; i += kChains * kWidth)
+      MapStep<kWidth>(in + i, out + i, [&](Vec<T> x) HWY_ATTR { return FinishErfc<T>(x, *next++); });
   }
-};
+}
+
+template <typename T>
+void Erfc(const T* in, T* out, size_t count) {
+  InSteps<kChains * kLanes<T>>(in, out, count, ErfcSteps<T>);
+}
 
 }  // namespace opconform::ops::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

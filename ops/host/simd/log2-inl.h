@@ -1,9 +1,8 @@
 // log2(x) for float and double.
 //
-// x = 2^k * z, with z in one of sixteen equal pieces of [1, 2). The table's inverse for that piece has five bits, so
-// r = z * inverse - 1 is exact, and log2(x) = k - log2(inverse) + log2(1 + r). The first two terms add exactly. The
-// third is rounded by itself, but is either in the result's binade, where the last sum is exact, or in a lower one. So
-// the roundings come to at most 0.75 ULP.
+// x = 2^k * z, with z within a factor of sqrt(2) of 1. With s = (z - 1) / (z + 1), log2(z) is an odd series in s whose
+// first term is 99% of it, so only the error of s needs a correction. log2(z) is rounded by itself, but is either the
+// result or in a lower binade. So the last two roundings come to at most 0.75 ULP, and all else to under 0.06.
 #if defined(OPCONFORM_OPS_HOST_SIMD_LOG2_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef OPCONFORM_OPS_HOST_SIMD_LOG2_INL_H
 #undef OPCONFORM_OPS_HOST_SIMD_LOG2_INL_H
@@ -12,54 +11,32 @@
 #endif
 
 #include <bit>
+#include <numbers>
 
 #include "ops/host/simd/coefficients.h"
 #include "ops/host/simd/half-inl.h"
-#include "ops/host/simd/log2_table-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
 
-template <typename T>
-HWY_INLINE Vec<T> Log2OfParts(Vec<T> k, Vec<T> z) {
-  using C = Log2Constants<T>;
-  const Words<T> piece = As<Word<T>>(hn::ShiftRight<kMantissaBits<T> - 4>(As<hwy::MakeUnsigned<T>>(z)));
-  const Row row(kLog2Table<C>, piece);
-  const Vec<T> r = Fma(z, row[kInverse], Splat<T>(-1));
-  const Vec<T> rest = Fma(r, Horner(r, C::kPolynomial), row[kLogLow]);
-  return (k + row[kLogHigh]) + Fma(r, Splat(C::kSlope), rest);
-}
-
-#if HWY_TARGET == HWY_AVX3
-// These instructions split subnormals too, and give the right result for every special value.
-template <typename T>
-struct Log2Function {
-  HWY_INLINE Vec<T> operator()(Vec<T> x) const {
-    constexpr auto kPositiveOrNan = static_cast<_MM_MANTISSA_SIGN_ENUM>(3);
-    // The unmasked forms start from an undefined vector, of which GCC warns.
-    if constexpr (sizeof(T) == 4) {
-      return Log2OfParts<T>({_mm512_maskz_getexp_ps(0xFFFF, x.raw)},
-                            {_mm512_maskz_getmant_ps(0xFFFF, x.raw, _MM_MANT_NORM_1_2, kPositiveOrNan)});
-    } else {
-      return Log2OfParts<T>({_mm512_maskz_getexp_pd(0xFF, x.raw)},
-                            {_mm512_maskz_getmant_pd(0xFF, x.raw, _MM_MANT_NORM_1_2, kPositiveOrNan)});
-    }
-  }
-};
-
-// Log2 is so quick that separate passes to widen and narrow would show.
-template <typename Format>
-struct HalfLog2Function {
-  HWY_INLINE Halves operator()(Halves x) const { return Format::Narrow(Log2Function<float>()(Format::Widen(x))); }
-};
-#else
 // log2(x) - excess, for a positive normal x.
 template <typename T>
 HWY_INLINE Vec<T> Log2OfNormal(Vec<T> x, Vec<T> excess) {
-  constexpr T kWhole = Word<T>{1} << kMantissaBits<T>;  // its last bit is worth 1
-  const Vec<T> exponent = As<T>(hn::ShiftRight<kMantissaBits<T>>(As<hwy::MakeUnsigned<T>>(x)));
-  const Vec<T> offset = Splat<T>(kWhole + std::numeric_limits<T>::max_exponent - 1) + excess;
-  return Log2OfParts<T>(hn::Or(exponent, Splat(kWhole)) - offset, Significand<T>(x));
+  using C = Log2Constants<T>;
+  using Bits = hwy::MakeUnsigned<T>;
+  constexpr Bits kUnit = Bits{1} << kMantissaBits<T>;  // as a T, its last bit is worth 1
+  constexpr Bits kFirstZ = std::bit_cast<Bits>(std::numbers::sqrt2_v<T> / 2);
+  const Vec<Bits> bits = hn::Add(As<Bits>(x), Splat(std::bit_cast<Bits>(T{1}) - kFirstZ));
+  const Vec<T> z = As<T>(hn::Add(hn::And(bits, Splat(kUnit - 1)), Splat(kFirstZ)));
+  const Vec<T> k = hn::Or(As<T>(hn::ShiftRight<kMantissaBits<T>>(bits)), Splat<T>(kUnit)) -
+                   (Splat<T>(kUnit + std::numeric_limits<T>::max_exponent - 1) + excess);
+
+  const Vec<T> r = z - Splat<T>(1);
+  const Vec<T> s = r / (z + Splat<T>(1));
+  // What the division left of r adds remainder / (1 + s) / log(2) to the result.
+  const Vec<T> remainder = NegFma(s, r, NegFma(s, Splat<T>(2), r));
+  const Vec<T> correction = remainder * Splat(std::numbers::log2e_v<T>);
+  return k + Fma(s, Splat(C::kSlope), Fma(s, Horner(s * s, C::kPolynomial) - correction, correction));
 }
 
 template <typename T>
@@ -98,7 +75,6 @@ struct HalfLog2Function {
 
   HWY_INLINE Halves operator()(Halves x) const { return Format::Narrow(Log2Function<float>()(Format::Widen(x))); }
 };
-#endif
 
 }  // namespace opconform::ops::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -13,7 +13,7 @@
 #include <bit>
 
 #include "ops/host/simd/coefficients.h"
-#include "ops/host/simd/log2_table-inl.h"
+#include "ops/host/simd/table-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
@@ -28,7 +28,9 @@ HWY_INLINE Sum<T> PreciseLog2(Vec<T> x) {
   const Words<T> above = hn::Sub(As<Word<T>>(x), Splat(kFirstZ));
   const Words<T> index = hn::ShiftRight<kBits - 4>(above);  // 16 * k + the centre's number
   const Vec<T> z = As<T>(hn::Add(hn::And(above, Splat((Word<T>{1} << kBits) - 1)), Splat(kFirstZ)));
-  const Row row(kLog2Table<C>, index);
+  enum Column { kInverse, kLogHigh, kLogLow };
+  static constexpr Table kTable(C::kInverse, C::kLogHigh, C::kLogLow);
+  const Row row(kTable, index);
   const Vec<T> r = Fma(z, row[kInverse], Splat<T>(-1));
 
   // k - log2(inverse), to a precision at which this is exact

@@ -1,5 +1,5 @@
-// Lookups in tables of sixteen rows. AVX-512 shuffles a column out of registers in one instruction. AVX2 needs one for
-// each eight floats and has none for doubles, so it loads those from each lane's row, two columns at a time.
+// Lookups in tables. AVX-512 shuffles a column of sixteen out of registers in one instruction. AVX2 needs one for each
+// eight floats and has none for doubles, so it loads those from each lane's row, two columns at a time.
 #if defined(OPCONFORM_OPS_HOST_SIMD_TABLE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef OPCONFORM_OPS_HOST_SIMD_TABLE_INL_H
 #undef OPCONFORM_OPS_HOST_SIMD_TABLE_INL_H
@@ -44,6 +44,41 @@ HWY_INLINE Vec<T> Lookup(const T* column, Words<T> index) {
   return LoadLanes(column, index, std::make_index_sequence<kLanes<T>>());
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Each 128-bit block gets the pairs of half its lanes, from `lane` on: their first numbers, and then their second.
+template <class D, typename PairAt>
+HWY_INLINE hn::Vec<D> LoadPairs(D d, const PairAt& pair_at, size_t lane) {
+  constexpr size_t kCount = hn::MaxLanes(D());
+  if constexpr (kCount * sizeof(hn::TFromD<D>) > 16) {
+    const hn::Half<D> half;
+    return hn::Combine(d, LoadPairs(half, pair_at, lane + kCount / 2), LoadPairs(half, pair_at, lane));
+  } else if constexpr (kCount == 2) {
+    return hn::LoadU(d, pair_at(lane));
+  } else {
+    const auto load = [&](size_t i) HWY_ATTR { return hn::ZeroExtendVector(d, hn::LoadU(hn::Half<D>(), pair_at(i))); };
+    return hn::InterleaveLower(d, load(lane), load(lane + 1));
+  }
+}
+#endif
+
+// The two numbers that start 8 * index bytes into a table of any length, for the index in each lane's low 16 bits.
+template <typename T, typename Bits>
+HWY_INLINE std::array<Vec<T>, 2> LookupPair(const Bits* table, const Vec<Bits>& index) {
+  const auto pair_at = [&](size_t lane) HWY_ATTR {
+    uint16_t low = 0;
+    std::memcpy(&low, reinterpret_cast<const std::byte*>(&index) + lane * sizeof(T), sizeof low);
+    return table + low * (8 / sizeof(T));
+  };
+#if HWY_TARGET == HWY_SCALAR
+  return {As<T>(Splat(pair_at(0)[0])), As<T>(Splat(pair_at(0)[1]))};
+#else
+  const hn::ScalableTag<uint64_t> d;
+  const auto a = As<uint64_t>(LoadPairs(hn::ScalableTag<Bits>(), pair_at, 0));
+  const auto b = As<uint64_t>(LoadPairs(hn::ScalableTag<Bits>(), pair_at, 8 / sizeof(T)));
+  return {As<T>(hn::InterleaveLower(d, a, b)), As<T>(hn::InterleaveUpper(d, a, b))};
+#endif
+}
+
 template <typename T, size_t kColumns>
 struct Table {
   // Each part is a column, or an array of columns.
@@ -70,8 +105,8 @@ struct Table {
 template <typename T, typename... Parts>
 Table(const T (&)[16], const Parts&...) -> Table<T, 1 + (sizeof(Parts) + ... + 0) / sizeof(T[16])>;
 
-// The row that each lane has chosen, among the first kRows.
-template <typename T, size_t kColumns, size_t kRows = 16>
+// The row that each lane has chosen.
+template <typename T, size_t kColumns>
 class Row {
  public:
   HWY_INLINE Row(const Table<T, kColumns>& table, Words<T> index) : table_(table), index_(index) {}
@@ -84,8 +119,6 @@ class Row {
       const __m256d even = _mm256_loadu2_m128d(Entry(2, pair), Entry(0, pair));
       const __m256d odd = _mm256_loadu2_m128d(Entry(3, pair), Entry(1, pair));
       return {column % 2 == 0 ? _mm256_unpacklo_pd(even, odd) : _mm256_unpackhi_pd(even, odd)};
-    } else if constexpr (kRows <= 8) {
-      return {_mm256_permutevar8x32_ps(_mm256_load_ps(table_.columns[column]), index_.raw)};
     }
 #endif
     return Lookup(table_.columns[column], index_);
@@ -99,44 +132,7 @@ class Row {
     return sum;
   }
 
-  // The same as four polynomials in x^4, for a multiple of four columns. That is a shorter chain, and lets AVX2 take
-  // four doubles from a row at once.
-  HWY_INLINE Vec<T> HornerInFours(Vec<T> x, size_t first) const {
-    const Vec<T> square = x * x;
-    const auto [p0, p1, p2, p3] = FourSums(square * square, first);
-    return Fma(Fma(p3, x, p2), square, Fma(p1, x, p0));
-  }
-
  private:
-  HWY_INLINE std::array<Vec<T>, 4> FourSums(Vec<T> y, size_t first) const {
-    const auto horner = [&](Vec<T> at, auto coefficient) HWY_ATTR {
-      Vec<T> sum = coefficient(kColumns - 4);
-#pragma GCC unroll 4
-      for (size_t column = kColumns - 4; column > first; column -= 4) sum = Fma(sum, at, coefficient(column - 4));
-      return sum;
-    };
-#if HWY_TARGET == HWY_AVX2
-    if constexpr (sizeof(T) == 8) {
-      const auto of_lane = [&](int lane, __m256d at) HWY_ATTR {
-        return horner({at}, [&](size_t column) HWY_ATTR { return Vec<T>{_mm256_load_pd(Entry(lane, column))}; }).raw;
-      };
-      const __m256d a = of_lane(0, _mm256_permute4x64_pd(y.raw, 0x00));
-      const __m256d b = of_lane(1, _mm256_permute4x64_pd(y.raw, 0x55));
-      const __m256d c = of_lane(2, _mm256_permute4x64_pd(y.raw, 0xAA));
-      const __m256d d = of_lane(3, _mm256_permute4x64_pd(y.raw, 0xFF));
-      const __m256d ac[] = {_mm256_permute2f128_pd(a, c, 0x20), _mm256_permute2f128_pd(a, c, 0x31)};
-      const __m256d bd[] = {_mm256_permute2f128_pd(b, d, 0x20), _mm256_permute2f128_pd(b, d, 0x31)};
-      return {{{_mm256_unpacklo_pd(ac[0], bd[0])},
-               {_mm256_unpackhi_pd(ac[0], bd[0])},
-               {_mm256_unpacklo_pd(ac[1], bd[1])},
-               {_mm256_unpackhi_pd(ac[1], bd[1])}}};
-    }
-#endif
-    const auto sum = [&](size_t i)
-                         HWY_ATTR { return horner(y, [&](size_t column) HWY_ATTR { return (*this)[column + i]; }); };
-    return {sum(0), sum(1), sum(2), sum(3)};
-  }
-
 #if HWY_TARGET == HWY_AVX2
   HWY_INLINE const T* Entry(int lane, size_t column) const {
     const Words<T> offsets =

@@ -83,6 +83,16 @@ HWY_INLINE V NegFma(V a, V b, V c) {
 #endif
 }
 
+// The smaller of the two, or `limit` for a NaN.
+template <typename V>
+HWY_INLINE V AtMost(V x, V limit) {
+#if HWY_ARCH_X86
+  return hn::Min(x, limit);
+#else
+  return hn::IfThenElse(x < limit, x, limit);
+#endif
+}
+
 // The coefficients start with the lowest power.
 template <typename T, size_t kSize>
 HWY_INLINE Vec<T> Horner(Vec<T> x, const T (&coefficients)[kSize]) {
@@ -131,18 +141,26 @@ HWY_NOINLINE void MapSteps(const In* in, Out* out, size_t count, Function functi
   }
 }
 
-// out[i] = function(in[i]), on vectors of kWidth. The tail is padded to a whole step, so it needs no code of its own.
-template <size_t kWidth, typename In, typename Out, typename Function>
-HWY_INLINE void Map(const In* in, Out* out, size_t count, const Function& function) {
-  constexpr size_t kStep = kChains * kWidth;
+// Calls steps(in, out, count) with multiples of kStep. The tail is padded to a whole step, so it needs no code of its
+// own.
+template <size_t kStep, typename In, typename Out, typename Steps>
+HWY_INLINE void InSteps(const In* in, Out* out, size_t count, const Steps& steps) {
   const size_t whole = count / kStep * kStep;
-  if (whole > 0) MapSteps<kWidth>(in, out, whole, function);
+  if (whole > 0) steps(in, out, whole);
   if (whole == count) return;
   In tail_in[kStep] = {};
   Out tail_out[kStep];
   std::memcpy(tail_in, in + whole, (count - whole) * sizeof(In));
-  MapSteps<kWidth>(tail_in, tail_out, kStep, function);
+  steps(tail_in, tail_out, kStep);
   std::memcpy(out + whole, tail_out, (count - whole) * sizeof(Out));
+}
+
+// out[i] = function(in[i]), on vectors of kWidth.
+template <size_t kWidth, typename In, typename Out, typename Function>
+HWY_INLINE void Map(const In* in, Out* out, size_t count, const Function& function) {
+  InSteps<kChains * kWidth>(in, out, count, [&](const In* from, Out* to, size_t whole) HWY_ATTR {
+    MapSteps<kWidth>(from, to, whole, function);
+  });
 }
 
 }  // namespace opconform::ops::host::HWY_NAMESPACE

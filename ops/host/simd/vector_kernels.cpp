@@ -65,8 +65,7 @@ constexpr HalfKernels kHalfKernels = {Apply<float, WidenFunction<Format>>, Apply
                                       Apply<float, HalfLog2Function<Format>>};
 
 template <typename T>
-constexpr RealKernels<T> kRealKernels = {Apply<T, Log2Function<T>>, Apply<T, ErfcFunction<T>>, DrawNormals<T>,
-                                         ScaleAndShift<T>};
+constexpr RealKernels<T> kRealKernels = {Apply<T, Log2Function<T>>, Erfc<T>, DrawNormals<T>, ScaleAndShift<T>};
 
 const VectorKernels* TargetKernels() {
   static constexpr VectorKernels kKernels = {.float32 = kRealKernels<float>,
