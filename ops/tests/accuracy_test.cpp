@@ -91,6 +91,12 @@ TEST_F(Accuracy, Log2NearOneAndOnSubnormals) {
   ExpectAccurate<double>(Log2(), TrueLog2, Samples<double>({{0.5, 2}, {0.9, 1.1}, {0, 0x1p-1022}}));
 }
 
+// The series is weakest where the reduction takes a step.
+TEST_F(Accuracy, Log2AroundTheSquareRootOfTwo) {
+  ExpectAccurate<float>(Log2(), TrueLog2, Samples<float>({{0.69, 0.72}, {1.39, 1.43}}));
+  ExpectAccurate<double>(Log2(), TrueLog2, Samples<double>({{0.69, 0.72}, {1.39, 1.43}}));
+}
+
 TEST_F(Accuracy, Log2IsExactOnPowersOfTwo) {
   std::vector<double> exponents(1074 + 1024);
   std::iota(exponents.begin(), exponents.end(), -1074);
@@ -103,10 +109,32 @@ TEST_F(Accuracy, Log2IsExactOnPowersOfTwo) {
   EXPECT_EQ(Log2().Map<float>(floats(powers)), floats(exponents));
 }
 
-TEST_F(Accuracy, ErfcInEveryPieceAndIntoUnderflow) {
+TEST_F(Accuracy, ErfcOnBothSidesAndIntoUnderflow) {
   ExpectAccurate<float>(Erfc(), TrueErfc, Samples<float>({{-1, 1}, {-5, 11}, {9, 10.2}}));
   ExpectAccurate<double>(Erfc(), TrueErfc, Samples<double>({{-1, 1}, {-7, 28}, {26.4, 27.4}}));
   EXPECT_EQ(Erfc().Map<double>(std::vector<double>{0, -HUGE_VAL, HUGE_VAL}), (std::vector<double>{1, 2, 0}));
+}
+
+// The rows are at multiples of 1/128 or 1/64, so these are the centre and both ends of each.
+template <typename T>
+std::vector<T> AroundEveryRow() {
+  std::vector<T> x;
+  for (int i = -7 * 256; i < 28 * 256; ++i) {
+    const T point = static_cast<T>(i) / 256;
+    x.insert(x.end(), {std::nextafter(point, T{-8}), point, std::nextafter(point, T{29})});
+  }
+  return x;
+}
+
+TEST_F(Accuracy, ErfcInEveryRowOfItsTable) {
+  ExpectAccurate<float>(Erfc(), TrueErfc, AroundEveryRow<float>());
+  ExpectAccurate<double>(Erfc(), TrueErfc, AroundEveryRow<double>());
+}
+
+// The table's index must not come from a NaN's payload.
+TEST_F(Accuracy, ErfcOfASignallingNan) {
+  EXPECT_TRUE(std::isnan(Erfc().Map<float>(std::vector{std::bit_cast<float>(0x7F80FFFF)})[0]));
+  EXPECT_TRUE(std::isnan(Erfc().Map<double>(std::vector{std::bit_cast<double>(0xFFF000000000FFFF)})[0]));
 }
 
 TEST_F(Accuracy, CeluForAlphasOfEverySize) {

@@ -25,7 +25,9 @@ HWY_INLINE Vec<T> Log2OfNormal(Vec<T> x, Vec<T> excess) {
   using C = Log2Constants<T>;
   using Bits = hwy::MakeUnsigned<T>;
   constexpr Bits kUnit = Bits{1} << kMantissaBits<T>;  // as a T, its last bit is worth 1
-  constexpr Bits kFirstZ = std::bit_cast<Bits>(std::numbers::sqrt2_v<T> / 2);
+  // Rounded up, so that |log2(z)| is under 1/2.
+  constexpr T kRoot = std::numbers::sqrt2_v<T>;
+  constexpr Bits kFirstZ = std::bit_cast<Bits>(kRoot / 2) + (kRoot < std::numbers::sqrt2_v<long double> ? 1 : 0);
   const Vec<Bits> bits = hn::Add(As<Bits>(x), Splat(std::bit_cast<Bits>(T{1}) - kFirstZ));
   const Vec<T> z = As<T>(hn::Add(hn::And(bits, Splat(kUnit - 1)), Splat(kFirstZ)));
   const Vec<T> k = hn::Or(As<T>(hn::ShiftRight<kMantissaBits<T>>(bits)), Splat<T>(kUnit)) -
