@@ -55,11 +55,13 @@ endfunction()
 opconform_add_ops_library(opconform_host
   SOURCES host/backend.cpp runtime/cpu_memory.cpp LIBRARIES opconform_ops_host_kernels)
 
-# GCC copies a plan with `rep movs`, which takes as long to start as a small kernel takes to run.
+# For small calls. GCC copies a plan with `rep movs`, which takes as long to start as a small kernel takes to run, and
+# pairs up loads of words that were just stored singly, which stalls them.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  foreach(target IN ITEMS ops_api ops_host_kernels host)
-    target_compile_options(opconform_${target} PRIVATE -mstringop-strategy=libcall)
+  foreach(target IN ITEMS ops_protocol ops_api ops_runtime host)
+    target_compile_options(opconform_${target} PRIVATE -mstringop-strategy=libcall -fno-plt -fno-tree-slp-vectorize)
   endforeach()
+  target_compile_options(opconform_ops_host_kernels PRIVATE -mstringop-strategy=libcall -fno-plt)
 endif()
 
 add_subdirectory(npu)

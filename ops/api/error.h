@@ -12,7 +12,7 @@ namespace opconform::ops {
 class Error : public std::runtime_error {
  public:
   template <typename... Args>
-  Error(int status, fmt::format_string<Args...> format, Args&&... args)
+  [[gnu::cold, gnu::noinline]] Error(int status, fmt::format_string<Args...> format, Args&&... args)
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)), status_(status) {}
 
   int status() const { return status_; }

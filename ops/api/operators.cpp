@@ -26,14 +26,18 @@ void RequirePointers(std::initializer_list<std::pair<const char*, const void*>> 
   for (const auto& [name, pointer] : arguments) NotNull(pointer, name, ACLNN_ERR_PARAM_NULLPTR);
 }
 
-Call Elementwise(const Operation& operation, Tensor&& self, Tensor&& out) {
+Call Elementwise(const Operation& operation, const aclTensor* input, std::span<const aclDataType> input_types,
+                 const aclTensor* output, std::span<const aclDataType> output_types) {
+  Call call{operation, {"self", input, input_types}, {"out", output, output_types}};
+  const Tensor& self = call.input;
+  const Tensor& out = call.output;
   if (IsComplex(self.dtype()) && !IsComplex(out.dtype())) {
     Refuse("out has dtype {}; it must be complex, as self is {}", NameOf(out.dtype()), NameOf(self.dtype()));
   }
   if (!std::ranges::equal(self.shape(), out.shape())) {
     Refuse("out has shape {}; it must equal self's {}", ListText(out.shape()), ListText(self.shape()));
   }
-  return {operation, std::move(self), std::move(out)};
+  return call;
 }
 
 Call InPlace(Operation operation, const Tensor& self) { return {operation, self, self}; }
@@ -88,7 +92,7 @@ aclnnStatus aclnnCeluGetWorkspaceSize(const aclTensor* self, const aclScalar* al
                                       uint64_t* workspace_size, aclOpExecutor** executor) {
   return PhaseOne(__func__, workspace_size, executor, [&] {
     RequirePointers({{"self", self}, {"alpha", alpha}, {"out", out}});
-    return Elementwise(CheckCelu(alpha), {"self", self, kCeluTypes}, {"out", out, kCeluTypes});
+    return Elementwise(CheckCelu(alpha), self, kCeluTypes, out, kCeluTypes);
   });
 }
 
@@ -104,7 +108,7 @@ aclnnStatus aclnnLog2GetWorkspaceSize(const aclTensor* self, const aclTensor* ou
                                       aclOpExecutor** executor) {
   return PhaseOne(__func__, workspace_size, executor, [&] {
     RequirePointers({{"self", self}, {"out", out}});
-    return Elementwise(Log2{}, {"self", self, kAllTypes}, {"out", out, kLog2OutputTypes});
+    return Elementwise(Log2{}, self, kAllTypes, out, kLog2OutputTypes);
   });
 }
 
@@ -118,7 +122,7 @@ aclnnStatus aclnnErfcGetWorkspaceSize(const aclTensor* self, aclTensor* out, uin
                                       aclOpExecutor** executor) {
   return PhaseOne(__func__, workspace_size, executor, [&] {
     RequirePointers({{"self", self}, {"out", out}});
-    return Elementwise(Erfc{}, {"self", self, kErfcInputTypes}, {"out", out, kRealTypes});
+    return Elementwise(Erfc{}, self, kErfcInputTypes, out, kRealTypes);
   });
 }
 

@@ -9,8 +9,7 @@ namespace {
 // 64 PiB. No machine addresses more, and sums of a few such sizes still fit in 64 bits.
 constexpr int64_t kMaxBytes = int64_t{1} << 56;
 
-void CheckDType(const char* name, aclDataType dtype, std::span<const aclDataType> dtypes) {
-  if (std::ranges::find(dtypes, dtype) != dtypes.end()) return;
+[[noreturn, gnu::noinline]] void RefuseDType(const char* name, aclDataType dtype, std::span<const aclDataType> dtypes) {
   std::string names;
   for (const aclDataType listed : dtypes) names += (names.empty() ? "" : ", ") + NameOf(listed);
   Refuse("{} has dtype {}; it must be one of {}", name, NameOf(dtype), names);
@@ -31,18 +30,6 @@ inline int64_t CountElements(const char* name, const char* what, std::span<const
   return count;
 }
 
-bool StaysInside(const TensorDescriptor& tensor, int64_t storage_elements) {
-  int64_t lowest = tensor.offset;
-  int64_t highest = tensor.offset;
-  for (size_t axis = 0; axis < tensor.shape.size(); ++axis) {
-    int64_t reach = 0;
-    if (__builtin_mul_overflow(tensor.shape[axis] - 1, tensor.strides[axis], &reach)) return false;
-    int64_t& end = reach < 0 ? lowest : highest;
-    if (__builtin_add_overflow(end, reach, &end)) return false;
-  }
-  return lowest >= 0 && highest < storage_elements;
-}
-
 }  // namespace
 
 std::string ListText(std::span<const int64_t> values) {
@@ -54,7 +41,7 @@ std::string ListText(std::span<const int64_t> values) {
 Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDataType> dtypes)
     : name_(name), handle_(handle), descriptor_(Describe(NotNull(handle, name, ACLNN_ERR_PARAM_NULLPTR), name)) {
   const TensorDescriptor& tensor = *descriptor_;
-  CheckDType(name, tensor.dtype, dtypes);
+  if (std::ranges::find(dtypes, tensor.dtype) == dtypes.end()) RefuseDType(name, tensor.dtype, dtypes);
   if (tensor.format != ACL_FORMAT_ND) {
     Refuse("{} has format {}; it must be ND (2)", name, static_cast<int>(tensor.format));
   }
@@ -63,14 +50,23 @@ Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDat
   view_.dtype = tensor.dtype;
   view_.rank = static_cast<int>(tensor.shape.size());
   view_.elements = CountElements(name, "shape", tensor.shape, tensor.dtype);
-  for (int axis = 0; axis < view_.rank; ++axis) {
-    view_.shape[axis] = tensor.shape[axis];
-    view_.strides[axis] = tensor.shape[axis] > 1 && view_.elements > 0 ? tensor.strides[axis] : 0;
+  int64_t lowest = tensor.offset;
+  int64_t highest = tensor.offset;
+  bool overflows = false;
+  const bool empty = view_.elements == 0;
+  for (size_t axis = 0, rank = tensor.shape.size(); axis < rank; ++axis) {
+    const int64_t extent = view_.shape[axis] = tensor.shape[axis];
+    if (extent == 1 || empty) continue;
+    view_.strides[axis] = tensor.strides[axis];
+    int64_t reach = 0;
+    overflows |= __builtin_mul_overflow(extent - 1, view_.strides[axis], &reach);
+    overflows |=
+        reach < 0 ? __builtin_add_overflow(lowest, reach, &lowest) : __builtin_add_overflow(highest, reach, &highest);
   }
-  if (view_.elements == 0) return;
+  if (empty) return;
 
   const int64_t stored = CountElements(name, "storage shape", tensor.storage_shape, tensor.dtype);
-  if (!StaysInside(tensor, stored)) {
+  if (overflows || lowest < 0 || highest >= stored) {
     Refuse("{} has shape {}, strides {} and offset {}, which reach outside its storage of {} elements", name,
            ListText(tensor.shape), ListText(tensor.strides), tensor.offset, stored);
   }

@@ -11,7 +11,7 @@
 namespace opconform::ops {
 
 template <typename... Args>
-[[noreturn]] void Refuse(fmt::format_string<Args...> format, Args&&... args) {
+[[noreturn, gnu::cold, gnu::noinline]] void Refuse(fmt::format_string<Args...> format, Args&&... args) {
   throw Error(ACLNN_ERR_PARAM_INVALID, format, std::forward<Args>(args)...);
 }
 

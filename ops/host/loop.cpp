@@ -222,6 +222,16 @@ bool MayUseThreads() {
   return getpid() == owner && tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism) > 1;
 }
 
+// Whether both views are plain row-major arrays of `dtype`.
+bool AreArrays(const Plan& plan, aclDataType dtype) {
+  int64_t stride = 1;
+  for (int axis = plan.output.rank; axis-- > 0; stride *= plan.output.shape[axis]) {
+    if (plan.output.shape[axis] > 1 && (plan.input.strides[axis] != stride || plan.output.strides[axis] != stride))
+      return false;
+  }
+  return plan.input.dtype == dtype && plan.output.dtype == dtype;
+}
+
 void RunWalk(const Job& job, const Walk& walk) {
   ParallelFor(walk.Elements(), [&](int64_t first, int64_t last) { RunRange(job, walk, first, last); });
 }
@@ -242,6 +252,11 @@ void ParallelFor(int64_t count, const std::function<void(int64_t, int64_t)>& bod
 }
 
 void ForEachBlock(const Plan& plan, aclDataType dtype, Order order, const BlockFunction& function) {
+  // Setting up a walk takes longer than a small kernel.
+  if (plan.output.elements <= kBlock && AreArrays(plan, dtype)) {
+    const DefaultFloatMode mode;
+    return function(plan.input.data, plan.output.data, plan.output.elements, 0);
+  }
   const Job job{plan, dtype, order, function};
   Walk walk = MakeWalk(plan, order);
   const int densest = DensestInputAxis(walk);

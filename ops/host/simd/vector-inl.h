@@ -129,8 +129,9 @@ HWY_INLINE bool AllWithin(const void* numbers, Bits first, Bits last, Bits mask 
 
 // A function may name a Shortcut: a quicker one that gives the same bits for the inputs that it Covers.
 template <size_t kWidth, typename In, typename Out, typename Function>
-HWY_NOINLINE void MapSteps(const In* in, Out* out, size_t count, Function function) {
-  for (size_t i = 0; i < count; i += kChains * kWidth) {
+HWY_NOINLINE void MapVectors(const In* in, Out* out, size_t count, Function function) {
+  size_t i = 0;
+  for (; i + kChains * kWidth <= count; i += kChains * kWidth) {
     if constexpr (requires { typename Function::Shortcut; }) {
       if (HWY_LIKELY(Function::Shortcut::Covers(in + i))) {
         MapStep<kWidth>(in + i, out + i, typename Function::Shortcut());
@@ -139,6 +140,8 @@ HWY_NOINLINE void MapSteps(const In* in, Out* out, size_t count, Function functi
     }
     MapStep<kWidth>(in + i, out + i, function);
   }
+  for (; i < count; i += kWidth)
+    hn::StoreU(function(hn::LoadU(hn::CappedTag<In, kWidth>(), in + i)), hn::CappedTag<Out, kWidth>(), out + i);
 }
 
 // Calls steps(in, out, count) with multiples of kStep. The tail is padded to a whole step, so it needs no code of its
@@ -158,8 +161,8 @@ HWY_INLINE void InSteps(const In* in, Out* out, size_t count, const Steps& steps
 // out[i] = function(in[i]), on vectors of kWidth.
 template <size_t kWidth, typename In, typename Out, typename Function>
 HWY_INLINE void Map(const In* in, Out* out, size_t count, const Function& function) {
-  InSteps<kChains * kWidth>(in, out, count, [&](const In* from, Out* to, size_t whole) HWY_ATTR {
-    MapSteps<kWidth>(from, to, whole, function);
+  InSteps<kWidth>(in, out, count, [&](const In* from, Out* to, size_t whole) HWY_ATTR {
+    MapVectors<kWidth>(from, to, whole, function);
   });
 }
 
