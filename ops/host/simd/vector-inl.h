@@ -129,9 +129,8 @@ HWY_INLINE bool AllWithin(const void* numbers, Bits first, Bits last, Bits mask 
 
 // A function may name a Shortcut: a quicker one that gives the same bits for the inputs that it Covers.
 template <size_t kWidth, typename In, typename Out, typename Function>
-HWY_NOINLINE void MapVectors(const In* in, Out* out, size_t count, Function function) {
-  size_t i = 0;
-  for (; i + kChains * kWidth <= count; i += kChains * kWidth) {
+HWY_NOINLINE void MapSteps(const In* in, Out* out, size_t count, Function function) {
+  for (size_t i = 0; i < count; i += kChains * kWidth) {
     if constexpr (requires { typename Function::Shortcut; }) {
       if (HWY_LIKELY(Function::Shortcut::Covers(in + i))) {
         MapStep<kWidth>(in + i, out + i, typename Function::Shortcut());
@@ -140,7 +139,12 @@ HWY_NOINLINE void MapVectors(const In* in, Out* out, size_t count, Function func
     }
     MapStep<kWidth>(in + i, out + i, function);
   }
-  for (; i < count; i += kWidth)
+}
+
+// For what is less than a step. Apart from MapSteps, whose registers it would otherwise take.
+template <size_t kWidth, typename In, typename Out, typename Function>
+HWY_NOINLINE void MapSingly(const In* in, Out* out, size_t count, const Function& function) {
+  for (size_t i = 0; i < count; i += kWidth)
     hn::StoreU(function(hn::LoadU(hn::CappedTag<In, kWidth>(), in + i)), hn::CappedTag<Out, kWidth>(), out + i);
 }
 
@@ -161,9 +165,10 @@ HWY_INLINE void InSteps(const In* in, Out* out, size_t count, const Steps& steps
 // out[i] = function(in[i]), on vectors of kWidth.
 template <size_t kWidth, typename In, typename Out, typename Function>
 HWY_INLINE void Map(const In* in, Out* out, size_t count, const Function& function) {
-  InSteps<kWidth>(in, out, count, [&](const In* from, Out* to, size_t whole) HWY_ATTR {
-    MapVectors<kWidth>(from, to, whole, function);
-  });
+  const size_t whole = count - count % (kChains * kWidth);
+  if (whole > 0) MapSteps<kWidth>(in, out, whole, function);
+  InSteps<kWidth>(in + whole, out + whole, count - whole,
+                  [&](const In* from, Out* to, size_t rest) HWY_ATTR { MapSingly<kWidth>(from, to, rest, function); });
 }
 
 }  // namespace opconform::ops::host::HWY_NAMESPACE
