@@ -16,6 +16,8 @@
 #define OPCONFORM_OPS_HOST_SIMD_ERFC_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "ops/host/simd/coefficients.h"
@@ -79,9 +81,18 @@ HWY_NOINLINE void ErfcSteps(const T* in, T* out, size_t count) {
       for (size_t j = 0; j < kChains; ++j)
         terms[i + j] = StartErfc<T>(hn::LoadU(hn::ScalableTag<T>(), in + done + (i + j) * kWidth));
     }
+    const size_t end = done + vectors * kWidth;
+    const size_t ahead = std::min(count - end, kBatch * kWidth);
     const ErfcTerms<T>* next = terms;
-    for (size_t i = done; i < done + vectors * kWidth; i += kChains * kWidth)
+    for (size_t i = done; i < end; i += kChains * kWidth) {
+      // Each pass touches memory in bursts, which the processor does not foresee.
+#pragma GCC unroll 4
+      for (size_t line = 0; line < kChains * kWidth; line += 64 / sizeof(T)) {
+        hwy::Prefetch(in + i + line + ahead);
+        hwy::Prefetch(out + i + line + ahead);
+      }
       MapStep<kWidth>(in + i, out + i, [&](Vec<T> x) HWY_ATTR { return FinishErfc<T>(x, *next++); });
+    }
   }
 }
 
