@@ -19,19 +19,28 @@
 HWY_BEFORE_NAMESPACE();
 namespace opconform::ops::host::HWY_NAMESPACE {
 
+// The bits above the mantissa, as a signed number.
+template <typename T>
+HWY_INLINE Vec<T> ExponentField(Vec<hwy::MakeUnsigned<T>> bits) {
+  if constexpr (sizeof(T) == 4) {
+    return hn::ConvertTo(hn::ScalableTag<T>(), hn::ShiftRight<kMantissaBits<T>>(As<Word<T>>(bits)));
+  } else {  // AVX2 has neither that shift nor that conversion
+    const Vec<T> offset = Splat<T>(0x1p52 + 0x800);
+    return hn::Xor(As<T>(hn::ShiftRight<kMantissaBits<T>>(bits)), offset) - offset;
+  }
+}
+
 // log2(x) - excess, for a positive normal x.
 template <typename T>
 HWY_INLINE Vec<T> Log2OfNormal(Vec<T> x, Vec<T> excess) {
   using C = Log2Constants<T>;
   using Bits = hwy::MakeUnsigned<T>;
-  constexpr Bits kUnit = Bits{1} << kMantissaBits<T>;  // as a T, its last bit is worth 1
   // Rounded up, so that |log2(z)| is under 1/2.
   constexpr T kRoot = std::numbers::sqrt2_v<T>;
   constexpr Bits kFirstZ = std::bit_cast<Bits>(kRoot / 2) + (kRoot < std::numbers::sqrt2_v<long double> ? 1 : 0);
-  const Vec<Bits> bits = hn::Add(As<Bits>(x), Splat(std::bit_cast<Bits>(T{1}) - kFirstZ));
-  const Vec<T> z = As<T>(hn::Add(hn::And(bits, Splat(kUnit - 1)), Splat(kFirstZ)));
-  const Vec<T> k = hn::Or(As<T>(hn::ShiftRight<kMantissaBits<T>>(bits)), Splat<T>(kUnit)) -
-                   (Splat<T>(kUnit + std::numeric_limits<T>::max_exponent - 1) + excess);
+  const Vec<Bits> above = hn::Sub(As<Bits>(x), Splat(kFirstZ));
+  const Vec<T> z = As<T>(hn::Add(hn::And(above, Splat((Bits{1} << kMantissaBits<T>)-1)), Splat(kFirstZ)));
+  const Vec<T> k = ExponentField<T>(above) - excess;
 
   const Vec<T> r = z - Splat<T>(1);
   const Vec<T> s = r / (z + Splat<T>(1));
