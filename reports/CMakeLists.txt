@@ -13,7 +13,7 @@ file(GLOB templates CONFIGURE_DEPENDS html/templates/*)
 opconform_embed(opconform_reports html_files.h opconform::reports ${templates})
 
 if(OPCONFORM_BUILD_TESTS)
-  opconform_add_gtest(reports_tests SOURCES tests/reports_test.cpp tests/speed_test.cpp
+  opconform_add_gtest(reports_tests SOURCES tests/groups_test.cpp tests/reports_test.cpp tests/speed_test.cpp
                       LIBRARIES opconform_reports rapidcheck)
 
   # Writes reports of made-up results, for the tests that need a browser or an XML parser.

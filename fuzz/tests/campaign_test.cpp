@@ -56,6 +56,18 @@ TEST_F(CampaignTest, AWrongAnswerIsFoundAndShrunk) {
   EXPECT_THAT(finding.call, HasSubstr("UINT8 [1]"));
 }
 
+TEST_F(CampaignTest, TheWorstErrorIncludesTheCasesThatFail) {
+  ASSERT_EQ(Fuzz("erfc-one-minus-erf", {"--op", "erfc", "--dtype", "DOUBLE", "--time", "10m", "--fail-fast"}), 1) << trial_.Log();
+  const reports::Results results = trial_.Results();
+  const auto finding = std::ranges::find(results.findings, "accuracy.ulp", [](const Finding& each) { return each.key.rule; });
+  ASSERT_NE(finding, results.findings.end()) << trial_.Log();
+  for (const auto& [dtypes, ulps] : finding->worst_ulps) {
+    const reports::Accuracy& accuracy = results.measurements.accuracy.at({"erfc", dtypes});
+    EXPECT_GE(accuracy.worst.ulps, 0.99 * ulps) << dtypes;
+    EXPECT_GT(accuracy.failures.at("opencl"), 0) << dtypes;
+  }
+}
+
 TEST_F(CampaignTest, AFaultInAnOperatorWithAxesIsFound) {
   const Trial trial("campaign-with-axes", TENSOR_SPECIMEN);
   const char* const fault = "layer-norm-skips-rstd-without-mean";

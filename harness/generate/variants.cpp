@@ -46,6 +46,17 @@ class VariantList {
     }
   }
 
+  void AddPairsOfSteps() {
+    if (original_.steps.size() > kMostStepsTriedAlone) return;
+    for (const Call& first : original_.steps) {
+      for (const Call& second : original_.steps) {
+        Case pair{original_.name, {first, second}, {}, original_.buffers};
+        for (Call& call : pair.steps) call.protocol = {};
+        if (&first != &second) Add(pair);
+      }
+    }
+  }
+
   void AddPlainProtocols() {
     const Protocol& own = original_.steps[step_].protocol;
     const bool has_threads = HasConcurrentSteps(original_);
@@ -62,6 +73,9 @@ class VariantList {
     add(has_threads || std::ranges::any_of(original_.script, &Action::stream), {.stream = Stream::kSecond});
     add(has_threads || !original_.script.empty(), {.order = Order::kInterleaved});
     add(has_threads || !original_.script.empty(), {.order = Order::kOverlapped});
+    std::ranges::reverse(plain.steps);
+    add(has_threads || !original_.script.empty(), {.order = Order::kInterleaved});
+    std::ranges::reverse(plain.steps);
     add(has_verb(Verb::kFeed), {.fill = Fill::kInStream});
     add(has_verb(Verb::kFill) || own.reuse == Reuse::kReplan, {.fill = Fill::kAfterPlan});
     add(has_verb(Verb::kPlanRepeatable), {.reuse = Reuse::kRepeat});
@@ -138,6 +152,7 @@ std::vector<Case> VariantsOf(const Case& test_case, int step) {
   if (HasCompoundProtocol(test_case, step)) list.AddPlainProtocols();
   list.AddWithoutFeatures();
   list.AddStepsAlone();
+  list.AddPairsOfSteps();
   list.AddOtherData();
   list.AddOtherLengths();
   return list.Take();

@@ -140,6 +140,9 @@ class CauseFinder {
       return std::nullopt;
     size_t walks = 0;
     for (const Suspect& other : plainer) {
+      // Only a call with many samples can show both.
+      if (other.key.symptom == symptoms::kImprobable && FindNeighbour(other.best(), example, reducer_, product_) == suspect.key)
+        return reports::Cause{other.key, kEvidence};
       const bool is_comparable = other.key.symptom == symptom ||
                                  (symptom == symptoms::kGrossError && other.key.symptom == symptoms::kWrongValue);
       if (!is_comparable || TriggerOf(other.best()) != nullptr || ++walks > kMostWalks) continue;

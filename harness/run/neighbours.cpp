@@ -7,12 +7,13 @@
 #include "harness/base/text.h"
 #include "harness/generate/shrink.h"
 #include "harness/run/places.h"
+#include "harness/base/rules.h"
 
 namespace opconform::harness {
 namespace {
 
-// An error near the limit passes it only at some inputs, so this many in a row must be right to end a region.
-constexpr int kTriesAtAPlace = 8;
+// An error near the limit passes it only at some inputs, so a region goes on if any of these places ahead is wrong.
+constexpr int64_t kPlacesAhead[] = {0, 1, 2, 3, 5, 11, 23, 47};
 constexpr double kLargestRatioOfErrors = 16;
 constexpr double kLargestChangeOfResult = 1.0 / 16;
 constexpr int64_t kMostElements = 4096;
@@ -154,11 +155,11 @@ class Walk {
 
   // The first that fails, of the call and those a few steps on.
   std::optional<Point> ObserveFrom(const Coordinate& coordinate, const Call& call, int64_t step) {
-    std::optional<Point> point;
     const auto first = static_cast<uint64_t>(coordinate.PlaceIn(call));
-    for (int64_t tries = 0; tries < kTriesAtAPlace && !point; ++tries)
-      point = Observe(coordinate.With(call, static_cast<int64_t>(first + tries * step)));
-    return point;
+    for (const int64_t ahead : kPlacesAhead) {
+      if (auto point = Observe(coordinate.With(call, static_cast<int64_t>(first + ahead * step)))) return point;
+    }
+    return std::nullopt;
   }
 
   std::optional<Point> Observe(Call call) {
@@ -170,6 +171,8 @@ class Walk {
       // Another bug may show in the same call.
       if (point && (point->key == key_ || violation.symptom != key_.symptom)) continue;
       point = {call, violation, KeyOf({{.steps = {call}}, violation, "", Reproduction::kConfirmed}, product_)};
+      // The call was not shrunk for this failure, so its size need not matter.
+      if (point->key.rule == rules::kSize.id && key_.rule != rules::kSize.id) point->key.rule = violation.rule;
     }
     if (!point || outcome.details.empty()) return point;
     const StepDetail& detail = outcome.details[0];

@@ -167,7 +167,9 @@ class NormalCases : public CaseSource {
 
   std::vector<Call> PlainerAttributes(const Call& call) const override {
     const auto [std, seed, offset] = ArgumentsOf(call);
-    return {With(call, {1, seed, offset}), With(call, {std, 0, offset}), With(call, {std, seed, 0})};
+    Call centred = call;
+    centred.Input()->data = Literal{};
+    return {With(call, {1, seed, offset}), With(call, {std, 0, offset}), With(call, {std, seed, 0}), centred};
   }
 
   void AddCases(Suite& suite) const override {

@@ -27,8 +27,8 @@ opconform_add_gtest(harness_proof_tests SOURCES described_test.cpp proof_test.cp
 opconform_add_gtest(harness_command_tests SOURCES command_test.cpp LIBRARIES opconform_trial)
 
 opconform_add_gtest(harness_verdict_tests
-                    SOURCES bench_test.cpp explanation_test.cpp false_accusation_test.cpp false_pass_test.cpp
-                            nothing_lost_test.cpp tensor_commands_test.cpp
+                    SOURCES bench_test.cpp cause_test.cpp explanation_test.cpp false_accusation_test.cpp false_pass_test.cpp
+                            nothing_lost_test.cpp record_test.cpp tensor_commands_test.cpp
                     LIBRARIES opconform_trial LABEL slow)
 opconform_add_gtest(harness_kernel_tests SOURCES kernel_axes_test.cpp kernel_coverage_test.cpp kernel_build_test.cpp kernel_calls_test.cpp
                     kernel_test.cpp kernel_verdict_test.cpp
@@ -38,6 +38,10 @@ opconform_add_gtest(harness_saboteur_tests SOURCES saboteur_test.cpp LIBRARIES o
                     LABEL slow)
 opconform_add_gtest(harness_thread_tests SOURCES threads_test.cpp LIBRARIES opconform_trial LABEL threads)
 add_dependencies(harness_thread_tests opconform_host opconform_npu_sim)
+
+add_executable(one_cause_test EXCLUDE_FROM_ALL one_cause_test.cpp)
+target_link_libraries(one_cause_test PRIVATE opconform_trial GTest::gmock_main)
+set_target_properties(one_cause_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
 add_executable(plain_test EXCLUDE_FROM_ALL plain_test.cpp)
 target_link_libraries(plain_test PRIVATE opconform_specimen opconform_abi_headers)

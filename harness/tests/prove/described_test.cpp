@@ -6,7 +6,7 @@
 #include <set>
 
 #include "harness/tests/prove/command_fixture.h"
-#include "harness/tests/specimen/described_faults.h"
+#include "harness/tests/prove/planted.h"
 
 namespace opconform::specimen {
 
@@ -17,8 +17,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr const char* kOperatorFile = SOURCE_DIR "/harness/tests/specimen/operators.json";
-
 class FaultOfADescribedOperator : public testing::TestWithParam<DescribedFault> {};
 
 // The replay is given no operator file.
@@ -26,9 +24,7 @@ TEST_P(FaultOfADescribedOperator, IsCaughtByItsRule) {
   const DescribedFault& fault = GetParam();
   const Trial trial(fault.name);
   const Arguments strictness = fault.is_deviation ? Arguments{"--pedantic"} : Arguments{};
-  Arguments options = {"--level", "quick", "--operators", kOperatorFile, "--op", std::string(fault.op)};
-  options.insert(options.end(), strictness.begin(), strictness.end());
-  ASSERT_EQ(trial.Judge(fault.name, SPECIMEN, options), 1) << trial.Log();
+  ASSERT_EQ(trial.Judge(fault.name, SPECIMEN, OptionsFor(fault)), 1) << trial.Log();
   const std::vector<reports::Finding> findings = trial.Results().findings;
   const auto finding = std::ranges::find(findings, fault.rule, [](const auto& each) { return each.key.rule; });
   ASSERT_NE(finding, findings.end()) << "not caught by " << fault.rule << '\n' << trial.Log();

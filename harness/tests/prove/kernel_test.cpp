@@ -43,6 +43,19 @@ TEST_F(KernelSource, AFindingNamesTheLineAndReplaysUntilItIsFixed) {
   EXPECT_EQ(Run({"replay", "report", "--kernel", "my op"}), 0) << output_;
 }
 
+TEST_F(KernelSource, ShardsOfOneSourceMergeWhereverItLiesAndCanBeRepeated) {
+  Replace(kHost, "(count + kCores - 1) / kCores", "(count + SPARE) / kCores");
+  const std::string flags = " --op leaky_relu --level quick --filter '*/tiles/*' --shard ";
+  ASSERT_EQ(Shell(R"(export CXXFLAGS=-DSPARE=0; cp -r 'my op' copy; "$0" run --kernel 'my op' --out one)" + flags +
+                  R"(1/2; "$0" run --kernel copy --out two)" + flags + R"(2/2; "$0" report one two --out report)"), 1) << output_;
+  const reports::Results results = trial_.Results();
+  EXPECT_THAT(results.run.shards, testing::ElementsAre(1, 2));
+  EXPECT_THAT(results.target.compiler, HasSubstr(" version "));
+  EXPECT_THAT(results.run.command, HasSubstr("CXXFLAGS=-DSPARE=0 "));
+  EXPECT_THAT(FindingUnder("kernel.unwritten-output").actual, HasSubstr("of out (y) is never written"));
+  EXPECT_EQ(Shell("cd / && " + results.findings.at(0).replay), 1) << output_;
+}
+
 TEST_F(KernelSource, AReplayKeepsTheModelsSwitches) {
   Replace(kKernel, "in_queue.FreeTensor(in);", "Abs(out, out, count);\nin_queue.FreeTensor(in);");
   ASSERT_EQ(Judge("--no-match"), 0) << output_;

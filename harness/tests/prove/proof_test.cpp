@@ -7,13 +7,12 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "harness/tests/prove/trial.h"
-#include "harness/tests/specimen/faults.h"
+#include "harness/tests/prove/planted.h"
+#include "reports/index.h"
 
 namespace opconform::specimen {
 
@@ -24,41 +23,16 @@ namespace {
 using reports::Finding;
 using testing::IsEmpty;
 
-// One bug may break a few rules, but it must not bury the reader.
-constexpr size_t kMaxFindingsForOneFault = 4;
+// Nearly every fault gives one, which the check `one-cause` counts.
+constexpr size_t kMaxFailuresForOneFault = 3;
 
-constexpr const char* kOperatorNames[] = {"celu", "log2", "erfc", "reflection_pad1d", "normal_tensor_float"};
-
-const char* NameOf(aclDataType dtype) {
-  static const std::map<aclDataType, const char*> names = {
-      {ACL_FLOAT, "FLOAT"}, {ACL_FLOAT16, "FLOAT16"}, {ACL_BF16, "BF16"},           {ACL_DOUBLE, "DOUBLE"},
-      {ACL_BOOL, "BOOL"},   {ACL_UINT8, "UINT8"},     {ACL_INT8, "INT8"},           {ACL_INT16, "INT16"},
-      {ACL_INT32, "INT32"}, {ACL_INT64, "INT64"},     {ACL_COMPLEX64, "COMPLEX64"}, {ACL_COMPLEX128, "COMPLEX128"}};
-  return names.at(dtype);
-}
-
+// The first finding of each cause that counts.
 std::vector<Finding> Failures(const reports::Results& results) {
-  std::vector<Finding> failures = results.findings;
-  std::erase_if(failures, [&](const Finding& finding) { return !reports::Counts(finding, results.run); });
-  return failures;
-}
-
-Arguments ReplayOptionsFor(const Fault& fault) {
-  Arguments options = {"--accuracy", std::string(fault.accuracy)};
-  if (fault.kind == kHang) options.insert(options.end(), {"--timeout", "0.5"});
-  return options;
-}
-
-Arguments OptionsFor(const Fault& fault) {
-  Arguments options = ReplayOptionsFor(fault);
-  options.insert(options.end(), {"--op", kOperatorNames[fault.op], "--level", std::string(fault.level)});
-  // One dtype's share of the cases saves time, and only makes the catch harder. Giant tensors come in few dtypes.
-  if (fault.kind != kIndex32) {
-    options.insert(options.end(), {"--dtype", NameOf(fault.dtype == kAnyDtype ? ACL_FLOAT : fault.dtype)});
+  std::vector<Finding> failures;
+  for (const reports::ResultsIndex index(results); const reports::Findings& group : index.groups()) {
+    if (reports::Counts(*group[0], results.run)) failures.push_back(*group[0]);
   }
-  if (fault.kind == kOtherOperator) options.insert(options.end(), {"--op", "log2"});
-  if (const char* seed = std::getenv("OPCONFORM_PROOF_SEED")) options.insert(options.end(), {"--seed", seed});
-  return options;
+  return failures;
 }
 
 // Compiling takes a second, so only the first fault that a rule catches at a level has its C++ reproducer tried.
@@ -78,7 +52,7 @@ TEST_P(PlantedFault, IsCaughtByItsRule) {
   const auto finding = std::ranges::find(failures, fault.rule, [](const Finding& f) { return f.key.rule; });
   ASSERT_NE(finding, failures.end()) << "not caught by " << fault.rule << '\n' << trial.Log();
   EXPECT_EQ(finding->key.op, kOperatorNames[fault.op]);
-  EXPECT_LE(failures.size(), kMaxFindingsForOneFault) << trial.Log();
+  EXPECT_LE(failures.size(), kMaxFailuresForOneFault) << trial.Log();
   trial.ExpectReplayTellsApart(fault.name, *finding, ReplayOptionsFor(fault), fault.kind != kNondeterminism);
   if (IsFirstOfItsRule(fault)) trial.ExpectReproducerTellsApart(fault.name, *finding);
 }

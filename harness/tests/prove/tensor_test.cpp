@@ -6,8 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/tests/prove/trial.h"
-#include "harness/tests/specimen/tensors/faults.h"
+#include "harness/tests/prove/planted.h"
 
 namespace opconform::specimen {
 
@@ -20,9 +19,6 @@ using testing::HasSubstr;
 
 constexpr size_t kMaxFindingsForOneFault = 4;
 
-constexpr const char* kOperatorFile = SOURCE_DIR "/harness/tests/specimen/tensors/operators.json";
-constexpr const char* kSupportFile = SOURCE_DIR "/harness/tests/specimen/tensors/supports.json";
-
 constexpr std::string_view kSample[] = {"l2-norm-adds-epsilon-outside-the-root",
                                         "re-glu-swaps-the-halves",
                                         "sum-accumulates-in-half",
@@ -30,18 +26,11 @@ constexpr std::string_view kSample[] = {"l2-norm-adds-epsilon-outside-the-root",
                                         "amax-counts-padding-of-a-later-tile",
                                         "var-takes-one-pass"};
 
-Arguments OptionsFor(std::string_view op, std::string_view dtype, std::string_view level = "quick") {
-  Arguments options = {"--operators",   kOperatorFile, "--supports",       kSupportFile, "--op",
-                       std::string(op), "--dtype",     std::string(dtype), "--level",    std::string(level)};
-  if (const char* seed = std::getenv("OPCONFORM_PROOF_SEED")) options.insert(options.end(), {"--seed", seed});
-  return options;
-}
-
 // The replay is given no operator file.
 void Catch(const Trial& trial, std::string_view name, Finding& caught, const char* filter = nullptr) {
   const TensorFault& fault = *std::ranges::find(kTensorFaults, name, &TensorFault::name);
   setenv("OPCONFORM_PYTHON", PYTHON, 1);
-  Arguments options = OptionsFor(fault.op, fault.dtype, fault.level);
+  Arguments options = OptionsFor(fault);
   if (filter != nullptr) options.insert(options.end(), {"--filter", filter});
   ASSERT_EQ(trial.Judge(name, TENSOR_SPECIMEN, options), 1) << trial.Log();
   const std::vector<Finding> findings = trial.Results().findings;
@@ -106,7 +95,7 @@ class WayToSum : public testing::TestWithParam<std::string> {};
 
 TEST_P(WayToSum, HasNoFinding) {
   const Trial trial("way-to-sum-" + GetParam());
-  Arguments options = OptionsFor("reduce_sum,var,softmax,arg_max", "FLOAT");
+  Arguments options = OptionsFor(TensorFault{.op = "reduce_sum,var,softmax,arg_max"});
   options.insert(options.end(), {"--filter", "*/values/*"});
   EXPECT_EQ(trial.Judge(GetParam() == "pairwise" ? "" : GetParam(), TENSOR_SPECIMEN, options), 0) << trial.Log();
   EXPECT_THAT(trial.Results().findings, testing::IsEmpty());
