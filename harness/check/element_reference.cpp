@@ -10,6 +10,7 @@
 #include "harness/check/input_records.h"
 #include "harness/check/sweep_screen.h"
 #include "harness/check/value_rules.h"
+#include "oracle/work_budget.h"
 
 namespace opconform::harness {
 namespace {
@@ -86,8 +87,12 @@ class ElementReference : public Reference {
   void Refine(KeptElement& worst, reports::Accuracy& accuracy, bool is_worst_so_far) override {
     NoteWhatWasSwept(result().call, accuracy);
     if (!is_worst_so_far) return;
-    const Measured in_full = MeasureOne(meter_.InFullPrecision(), worst.input, worst.output, 0);
-    if (in_full.reading.IsJudged()) worst.measured = in_full;
+    try {
+      const Measured in_full = MeasureOne(meter_.InFullPrecision(), worst.input, worst.output, 0);
+      if (in_full.reading.IsJudged()) worst.measured = in_full;
+    } catch (const oracle::OverBudget&) {
+      return;  // the verdict does not need it
+    }
   }
 
   ElementText Describe(const KeptElement& element) const override {
@@ -148,8 +153,8 @@ class ElementReference : public Reference {
 
   // Repeats only add to the counts: the first of their kind has had its chance to be shown.
   void CountRepeats(const CheckedResultCache::Result& cached) {
-    if (cached.rounding_error) return judge_->tally().Count(*cached.rounding_error, cached.repeats);
-    judge_->Count(MeasureOne(meter_, cached.input, cached.output, 0), cached.repeats);
+    if (cached.measured == nullptr) return judge_->tally().Count(cached.rounding_error, cached.repeats);
+    judge_->Count(*cached.measured, cached.repeats);
   }
 
   void CheckRun(int64_t run) {
@@ -191,6 +196,7 @@ class ElementReference : public Reference {
         batch_.results[0][count] = value.real();
         batch_.results[1][count] = value.imag();
       }
+      oracle::WorkBudget::Grant(static_cast<int64_t>(count) * oracle::WorkBudget::kStepsPerElement);
       meter_.MeasureRoundings(count, batch_);
       for (size_t k = 0; k < count; ++k) {
         const oracle::Error& error = batch_.errors[k];
@@ -212,14 +218,15 @@ class ElementReference : public Reference {
       has_unusual_encoding_ = records_.HasSignallingNan(input_.subspan(i * records_.size()));
   }
 
-  void Remember(int64_t i, std::optional<double> rounding_error) {
-    if (cache_.IsOfUse())
-      cache_.Add(first_ + i, input_.subspan(i * records_.size()), output_.subspan(i * type().Size()), rounding_error);
+  void Remember(int64_t i, double rounding_error, const Measured* measured = nullptr) {
+    if (!cache_.IsOfUse()) return;
+    cache_.Add(first_ + i, input_.subspan(i * records_.size()), output_.subspan(i * type().Size()),
+               {rounding_error, measured == nullptr ? nullptr : std::make_unique<Measured>(*measured)});
   }
 
   void CheckElement(int64_t i) {
     const Measured measured = MeasureOne(meter_, input_, output_, i);
-    Remember(i, measured.IsPlainlyRight() ? std::optional(measured.BestUlps()) : std::nullopt);
+    Remember(i, measured.BestUlps(), measured.IsPlainlyRight() ? nullptr : &measured);
     judge_->Add(measured, first_ + i, input_.subspan(i * records_.size(), records_.size()),
                 output_.subspan(i * type().Size()));
     if (!measured.reading.IsJudged()) return;

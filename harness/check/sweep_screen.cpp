@@ -5,6 +5,7 @@
 
 #include "harness/base/operator.h"
 #include "harness/base/tensor.h"
+#include "oracle/work_budget.h"
 
 namespace opconform::harness {
 namespace {
@@ -47,6 +48,7 @@ int64_t SweepScreen::Screen(std::span<const std::byte> input, std::span<const st
   const std::span results(reinterpret_cast<const float*>(output.data()), output.size() / sizeof(float));
   const auto first = static_cast<uint32_t>(LoadPart(Info(DType::kFloat), input, 0));
   screenings_.resize(results.size() / oracle::kScreenRun);
+  oracle::WorkBudget::Grant(std::ssize(screenings_) * oracle::WorkBudget::kStepsPerElement);
   oracle::Screen({computation_.formula().parts[0], computation_.attributes[0], first, *step_}, results, screenings_);
   for (size_t run = 0; run < screenings_.size() && computation_.domain; ++run) {
     if (screenings_[run] && !IsInDomain(computation_, input.subspan(run * oracle::kScreenRun * sizeof(float))))

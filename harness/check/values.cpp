@@ -1,18 +1,32 @@
 #include "harness/check/values.h"
 
+#include "harness/base/rules.h"
 #include "harness/check/element_judge.h"
+#include "oracle/work_budget.h"
 
 namespace opconform::harness {
 namespace {
+
+void OmitOverBudget(Judgement& judgement) {
+  judgement.Omit(
+      "the formula is too costly: its true values take more work than the oracle's budget allows; simplify "
+      "it, or give it a domain",
+      {&rules::kAccuracy});
+}
 
 class ValueChecker : public ResultChecker {
  public:
   explicit ValueChecker(std::shared_ptr<const ReferenceSource> source) : source_(std::move(source)) {}
 
   void Check(const CallResult& result, Judgement& judgement) const override {
+    const oracle::WorkBudget::Scope scope(budget_);
     for (size_t output = 0; output < result.outputs.size(); ++output) {
       if (Count(result.call.Output(output)->shape) == 0) continue;
-      if (const auto reference = source_->ReferenceFor(result, output, judgement)) CheckValues(*reference, judgement);
+      try {
+        if (const auto reference = source_->ReferenceFor(result, output, judgement)) CheckValues(*reference, judgement);
+      } catch (const oracle::OverBudget&) {
+        OmitOverBudget(judgement);
+      }
     }
   }
 
@@ -30,6 +44,7 @@ class ValueChecker : public ResultChecker {
 
  private:
   std::shared_ptr<const ReferenceSource> source_;
+  mutable oracle::WorkBudget budget_;  // of this operator, in this process
 };
 
 }  // namespace
@@ -42,8 +57,13 @@ void CheckValues(Reference& reference, Judgement& judgement) {
   ElementJudge judge(reference, judgement);
   const ElementReader& read = reference.result().outputs[reference.output()];
   const int64_t count = Count(reference.tensor().shape);
-  for (int64_t first = 0; first < count; first += kWindow)
-    reference.Measure(first, read(first, std::min(kWindow, count - first)), judge);
+  try {
+    for (int64_t first = 0; first < count; first += kWindow)
+      reference.Measure(first, read(first, std::min(kWindow, count - first)), judge);
+  } catch (const oracle::OverBudget&) {
+    // What has been measured so far still counts.
+    OmitOverBudget(judgement);
+  }
   reference.Finish(judge);
   judge.Conclude();
 }

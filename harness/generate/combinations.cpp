@@ -133,10 +133,21 @@ class Row {
     if (op_.signature().broadcasts && broadcast != call.Output()) Broadcast(broadcast->shape);
     const bool overwrites = call.Input() == call.Output();
     call = WithInputLayout(std::move(call), overwrites ? written(kInputLayout) : ReadLayout(), seed);
+    if (suite_.IsThinned() && op_.signature().broadcasts) LimitPairs(call);
     if (overwrites) return;
     call = WithOutputLayout(std::move(call), written(kOutputLayout), seed + inputs.size());
     const std::vector<DType> casts = CastsOf(call, suite_.product());
     if (LevelOf(kOutputDType) < std::ssize(casts)) call.Output()->dtype = casts[LevelOf(kOutputDType)];
+  }
+
+  // Each value of a broadcast input meets each of the others', and the oracle has to judge every such pair.
+  static void LimitPairs(Call& call) {
+    constexpr size_t kPeriod = 13;
+    for (Tensor* input : InputsOf(call)) {
+      auto* literal = std::get_if<Literal>(&input->data);
+      if (literal != nullptr && Count(input->shape) < Count(call.Output()->shape))
+        literal->parts.resize(std::min(literal->parts.size(), kPeriod * Info(input->dtype).Parts()));
+    }
   }
 
   // A tensor that is only read needs no room after it, so that level is left for the plain layout.
@@ -185,15 +196,20 @@ int64_t LongSide(const DTypeInfo& type, bool first_slice) {
 
 }  // namespace
 
-// From `standard` on, each dtype and form has a slice, and each operator has them all. `quick` has only the first.
+// From `standard` on, each dtype and form has a slice, and an element-wise operator has them all. `quick` has only the
+// first.
 void AddCombinations(Suite& suite) {
   const std::vector<Overload>& overloads = suite.overloads();
-  const int64_t slices = overloads.empty() ? 0 : suite.Scale(1, std::max<int64_t>(std::ssize(overloads), kLevels));
+  // The family `values` has the long axes of an operator that names them, and its oracle cannot skip repeated values.
+  const bool is_short = suite.IsThinned() && suite.op().signature().names_axes;
+  const int64_t least_slices = is_short ? 1 : kLevels;
+  const int64_t slices = overloads.empty() ? 0 : suite.Scale(1, std::max(std::ssize(overloads), least_slices));
   for (int slice = 0; slice < slices; ++slice) {
     const Overload& overload = overloads[slice % overloads.size()];
-    // The family `values` has the long axes of an operator that names them.
-    const int64_t brief_side = suite.IsBrief() && suite.op().signature().names_axes ? 129 : 363;
-    const int64_t long_side = suite.Scale(brief_side, LongSide(Info(overload.dtype), slice < std::ssize(overloads)));
+    const bool is_long = suite.AtLeast(Level::kStandard) && (!suite.IsThinned() || slice == 0);
+    const int64_t long_side = is_long    ? LongSide(Info(overload.dtype), slice < std::ssize(overloads))
+                              : is_short ? 129
+                                         : 363;
     for (int row = 0; row < kLevels * kLevels; ++row) {
       Case test_case{"pairs and triples",
                      Row(overload, {row % kLevels, row / kLevels, slice}, long_side, suite).Steps()};

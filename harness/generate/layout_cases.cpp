@@ -77,7 +77,7 @@ void AddCasts(const Overload& overload, Suite& suite) {
 void AddLayoutCases(Suite& suite) {
   const Signature& signature = suite.op().signature();
   for (const Overload& overload : suite.overloads()) {
-    for (int64_t round = suite.Scale(1, 3); round > 0; --round) {
+    for (int64_t round = suite.IsThorough(overload) ? 3 : 1; round > 0; --round) {
       for (size_t rank = signature.min_rank; rank <= signature.max_rank; ++rank) AddAtRank(overload, rank, suite);
     }
     AddCasts(overload, suite);

@@ -108,7 +108,7 @@ void AddProtocolCases(Suite& suite) {
   const Operator& op = suite.op();
   for (const Overload& overload : suite.overloads()) {
     FreshCalls fresh(overload, suite);
-    for (const Shape& shape : {Shape{1, 3}, {5, 37}, {3, suite.Scale(701, 23011)}}) {
+    for (const Shape& shape : {Shape{1, 3}, {5, 37}, {3, suite.IsThorough(overload) ? 23011 : 701}}) {
       const uint64_t seed = suite.NextSeed() / 2;
       const Call a = overload.Sample(shape, seed);
       const Call b = overload.Sample(shape, seed + 1);

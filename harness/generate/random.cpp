@@ -49,7 +49,8 @@ void AddRandomCases(Suite& suite) {
     if (!decoder.HasCallsFor(fuzzer)) continue;
     const rc::Gen<Case> generator = AnyCase(decoder, fuzzer, kMostRandomElements);
     const int64_t share = fuzzer == Fuzzer::kCalls ? kCallsPerSequence : fuzzer == Fuzzer::kBindings ? 3 : 1;
-    for (int64_t left = suite.Scale(400, 3000) * share / (kCallsPerSequence + 1); left > 0; --left)
+    for (int64_t left = suite.Scale(400, suite.IsThinned() ? 1200 : 3000) * share / (kCallsPerSequence + 1); left > 0;
+         --left)
       suite.AddCase(generator(rc::Random(suite.NextSeed())).value());
   }
 }
@@ -58,7 +59,7 @@ void AddVariedCases(Suite& suite) {
   const Decoder decoder(suite.catalogue(), Selection::Everything({&suite.op()}), suite.product());
   if (decoder.empty()) return;
   const rc::Gen<Case> generator = AnyCase(decoder, Fuzzer::kCalls, kMostRandomElements, true);
-  for (int64_t left = suite.Scale(60, 600); left > 0; --left)
+  for (int64_t left = suite.Scale(60, suite.IsThinned() ? 200 : 600); left > 0; --left)
     suite.AddCase(generator(rc::Random(suite.NextSeed())).value());
 }
 

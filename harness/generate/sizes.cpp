@@ -84,7 +84,7 @@ bool SetPitch(Tensor& tensor, int64_t stride) {
 }
 
 void AddLargeViews(const Overload& overload, Suite& suite) {
-  const Shape shape = suite.AtLeast(Level::kStandard) ? Shape{67, 5, 1031} : Shape{35, 3, 131};
+  const Shape shape = suite.IsThorough(overload) ? Shape{67, 5, 1031} : Shape{35, 3, 131};
   for (const size_t position : overload.prototype().tensors()) {
     for (const Layout layout : {Layout::kPermuted, Layout::kStepped, Layout::kOffset}) {
       const Call call = overload.Sample(shape, suite.NextSeed());
@@ -129,8 +129,9 @@ void AddSizes(Suite& suite, bool with_views) {
   bool leading = true;
   for (const Overload& overload : suite.overloads()) {
     // The family `values` has the lengths of an operator that names its axes, in each dtype.
-    if (leading || !suite.IsBrief() || !suite.op().signature().names_axes) AddLengths(overload, leading, suite);
-    if (leading || suite.AtLeast(Level::kStandard)) AddLongAxes(overload, with_views, suite);
+    if (leading || !suite.IsThinned() || !suite.op().signature().names_axes) AddLengths(overload, leading, suite);
+    if (leading || (suite.AtLeast(Level::kStandard) && !(suite.IsThinned() && overload.in_place)))
+      AddLongAxes(overload, with_views, suite);
     if (with_views) AddLargeViews(overload, suite);
     leading = false;
   }

@@ -10,7 +10,8 @@ namespace {
 
 constexpr size_t kUsualDTypes = 3;
 // Prime, so that the cases which are kept fall on every layout and rank.
-constexpr int kOneCaseIn = 11;
+constexpr int kOneCaseInAtQuick = 11;
+constexpr int kOneCaseInAtStandard = 7;
 
 }  // namespace
 
@@ -22,7 +23,8 @@ Suite::Suite(const Operator& op, const Catalogue& catalogue, Level level, uint64
       product_(product),
       overloads_(OverloadsOf(op, product)) {
   const std::vector<DType> dtypes = op.contract().InputDTypes(product);
-  if (IsBrief() && dtypes.size() > kUsualDTypes) less_usual_dtypes_.assign(dtypes.begin() + kUsualDTypes, dtypes.end());
+  if (IsThinned() && dtypes.size() > kUsualDTypes)
+    less_usual_dtypes_.assign(dtypes.begin() + kUsualDTypes, dtypes.end());
 }
 
 Suite Suite::For(const Operator& other) const {
@@ -42,15 +44,21 @@ std::string_view Suite::TopicOf(const Case& named) {
   return std::string_view(named.name).substr(begin, named.name.find('/', begin) - begin);
 }
 
+// At `standard` the dtypes take turns, so that between them they still have every case.
+bool Suite::IsThinnedOut(const Case& test_case, int number) const {
+  const auto dtype = std::ranges::find(less_usual_dtypes_, LeadingDType(test_case.steps[0]));
+  if (dtype == less_usual_dtypes_.end() || family_.ends_with("/values") || !test_case.timed_as.empty()) return false;
+  if (IsBrief()) return number % kOneCaseInAtQuick != 1;
+  return !family_.ends_with("/contract") && (number + (dtype - less_usual_dtypes_.begin())) % kOneCaseInAtStandard != 0;
+}
+
 void Suite::AddCase(Case test_case) {
   const std::string stem =
       fmt::format("{}/{}/{}", family_, reports::Slug(test_case.name), Name(LeadingDType(test_case.steps[0])));
   const int number = ++counts_[stem];
   const bool in_place = test_case.steps[0].in_place;
-  if (number % kOneCaseIn != 1 && Contains(less_usual_dtypes_, LeadingDType(test_case.steps[0])) &&
-      !family_.ends_with("/values") && test_case.timed_as.empty() && kept_.contains({stem, in_place}))
-    return;
-  if (IsBrief()) kept_.emplace(stem, in_place);
+  if (IsThinnedOut(test_case, number) && kept_.contains({stem, in_place})) return;
+  if (IsThinned()) kept_.emplace(stem, in_place);
   test_case.name = fmt::format("{}/{}", stem, number);
   cases_.push_back(std::move(test_case));
 }

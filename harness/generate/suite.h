@@ -29,8 +29,14 @@ class Suite {
   const std::vector<Overload>& overloads() const { return overloads_; }
   Product product() const { return product_; }
   bool AtLeast(Level level) const { return level_ >= level; }
-  // A library may have a hundred described operators, so `quick` gives each fewer cases.
-  bool IsBrief() const { return level_ == Level::kQuick && !op_.signature().description.empty(); }
+  // A library may have a hundred described operators, so only `exhaustive` gives each as many cases as the five get.
+  bool IsThinned() const { return level_ < Level::kExhaustive && !op_.signature().description.empty(); }
+  bool IsBrief() const { return level_ == Level::kQuick && IsThinned(); }
+  // Whether that dtype and form gets the costliest cases of `standard`.
+  bool IsThorough(const Overload& overload) const {
+    return AtLeast(Level::kStandard) &&
+           (!IsThinned() || (overload.dtype == overloads_[0].dtype && overload.in_place == overloads_[0].in_place));
+  }
   int64_t Scale(int64_t quick, int64_t beyond) const { return AtLeast(Level::kStandard) ? beyond : quick; }
 
   // An empty one for the same family of another operator.
@@ -40,7 +46,7 @@ class Suite {
   void BeginFamily(std::string_view family);
   uint64_t NextSeed() { return SplitMix(family_seed_, draws_++); }
 
-  // The case's name is taken as its topic. A brief suite keeps only some of those in the less usual dtypes.
+  // The case's name is taken as its topic. A thinned suite keeps only some of those in the less usual dtypes.
   void AddCase(Case test_case);
   void Add(std::string topic, std::vector<Call> steps, std::vector<Action> script = {}) {
     AddCase({std::move(topic), std::move(steps), std::move(script)});
@@ -59,6 +65,8 @@ class Suite {
   std::vector<Case> TakeCases() { return std::move(cases_); }
 
  private:
+  bool IsThinnedOut(const Case& test_case, int number) const;
+
   const Operator& op_;
   const Catalogue& catalogue_;
   Level level_;
@@ -72,7 +80,7 @@ class Suite {
   uint64_t family_seed_ = 0;
   uint64_t draws_ = 0;
   std::map<std::string, int> counts_;            // by name, without the number
-  std::set<std::pair<std::string, bool>> kept_;  // the names and forms that a brief suite has a case of
+  std::set<std::pair<std::string, bool>> kept_;  // the names and forms that a thinned suite has a case of
   std::vector<Case> cases_;
 };
 

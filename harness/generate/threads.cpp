@@ -21,7 +21,7 @@ void AddHandOffs(const Call& a, const Call& b, Suite& suite) {
 void AddFirstCalls(const Overload& overload, Suite& suite) {
   const bool leads = &overload == suite.overloads().data();
   const int64_t usual = leads ? suite.Scale(4, 8) : suite.Scale(overload.in_place ? 0 : 1, 2);
-  for (int64_t left = suite.IsBrief() ? int64_t{leads} : usual; left > 0; --left) {
+  for (int64_t left = !suite.IsThinned() ? usual : leads ? suite.Scale(1, 2) : 0; left > 0; --left) {
     Case test_case =
         AtOnce(overload.Sample({2, 37}, suite.NextSeed()), overload.Sample({3, 5}, suite.NextSeed()), kFewTimes);
     test_case.new_process = true;
@@ -30,10 +30,10 @@ void AddFirstCalls(const Overload& overload, Suite& suite) {
 }
 
 // A pool of threads or a table may be set up for the first large call, and race with it. If that goes wrong in one
-// process of twenty, all of these pass with a probability of 0.95^96, which is under 1%.
+// process of twenty, all of these pass with a probability of 0.95^96, which is under 1%. A thinned suite
+// has only two, since a library may take a second to load, and its operators mostly share what is set up.
 void AddFirstLargeCalls(const Overload& overload, Suite& suite) {
-  constexpr int kProcesses = 96;
-  for (int i = 0; i < kProcesses; ++i) {
+  for (int left = suite.IsThinned() ? 2 : 96; left > 0; --left) {
     suite.AddCase({.name = "the first large call of a process",
                    .steps = {overload.Sample({1021, 1031}, suite.NextSeed())},
                    .new_process = true});
@@ -66,8 +66,8 @@ void AddOtherCallsBeside(const Call& call, int64_t times, Suite& suite) {
 }  // namespace
 
 void AddThreadCases(Suite& suite) {
-  const int64_t times = suite.Scale(100, 600);
   for (const Overload& overload : suite.overloads()) {
+    const int64_t times = suite.IsThorough(overload) ? 600 : 100;
     const uint64_t seed = suite.NextSeed() / 2;
     const Call a = overload.Sample({2, 7}, seed);
     const Call b = overload.Sample({3, 5}, seed + 1);

@@ -9,6 +9,9 @@
 namespace opconform::harness {
 namespace {
 
+// One more than a power of two, so that an outlier comes in each of 64 lanes in turn.
+constexpr int64_t kOutlierPeriod = 513;
+
 class TileMaker {
  public:
   TileMaker(const Overload& overload, Suite& suite) : overload_(overload), type_(Info(overload.dtype)), suite_(suite) {}
@@ -17,15 +20,17 @@ class TileMaker {
     for (const uint64_t special : SpecialParts(type_)) Add("one special value throughout", Literal{{special}}, 8209);
   }
 
-  // The period is one more than a power of two, so the outlier comes in each of 64 lanes in turn.
   void AddLoneOutliers() {
-    constexpr int64_t kPeriod = 513;
     std::vector<uint64_t> outliers = SpecialParts(type_);
     for (const double large : {12.0, -12.0, 1e4, -1e4}) outliers.push_back(PartBits(type_, large));
     for (const uint64_t outlier : outliers) {
-      Literal literal = LiteralOf(type_, Generate(Usual(), type_, 0, kPeriod));
+      Literal literal = LiteralOf(type_, Generate(Usual(), type_, 0, kOutlierPeriod));
       literal.parts[suite_.NextSeed() % literal.parts.size()] = outlier;
-      Add("a lone outlier", literal, 64 * kPeriod);
+      Call call = With(literal, 64 * kOutlierPeriod);
+      // If all the inputs repeat together, the oracle need judge only one period.
+      for (Tensor* input : suite_.op().signature().names_axes ? std::vector<Tensor*>() : InputsOf(call))
+        input->data = LiteralOf(Info(input->dtype), Generate(input->data, Info(input->dtype), 0, kOutlierPeriod));
+      suite_.Add("a lone outlier", call);
     }
   }
 
@@ -53,11 +58,13 @@ class TileMaker {
  private:
   Data Usual() { return overload_.Sample(overload_.Row(2), suite_.NextSeed()).Input()->data; }
 
-  void Add(const char* name, Data data, int64_t length) {
+  Call With(Data data, int64_t length) {
     Call call = overload_.Sample(overload_.Row(length), suite_.NextSeed());
     call.Input()->data = std::move(data);
-    suite_.Add(name, call);
+    return call;
   }
+
+  void Add(const char* name, Data data, int64_t length) { suite_.Add(name, With(std::move(data), length)); }
 
   const Overload& overload_;
   const DTypeInfo& type_;

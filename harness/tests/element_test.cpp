@@ -12,6 +12,7 @@
 #include "harness/check/values.h"
 #include "harness/formats/operator_file.h"
 #include "harness/tests/fixtures.h"
+#include "oracle/work_budget.h"
 
 namespace opconform::harness {
 namespace {
@@ -378,6 +379,26 @@ TEST(ElementTest, EachOtherAnswerIsCounted) {
   EXPECT_EQ((FormulaCall{.formula = "exp(x)", .product = Product::kAtlasTraining}.At(100, FLT_MAX)),
             "judged values.saturated");
   EXPECT_EQ(FormulaCall{"exp(x)"}.At(-90, 0), "judged values.flushed");
+}
+
+TEST(ElementTest, PastTheBudgetValuesAreNotJudged) {
+  constexpr int kElements = 4096;
+  // No precision finds the sine of so large a number, so each element goes up to 750 digits.
+  const FormulaCall costly{"sin(exp(1e30 * erfinv(erf(x))))"};
+  Parts inputs(kElements);
+  for (int i = 0; i < kElements; ++i) inputs[i] = 0.5 + i / 0x1p13;
+  inputs[0] = 0;
+
+  oracle::WorkBudget budget;
+  const oracle::WorkBudget::Scope scope(budget);
+  oracle::WorkBudget::Spend(oracle::WorkBudget::kReserve);
+  const Outcome outcome = costly.Run({inputs}, Parts(kElements, 7));
+  EXPECT_EQ(Summary(outcome), "fails accuracy.special unjudged");
+  EXPECT_THAT(outcome.omissions.at(0).reason, testing::HasSubstr("the formula is too costly"));
+  EXPECT_EQ(ValueEvidence(outcome).elements, 1);
+
+  // An ordinary formula needs no reserve.
+  EXPECT_EQ(FormulaCall{"x * 2 / 2"}.On({inputs}, inputs), "judged");
 }
 
 TEST(ElementTest, AnInfiniteErrorScaleExcusesNothing) {

@@ -70,6 +70,8 @@ class Evaluator {
       Load(node, lanes, values);
       return values;
     }
+    // The rough operations are too quick to be counted one by one.
+    if constexpr (!std::is_same_v<Arithmetic, Operations<Real>>) WorkBudget::Spend(std::popcount(lanes));
     Compute(node, lanes, values);
     if (sign_pattern_ != nullptr) ForEach(lanes, [&](int i) { Record(values[i]); });
     return values;

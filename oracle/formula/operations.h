@@ -1,9 +1,13 @@
 // Each operation of a program, on values that are already known.
 #pragma once
 
+#include <bit>
 #include <utility>
+#include <vector>
 
+#include "oracle/formula/cost.h"
 #include "oracle/formula/scaled.h"
+#include "oracle/work_budget.h"
 
 namespace opconform::oracle::ball {
 
@@ -31,6 +35,61 @@ class Operations {
   }
 
   [[gnu::noinline]] Value Unary(Op op, const Value& x) {
+    if constexpr (!std::is_floating_point_v<Real>) {
+      if (op >= Op::kExp) return Remembered(op, x);
+    }
+    return Computed(op, x);
+  }
+
+  [[gnu::noinline]] Value Binary(Op op, const Value& x, const Value& y) {
+    WorkBudget::Spend(StepsOf<Real>(op));
+    switch (op) {
+      case Op::kAdd:
+        return Add(x, y);
+      case Op::kMultiply:
+        return Multiply(x, y);
+      case Op::kDivide:
+        return Divide(x, y);
+      case Op::kPow:
+        return Power(x, Unscaled(y));
+      case Op::kFmod:
+        return Fmod(Unscaled(x), Unscaled(y));
+      case Op::kBitAnd:
+      case Op::kFloorDivide:
+      case Op::kGcd:
+        return {OnWholeNumbers(op, Unscaled(x), Unscaled(y))};
+      default:
+        return Compare(op, x, y);
+    }
+  }
+
+ private:
+  // The parts of a complex value, and the other answers that an element may have, mostly share their operands. In many
+  // digits it pays to keep the latest values of the functions.
+  Value Remembered(Op op, const Value& x) {
+    struct Entry {
+      Op op = Op::kConstant;
+      Value operand;
+      Value result;
+    };
+    thread_local std::vector<Entry> latest(16);
+    thread_local size_t next = 0;
+    const auto is_same = [](const Ball<Real>& a, const Ball<Real>& b) {
+      return std::bit_cast<uint64_t>(a.anchor) == std::bit_cast<uint64_t>(b.anchor) && a.rest == b.rest &&
+             a.margin == b.margin;
+    };
+    WorkBudget::Spend(StepsOf<Real>(Op::kAdd));
+    for (const Entry& entry : latest) {
+      if (entry.op == op && is_same(entry.operand.factor, x.factor) && is_same(entry.operand.exponent, x.exponent))
+        return entry.result;
+    }
+    const Value result = Computed(op, x);
+    latest[next++ % latest.size()] = {op, x, result};
+    return result;
+  }
+
+  Value Computed(Op op, const Value& x) {
+    WorkBudget::Spend(StepsOf<Real>(op));
     switch (op) {
       case Op::kNegate:
         return Negate(x);
@@ -54,28 +113,6 @@ class Operations {
     }
   }
 
-  [[gnu::noinline]] Value Binary(Op op, const Value& x, const Value& y) {
-    switch (op) {
-      case Op::kAdd:
-        return Add(x, y);
-      case Op::kMultiply:
-        return Multiply(x, y);
-      case Op::kDivide:
-        return Divide(x, y);
-      case Op::kPow:
-        return Power(x, Unscaled(y));
-      case Op::kFmod:
-        return Fmod(Unscaled(x), Unscaled(y));
-      case Op::kBitAnd:
-      case Op::kFloorDivide:
-      case Op::kGcd:
-        return {OnWholeNumbers(op, Unscaled(x), Unscaled(y))};
-      default:
-        return Compare(op, x, y);
-    }
-  }
-
- private:
   Value Truth(std::optional<bool> holds) {
     return holds ? Value{Exactly<Real>(*holds ? 1 : 0)} : Either({Exactly<Real>(0)}, {Exactly<Real>(1)});
   }

@@ -11,6 +11,7 @@ namespace opconform::harness {
 namespace {
 
 constexpr int64_t kLongestDistinctSample = 4096;
+constexpr int64_t kLongestDistinctOfAnyFormula = 1024;
 constexpr size_t kSampleSettings = 3;
 
 // With one element along the axes of the mask, and without those that then lead, if `lowers_rank`.
@@ -49,12 +50,12 @@ void AddLongBroadcasts(const Overload& overload, Suite& suite) {
   };
   const size_t inputs = overload.prototype().inputs().size();
   add({65537, 2}, inputs - 1, 1);
-  if (!suite.AtLeast(Level::kStandard)) return;
+  if (!suite.AtLeast(Level::kStandard) || (suite.IsThinned() && overload.in_place && !is_first)) return;
   for (size_t input = overload.in_place ? 1 : 0; input < inputs; ++input) {
     add({65537, 2}, input, 2);
     for (const unsigned mask : {1U, 2U}) add({2, 65537}, input, mask);
   }
-  if (!is_first) return;
+  if (!is_first || !suite.IsThorough(overload)) return;
   add({1 << 18, 64}, inputs - 1, 1);
   if (!overload.in_place) add({1 << 18, 64}, 0, 2);
 }
@@ -154,7 +155,8 @@ class ElementwiseCases : public CaseSource {
       const DTypeInfo& type = Info(dtypes[i]);
       Data data = description_->sample_data(type, i == 0 ? variant : SplitMix(variant, i));
       // The sweeps test accuracy, so a long sample need not keep the oracle busy.
-      if (Count(shape) > kLongestDistinctSample) data = Repeating(data, type);
+      if (Count(shape) > (description_->IsDescribed() ? kLongestDistinctOfAnyFormula : kLongestDistinctSample))
+        data = Repeating(data, type);
       call.arguments[call.prototype().inputs()[i]] =
           Tensor{.dtype = dtypes[i], .shape = shape, .data = std::move(data)};
     }

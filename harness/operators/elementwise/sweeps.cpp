@@ -17,6 +17,8 @@ constexpr int64_t kAllFloats = int64_t{1} << 32;
 constexpr int64_t kBodyAndTail = 67;
 constexpr size_t kExhaustiveSettings = 4;
 constexpr int kSparsest = 3;
+// Of the dense sweeps and the searches, in a thinned suite.
+constexpr int64_t kThinning = 16;
 
 using Parts = std::vector<uint64_t>;
 
@@ -156,7 +158,8 @@ class Sweeper {
     // Judging both forms doubles the cost, so the dense sweeps leave it to the sparse ones.
     both_forms_ = false;
     dense_ = true;
-    if (type_.Size() > 2 && suite_.AtLeast(Level::kStandard)) AddSamples();
+    const bool is_enough = suite_.IsThinned() && (sparsity_ == kSparsest || type_.Parts() == 2);
+    if (type_.Size() > 2 && suite_.AtLeast(Level::kStandard) && !is_enough) AddSamples();
   }
 
   // Exactly on each edge, and one value to either side. The sparse sweeps would miss these.
@@ -190,7 +193,8 @@ class Sweeper {
   }
 
   int64_t Budget(int64_t sparse, int64_t dense) const {
-    return std::max<int64_t>((dense_ ? dense : sparse) >> (2 * sparsity_), 2048);
+    const int64_t count = !dense_ ? sparse : suite_.IsThinned() ? dense / kThinning : dense;
+    return std::max<int64_t>(count >> (2 * sparsity_), suite_.IsThinned() && sparsity_ == kSparsest ? 512 : 2048);
   }
 
   void AddHardValues() {
@@ -391,7 +395,8 @@ void AddErrorSearches(const OperatorDescription& description, Suite& suite) {
         overload.in_place != SampleWithValues(suite.op(), overload.dtype, suite.product()).in_place)
       continue;
     Case search{.name = "the largest error"};
-    const int64_t elements = overload.dtype == DType::kDouble ? 1 << 21 : 1 << 18;
+    const int64_t elements =
+        (overload.dtype == DType::kDouble ? 1 << 21 : 1 << 18) / (suite.IsThinned() ? kThinning : 1);
     search.search = elements * (exhaustive ? kLongerSearch : 1);
     for (const Attributes& attributes : settings) {
       for (const bool where_it_changes : {true, false}) {

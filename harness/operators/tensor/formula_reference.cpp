@@ -7,6 +7,7 @@
 #include "harness/operators/described/computation.h"
 #include "harness/operators/described/own_rules.h"
 #include "harness/operators/tensor/copy_reference.h"
+#include "oracle/work_budget.h"
 
 namespace opconform::harness {
 namespace {
@@ -26,6 +27,8 @@ class FormulaReference : public BoundedReference {
     const double work = evaluator_->TermsPerElement() * static_cast<double>(Count(tensor().shape));
     const double most = std::max(kMostTerms, 4 * static_cast<double>(Size(result.call)));
     if (work > most) JudgeOneRunIn(static_cast<int64_t>(std::ceil(work / most)), kSampledRun);
+    const int64_t counted = std::max(static_cast<int64_t>(std::min(work, most)), Size(result.call));
+    oracle::WorkBudget::Grant(counted * oracle::WorkBudget::kStepsPerTerm);
   }
 
  private:

@@ -1,0 +1,47 @@
+// A bound on the oracle's work, which is counted in steps and never timed, so that it ends alike on every machine.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <utility>
+
+namespace opconform::oracle {
+
+struct OverBudget : std::exception {};
+
+// A step is about the work of one sum or product in double. formula/cost.h has the steps of the other operations.
+class WorkBudget {
+ public:
+  static constexpr int64_t kReserve = int64_t{1} << 28;
+  static constexpr int64_t kStepsPerElement = 16384;
+  // Of a formula over tensors, for each input element, or for each term of its reductions if they are more.
+  static constexpr int64_t kStepsPerTerm = 256;
+
+  // While one lives, this thread's evaluations draw on the budget, and throw OverBudget once it is spent.
+  class Scope {
+   public:
+    explicit Scope(WorkBudget& budget) : outer_(std::exchange(current_, &budget)) {}
+    Scope(const Scope&) = delete;
+    ~Scope() { current_ = outer_; }
+
+   private:
+    WorkBudget* outer_;
+  };
+
+  // What is left of earlier grants is kept, up to the reserve. Outside a scope, these two do nothing.
+  static void Grant(int64_t steps) {
+    if (current_ != nullptr) current_->left_ = std::min(current_->left_, kReserve) + steps;
+  }
+  static void Spend(int64_t steps) {
+    if (current_ == nullptr) return;
+    if (current_->left_ < steps) throw OverBudget();
+    current_->left_ -= steps;
+  }
+
+ private:
+  static inline thread_local WorkBudget* current_ = nullptr;
+  int64_t left_ = kReserve;
+};
+
+}  // namespace opconform::oracle
