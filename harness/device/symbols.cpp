@@ -20,7 +20,8 @@ std::map<std::string, bool> DefinedFunctions(const std::string& path) {
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(elf_getdata(section, nullptr), i, &symbol) != nullptr; ++i) {
       if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
-      if (const char* name = elf_strptr(elf, table.sh_link, symbol.st_name)) functions[name] |= table.sh_type == SHT_DYNSYM;
+      if (const char* name = elf_strptr(elf, table.sh_link, symbol.st_name))
+        functions[name] |= table.sh_type == SHT_DYNSYM;
     }
   }
   elf_end(elf);
