@@ -211,6 +211,13 @@ TEST_F(CampaignTest, ACampaignDoesNotMakeANarrowedRunWhole) {
   EXPECT_THAT(both.campaigns, testing::SizeIs(1));
 }
 
+TEST_F(CampaignTest, AWorkerThatCannotStartIsNotTriedPastTheDeadline) {
+  const char* script = R"(cp "$0" opconform && printf '#!/bin/sh\necho started >>starts\n' >opconform-fuzz &&
+      chmod +x opconform-fuzz && ./opconform fuzz --target "$1" --jobs 1 --time 0.5 --out report)";
+  EXPECT_EQ(trial_.Execute("", {"/bin/sh", "-c", script, OPCONFORM, SPECIMEN}), 2) << trial_.Log();
+  EXPECT_EQ(ReadFile(trial_.dir() / "starts"), "started\n");
+}
+
 TEST_F(CampaignTest, AMistakeIsNamedAndNothingIsOverwritten) {
   for (const char* time : {"soon", "0", "1h30", "-5s", "2y", "400d", "nan"}) {
     EXPECT_EQ(Fuzz("", {std::string("--time=") + time}), 2);

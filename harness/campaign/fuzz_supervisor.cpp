@@ -71,6 +71,7 @@ void FuzzSupervisor::Fuzz(int slot, Deadline deadline) {
 }
 
 void FuzzSupervisor::Prune(Fuzzer fuzzer, int slot) {
+  if (gave_up_) return;
   const FuzzConfig config{.fuzzer = fuzzer,
                           .mutating_seconds = kLongestPruning.count(),
                           .seconds = kLongestPruning.count(),
@@ -112,6 +113,7 @@ FuzzSupervisor::Ending FuzzSupervisor::Work(int slot, FuzzConfig config) {
       config.seconds -= pause.count();
       if (pause < kLongestPause && config.seconds > 0 && Pause(pause)) continue;
       if (!interrupted) state_.Add(reports::Gap{.reason = error.what(), .blocking = true});
+      gave_up_ = true;
       return Ending::kCannotGoOn;
     }
   }

@@ -52,6 +52,7 @@ class FuzzSupervisor {
   std::atomic<uint64_t> started_ = 0;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> hung_ = false;
+  std::atomic<bool> gave_up_ = false;  // on starting a worker
 
   std::shared_mutex devices_;          // shared by the workers
   std::atomic<bool> claimed_ = false;  // and someone is waiting for them to end

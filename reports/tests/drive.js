@@ -19,7 +19,8 @@
     expect(library.querySelector('.verdict b').textContent.includes('{{title}} & ../../ \\x1b[2J 测'), 'and is all shown');
     expect(performance.getEntriesByType('resource').length === 0, 'nothing is fetched');
     if (innerWidth > 1000) {
-      expect(library.querySelector('.judged').getBoundingClientRect().bottom <= 768, 'the summary fits one screen');
+      const isOnFirstScreen = (selector) => library.querySelector(selector).getBoundingClientRect().bottom <= 768;
+      expect(['.waivers', '.grid', '.judged .listing'].every(isOnFirstScreen), 'the summary fits one screen');
     } else {
       expect(getComputedStyle(document.body).backgroundColor === 'rgb(15, 19, 24)', 'dark mode is dark');
     }
@@ -35,6 +36,12 @@
     expect(shown() === 1, 'filters combine');
     filter('words', 'FAR too');
     expect(shown() === 0 && library.querySelector('output').value === '0 of 3 shown', 'words filter');
+
+    const symptom = library.querySelector('.finding .symptom');
+    location.hash = symptom.id;
+    await settle();
+    expect(symptom.querySelector('dl').checkVisibility(), 'a link reveals a symptom beneath its cause');
+    filter('op', 'celu');
 
     const finding = library.querySelector('.finding[data-op="erfc"]');
     location.hash = finding.id;
