@@ -102,8 +102,14 @@ std::vector<const Gap*> ResultsIndex::GapsOf(const std::string& op) const {
 
 Status ResultsIndex::WorstOf(const Findings& findings, bool was_run) const {
   Status status = was_run ? Status::kPass : Status::kNotRun;
-  for (const Finding* finding : findings) status = std::max(status, FindingStatus(*finding, results_.run));
+  for (const Finding* finding : findings) status = std::max(status, BlameOf(*finding));
   return status;
+}
+
+Status ResultsIndex::BlameOf(const Finding& finding) const {
+  const Status status = FindingStatus(finding, results_.run);
+  const bool is_anothers = finding.cause && finding.cause->key.op != finding.key.op && !StandsForItsGroup(finding);
+  return is_anothers ? std::min(status, Status::kNoted) : status;
 }
 
 Status ResultsIndex::OperatorStatus(const std::string& op) const {
@@ -143,7 +149,7 @@ Status ResultsIndex::RuleStatus(const std::string& rule, const std::string* op) 
 }
 
 Status ResultsIndex::CaseStatus(const CaseResult& result) const {
-  if (const Findings findings = FindingsOf(result); !findings.empty()) return WorstOf(findings, true);
+  if (const Findings findings = FindingsOf(result); !findings.empty()) return FindingStatus(*findings[0], results_.run);
   return !result.was_run ? Status::kNotRun : result.reason.empty() ? Status::kPass : Status::kPartlyRun;
 }
 

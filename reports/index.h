@@ -40,6 +40,8 @@ class ResultsIndex {
   // Those of the operator, and those of no single one.
   std::vector<const Gap*> GapsOf(const std::string& op) const;
 
+  // A symptom of another operator's bug is only noted against its own.
+  Status BlameOf(const Finding& finding) const;
   Status OperatorStatus(const std::string& op) const;
   Status CellStatus(const OperatorDtype& cell) const;
   // Of the figures alone: a miss is only noted if it is waived.

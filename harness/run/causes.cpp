@@ -46,9 +46,11 @@ auto PlainnessOf(const Suspect& suspect) {
                     std::ranges::find(kKinds, suspect.key.rule) - kKinds.begin(), ~suspect.occurrences, suspect.key);
 }
 
-// By operator, the plainest first. A failure that was not retried is none.
-std::map<std::string, std::vector<Suspect>> SuspectsOf(const FailureGroups& groups, const ReducedFailures& reduced,
-                                                       Product product) {
+// By operator, the plainest first.
+using Suspects = std::map<std::string, std::vector<Suspect>>;
+
+// A failure that was not retried is none.
+Suspects SuspectsOf(const FailureGroups& groups, const ReducedFailures& reduced, Product product) {
   std::map<reports::FindingKey, Suspect> by_key;
   std::map<FailureKind, const ReducedFailure*> by_kind;
   for (const auto& [group_key, group] : groups.all()) {
@@ -63,14 +65,13 @@ std::map<std::string, std::vector<Suspect>> SuspectsOf(const FailureGroups& grou
     if (group.cases.empty()) suspect.cases.push_back(&group.history.back());
   }
   for (const auto& [kind, example] : by_kind) by_key[kind.key].examples.push_back(example);
-  std::map<std::string, std::vector<Suspect>> by_operator;
+  Suspects by_operator;
   for (auto& [key, suspect] : by_key) {
     suspect.key = key;
     suspect.cases = SampleOf(std::move(suspect.cases));
     std::ranges::sort(suspect.examples, [](const auto* a, const auto* b) { return IsBetterExample(*a, *b); });
     by_operator[key.op].push_back(std::move(suspect));
   }
-  std::erase_if(by_operator, [](const auto& entry) { return entry.second.size() == 1; });
   for (auto& [op, suspects] : by_operator) std::ranges::sort(suspects, {}, PlainnessOf);
   return by_operator;
 }
@@ -83,15 +84,25 @@ std::string SourceLineOf(const Violation& violation) {
   return is_the_models && std::regex_search(violation.actual, line, kLine) ? line.str() : "";
 }
 
+std::set<std::string> OtherOperatorsIn(const ReducedFailure& failure) {
+  std::set<std::string> names;
+  for (const Call& call : failure.test_case.steps) {
+    if (call.op != CallOf(failure).op) names.emplace(call.op->name());
+  }
+  return names;
+}
+
 class CauseFinder {
  public:
-  CauseFinder(const LibraryUnderTest& library, int slot) : reducer_(library, slot), product_(library.product()) {}
+  CauseFinder(const Suspects& all, const LibraryUnderTest& library, int slot)
+      : all_(all), reducer_(library, slot), product_(library.product()) {}
 
   // Each example must have a cause. Otherwise the key holds a bug of its own too.
   std::optional<reports::Cause> Of(const Suspect& suspect, std::span<const Suspect> plainer) {
     std::optional<reports::Cause> first;
     for (const ReducedFailure* example : suspect.examples) {
-      std::optional<reports::Cause> cause = InAnotherDType(suspect, *example, plainer);
+      std::optional<reports::Cause> cause = InAnotherOperator(suspect, *example);
+      if (!cause) cause = InAnotherDType(suspect, *example, plainer);
       if (!cause) cause = FindSharedTrigger(suspect, *example, plainer, reducer_, product_);
       if (!cause) cause = AtAnEdge(suspect, *example, plainer);
       if (!cause) return std::nullopt;
@@ -101,6 +112,17 @@ class CauseFinder {
   }
 
  private:
+  // Where calls follow each other with no sync, what one spoils is seen only after the next.
+  std::optional<reports::Cause> InAnotherOperator(const Suspect& suspect, const ReducedFailure& example) {
+    for (const std::string& op : OtherOperatorsIn(example)) {
+      if (!all_.contains(op)) continue;
+      std::vector<Suspect> alone = all_.at(op);
+      std::erase_if(alone, [](const Suspect& other) { return !OtherOperatorsIn(other.best()).empty(); });
+      if (auto cause = FindSharedTrigger(suspect, example, alone, reducer_, product_)) return cause;
+    }
+    return std::nullopt;
+  }
+
   std::optional<reports::Cause> InAnotherDType(const Suspect& suspect, const ReducedFailure& example,
                                                std::span<const Suspect> plainer) {
     const std::string line = SourceLineOf(example.violation);
@@ -141,7 +163,8 @@ class CauseFinder {
     size_t walks = 0;
     for (const Suspect& other : plainer) {
       // Only a call with many samples can show both.
-      if (other.key.symptom == symptoms::kImprobable && FindNeighbour(other.best(), example, reducer_, product_) == suspect.key)
+      if (other.key.symptom == symptoms::kImprobable &&
+          FindNeighbour(other.best(), example, reducer_, product_) == suspect.key)
         return reports::Cause{other.key, kEvidence};
       const bool is_comparable = other.key.symptom == symptom ||
                                  (symptom == symptoms::kGrossError && other.key.symptom == symptoms::kWrongValue);
@@ -152,6 +175,7 @@ class CauseFinder {
     return std::nullopt;
   }
 
+  const Suspects& all_;
   FailureReducer reducer_;
   Product product_;
 };
@@ -162,14 +186,15 @@ Causes FindCauses(const FailureGroups& groups, const ReducedFailures& reduced, c
   const auto by_operator = SuspectsOf(groups, reduced, library.product());
   std::vector<std::span<const Suspect>> turns;  // each ends with the one to explain
   for (const auto& [op, suspects] : by_operator) {
-    for (size_t count = 2; count <= suspects.size(); ++count) turns.emplace_back(suspects.data(), count);
+    for (size_t count = OtherOperatorsIn(suspects[0].best()).empty() ? 2 : 1; count <= suspects.size(); ++count)
+      turns.emplace_back(suspects.data(), count);
   }
   Causes causes;
   std::mutex mutex;
   library.InParallel(turns.size(), [&](size_t turn, int slot) {
     const Suspect& suspect = turns[turn].back();
     try {
-      const auto cause = CauseFinder(library, slot).Of(suspect, turns[turn].first(turns[turn].size() - 1));
+      const auto cause = CauseFinder(by_operator, library, slot).Of(suspect, turns[turn].first(turns[turn].size() - 1));
       const std::scoped_lock lock(mutex);
       if (cause && !interrupted) causes[suspect.key] = *cause;
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without a worker, the finding stands alone

@@ -29,9 +29,11 @@ bool ExposesStrayWrites(const Rule* trigger) {
                   trigger);
 }
 
-const Violation* FindAlike(const Outcome& outcome, const Violation& violation) {
-  const auto found =
-      std::ranges::find_if(outcome.violations, [&](const Violation& each) { return AreAlike(each, violation); });
+// Among those of the case, and in the same operator.
+const Violation* FindAlike(const Case& test_case, const Outcome& outcome, const ReducedFailure& failure) {
+  const auto found = std::ranges::find_if(outcome.violations, [&](const Violation& each) {
+    return AreAlike(each, failure.violation) && test_case.steps[each.step].op == CallOf(failure).op;
+  });
   return found == outcome.violations.end() ? nullptr : &*found;
 }
 
@@ -100,7 +102,7 @@ class TriggerSearch {
     if (HasCompoundProtocol(example_.test_case, own.step)) return true;
     if (!HasTrigger(example_.test_case, own.step, *trigger)) return false;
     const std::optional<Case> without = WithoutFeature(example_.test_case, own.step, *trigger);
-    return !without || FindAlike(reducer_.Try(*without), own) == nullptr;
+    return !without || FindAlike(*without, reducer_.Try(*without), example_) == nullptr;
   }
 
   // An input that lies on an earlier output has that one's place in memory, too.
@@ -114,15 +116,14 @@ class TriggerSearch {
     size_t tried = 0;
     for (const Case* other : suspect_.cases) {
       const Outcome outcome = reducer_.Try(*other);
-      const Violation* own = FindAlike(outcome, example_.violation);
+      const Violation* own = FindAlike(*other, outcome, example_);
       if (own == nullptr || HasCompoundProtocol(*other, own->step)) continue;
       if (trigger != nullptr && trigger != &rules::kSize && !HasTrigger(*other, own->step, *trigger))
         return std::nullopt;
       const auto shows_it = [&](const Case& variant) {
-        return FindAlike(reducer_.Try(variant), cause.violation) != nullptr;
+        return FindAlike(variant, reducer_.Try(variant), cause) != nullptr;
       };
-      if (FindAlike(outcome, cause.violation) == nullptr &&
-          std::ranges::none_of(VariantsOf(*other, own->step), shows_it))
+      if (FindAlike(*other, outcome, cause) == nullptr && std::ranges::none_of(VariantsOf(*other, own->step), shows_it))
         return std::nullopt;
       ++tried;
     }

@@ -113,7 +113,7 @@ aclnnLayerNorm;((4, 6), None, (6,), (4, 6), None, (4, 1));('fp32',);{'normalized
 aclnnCumsum;((4,), (4,));('fp16', 'fp32');{'dim': -1, 'dtype': 'float32'};
 )csv");
   ASSERT_EQ(calls.size(), 3);
-  EXPECT_THAT(RowOf(calls[0]), ElementsAre(kFloat16, kFloat, kFloat16, kFloat));
+  EXPECT_THAT(TupleOf(calls[0]), ElementsAre(kFloat16, kFloat, kFloat16, kFloat));
   EXPECT_EQ(std::get<Uniform>(calls[0].Input(2)->data).low, 4);
   EXPECT_EQ(TensorsOf(calls[1]).size(), 4);
   EXPECT_EQ(DTypeAttribute(calls[2]), kFloat);
@@ -192,7 +192,7 @@ TEST(SupportWithAxes, ACaseAlsoRunsInTheDeclaredDTypes) {
   const std::vector<Case> cases = FittedToTarget({{"gather/values/x", {call}}}, Selection::Everything({call.op}),
                                                  SupportOf("gather", R"("dtypes": {"index": ["INT32"]})"));
   ASSERT_EQ(cases.size(), 2);
-  EXPECT_THAT(RowOf(cases[1].steps[0]), ElementsAre(kFloat, kInt32, kFloat));
+  EXPECT_THAT(TupleOf(cases[1].steps[0]), ElementsAre(kFloat, kInt32, kFloat));
   EXPECT_THAT(Review(cases[1].steps[0], kProduct), IsEmpty());
 }
 

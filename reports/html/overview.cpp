@@ -111,10 +111,10 @@ View GridCell(const ResultsIndex& index, const OperatorDtype& cell, const std::s
   if (!others.empty()) {
     const Finding& first = *others[0];
     const std::string& rule = index.GroupOf(first)[0]->key.rule;
-    marks.push_back(Mark(
-        Badge(FindingStatus(first, results.run), rule == kUnknownCause ? "unknown" : rule.substr(0, rule.find('.'))),
-        prefix + FindingAnchor(first, cell.dtype),
-        Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
+    marks.push_back(
+        Mark(Badge(index.BlameOf(first), rule == kUnknownCause ? "unknown" : rule.substr(0, rule.find('.'))),
+             prefix + FindingAnchor(first, cell.dtype),
+             Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
   }
   if (lacks_evidence && others.empty())
     marks.push_back(Mark(Badge(Status::kPartlyRun, "not judged"), prefix + "judged", hint + ", and not all is judged"));

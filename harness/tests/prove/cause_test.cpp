@@ -38,7 +38,8 @@ class Causes : public CommandFixture {
   }
 
   int Waive(const std::string& rule) {
-    Write("waivers.json", R"({"format": "opconform-waivers", "version": 1, "waivers": [{"reason": "known", "rule": ")" + rule + "\"}]}");
+    Write("waivers.json", R"({"format": "opconform-waivers", "version": 1, "waivers": [{"reason": "known", "rule": ")" +
+                              rule + "\"}]}");
     return Run({"report", "report", "--waivers", "waivers.json", "--out", "waived"});
   }
 
@@ -46,11 +47,22 @@ class Causes : public CommandFixture {
 };
 
 TEST_F(Causes, IgnoredStridesAreOneFailureWhoseSymptomsKeepTheirKeys) {
-  EXPECT_THAT(FailuresOf("pad-output-strides-ignored", "--op reflection_pad1d --dtype BOOL"), ElementsAre("layout.output-strides")) << output_;
+  EXPECT_THAT(FailuresOf("pad-output-strides-ignored", "--op reflection_pad1d --dtype BOOL"),
+              ElementsAre("layout.output-strides"))
+      << output_;
   EXPECT_THAT(output_, HasSubstr("BOOL: stray-write [memory.outside-view]"));
   EXPECT_EQ(Waive("layout.output-strides"), 1) << output_;
   EXPECT_THAT(output_, AllOf(HasSubstr("1 failure in"), HasSubstr("[layout.output-strides] (waived)")));
-  EXPECT_EQ(Shell(R"("$0" waive report >all.json && "$0" report report --waivers all.json --out waived)"), 0) << output_;
+  EXPECT_EQ(Shell(R"("$0" waive report >all.json && "$0" report report --waivers all.json --out waived)"), 0)
+      << output_;
+}
+
+TEST_F(Causes, AStrayWriteIsNotBlamedOnTheOperatorThatRunsNext) {
+  EXPECT_THAT(FailuresOf("celu-output-strides-ignored", "--op celu --op erfc --dtype FLOAT"),
+              ElementsAre("layout.output-strides"))
+      << output_;
+  EXPECT_THAT(output_, HasSubstr("erfc FLOAT: stray-write [memory.input]"));
+  EXPECT_EQ(reports::ResultsIndex(results_).OperatorStatus("erfc"), reports::Status::kNoted);
 }
 
 TEST_F(Causes, ACancellationIsOneFailureForEveryKindOfResult) {
@@ -59,19 +71,24 @@ TEST_F(Causes, ACancellationIsOneFailureForEveryKindOfResult) {
 }
 
 TEST_F(Causes, ASpecialValueIsNoSymptomOfAWrongFormulaAndOutlastsItsWaiver) {
-  EXPECT_THAT(FailuresOf("celu-int8-alpha-unsigned+celu-nan-becomes-zero", "--op celu --dtype FLOAT --filter '*/values/*'"),
-              ElementsAre("accuracy.special", "accuracy.ulp")) << output_;
+  EXPECT_THAT(
+      FailuresOf("celu-int8-alpha-unsigned+celu-nan-becomes-zero", "--op celu --dtype FLOAT --filter '*/values/*'"),
+      ElementsAre("accuracy.special", "accuracy.ulp"))
+      << output_;
   EXPECT_EQ(Waive("accuracy.ulp"), 1) << output_;
 }
 
 TEST_F(Causes, AStrayWriteOnEveryCallExplainsNoOtherBug) {
   EXPECT_THAT(FailuresOf("log2-writes-whole-last-vector+log2-like-views-share-offset", "--op log2 --dtype FLOAT"),
-              ElementsAre("layout.input-strides", "memory.outside-view")) << output_;
+              ElementsAre("layout.input-strides", "memory.outside-view"))
+      << output_;
 }
 
 TEST_F(Causes, ACrashIsShrunkToTheElementsThatCauseIt) {
-  EXPECT_THAT(FailuresOf("axpy-traps-on-one-pair", "--operators '" SOURCE_DIR "/harness/tests/specimen/operators.json' --op axpy --dtype INT32"),
-              ElementsAre("call.valid")) << output_;
+  EXPECT_THAT(FailuresOf("axpy-traps-on-one-pair",
+                         "--operators '" SOURCE_DIR "/harness/tests/specimen/operators.json' --op axpy --dtype INT32"),
+              ElementsAre("call.valid"))
+      << output_;
   EXPECT_THAT(output_, HasSubstr("(self = INT32 [1] {-2147483648}, other = INT32 [1] {-1}"));
 }
 
@@ -80,7 +97,8 @@ TEST_F(Causes, AFindingHasAnExampleInEachOfItsDTypes) {
   const reports::Finding& finding = *reports::ResultsIndex(results_).groups()[0][0];
   for (const std::string dtype : {"FLOAT16", "BF16"}) {
     EXPECT_THAT(finding.examples.at(dtype).call, HasSubstr("self = " + dtype + " [2]"));
-    EXPECT_THAT(Read("report/index.html"), HasSubstr("href=\"#" + FindingStem(finding.key) + (dtype == "BF16" ? "-bf16\"" : "-float16\"")));
+    EXPECT_THAT(Read("report/index.html"),
+                HasSubstr("href=\"#" + FindingStem(finding.key) + (dtype == "BF16" ? "-bf16\"" : "-float16\"")));
   }
 }
 
@@ -92,10 +110,12 @@ TEST_F(Causes, OnlyTheRulesOfTheRunsOperatorsAreCounted) {
 
 TEST_F(Causes, AnInterruptedRunBlamesNoFeatureAndShowsItsWorstError) {
   Shell(R"("$0" run --target "$1" --op erfc --dtype DOUBLE --jobs 1 --level exhaustive --out report &
-           until grep -q wrong-value report/results.json 2>/dev/null; do sleep 0.1; done; sleep 1; kill -TERM $!; wait)", "erfc-one-minus-erf");
+           until grep -q wrong-value report/results.json 2>/dev/null; do sleep 0.1; done; sleep 1; kill -TERM $!; wait)",
+        "erfc-one-minus-erf");
   const reports::Results results = trial_.Results();
   ASSERT_TRUE(results.run.interrupted);
-  for (const reports::Finding& finding : results.findings) EXPECT_THAT(finding.key.rule, testing::MatchesRegex("accuracy.*|cause.unknown"));
+  for (const reports::Finding& finding : results.findings)
+    EXPECT_THAT(finding.key.rule, testing::MatchesRegex("accuracy.*|cause.unknown"));
   EXPECT_THAT(output_, HasSubstr("[cause.unknown]"));
   EXPECT_GT(results.measurements.accuracy.at({"erfc", "DOUBLE"}).worst.ulps, 1e15);
 }

@@ -10,6 +10,11 @@ using testing::Not;
 
 class FalsePassTest : public CommandFixture {
  protected:
+  std::string_view StatusOfRule(const char* rule) const {
+    const reports::Results results = trial_.Results();
+    return Name(reports::ResultsIndex(results).RuleStatus(rule));
+  }
+
   void WriteWaivers(const std::string& list) const {
     Write("waivers.json", R"({"format": "opconform-waivers", "version": 1, "waivers": [)" + list + "]}");
   }
@@ -110,15 +115,14 @@ TEST_F(FalsePassTest, AMergeKeepsEachLimitAndCountsNoRunTwice) {
 }
 
 TEST_F(FalsePassTest, ARulePassesOnlyForCasesThatRan) {
-  const auto status = [&](const char* rule) { return Name(RuleStatus(trial_.Results(), rule)); };
   ASSERT_EQ(JudgeErfc("declines-repeat"), 0);
-  EXPECT_EQ(status("protocol.repeatable"), "not run");
-  EXPECT_EQ(status("protocol.lifecycle"), "partly run");
-  EXPECT_EQ(status("protocol.streams"), "pass");
+  EXPECT_EQ(StatusOfRule("protocol.repeatable"), "not run");
+  EXPECT_EQ(StatusOfRule("protocol.lifecycle"), "partly run");
+  EXPECT_EQ(StatusOfRule("protocol.streams"), "pass");
   EXPECT_THAT(Read("report/junit.xml"),
               HasSubstr("\"protocol.repeatable\" time=\"0.000000\">\n      <skipped message=\"not run"));
   ASSERT_EQ(JudgeErfc("plain-port"), 0);
-  EXPECT_EQ(status("protocol.lifecycle"), "partly run");
+  EXPECT_EQ(StatusOfRule("protocol.lifecycle"), "partly run");
   EXPECT_THAT(Read("report/junit.xml"),
               HasSubstr("\"protocol.lifecycle\" time=\"0.000000\">\n      <skipped message=\"partly run"));
   EXPECT_THAT(Read("report/index.html"), HasSubstr("partly run<"));
@@ -142,7 +146,7 @@ TEST_F(FalsePassTest, TheVerdictLineCountsTheCasesThatWereNotRun) {
   WriteCases("cases.json", {ErfcOf("FLOAT"), ErfcOf("FLOAT", 1 << 20), ErfcOf("FLOAT", 1 << 21)});
   EXPECT_EQ(Run({"run", "--cases", "cases.json", "--max-case-mib", "1", "--out", "report"}), 2);
   EXPECT_THAT(output_, testing::ContainsRegex("Incomplete \\(1 case, [^;]*; 2 cases not run;"));
-  EXPECT_EQ(Name(RuleStatus(trial_.Results(), "accuracy.special")), "partly run");
+  EXPECT_EQ(StatusOfRule("accuracy.special"), "partly run");
 }
 
 TEST_F(FalsePassTest, EveryRowOfACaseFileIsAskedForUnlessAFlagLeavesItOut) {
