@@ -50,7 +50,11 @@ std::string StandardsThatHold(const Results& results) {
   std::vector<std::string> met = results.run.standards;
   std::erase_if(met, [&](const std::string& standard) { return missed.contains(standard); });
   if (!missed.contains(results.run.accuracy) || met.empty()) return "";
-  return fmt::format("accuracy misses {} but meets {}", results.run.accuracy, fmt::join(met, ", "));
+  const auto& [where, worst] = *std::ranges::max_element(results.measurements.accuracy, {}, [&](const auto& entry) {
+    return std::pair(Misses(entry.second, results.run), entry.second.worst.ulps);
+  });
+  return fmt::format("accuracy misses {} but meets {}, with {} up to {} ULP off", results.run.accuracy,
+                     fmt::join(met, ", "), where.op, UlpText(worst.worst.ulps));
 }
 
 std::vector<std::string> Caveats(const Results& results) {

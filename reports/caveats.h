@@ -12,7 +12,8 @@ namespace opconform::reports {
 // "21 cases not run", and those that were run only in part; empty if there are none.
 std::string CasesNotRun(const Results& results);
 
-// "accuracy misses opencl but meets cann and torch"; empty unless the chosen standard fails and another holds.
+// "accuracy misses opencl but meets cann, with erfc up to 40 ULP off"; empty unless the chosen standard fails and
+// another holds.
 std::string StandardsThatHold(const Results& results);
 
 // Sentences on the declared subset, operators from files that were not asked for, and what the waivers cover.

@@ -145,6 +145,8 @@ CellResult ResultOf(const Cell& cell, const Results& results) {
   std::string lacking = WhatIsLacking(evidence, demand.floor);
   if (lacking.empty()) return {CellState::kJudged};
   if (!demand.excuse.empty()) return {CellState::kExcused};
+  if (evidence.calls > 0 && evidence.failed > 0)
+    lacking += fmt::format(", and {} failed", Counted(evidence.failed, "call"));
   if (evidence.declined > 0) lacking += "; declare its shapes with --supports, or give valid calls to --cases";
   return {CellState::kNotJudged, demand.reason.empty() ? lacking : demand.reason, demand.asked && evidence.failed == 0};
 }

@@ -154,8 +154,9 @@ class CauseFinder {
   std::optional<reports::Cause> AtAnEdge(const Suspect& suspect, const ReducedFailure& example,
                                          std::span<const Suspect> plainer) {
     constexpr const char* kEvidence =
-        "A call with this symptom and one with that lie side by side, and the library gives nearly the same answer to "
-        "both.";
+        "Where the arguments that show this symptom end, those that show the other finding begin, and the library "
+        "gives "
+        "nearly the same wrong answer on both sides.";
     const std::string& symptom = suspect.key.symptom;
     if (!Contains(std::array{symptoms::kWrongValue, symptoms::kGrossError, symptoms::kCrash, symptoms::kRefused},
                   symptom))

@@ -29,6 +29,11 @@ bool ExposesStrayWrites(const Rule* trigger) {
                   trigger);
 }
 
+// A kernel that drops elements also computes on what its buffers held before. The two must then always show together.
+bool FollowsInOneLaunch(const Violation& own, const Violation& cause) {
+  return own.symptom == symptoms::kIrregular && cause.symptom == symptoms::kKernelFault;
+}
+
 // Among those of the case, and in the same operator.
 const Violation* FindAlike(const Case& test_case, const Outcome& outcome, const ReducedFailure& failure) {
   const auto found = std::ranges::find_if(outcome.violations, [&](const Violation& each) {
@@ -95,6 +100,7 @@ class TriggerSearch {
     if (own.symptom != its.symptom && !(IsOfData(own) && IsOfData(its))) return false;
     if (its.symptom == symptoms::kStrayWrite && ExposesStrayWrites(TriggerOf(example_))) return true;
     if (own.symptom == symptoms::kImprobable && its.symptom == own.symptom) return true;
+    if (FollowsInOneLaunch(own, its)) return true;
     const Rule* trigger = TriggerOf(cause);
     // A wrong formula comes close in some long rows by chance, and no shorter part of such a row does.
     if (trigger == nullptr)
@@ -123,7 +129,8 @@ class TriggerSearch {
       const auto shows_it = [&](const Case& variant) {
         return FindAlike(variant, reducer_.Try(variant), cause) != nullptr;
       };
-      if (FindAlike(*other, outcome, cause) == nullptr && std::ranges::none_of(VariantsOf(*other, own->step), shows_it))
+      if (FindAlike(*other, outcome, cause) == nullptr &&
+          (FollowsInOneLaunch(*own, cause.violation) || std::ranges::none_of(VariantsOf(*other, own->step), shows_it)))
         return std::nullopt;
       ++tried;
     }
@@ -132,8 +139,8 @@ class TriggerSearch {
 
   static std::string Evidence(const ReducedFailure& cause, size_t tried) {
     const Rule* trigger = TriggerOf(cause);
-    return fmt::format("This case, or a plainer form of it, shrinks to that finding{}.{}",
-                       trigger == nullptr ? "" : fmt::format(", which needs {}", trigger->id),
+    return fmt::format("When this case is taken apart, what still fails is that finding{}.{}",
+                       trigger == nullptr ? "" : fmt::format(", which shows only in calls that test {}", trigger->id),
                        tried == 0 ? ""
                                   : fmt::format(" Of {} tried, none has this symptom without that one.",
                                                 reports::Counted(tried, "other case")));

@@ -96,6 +96,7 @@ View CardOf(const Finding& finding, const Entry& entry, const std::string& folde
       {"reliability", Reliability(finding)},
       {"op", finding.key.op},
       {"dtype", finding.key.dtype},
+      {"more_dtypes", finding.dtypes.size() > 1 ? Counted(finding.dtypes.size() - 1, "more dtype") : ""},
       {"symptom", finding.key.symptom},
       {"rule", finding.key.rule},
       {"rule_anchor", rule == results.rules.end() ? "" : RuleAnchor(rule->id)},

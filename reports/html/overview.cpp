@@ -52,8 +52,8 @@ Views Figures(const ResultsIndex& index) {
   if (in_part > 0) figures.push_back(figure(in_part, "of them in part", "not-run", Status::kIncomplete));
   figures.push_back(figure(whole, "not run", "not-run", Status::kIncomplete));
   if (uncounted > 0)
-    figures.push_back(
-        figure(uncounted, uncounted == 1 ? "uncounted gap" : "uncounted gaps", "not-run", Status::kIncomplete));
+    figures.push_back(figure(uncounted, uncounted == 1 ? "kind of call left out" : "kinds of call left out", "not-run",
+                             Status::kIncomplete));
   figures.push_back(figure(rules, fmt::format("of {} rules run", results.rules.size()), "rules", Status::kNotRun));
   if (!results.measurements.timings.empty()) {
     const size_t cliffs = Cliffs(results.measurements).size();
@@ -62,8 +62,10 @@ Views Figures(const ResultsIndex& index) {
   return figures;
 }
 
-View WaiverRow(const Finding* finding) {
+View WaiverRow(const ResultsIndex& index, const Finding* finding) {
+  const Finding& first = *index.GroupOf(*finding)[0];
   return Object({{"links", FindingLinks({finding})},
+                 {"still_fails", Counts(first, index.results().run) ? FindingLink(first) : View(false)},
                  {"reason", *finding->waiver},
                  {"limit", WaiverLimit(*finding)},
                  {"expiry", WaiverExpiry(*finding)}});
@@ -110,11 +112,12 @@ View GridCell(const ResultsIndex& index, const OperatorDtype& cell, const std::s
   }
   if (!others.empty()) {
     const Finding& first = *others[0];
-    const std::string& rule = index.GroupOf(first)[0]->key.rule;
-    marks.push_back(
-        Mark(Badge(index.BlameOf(first), rule == kUnknownCause ? "unknown" : rule.substr(0, rule.find('.'))),
-             prefix + FindingAnchor(first, cell.dtype),
-             Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
+    const FindingKey& cause = index.GroupOf(first)[0]->key;
+    const std::string word = cause.op != cell.op           ? "from " + cause.op
+                             : cause.rule == kUnknownCause ? "unknown"
+                                                           : cause.rule.substr(0, cause.rule.find('.'));
+    marks.push_back(Mark(Badge(index.BlameOf(first), word), prefix + FindingAnchor(first, cell.dtype),
+                         Title(first) + (others.size() > 1 ? fmt::format(", and {} more", others.size() - 1) : "")));
   }
   if (lacks_evidence && others.empty())
     marks.push_back(Mark(Badge(Status::kPartlyRun, "not judged"), prefix + "judged", hint + ", and not all is judged"));
@@ -158,7 +161,7 @@ View OverviewOf(const ResultsIndex& index, const std::string& prefix) {
       {"dtypes", Texts(dtypes)},
       {"rows", Each(operators, row)},
       {"has_many_dtypes", dtypes.size() > kDTypesInARow},
-      {"waivers", Each(waived, WaiverRow)},
+      {"waivers", Each(waived, [&](const Finding* finding) { return WaiverRow(index, finding); })},
       {"record", RecordOf(results)},
   });
 }

@@ -23,7 +23,9 @@ View SumView(const CellSum& sum) {
   constexpr Status kTones[] = {Status::kIncomplete, Status::kNotRun, Status::kPass};
   const auto state = [&](const auto& entry) {
     const auto& [its_state, dtypes] = entry;
-    const std::string word = fmt::format("{} {}", dtypes.size(), Name(its_state));
+    const bool is_named = its_state == CellState::kNotJudged && dtypes.size() <= 2;
+    const std::string word = is_named ? fmt::format("{} {}", fmt::join(dtypes, ", "), Name(its_state))
+                                      : fmt::format("{} {}", dtypes.size(), Name(its_state));
     return Object({{"badge", Badge(kTones[static_cast<int>(its_state)], word)},
                    {"hint", fmt::to_string(fmt::join(dtypes, ", "))}});
   };

@@ -139,7 +139,7 @@ inline constexpr Fault kFaults[] = {
     {"log2-input-cast-first", kNarrowIntermediate, kLog2, ACL_DOUBLE, kQuick, "accuracy.ulp"},
     {"log2-result-truncated", kNarrowIntermediate, kLog2, ACL_BF16, kQuick, "accuracy.ulp", kStrict},
     {"pad-copies-through-double", kNarrowIntermediate, kPad, ACL_INT64, kQuick, "pad.values"},
-    {"normal-mean-through-float", kNarrowIntermediate, kNormal, ACL_DOUBLE, kQuick, "normal.zero-std"},
+    {"normal-mean-through-float", kNarrowIntermediate, kNormal, ACL_DOUBLE, kQuick, "normal.near-mean"},
 
     {"log2-dtype-refused", kDtype, kLog2, ACL_INT16, kQuick, "call.valid"},
     {"log2-read-as-signed", kDtype, kLog2, ACL_UINT8, kQuick, "accuracy.ulp"},

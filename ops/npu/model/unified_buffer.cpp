@@ -82,7 +82,8 @@ void Core::SettleStale(const Local& tensor, int64_t bytes, bool reads) {
   if (bytes == 0 || !std::exchange(buffer.is_stale, false)) return;
   if (!reads || options().strict) return Clobber(buffer.address, buffer.address + buffer.bytes);
   if (!AnyOf(UndefinedIn(tensor, 1), 0, 1))
-    Irregular(rule::kUbLifetime, "it reads what the buffer held before it was freed");
+    Irregular(rule::kUbLifetime,
+              "it reads bytes not written since AllocTensor, which hold what the buffer had before it was freed");
 }
 
 Operand Core::Scan(const Local& tensor, int64_t bytes, int64_t alignment) {
