@@ -23,6 +23,7 @@ endforeach()
 
 target_include_directories(opconform_harness_device SYSTEM PRIVATE "${FFI_INCLUDE_DIR}")
 target_link_libraries(opconform_harness_device PRIVATE ${FFI_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(opconform_harness_check PRIVATE Boost::headers)
 target_link_libraries(opconform_harness_generate PUBLIC rapidcheck)
 target_link_libraries(opconform_harness_formats PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(opconform_harness_run PRIVATE Boost::headers cereal::cereal ${MD_LIBRARY} Threads::Threads)

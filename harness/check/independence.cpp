@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 #include <optional>
 #include <set>
@@ -45,55 +46,27 @@ class RunIndex {
     int64_t here;
   };
 
-  explicit RunIndex(const NoiseBits& bits)
-      : bits_(bits), filter_(std::bit_ceil<size_t>(bits.size() / 16 + 1)), starts_(filter_.size(), -1) {
-    for (int64_t first = 0; first + kWord <= bits.size(); first += kWord) {
-      const uint64_t key = bits.Word(NoiseBits::kLarge, first);
-      filter_[key & (filter_.size() - 1)] |= uint64_t{1} << (key >> 58);
-      if (int64_t& start = starts_[SlotOf(key)]; start < 0) start = first;
-    }
+  explicit RunIndex(const NoiseBits& bits) : bits_(bits) {
+    starts_.reserve(bits.size() / kWord);
+    for (int64_t first = 0; first + kWord <= bits.size(); first += kWord)
+      starts_.try_emplace(bits.Word(NoiseBits::kLarge, first), first);
   }
 
   // The first run of `other` that occurs here. If `other` is a part of these very samples, `start` says where it
   // starts, and no run matches itself.
   std::optional<Match> Find(const NoiseBits& other, std::optional<int64_t> start) const {
-    for (int64_t word = 0; word < other.size() / kWord; ++word) {
-      for (uint64_t shifts = LikelyShifts(&other.Words(NoiseBits::kLarge)[word]); shifts != 0; shifts &= shifts - 1) {
-        const int64_t first = word * kWord + std::countr_zero(shifts);
-        if (first + kWord > other.size()) break;
-        const int64_t here = starts_[SlotOf(other.Word(NoiseBits::kLarge, first))];
-        if (here >= 0 && start != here - first &&
-            bits_.Word(NoiseBits::kMiddling, here) == other.Word(NoiseBits::kMiddling, first))
-          return Match{first, here};
-      }
+    for (int64_t first = 0; first + kWord <= other.size(); ++first) {
+      const auto found = starts_.find(other.Word(NoiseBits::kLarge, first));
+      if (found != starts_.end() && start != found->second - first &&
+          bits_.Word(NoiseBits::kMiddling, found->second) == other.Word(NoiseBits::kMiddling, first))
+        return Match{first, found->second};
     }
     return std::nullopt;
   }
 
  private:
-  // A bit for each shift of two words that passes the filter, which one in 256 does by chance.
-  uint64_t LikelyShifts(const uint64_t* words) const {
-    const size_t mask = filter_.size() - 1;
-    uint64_t shifts = 0;
-#pragma GCC unroll 64
-    for (int shift = kWord - 1; shift >= 0; --shift) {
-      const uint64_t key = Shifted(words, shift);
-      shifts = 2 * shifts + (filter_[key & mask] >> (key >> 58)) % 2;
-    }
-    return shifts;
-  }
-
-  // The slot that holds the key, or would. At most a quarter are taken.
-  size_t SlotOf(uint64_t key) const {
-    size_t slot = SplitMix(key, 0) & (starts_.size() - 1);
-    while (starts_[slot] >= 0 && bits_.Word(NoiseBits::kLarge, starts_[slot]) != key)
-      slot = (slot + 1) & (starts_.size() - 1);
-    return slot;
-  }
-
   const NoiseBits& bits_;
-  std::vector<uint64_t> filter_;
-  std::vector<int64_t> starts_;  // of the first run with each key; -1 in an empty slot
+  boost::unordered_flat_map<uint64_t, int64_t> starts_;  // of the first run with each key
 };
 
 // The bits of up to 64 samples, by plane.

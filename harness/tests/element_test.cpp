@@ -401,6 +401,21 @@ TEST(ElementTest, PastTheBudgetValuesAreNotJudged) {
   EXPECT_EQ(FormulaCall{"x * 2 / 2"}.On({inputs}, inputs), "judged");
 }
 
+// So many pairs of bytes must repeat, and are then looked up by their value.
+TEST(ElementTest, InputsThatRepeatInAnyOrderAreEachJudged) {
+  constexpr int kElements = 140'000;
+  Parts x(kElements);
+  Parts y(kElements);
+  Parts sums(kElements);
+  for (int i = 0; i < kElements; ++i) sums[i] = (x[i] = i % 7) + (y[i] = i / 3 % 11);
+  const FormulaCall sum{.formula = "x + y", .dtype = kInt8};
+  const auto run = [&] { return sum.Run({ElementsOf(kInt8, x), ElementsOf(kInt8, y)}, ElementsOf(kInt8, sums)); };
+  EXPECT_EQ(Summary(run()), "judged");
+  EXPECT_EQ(ValueEvidence(run()).elements, kElements);
+  ++sums[kElements - 9];
+  EXPECT_EQ(Summary(run()), "fails accuracy.exact");
+}
+
 TEST(ElementTest, AnInfiniteErrorScaleExcusesNothing) {
   EXPECT_EQ((FormulaCall{.formula = "x", .error_scale = "out"}.At(kInf, kQuietNan)), "fails accuracy.special");
   EXPECT_EQ((FormulaCall{.formula = "tanh(x)", .error_scale = "x"}.At(kInf, 42)), "fails accuracy.special");

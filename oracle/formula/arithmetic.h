@@ -195,14 +195,6 @@ Ball<Real> Multiply(const Ball<Real>& x, const Ball<Real>& y) {
 template <typename Real>
 Ball<Real> Divide(const Ball<Real>& x, const Ball<Real>& y) {
   if (IsSpecial(x) || IsSpecial(y)) return BySigns(x, y, [](double a, double b) { return a / b; });
-  // The remainder of a quotient of doubles is itself a double.
-  if (const double nearest = x.anchor / y.anchor;
-      IsDouble(x) && IsDouble(y) && IsModerate(nearest) && IsModerate(x.anchor)) {
-    const double remainder = std::fma(-nearest, y.anchor, x.anchor);
-    if (remainder == 0) return Exactly<Real>(nearest);
-    const Real rest = Real(remainder) / y.anchor;
-    return {nearest, rest, abs(rest) * Epsilon<Real>() + Underflow<Real>()};
-  }
   const Real divisor = Middle(y);
   const Real radius = Radius(y);
   if (IsUnknown(x) || !(abs(divisor) > radius)) return Unknown<Real>();
