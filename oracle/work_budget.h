@@ -13,7 +13,8 @@ struct OverBudget : std::exception {};
 // A step is about the work of one sum or product in double. formula/cost.h has the steps of the other operations.
 class WorkBudget {
  public:
-  static constexpr int64_t kReserve = int64_t{1} << 28;
+  // The catalogue's costliest formula, a power in COMPLEX128, needs 50 digits at every element and 750 at some.
+  static constexpr int64_t kReserve = int64_t{1} << 31;
   static constexpr int64_t kStepsPerElement = 16384;
   // Of a formula over tensors, for each input element, or for each term of its reductions if they are more.
   static constexpr int64_t kStepsPerTerm = 256;

@@ -145,7 +145,9 @@ class Row {
     constexpr size_t kPeriod = 13;
     for (Tensor* input : InputsOf(call)) {
       auto* literal = std::get_if<Literal>(&input->data);
-      if (literal != nullptr && Count(input->shape) < Count(call.Output()->shape))
+      const bool is_broadcast =
+          Count(input->shape) < Count(call.Output()->shape) || (input != call.Input() && MayOverlapItself(*input));
+      if (literal != nullptr && is_broadcast)
         literal->parts.resize(std::min(literal->parts.size(), kPeriod * Info(input->dtype).Parts()));
     }
   }

@@ -389,16 +389,21 @@ TEST(ElementTest, PastTheBudgetValuesAreNotJudged) {
   for (int i = 0; i < kElements; ++i) inputs[i] = 0.5 + i / 0x1p13;
   inputs[0] = 0;
 
+  const FormulaCall ordinary{"x * 2 / 2"};
+  ASSERT_EQ(ordinary.At(1, 1), "judged");
+
+  // Enough is left to parse a formula.
+  constexpr int64_t kLeft = 1000;
   oracle::WorkBudget budget;
   const oracle::WorkBudget::Scope scope(budget);
-  oracle::WorkBudget::Spend(oracle::WorkBudget::kReserve);
+  oracle::WorkBudget::Spend(oracle::WorkBudget::kReserve - kLeft);
   const Outcome outcome = costly.Run({inputs}, Parts(kElements, 7));
   EXPECT_EQ(Summary(outcome), "fails accuracy.special unjudged");
   EXPECT_THAT(outcome.omissions.at(0).reason, testing::HasSubstr("the formula is too costly"));
   EXPECT_EQ(ValueEvidence(outcome).elements, 1);
 
   // An ordinary formula needs no reserve.
-  EXPECT_EQ(FormulaCall{"x * 2 / 2"}.On({inputs}, inputs), "judged");
+  EXPECT_EQ(ordinary.On({inputs}, inputs), "judged");
 }
 
 // So many pairs of bytes must repeat, and are then looked up by their value.

@@ -19,6 +19,8 @@ int64_t StepsOf(Op op) {
                                           : Steps{256, 1 << 17, 1 << 20};
   // The Bessel functions are computed in long double, whatever the type.
   if (op >= Op::kJ0) return 256 + kSteps.arithmetic;
+  // In many digits this takes several steps of Newton's method.
+  if (op == Op::kErfInv && kBits > 113) return 8 * kSteps.special;
   if (op >= Op::kErf) return kSteps.special;
   return op >= Op::kExp || op == Op::kPow ? kSteps.elementary : kSteps.arithmetic;
 }

@@ -131,7 +131,9 @@ class ElementwiseCases : public CaseSource {
       if (!description_->signature.broadcasts) continue;
       AddBroadcasts(overload, {3, 4, 5}, suite);
       if (overload.dtype != suite.overloads()[0].dtype && !suite.AtLeast(Level::kStandard)) continue;
-      for (const Shape& shape : {Shape{67, 131}, {2, 3, 2, 5}, {0, 3}}) AddBroadcasts(overload, shape, suite);
+      // Every pair of values is another, and a complex one may need 50 digits.
+      const Shape wide = suite.IsThinned() && Info(overload.dtype).Parts() == 2 ? Shape{7, 131} : Shape{67, 131};
+      for (const Shape& shape : {wide, {2, 3, 2, 5}, {0, 3}}) AddBroadcasts(overload, shape, suite);
     }
     for (const Overload& overload : suite.overloads()) {
       if (overload.dtype == DType::kBool) AddBoolViews(overload, suite);
