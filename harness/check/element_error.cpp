@@ -42,6 +42,13 @@ oracle::Error ErrorInUnit(long double truth, const Number& actual, double unit) 
           .low = static_cast<double>(truth - nearest)};
 }
 
+// Whether a step overflows, and 50 digits still leave the value anywhere up to that size, as when a complex power has a
+// phase of 1e300. Only the signs of the infinities would be gained by 750 digits, at a millisecond each.
+bool MayOverflow(const oracle::Function& part, const oracle::Argument& argument, double max_finite) {
+  return !(part.InLongDouble(argument).margin <= max_finite) && part.HasStepAbove(argument, max_finite) &&
+         !(part.In50Digits(argument).margin <= max_finite);
+}
+
 }  // namespace
 
 ElementMeter::ElementMeter(const Computation& computation, std::span<const DTypeInfo* const> inputs,
@@ -156,6 +163,8 @@ Reading ElementMeter::Read(const oracle::Formula& formula, const oracle::Argumen
 
   const bool by_norm = IsByNorm(formula);
   if (by_norm && !std::ranges::all_of(argument.inputs, IsFinite)) return ReadSpecialComplex(formula, argument, y);
+  if (by_norm && !IsFinite(y) && MayOverflow(formula.parts[0], argument, units_.max_finite))
+    return ReadSpecialComplex(formula, argument, y);
   double size = by_norm ? std::fmin(std::fmax(std::abs(y.real), std::abs(y.imaginary)), units_.max_finite) : 0;
   const Reading reading = InUnitOf(size, formula, argument, y);
   const auto in_range = [&](const oracle::Error& part) {

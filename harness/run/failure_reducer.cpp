@@ -234,6 +234,16 @@ ReducedFailure FailureReducer::Shrink(ReducedFailure best, Isolation isolation) 
   return best;
 }
 
+void FailureReducer::AddExample(ReducedFailure& failure, DType dtype) {
+  if (dtype == DTypeOf(failure) || failure.violation.symptom == symptoms::kHang || interrupted) return;
+  const std::optional<Case> moved = Edited(failure.test_case, [&](Case& changed) {
+    for (Call& call : changed.steps) ChangeDType(call, dtype);
+  });
+  if (!moved || !MaySend(*moved, failure.test_case)) return;
+  const std::optional<ReducedFailure> again = Run(*moved, failure);
+  if (again && DTypeOf(*again) == dtype) failure.examples[Name(dtype)] = ExampleOf(*again);
+}
+
 // Many failures shrink to the same, and it is enough that the best of them shows in a fresh worker.
 std::optional<ReducedFailure> FailureReducer::Confirm(const ReducedFailure& shrunk) {
   const auto key_of = [&](const ReducedFailure& failure) {

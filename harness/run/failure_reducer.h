@@ -50,6 +50,8 @@ class FailureReducer {
 
   // Runs a confirmed failure a few more times, and marks it intermittent if it ever passes.
   void CheckRepeatability(ReducedFailure& failure, int runs = 4);
+  // The case in that dtype becomes its example, if it fails there too.
+  void AddExample(ReducedFailure& failure, DType dtype);
 
   // For an experiment: all that goes wrong in the case. Nothing does once the budget is spent, if the case may not be
   // sent, or if it outlasts a brief limit. Throws InputError.

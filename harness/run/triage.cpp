@@ -72,7 +72,8 @@ reports::FindingKey KeyOf(const ReducedFailure& failure, Product product) {
   if (failure.needs_several_elements && rule == failure.violation.rule) rule = rules::kSize.id;
   const auto is_filed_under = [&](const Rule* feature) { return feature->id == rule; };
   if (failure.reproduction == Reproduction::kNotRetried && rule != failure.violation.rule &&
-      std::ranges::any_of(Features(failure.test_case, failure.violation.step), is_filed_under))
+      (symptom == symptoms::kWrongValue ||
+       std::ranges::any_of(Features(failure.test_case, failure.violation.step), is_filed_under)))
     rule = rules::kUnknownCause.id;
   return {by_chance ? std::string(rules::kDeterminism.id) : rule, call.op->name(), Name(LeadingDType(call)), symptom};
 }
@@ -117,7 +118,13 @@ ReducedFailures ReduceAll(const FailureGroups& groups, const LibraryUnderTest& l
       ReducedFailure failure = reduced[std::ranges::min(
           members, [&](size_t a, size_t b) { return IsBetterExample(reduced[a], reduced[b]); })];
       for (const size_t i : members) failure.examples.insert(reduced[i].examples.begin(), reduced[i].examples.end());
-      FailureReducer(library, slot).CheckRepeatability(failure);
+      {
+        FailureReducer reducer(library, slot);
+        reducer.CheckRepeatability(failure);
+        std::set<DType> dtypes;
+        for (const size_t i : members) dtypes.insert(alike[i]->first.second);
+        for (const DType dtype : dtypes) reducer.AddExample(failure, dtype);
+      }
       failure.explanation = Explain(failure, library, slot);
       StoreValues(failure, library, slot);
       const std::scoped_lock lock(mutex);

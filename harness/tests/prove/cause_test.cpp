@@ -71,9 +71,8 @@ TEST_F(Causes, ACancellationIsOneFailureForEveryKindOfResult) {
 }
 
 TEST_F(Causes, ASpecialValueIsNoSymptomOfAWrongFormulaAndOutlastsItsWaiver) {
-  EXPECT_THAT(
-      FailuresOf("celu-int8-alpha-unsigned+celu-nan-becomes-zero", "--op celu --dtype FLOAT --filter '*/values/*'"),
-      ElementsAre("accuracy.special", "accuracy.ulp"))
+  EXPECT_THAT(FailuresOf("celu-exp-minus-one+celu-nan-becomes-zero", "--op celu --dtype FLOAT --filter '*/values/*'"),
+              ElementsAre("accuracy.special", "accuracy.ulp"))
       << output_;
   EXPECT_EQ(Waive("accuracy.ulp"), 1) << output_;
 }

@@ -34,7 +34,9 @@ class FalseAccusationTest : public CommandFixture {
 TEST_F(FalseAccusationTest, ADeviceWithoutRoomCannotBeJudged) {
   EXPECT_EQ(JudgeErfc("small-device"), 2) << output_;
   EXPECT_THAT(trial_.Results().findings, IsEmpty());
-  EXPECT_THAT(output_, HasSubstr("out of memory (aclnnErfc returned 207001 (ACL_ERROR_RT_MEMORY_ALLOCATION))"));
+  EXPECT_THAT(
+      output_,
+      HasSubstr("out of memory (aclnnErfc, aclnnInplaceErfc returned 207001 (ACL_ERROR_RT_MEMORY_ALLOCATION))"));
   EXPECT_THAT(output_, HasSubstr("out of memory (aclrtCreateStream returned 207001 "));
 }
 
@@ -58,7 +60,8 @@ TEST_F(FalseAccusationTest, AToolkitWithoutKernelsIsSaidToBeSoAtOnce) {
   EXPECT_THAT(output_, HasSubstr("the kernel package for its chip is not installed"));
   EXPECT_THAT(
       output_,
-      HasSubstr("aclnnErfcGetWorkspaceSize returned 561103 (ACLNN_ERR_INNER_NULLPTR): no kernel binary was found"));
+      testing::ContainsRegex(
+          R"(aclnnErfcGetWorkspaceSize.* returned 561103 \(ACLNN_ERR_INNER_NULLPTR\): no kernel binary was found)"));
   EXPECT_THAT(output_, HasSubstr("as it may on the Atlas A2 (aclnnNormalTensorFloatGetWorkspaceSize returned 561103 "));
 }
 

@@ -90,7 +90,7 @@ TEST_F(KernelWithAxes, AnotherInferredShapeIsNoPass) {
   Replace(kNormHost, "  return GRAPH_SUCCESS;",
           "rstd.SetDimNum(x.GetDimNum() - gamma.GetDimNum());\nreturn GRAPH_SUCCESS;");
   ASSERT_EQ(JudgeHalves("--op rms_norm"), 1) << output_;
-  EXPECT_THAT(FindingUnder("kernel.inferred-shape").actual, HasSubstr("rstd has shape"));
+  EXPECT_THAT(FindingUnder("kernel.inferred-shape").actual, HasSubstr("rstdOut (rstd) has shape"));
   EXPECT_EQ(JudgeHalves(), 2) << output_;
   EXPECT_THAT(output_, HasSubstr("infers another shape than rms_norm"));
 }

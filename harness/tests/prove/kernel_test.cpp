@@ -45,9 +45,11 @@ TEST_F(KernelSource, AFindingNamesTheLineAndReplaysUntilItIsFixed) {
 
 TEST_F(KernelSource, ShardsOfOneSourceMergeWhereverItLiesAndCanBeRepeated) {
   Replace(kHost, "(count + kCores - 1) / kCores", "(count + SPARE) / kCores");
-  const std::string flags = " --op leaky_relu --level quick --filter '*/tiles/*' --shard ";
+  const std::string flags = " --op leaky_relu --level quick --filter '*/sizes/*' --shard ";
   ASSERT_EQ(Shell(R"(export CXXFLAGS=-DSPARE=0; cp -r 'my op' copy; "$0" run --kernel 'my op' --out one)" + flags +
-                  R"(1/2; "$0" run --kernel copy --out two)" + flags + R"(2/2; "$0" report one two --out report)"), 1) << output_;
+                  R"(1/2; "$0" run --kernel copy --out two)" + flags + R"(2/2; "$0" report one two --out report)"),
+            1)
+      << output_;
   const reports::Results results = trial_.Results();
   EXPECT_THAT(results.run.shards, testing::ElementsAre(1, 2));
   EXPECT_THAT(results.target.compiler, HasSubstr(" version "));
