@@ -57,9 +57,11 @@ TEST_F(CampaignTest, AWrongAnswerIsFoundAndShrunk) {
 }
 
 TEST_F(CampaignTest, TheWorstErrorIncludesTheCasesThatFail) {
-  ASSERT_EQ(Fuzz("erfc-one-minus-erf", {"--op", "erfc", "--dtype", "DOUBLE", "--time", "10m", "--fail-fast"}), 1) << trial_.Log();
+  ASSERT_EQ(Fuzz("erfc-one-minus-erf", {"--op", "erfc", "--dtype", "DOUBLE", "--time", "10m", "--fail-fast"}), 1)
+      << trial_.Log();
   const reports::Results results = trial_.Results();
-  const auto finding = std::ranges::find(results.findings, "accuracy.ulp", [](const Finding& each) { return each.key.rule; });
+  const auto finding =
+      std::ranges::find(results.findings, "accuracy.ulp", [](const Finding& each) { return each.key.rule; });
   ASSERT_NE(finding, results.findings.end()) << trial_.Log();
   for (const auto& [dtypes, ulps] : finding->worst_ulps) {
     const reports::Accuracy& accuracy = results.measurements.accuracy.at({"erfc", dtypes});

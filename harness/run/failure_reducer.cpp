@@ -234,7 +234,7 @@ ReducedFailure FailureReducer::Shrink(ReducedFailure best, Isolation isolation) 
   return best;
 }
 
-void FailureReducer::AddExample(ReducedFailure& failure, DType dtype) {
+void FailureReducer::AddExample(ReducedFailure& failure, DType dtype) try {
   if (dtype == DTypeOf(failure) || failure.violation.symptom == symptoms::kHang || interrupted) return;
   const std::optional<Case> moved = Edited(failure.test_case, [&](Case& changed) {
     for (Call& call : changed.steps) ChangeDType(call, dtype);
@@ -242,6 +242,7 @@ void FailureReducer::AddExample(ReducedFailure& failure, DType dtype) {
   if (!moved || !MaySend(*moved, failure.test_case)) return;
   const std::optional<ReducedFailure> again = Run(*moved, failure);
   if (again && DTypeOf(*again) == dtype) failure.examples[Name(dtype)] = ExampleOf(*again);
+} catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without a worker, the larger example stays
 }
 
 // Many failures shrink to the same, and it is enough that the best of them shows in a fresh worker.

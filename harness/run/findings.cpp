@@ -159,8 +159,10 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
     reports::KeepLargest(draft.worst_ulps, group.worst_ulps);
     draft.cases.insert(group.cases.begin(), group.cases.end());
     const std::string dtype = Name(key.second);
-    draft.examples.try_emplace(
-        dtype, failure.examples.contains(dtype) ? failure.examples.at(dtype) : ExampleOf(Unreduced(group)));
+    const reports::Example example =
+        failure.examples.contains(dtype) ? failure.examples.at(dtype) : ExampleOf(Unreduced(group));
+    reports::Example& shortest = draft.examples.try_emplace(dtype, example).first->second;
+    if (example.call.size() < shortest.call.size()) shortest = example;
     // Only values that are known to be misplaced stay out of the figures.
     if (IsOfAccuracy(RootOf(kind.key, triage.causes)) || kind.key.rule == rules::kUnknownCause.id)
       Merge(results.measurements, group.withheld);

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "harness/base/rules.h"
 #include "harness/base/text.h"
 #include "harness/generate/shrink.h"
 #include "harness/run/places.h"
-#include "harness/base/rules.h"
 
 namespace opconform::harness {
 namespace {

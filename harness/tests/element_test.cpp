@@ -406,6 +406,25 @@ TEST(ElementTest, PastTheBudgetValuesAreNotJudged) {
   EXPECT_EQ(ordinary.On({inputs}, inputs), "judged");
 }
 
+TEST(ElementTest, AComplexPowerThatOverflowsIsExcusedWithoutTheReserve) {
+  const FormulaCall power{"pow(x, y)", kComplex128};
+  EXPECT_EQ(power.On({{2, 1}, {3, 0}}, {2, 11}), "judged");
+  EXPECT_THAT(power.On({{2, 1}, {3, 0}}, {kInf, kQuietNan}), testing::StartsWith("fails"));
+  // The phase is as unknown here, but the value is 0.
+  EXPECT_THAT(power.On({{0.5, 0.25}, {1e300, 0}}, {kInf, kQuietNan}), testing::StartsWith("fails"));
+
+  Parts bases;
+  Parts exponents;
+  for (int i = 0; i < 256; ++i) {
+    bases.insert(bases.end(), {2.0 + i, 1});
+    exponents.insert(exponents.end(), {1e300, 0});
+  }
+  oracle::WorkBudget budget;
+  const oracle::WorkBudget::Scope scope(budget);
+  oracle::WorkBudget::Spend(oracle::WorkBudget::kReserve - oracle::WorkBudget::kReserve / 256);
+  EXPECT_EQ(power.On({bases, exponents}, Parts(bases.size(), kInf)), "values.complex-not-finite");
+}
+
 // So many pairs of bytes must repeat, and are then looked up by their value.
 TEST(ElementTest, InputsThatRepeatInAnyOrderAreEachJudged) {
   constexpr int kElements = 140'000;

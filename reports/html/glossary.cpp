@@ -8,10 +8,8 @@ namespace {
 
 // In the order of RunLevel.
 constexpr std::string_view kLevelMeanings[] = {
-    "The smallest of three sets of built-in cases. It tries every rule that applies to the operators, and takes "
-    "seconds.",
-    "The usual set of built-in cases: those of quick, dense sweeps of values, large shapes and a search for the worst "
-    "error.",
+    "The smallest of three sets of built-in cases. It tries every rule that applies, and takes seconds.",
+    "The usual set of built-in cases: those of quick, dense sweeps, large shapes and a search for the worst error.",
     "The largest set of built-in cases. It also tries every FLOAT input, and tensors of over 2^31 elements.",
     "A fuzzer made the cases, for a given time.",
     "The cases are calls that were timed, and their results were checked too.",

@@ -22,7 +22,8 @@ using testing::SizeIs;
 // The first is a symptom of the second, and the third has the second's rule.
 Results WithASymptom() {
   Results results = PassingResults();
-  results.findings = {ExampleFinding("accuracy.ulp", "celu", "a"), ExampleFinding("args.null", "celu", "b"), ExampleFinding("args.null", "celu", "c")};
+  results.findings = {ExampleFinding("accuracy.ulp", "celu", "a"), ExampleFinding("args.null", "celu", "b"),
+                      ExampleFinding("args.null", "celu", "c")};
   results.findings[0].cause = Cause{results.findings[1].key, "It was tried."};
   return results;
 }
@@ -30,9 +31,12 @@ Results WithASymptom() {
 TEST(Groups, CountOnceInEveryForm) {
   const Entry entry{ParseResults(ResultsText(WithASymptom()))};
   const std::vector<Finding>& findings = entry.results.findings;
-  EXPECT_THAT(ResultsIndex(entry.results).groups(), ElementsAre(ElementsAre(&findings[1], findings.data()), ElementsAre(&findings[2])));
-  EXPECT_THAT(Summary(entry.results, false), AllOf(HasSubstr("2 failures"), HasSubstr("symptoms  celu FLOAT: a [accuracy.ulp]")));
-  EXPECT_THAT(JUnitText({&entry, 1}), AllOf(HasSubstr(R"(celu" tests="3" failures="2" errors="0" skipped="1")"), HasSubstr("name=\"args.null FLOAT c\"")));
+  EXPECT_THAT(ResultsIndex(entry.results).groups(),
+              ElementsAre(ElementsAre(&findings[1], findings.data()), ElementsAre(&findings[2])));
+  EXPECT_THAT(Summary(entry.results, false),
+              AllOf(HasSubstr("2 failures"), HasSubstr("symptoms  celu FLOAT: a [accuracy.ulp]")));
+  EXPECT_THAT(JUnitText({&entry, 1}), AllOf(HasSubstr(R"(celu" tests="3" failures="2" errors="0" skipped="1")"),
+                                            HasSubstr("name=\"args.null FLOAT c\"")));
 }
 
 TEST(Groups, ASymptomStandsForACauseThatIsWaived) {
@@ -50,8 +54,10 @@ TEST(Groups, OutlastACircleAndACauseThatIsGone) {
 }
 
 TEST(Groups, AreOneChangeAgainstABaseline) {
-  EXPECT_THAT(Summary(Compare(WithASymptom(), PassingResults()), false),
-              HasSubstr("New since the baseline\n  celu FLOAT: b [args.null], with 1 symptom\n  celu FLOAT: c [args.null]\n\n"));
+  EXPECT_THAT(
+      Summary(Compare(WithASymptom(), PassingResults()), false),
+      HasSubstr(
+          "New since the baseline\n  celu FLOAT: b [args.null], with 1 symptom\n  celu FLOAT: c [args.null]\n\n"));
   Results known = WithASymptom();
   known.findings.erase(known.findings.begin());
   const Entry entry{WithASymptom(), Compare(WithASymptom(), known)};
@@ -60,7 +66,8 @@ TEST(Groups, AreOneChangeAgainstABaseline) {
 }
 
 TEST(Commands, KeepForeignTextAsText) {
-  EXPECT_EQ(CommandLine("/a b", {{"CXXFLAGS", "-DX=$(y)"}, {"a;b", "c"}}, "run"), "(cd '/a b' && CXXFLAGS='-DX=$(y)' run)");
+  EXPECT_EQ(CommandLine("/a b", {{"CXXFLAGS", "-DX=$(y)"}, {"a;b", "c"}}, "run"),
+            "(cd '/a b' && CXXFLAGS='-DX=$(y)' run)");
 }
 
 TEST(Merge, ASourceIsKnownByWhatItWasBuiltFrom) {

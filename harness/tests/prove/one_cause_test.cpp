@@ -1,4 +1,5 @@
-// Counts the failures that each planted fault gives, and each of 50 random pairs. Too long for CI: `./dev prove one-cause`.
+// Counts the failures that each planted fault gives, and each of 50 random pairs. Too long for CI: `./dev prove
+// one-cause`.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -18,8 +19,7 @@ constexpr size_t kPairs = 50;
 
 // The failures that a fault gives beside that under its own rule. Each was read, and found true of the fault. Any other
 // counts as misleading.
-const std::set<std::pair<std::string_view, std::string_view>> kOtherTrueFailures = {
-};
+const std::set<std::pair<std::string_view, std::string_view>> kOtherTrueFailures = {};
 
 struct Judged {
   std::string behaviour;
@@ -42,7 +42,9 @@ void Judge(Judged& judged) {
   for (const reports::Finding& finding : results.findings) {
     judged.rules.insert(finding.key.rule + " " + finding.key.symptom);
     for (const reports::Rule& rule : results.rules) {
-      const auto names_it = [&](const std::string& line) { return line.find("[" + rule.id + "]") != std::string::npos; };
+      const auto names_it = [&](const std::string& line) {
+        return line.find("[" + rule.id + "]") != std::string::npos;
+      };
       if (std::ranges::any_of(finding.related, names_it)) judged.rules.insert(rule.id + " " + finding.key.symptom);
     }
   }
@@ -70,7 +72,9 @@ const std::vector<Judged>& SingleFaults() {
   static const std::vector<Judged> kAll = [] {
     setenv("OPCONFORM_PYTHON", PYTHON, 1);
     std::vector<Judged> all;
-    const auto add = [&](const auto& fault, const char* library) { all.push_back({std::string(fault.name), library, OptionsFor(fault), fault.rule}); };
+    const auto add = [&](const auto& fault, const char* library) {
+      all.push_back({std::string(fault.name), library, OptionsFor(fault), fault.rule});
+    };
     for (const Fault& fault : kFaults) {
       if (fault.level != kExhaustive) add(fault, SPECIMEN);
     }
@@ -87,9 +91,11 @@ TEST(OneCause, EachFaultGivesOneFailureUnderItsRule) {
   for (const Judged& judged : SingleFaults()) {
     single += judged.failures.size() == 1 ? 1 : 0;
     if (judged.failures.size() != 1) Print(judged);
-    EXPECT_THAT(judged.failures, testing::Contains(testing::Field(&reports::FindingKey::rule, judged.rule))) << judged.behaviour;
+    EXPECT_THAT(judged.failures, testing::Contains(testing::Field(&reports::FindingKey::rule, judged.rule)))
+        << judged.behaviour;
     for (const reports::FindingKey& key : judged.failures)
-      EXPECT_TRUE(key.rule == judged.rule || kOtherTrueFailures.contains({judged.behaviour, key.rule})) << judged.behaviour << ": " << key.rule;
+      EXPECT_TRUE(key.rule == judged.rule || kOtherTrueFailures.contains({judged.behaviour, key.rule}))
+          << judged.behaviour << ": " << key.rule;
   }
   fmt::print("{} of {} faults give exactly one failure\n", single, SingleFaults().size());
   EXPECT_GE(single, kLeastShare * static_cast<double>(SingleFaults().size()));
@@ -101,13 +107,14 @@ const reports::FindingKey& KeyOf(const Fault& fault) {
   return own == alone.failures.end() ? alone.failures.at(0) : *own;
 }
 
-// Both are in one operator and dtype, since any others are never compared. One masks the other if the key that the other
-// has alone shows nowhere, neither as a failure nor as a symptom.
+// Both are in one operator and dtype, since any others are never compared. One masks the other if the key that the
+// other has alone shows nowhere, neither as a failure nor as a symptom.
 TEST(OneCause, TwoFaultsGiveTwoFailures) {
   std::vector<std::pair<const Fault*, const Fault*>> pairs;
   for (const Fault& a : kFaults) {
     for (const Fault& b : std::span(kFaults, &a)) {
-      if (a.level == kQuick && b.level == kQuick && a.op == b.op && DTypeNameOf(a) == std::string_view(DTypeNameOf(b)) && KeyOf(a) != KeyOf(b))
+      if (a.level == kQuick && b.level == kQuick && a.op == b.op &&
+          DTypeNameOf(a) == std::string_view(DTypeNameOf(b)) && KeyOf(a) != KeyOf(b))
         pairs.emplace_back(&a, &b);
     }
   }
@@ -135,7 +142,8 @@ TEST(OneCause, TwoFaultsGiveTwoFailures) {
       EXPECT_GE(judged.failures.size(), 2) << judged.behaviour;
     }
   }
-  fmt::print("{} of {} pairs give exactly two failures; in {} more, one fault masks the other\n", exact, counted, tried - counted);
+  fmt::print("{} of {} pairs give exactly two failures; in {} more, one fault masks the other\n", exact, counted,
+             tried - counted);
   EXPECT_GE(exact, kLeastShare * kPairs);
 }
 

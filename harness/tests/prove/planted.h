@@ -22,7 +22,8 @@ inline const char* DTypeNameOf(const Fault& fault) {
   static const std::map<aclDataType, const char*> names = {
       {ACL_FLOAT, "FLOAT"}, {ACL_FLOAT16, "FLOAT16"}, {ACL_BF16, "BF16"},           {ACL_DOUBLE, "DOUBLE"},
       {ACL_BOOL, "BOOL"},   {ACL_UINT8, "UINT8"},     {ACL_INT8, "INT8"},           {ACL_INT16, "INT16"},
-      {ACL_INT32, "INT32"}, {ACL_INT64, "INT64"},     {ACL_COMPLEX64, "COMPLEX64"}, {ACL_COMPLEX128, "COMPLEX128"}, {kAnyDtype, "FLOAT"}};
+      {ACL_INT32, "INT32"}, {ACL_INT64, "INT64"},     {ACL_COMPLEX64, "COMPLEX64"}, {ACL_COMPLEX128, "COMPLEX128"},
+      {kAnyDtype, "FLOAT"}};
   return names.at(fault.dtype);
 }
 
@@ -49,8 +50,9 @@ inline Arguments OptionsFor(const DescribedFault& fault) {
 
 inline Arguments OptionsFor(const TensorFault& fault) {
   const std::string folder = SOURCE_DIR "/harness/tests/specimen/tensors/";
-  return WithChosenSeed({"--operators", folder + "operators.json", "--supports", folder + "supports.json", "--op", std::string(fault.op),
-                         "--dtype", std::string(fault.dtype), "--level", std::string(fault.level)});
+  return WithChosenSeed({"--operators", folder + "operators.json", "--supports", folder + "supports.json", "--op",
+                         std::string(fault.op), "--dtype", std::string(fault.dtype), "--level",
+                         std::string(fault.level)});
 }
 
 }  // namespace opconform::specimen

@@ -16,11 +16,16 @@ class Record : public CommandFixture {};
 TEST_F(Record, ItsCommandsRepeatTheVerdictFromAnyFolder) {
   Write("it's waived.json", R"({"format": "opconform-waivers", "version": 1, "waivers": [
     {"rule": "accuracy.ulp", "reason": "under review", "max_ulp": 1e9, "expires": "2999-03-31"}]})");
-  ASSERT_EQ(Shell(R"(cp "$1" mine.so && "$0" run --target ./mine.so --op erfc --dtype FLOAT16 --level quick --accuracy strict --out report)",
-                  "erfc-one-wrong-input"), 1) << output_;
+  ASSERT_EQ(
+      Shell(
+          R"(cp "$1" mine.so && "$0" run --target ./mine.so --op erfc --dtype FLOAT16 --level quick --accuracy strict --out report)",
+          "erfc-one-wrong-input"),
+      1)
+      << output_;
   ASSERT_EQ(Run({"report", "report", "--waivers", "it's waived.json", "--out", "signed"}), 0) << output_;
   EXPECT_THAT(output_, HasSubstr("under review (up to 1e+09 ULP, until 2999-03-31)"));
-  EXPECT_THAT(Read("signed/index.html"), AllOf(HasSubstr("<td>until 2999-03-31</td>"), HasSubstr("<span class=\"badge noted\">waived</span></td>")));
+  EXPECT_THAT(Read("signed/index.html"), AllOf(HasSubstr("<td>until 2999-03-31</td>"),
+                                               HasSubstr("<span class=\"badge noted\">waived</span></td>")));
 
   const reports::Results results = trial_.Results("signed");
   EXPECT_EQ(results.run.directory, canonical(trial_.dir()));

@@ -169,7 +169,7 @@ Number Evaluate(const Call& call, const Behaviour& behaviour, Number x, bool in_
 }  // namespace
 
 void RunElementwise(const Call& call, const std::byte* in, Cursor out, int64_t count) {
-  const Behaviour behaviour = Chosen();
+  const Behaviour& behaviour = Chosen();
   const aclDataType from = DtypeAsRead(call);
   const int64_t size = call.self.item_size();
   const int64_t tail = count - count % kLanes;

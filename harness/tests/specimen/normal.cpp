@@ -144,7 +144,7 @@ double Deviation(const Call& call) {
 
 void RunNormal(const Call& call, std::byte* mean, Cursor out, int64_t count) {
   const bool saturates = Under("saturates");
-  const Behaviour behaviour = Chosen();
+  const Behaviour& behaviour = Chosen();
   const aclDataType dtype = call.out.dtype;
   const bool rounds_each_step = behaviour.rounds_early && IsHalfWidth(dtype);
   const auto step = [&](double value) { return rounds_each_step ? RoundTo(dtype, value) : value; };
