@@ -3,6 +3,7 @@ project(opconform VERSION 0.1.0 DESCRIPTION "Conformance harness for aclnn opera
 
 option(OPCONFORM_BUILD_TESTS "Build opconform's own tests" ${PROJECT_IS_TOP_LEVEL})
 option(OPCONFORM_WERROR "Treat compiler warnings as errors" OFF)
+option(OPCONFORM_UNITY "Compile several files as one, so that their headers are parsed once" OFF)
 set(OPCONFORM_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 set(OPCONFORM_PORTABLE "" CACHE PATH "Prefix of the static dependencies; cmake/portable/make-tarball sets it")
 
@@ -18,11 +19,9 @@ include(cmake/Testing.cmake)
 
 add_subdirectory(ops)
 add_subdirectory(oracle)
-if(OPCONFORM_SANITIZE)
-  # Compiles several files as one, so that their headers are parsed once. Names must be unique within a target.
-  set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
-endif()
+# Names must be unique within each target from here on.
+set(CMAKE_UNITY_BUILD ${OPCONFORM_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 add_subdirectory(reports)
 add_subdirectory(harness)
 add_subdirectory(fuzz)

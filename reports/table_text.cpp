@@ -53,10 +53,11 @@ std::string Basis(const Results& results) {
     if (cell.aspect == Aspect::kStatuses) invalid += evidence.calls;
     valid.elements += evidence.elements;
   }
-  std::string text = fmt::format(
-      "{} {} of {} ({} excused), from {}",
-      VerdictOf(results) == Verdict::kConforms ? "The pass rests on" : "Judged:", Grouped(cells[CellState::kJudged]),
-      Counted(results.table.size(), "cell"), Grouped(cells[CellState::kExcused]), Describe(valid));
+  const uint64_t excused_cells = cells[CellState::kExcused];
+  std::string text =
+      fmt::format("{} {} of {}{}, from {}", VerdictOf(results) == Verdict::kConforms ? "The pass rests on" : "Judged:",
+                  Grouped(cells[CellState::kJudged]), Counted(results.table.size(), "cell"),
+                  excused_cells > 0 ? " (" + Grouped(excused_cells) + " excused)" : "", Describe(valid));
   if (valid.calls > 0 && valid.elements == 0) text += ", no value";
   if (invalid > 0) text += ", and " + Counted(invalid, "invalid call");
   return text + ".";

@@ -26,7 +26,9 @@ bool ValueFindings::IsFarOff(const Measured& measured) const {
   if (!reference_.type().IsFloating() || measured.kind == ElementKind::kCopy) return true;
   const int part = measured.reading.WorstPart();
   const double truth = measured.reading.parts[part].truth;
-  return measured.reading.Ulps() > 1 && !(std::abs(measured.Actual(part) - truth) < 0x1p-5 * std::abs(truth) + 0x1p-9);
+  // Where terms cancel, a small inaccuracy is large beside the result, but not beside the allowance.
+  const double near = 0x1p-5 * std::abs(truth) + 0x1p-9 + 2 * measured.reading.allowance;
+  return measured.reading.Ulps() > 1 && !(std::abs(measured.Actual(part) - truth) < near);
 }
 
 std::optional<KeptElement>* ValueFindings::PlaceFor(const Measured& measured, LimitChecker::Verdict verdict) {

@@ -22,7 +22,8 @@ std::string Invocation::CommandLine(const std::map<std::string, std::string>& en
 
 void RecordInput(const std::string& flag, const std::filesystem::path& path, reports::Run& run) {
   std::error_code ignored;
-  const reports::HashedFile file{path, Sha256(is_directory(path, ignored) ? path / "results.json" : path)};
+  const std::filesystem::path read = is_directory(path, ignored) ? path / "results.json" : path;
+  const reports::HashedFile file{read, Sha256(read)};
   std::vector<reports::HashedFile>& files = run.inputs[flag];
   std::erase_if(files, [&](const reports::HashedFile& known) { return known.path == file.path; });
   files.push_back(file);

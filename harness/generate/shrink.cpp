@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
+#include <utility>
 
 #include "harness/base/allocation.h"
 #include "harness/base/text.h"
@@ -135,8 +137,29 @@ void MakeDense(Tensor& tensor) {
   if (tensor.strides) Reshape(tensor, [](Tensor& changed) { changed.strides.reset(); });
 }
 
+// Where elements share a place, all hold the last one's value. A fault may need those values, and not the strides.
+void MakeDenseAsRead(Tensor& tensor) {
+  const int64_t count = Count(tensor.shape);
+  if (tensor.buffer || count > kMostListedElements || !MayOverlapItself(tensor)) return;
+  const DTypeInfo& type = Info(tensor.dtype);
+  std::unordered_map<int64_t, int64_t> last_at;
+  Cursor cursor(tensor);
+  for (int64_t i = 0; i < count; ++i) last_at[cursor.Next()] = i;
+  Bytes elements(count * type.Size());
+  for (int64_t i = 0; i < count; ++i)
+    Generate(tensor.data, type, last_at[cursor.Next()], std::span(elements).subspan(i * type.Size(), type.Size()));
+  tensor.data = LiteralOf(type, elements);
+  MakeDense(tensor);
+}
+
 void NarrowSpan(Tensor& tensor) {
   if (HasWideSpan(tensor) && !IsDense(tensor)) Reshape(tensor, TakeEveryOtherElement);
+}
+
+// A stride may be too large for the library long before its span is.
+void CutWideStride(Tensor& tensor) {
+  if (HasWideSpan(tensor) && !IsDense(tensor))
+    Reshape(tensor, [](Tensor& changed) { *std::ranges::max_element(*changed.strides) /= 256; });
 }
 
 void AddProtocolEdits(std::vector<CallEdit>& edits) {
@@ -167,7 +190,9 @@ void AddFeatureEdits(const Call& original, std::vector<CallEdit>& edits) {
         tensor = {.dtype = tensor.dtype, .shape = tensor.shape, .format = tensor.format, .data = tensor.data};
       },
       MakeDense,
+      MakeDenseAsRead,
       NarrowSpan,
+      CutWideStride,
       [](Tensor& tensor) {
         if (tensor.offset != 0) Reshape(tensor, [](Tensor& changed) { changed.offset = 0; });
       },
@@ -281,6 +306,12 @@ std::vector<CallEdit> CallEdits(const Call& original) {
 // A race is met by being given many chances, so concurrent steps keep theirs.
 void AddLoopEdits(const Case& test_case, std::vector<Edit>& edits) {
   if (HasConcurrentSteps(test_case) || CallCount(test_case) == std::ssize(test_case.steps)) return;
+  // A loop goes on while memory grows, as it does with a new thread. Those further calls may be all that is needed.
+  edits.emplace_back([](Case& changed) {
+    for (Call& call : changed.steps) {
+      if (std::exchange(call.protocol.launcher, {}) == Launcher::kOtherThread) call.protocol.times *= 2;
+    }
+  });
   for (const int64_t divisor : {1, 2, 4, 16}) {
     edits.emplace_back([=](Case& changed) {
       for (Call& call : changed.steps)

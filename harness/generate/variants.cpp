@@ -15,23 +15,14 @@ constexpr size_t kMostStepsTriedAlone = 4;
 constexpr int64_t kLongestUnrolledLoop = 256;
 constexpr int64_t kGrowth = 64;
 constexpr int64_t kLargestGrown = 1 << 18;
-constexpr size_t kShorterVariants = 8;
+constexpr size_t kShorterVariants = 16;
 
 class VariantList {
  public:
   VariantList(const Case& test_case, int step) : original_(test_case), step_(step), variants_{test_case} {}
 
   void AddWithoutFeatures() {
-    Case plainer = original_;
-    int step = step_;
-    for (size_t kept = 0; kept < Features(plainer, step).size();) {
-      if (std::optional<Case> next = WithoutFeature(plainer, step, *Features(plainer, step)[kept])) {
-        Add(plainer = *std::move(next));
-        if (plainer.steps.size() == 1) step = 0;
-      } else {
-        ++kept;
-      }
-    }
+    for (const Case& plainer : PlainerForms(original_, step_)) Add(plainer);
   }
 
   void AddStepsAlone() {
@@ -95,6 +86,7 @@ class VariantList {
       call.expected.clear();
     }
     Add(variant);
+    AddShorter(variant);
     for (const Call& plainer : variant.steps[step_].op->cases().PlainerAttributes(variant.steps[step_])) {
       variant.steps[step_] = plainer;
       Add(variant);
@@ -102,13 +94,8 @@ class VariantList {
   }
 
   void AddOtherLengths() {
-    const Call& own = original_.steps[step_];
-    const std::vector<CallEdit> shorter = own.op->cases().ShapeEdits(own);
-    const size_t before = variants_.size();
-    for (size_t i = 0; i < shorter.size() && variants_.size() < before + kShorterVariants; ++i)
-      AddEdited([&](Case& changed) { shorter[i](changed.steps[step_]); });
-    if (!shorter.empty() || kGrowth * Size(original_) > kLargestGrown) return;
-    AddEdited([&](Case& changed) {
+    if (AddShorter(original_) || kGrowth * Size(original_) > kLargestGrown) return;
+    AddEdited(original_, [&](Case& changed) {
       for (Call& call : changed.steps) Grow(call);
     });
   }
@@ -130,8 +117,16 @@ class VariantList {
   void Add(const Case& variant) {
     if (!Contains(variants_, variant)) variants_.push_back(variant);
   }
-  void AddEdited(const Edit& edit) {
-    if (const std::optional<Case> variant = Edited(original_, edit)) Add(*variant);
+  void AddEdited(const Case& from, const Edit& edit) {
+    if (const std::optional<Case> variant = Edited(from, edit)) Add(*variant);
+  }
+  // False if the operator has no edits of its own for that.
+  bool AddShorter(const Case& from) {
+    const std::vector<CallEdit> shorter = from.steps[step_].op->cases().ShapeEdits(from.steps[step_]);
+    const size_t before = variants_.size();
+    for (size_t i = 0; i < shorter.size() && variants_.size() < before + kShorterVariants; ++i)
+      AddEdited(from, [&](Case& changed) { shorter[i](changed.steps[step_]); });
+    return !shorter.empty();
   }
 
   const Case& original_;
@@ -145,6 +140,18 @@ bool HasCompoundProtocol(const Case& test_case, int step) {
   const Protocol& protocol = test_case.steps[step].protocol;
   return !test_case.script.empty() || HasConcurrentSteps(test_case) || protocol.times > 1 ||
          protocol.reuse == Reuse::kReplan;
+}
+
+std::vector<Case> PlainerForms(const Case& test_case, int step) {
+  std::vector<Case> forms = {test_case};
+  for (size_t kept = 0; kept < Features(forms.back(), step).size();) {
+    if (std::optional<Case> next = WithoutFeature(forms.back(), step, *Features(forms.back(), step)[kept])) {
+      if (forms.emplace_back(*std::move(next)).steps.size() == 1) step = 0;
+    } else {
+      ++kept;
+    }
+  }
+  return forms;
 }
 
 std::vector<Case> VariantsOf(const Case& test_case, int step) {

@@ -17,6 +17,7 @@ namespace {
 constexpr size_t kOtherCases = 8;
 constexpr int64_t kLargestOtherCase = 1 << 14;
 constexpr size_t kMostWalks = 3;
+constexpr int kSerialRuns = 32;
 
 // Small ones, with as many different sets of features as there are.
 std::vector<const Case*> SampleOf(std::vector<const Case*> cases) {
@@ -105,6 +106,7 @@ class CauseFinder {
       if (!cause) cause = InAnotherDType(suspect, *example, plainer);
       if (!cause) cause = FindSharedTrigger(suspect, *example, plainer, reducer_, product_);
       if (!cause) cause = AtAnEdge(suspect, *example, plainer);
+      if (!cause) cause = ByChance(*example, plainer);
       if (!cause) return std::nullopt;
       if (!first) first = cause;
     }
@@ -142,6 +144,27 @@ class CauseFinder {
     return std::nullopt;
   }
 
+  // Threads and loops make many calls, and so meet a fault that any call has by chance.
+  std::optional<reports::Cause> ByChance(const ReducedFailure& example, std::span<const Suspect> plainer) {
+    const auto by_chance = std::ranges::find(plainer, rules::kDeterminism.id,
+                                             [](const Suspect& other) { return std::string_view(other.key.rule); });
+    const bool has_threads = HasConcurrentSteps(example.test_case);
+    if (by_chance == plainer.end() || (!has_threads && example.reproduction != Reproduction::kIntermittent))
+      return std::nullopt;
+    Case serial = example.test_case;
+    for (Call& call : serial.steps) {
+      call.protocol.launcher = {};
+      if (call.protocol.order == Order::kConcurrent) call.protocol.order = Order::kOverlapped;
+    }
+    for (int run = 0; run < kSerialRuns; ++run) {
+      for (const Violation& violation : reducer_.Try(serial).violations) {
+        if (violation.symptom == by_chance->key.symptom || (has_threads && AreAlike(violation, example.violation)))
+          return reports::Cause{by_chance->key, "When one thread repeats these calls, they fail by chance too."};
+      }
+    }
+    return std::nullopt;
+  }
+
   bool CarriesOver(const ReducedFailure& from, const ReducedFailure& to) {
     const std::optional<Case> moved = Edited(from.test_case, [&](Case& changed) {
       for (Call& call : changed.steps) ChangeDType(call, LeadingDType(CallOf(to)));
@@ -172,6 +195,8 @@ class CauseFinder {
       if (!is_comparable || TriggerOf(other.best()) != nullptr || ++walks > kMostWalks) continue;
       const std::optional<reports::FindingKey> beyond = FindNeighbour(example, other.best(), reducer_, product_);
       if (beyond && std::ranges::count(plainer, *beyond, &Suspect::key) > 0) return reports::Cause{*beyond, kEvidence};
+      if (EndAtOneValue(example, other.best(), reducer_, product_))
+        return reports::Cause{other.key, "As one argument is moved towards 1, both go away at exactly the same value."};
     }
     return std::nullopt;
   }

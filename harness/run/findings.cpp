@@ -44,6 +44,18 @@ const reports::FindingKey& RootOf(const reports::FindingKey& key, const Causes& 
   return link == causes.end() ? key : RootOf(link->second.key, causes);
 }
 
+// A call that failed by the formula may have had misplaced values too, if its operator has both faults.
+std::set<std::string> OperatorsThatMisplace(const Triage& triage, Product product) {
+  std::set<std::string> operators;
+  for (const auto& [group, failure] : triage.reduced) {
+    const reports::FindingKey key = KeyOf(failure, product);
+    if (failure.violation.MayBeMisplaced() && key.rule != rules::kUnknownCause.id &&
+        !IsOfAccuracy(RootOf(key, triage.causes)))
+      operators.insert(key.op);
+  }
+  return operators;
+}
+
 // A formula that is plainly wrong for ordinary inputs is wrong for the other kinds too. Those get no keys of their own,
 // so that one waiver covers the formula. Nothing is folded into a mere inaccuracy.
 void FoldIntoWrongFormulas(FindingDrafts& by_key, const Causes& causes) {
@@ -147,6 +159,7 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
                                                                     reports::Results& results) {
   FindingDrafts drafts;
   FindingDrafts on_guesses;
+  const std::set<std::string> misplacing = OperatorsThatMisplace(triage, library.product());
   for (const auto& [key, group] : groups.all()) {
     const ReducedFailure failure = triage.reduced.contains(key) ? triage.reduced.at(key) : Unreduced(group);
     const FailureKind kind = KindOf(failure, library.product());
@@ -156,7 +169,9 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
     if (IsBetterExample(failure, kept)) kept = failure;
     draft.dtypes.push_back(key.second);
     draft.occurrences += group.occurrences;
-    reports::KeepLargest(draft.worst_ulps, group.worst_ulps);
+    const bool is_of_formula = IsOfAccuracy(RootOf(kind.key, triage.causes));
+    const bool is_mixed = is_of_formula && group.violation.MayBeMisplaced() && misplacing.contains(kind.key.op);
+    if (!is_mixed) reports::KeepLargest(draft.worst_ulps, group.worst_ulps);
     draft.cases.insert(group.cases.begin(), group.cases.end());
     const std::string dtype = Name(key.second);
     const reports::Example example =
@@ -164,7 +179,7 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
     reports::Example& shortest = draft.examples.try_emplace(dtype, example).first->second;
     if (example.call.size() < shortest.call.size()) shortest = example;
     // Only values that are known to be misplaced stay out of the figures.
-    if (IsOfAccuracy(RootOf(kind.key, triage.causes)) || kind.key.rule == rules::kUnknownCause.id)
+    if ((is_of_formula && !is_mixed) || kind.key.rule == rules::kUnknownCause.id)
       Merge(results.measurements, group.withheld);
   }
   for (const auto& [key, draft] : drafts) {

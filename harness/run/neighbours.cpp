@@ -6,7 +6,7 @@
 
 #include "harness/base/rules.h"
 #include "harness/base/text.h"
-#include "harness/generate/shrink.h"
+#include "harness/generate/variants.h"
 #include "harness/run/places.h"
 
 namespace opconform::harness {
@@ -111,12 +111,36 @@ class Walk {
     return std::nullopt;
   }
 
+  bool EndsWith(const Call& own, const Call& other, const reports::FindingKey& other_key) {
+    for (const Coordinate& coordinate : CoordinatesOf(own, other)) {
+      const DTypeInfo& type = coordinate.TypeIn(own);
+      if (!type.IsFloating() || &coordinate.TypeIn(other) != &type) continue;
+      const auto at = [&](const Call& call, int64_t place) { return Observe(coordinate.With(call, place)); };
+      int64_t inside = coordinate.PlaceIn(own);
+      int64_t outside = PlaceOf(type, PartBits(type, inside < 0 ? -1 : 1));
+      if (at(own, outside)) continue;
+      while (std::abs(inside - outside) > 1) {
+        const int64_t middle = std::midpoint(inside, outside);
+        (at(own, middle) ? inside : outside) = middle;
+      }
+      // Unrelated bugs share such ends too: zero, the subnormals and infinity.
+      const double last = PartValue(type, BitsAt(type, inside));
+      if (last == 0 || !std::isfinite(last) ||
+          std::abs(PartValue(type, BitsAt(type, outside))) == oracle::MinNormal(type.format))
+        continue;
+      const std::optional<Point> own_last = at(own, inside);
+      const std::optional<Point> other_last = at(other, inside);
+      if (own_last && own_last->key == key_ && other_last && other_last->key == other_key && !at(other, outside))
+        return true;
+    }
+    return false;
+  }
+
  private:
   // The changes that have no steps in between: to a plain call, to the other's dtype of output, to the opposite input.
   static std::vector<Call> Jumps(const Call& from, const Call& towards) {
     std::vector<Call> jumps;
-    Case plain{"", {from}};
-    for (const Rule* feature : Features(plain, 0)) plain = WithoutFeature(plain, 0, *feature).value_or(plain);
+    const Case plain = PlainerForms({"", {from}}, 0).back();
     if (plain.steps[0] != from) jumps.push_back(plain.steps[0]);
     if (!from.in_place && from.Output()->dtype != towards.Output()->dtype)
       jumps.emplace_back(from).Output()->dtype = towards.Output()->dtype;
@@ -187,15 +211,23 @@ class Walk {
   reports::FindingKey key_;
 };
 
+bool CanWalk(const ReducedFailure& from, const ReducedFailure& towards) {
+  const Call& call = CallOf(from);
+  return CallCount(from.test_case) <= 1 && from.test_case.script.empty() && !UsesSharedBuffer(call) &&
+         Size(call) <= kMostElements && !HasNullArgument(call) && !HasNullArgument(CallOf(towards));
+}
+
 }  // namespace
 
 std::optional<reports::FindingKey> FindNeighbour(const ReducedFailure& from, const ReducedFailure& towards,
                                                  FailureReducer& reducer, Product product) {
-  const Call& call = CallOf(from);
-  if (CallCount(from.test_case) > 1 || !from.test_case.script.empty() || UsesSharedBuffer(call) ||
-      Size(call) > kMostElements || HasNullArgument(call) || HasNullArgument(CallOf(towards)))
-    return std::nullopt;
-  return Walk(reducer, product, KeyOf(from, product)).Between(call, CallOf(towards));
+  if (!CanWalk(from, towards)) return std::nullopt;
+  return Walk(reducer, product, KeyOf(from, product)).Between(CallOf(from), CallOf(towards));
+}
+
+bool EndAtOneValue(const ReducedFailure& a, const ReducedFailure& b, FailureReducer& reducer, Product product) {
+  return CanWalk(a, b) && CanWalk(b, a) &&
+         Walk(reducer, product, KeyOf(a, product)).EndsWith(CallOf(a), CallOf(b), KeyOf(b, product));
 }
 
 }  // namespace opconform::harness

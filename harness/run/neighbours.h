@@ -13,4 +13,8 @@ namespace opconform::harness {
 std::optional<reports::FindingKey> FindNeighbour(const ReducedFailure& from, const ReducedFailure& towards,
                                                  FailureReducer& reducer, Product product);
 
+// Moves each argument of `a` towards 1 or -1, and bisects for the value at which it passes. True if `b` fails just
+// before that value, and passes at it too.
+bool EndAtOneValue(const ReducedFailure& a, const ReducedFailure& b, FailureReducer& reducer, Product product);
+
 }  // namespace opconform::harness

@@ -59,17 +59,18 @@ class TriggerSearch {
     if (candidates.empty()) return std::nullopt;
 
     std::set<FailureGroups::Key> shrunk;
-    for (const Case& variant : VariantsOf(example_.test_case, example_.violation.step)) {
+    for (Case& variant : VariantsOf(example_.test_case, example_.violation.step)) {
+      variant.new_process |= example_.reproduction == Reproduction::kNeedsEarlierCalls;
       for (const Violation& violation : reducer_.Try(variant).violations) {
         const auto is_alike = [&](const Suspect* candidate) {
           return AreAlike(violation, candidate->best().violation);
         };
-        if (std::ranges::none_of(candidates, is_alike) ||
-            !shrunk.insert(FailureGroups::KeyOf(variant, violation, product_)).second)
-          continue;
+        const FailureGroups::Key key = FailureGroups::KeyOf(variant, violation, product_);
+        if (std::ranges::none_of(candidates, is_alike) || shrunk.contains(key)) continue;
         const std::optional<ReducedFailure> reduced = reducer_.Alone(GroupOf({&variant, 1}, violation, ""));
-        const auto found =
-            reduced ? std::ranges::find(candidates, KeyOf(*reduced, product_), &Suspect::key) : candidates.end();
+        if (!reduced) continue;
+        shrunk.insert(key);
+        const auto found = std::ranges::find(candidates, KeyOf(*reduced, product_), &Suspect::key);
         if (found == candidates.end()) continue;
         if (const std::optional<size_t> tried = CountCasesWith((*found)->best()))
           return reports::Cause{(*found)->key, Evidence((*found)->best(), *tried)};
@@ -102,9 +103,10 @@ class TriggerSearch {
     if (own.symptom == symptoms::kImprobable && its.symptom == own.symptom) return true;
     if (FollowsInOneLaunch(own, its)) return true;
     const Rule* trigger = TriggerOf(cause);
-    // A wrong formula comes close in some long rows by chance, and no shorter part of such a row does.
+    // A wrong or inaccurate formula only just fails in some long rows, and in no shorter part of such a row.
     if (trigger == nullptr)
-      return own.symptom == its.symptom && its.far_off && !own.far_off && CallOf(example_).op->signature().names_axes;
+      return own.symptom == its.symptom && !own.far_off && CallOf(example_).op->signature().names_axes &&
+             (its.far_off || TriggerOf(example_) == &rules::kSize);
     if (HasCompoundProtocol(example_.test_case, own.step)) return true;
     if (!HasTrigger(example_.test_case, own.step, *trigger)) return false;
     const std::optional<Case> without = WithoutFeature(example_.test_case, own.step, *trigger);
@@ -116,14 +118,26 @@ class TriggerSearch {
     return Contains(Features(test_case, step), &trigger) || UsesSharedBuffer(test_case.steps[step]);
   }
 
+  // Such a case was counted with the suspect for its features alone, and shows a third bug.
+  bool FailsWithoutOwnTrigger(const Case& test_case, int step) {
+    const Rule* trigger = TriggerOf(example_);
+    if (trigger == nullptr || trigger->id != suspect_.key.rule) return false;
+    const Case plain = PlainerForms(test_case, step).back();
+    return !Contains(Features(plain, plain.steps.size() > 1 ? step : 0), trigger) &&
+           FindAlike(plain, reducer_.Try(plain), example_) != nullptr;
+  }
+
   // How many other cases of the suspect were tried, if all of them show the cause too.
   std::optional<size_t> CountCasesWith(const ReducedFailure& cause) {
     const Rule* trigger = cause.violation.symptom == symptoms::kStrayWrite ? nullptr : TriggerOf(cause);
     size_t tried = 0;
+    // Those are kept without the earlier calls.
+    if (example_.reproduction == Reproduction::kNeedsEarlierCalls) return tried;
     for (const Case* other : suspect_.cases) {
       const Outcome outcome = reducer_.Try(*other);
       const Violation* own = FindAlike(*other, outcome, example_);
-      if (own == nullptr || HasCompoundProtocol(*other, own->step)) continue;
+      if (own == nullptr || HasCompoundProtocol(*other, own->step) || FailsWithoutOwnTrigger(*other, own->step))
+        continue;
       if (trigger != nullptr && trigger != &rules::kSize && !HasTrigger(*other, own->step, *trigger))
         return std::nullopt;
       const auto shows_it = [&](const Case& variant) {

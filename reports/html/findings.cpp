@@ -83,6 +83,20 @@ Views OtherDTypes(const Finding& finding, size_t& budget) {
   });
 }
 
+bool IsNew(const Finding& finding, const Entry& entry) {
+  return entry.comparison && entry.comparison->added.contains(finding.key);
+}
+
+// "7 more symptoms, with stray-write"; empty for a finding that stands alone.
+std::string SymptomsText(const Findings& group) {
+  if (group.size() == 1) return "";
+  std::set<std::string> kinds;
+  for (const Finding* finding : group) kinds.insert(finding->key.symptom);
+  kinds.erase(group[0]->key.symptom);
+  return fmt::format("{}{}{}", Counted(group.size() - 1, "more symptom"), kinds.empty() ? "" : ", with ",
+                     fmt::join(kinds, ", "));
+}
+
 View CardOf(const Finding& finding, const Entry& entry, const std::string& folder, size_t& budget) {
   const Results& results = entry.results;
   const auto rule = std::ranges::find(results.rules, finding.key.rule, &Rule::id);
@@ -92,7 +106,7 @@ View CardOf(const Finding& finding, const Entry& entry, const std::string& folde
       {"file", folder + "findings/" + stem},
       {"badge", FindingBadge(finding, results.run)},
       {"severity", Label(finding, results.run)},
-      {"is_new", entry.comparison && entry.comparison->added.contains(finding.key)},
+      {"is_new", IsNew(finding, entry)},
       {"reliability", Reliability(finding)},
       {"op", finding.key.op},
       {"dtype", finding.key.dtype},
@@ -126,11 +140,17 @@ Views FindingLinks(const Findings& findings) {
 
 Views FindingCards(const Entry& entry, const ResultsIndex& index, const std::string& folder, size_t listing_bytes) {
   const auto card = [&](const Finding* finding) { return CardOf(*finding, entry, folder, listing_bytes); };
-  return Each(index.groups(), [&](const Findings& group) {
+  // What is new since the baseline comes first.
+  std::vector<Findings> groups;
+  for (const bool is_new : {true, false}) {
+    std::ranges::copy_if(index.groups(), std::back_inserter(groups),
+                         [&](const Findings& group) { return IsNew(*group[0], entry) == is_new; });
+  }
+  return Each(groups, [&](const Findings& group) {
     const View first = card(group[0]);
     return Object({{"first", first},
-                   {"open", &group == index.groups().data()},
-                   {"count", group.size() > 1 ? Counted(group.size() - 1, "more symptom") : ""},
+                   {"open", &group == groups.data()},
+                   {"count", SymptomsText(group)},
                    {"symptoms", Each(std::span(group).subspan(1), card)}});
   });
 }

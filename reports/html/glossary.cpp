@@ -42,9 +42,11 @@ Views GlossaryOf(const Results& results) {
       "count as one. Each is waived on its own.");
   add("Shrunk", "Cut down for as long as it still fails, so that whatever is left in the call matters.");
   add("Failure", "A finding that counts against the library. It is red.");
-  add("Amber",
+  add("Amber, noted",
       "A finding that does not count (a deviation, a warning or one that is waived), or something that was not fully "
       "judged.");
+  add("From another operator",
+      "A call was spoilt by that operator's fault. The failure counts once, against that one.");
   add("Deviation",
       "The library departs from an API page just as the vendor's own library does. It counts only with --pedantic.");
   add("Warning",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "html_files.h"
+#include "reports/commands.h"
 #include "reports/html/view.h"
 #include "reports/output.h"
 #include "reports/reasons.h"
@@ -79,6 +80,7 @@ View ChangesOf(const Comparison& comparison, const ResultsIndex& index) {
       {"baseline",
        fmt::format("{}, started {}: level {}, seed {}, accuracy {}", NameWithHash(comparison.baseline_target),
                    run.started, LevelsText(run.levels), run.seed, run.accuracy)},
+      {"baseline_command", RepeatCommands(run)},
       {"added", Each(comparison.new_causes, link)},
       {"lost", Texts(comparison.lost)},
       {"slowdowns", Texts(speed.slowdowns)},

@@ -8,7 +8,7 @@ namespace {
 constexpr int64_t kLongestLiteral = 8192;
 
 // Which part of an axis is kept when it becomes shorter. Data that is made anew may keep a fault that needs every row.
-enum class Keep { kStart, kEnd, kRecipe };
+enum class Keep { kStart, kEnd, kStartAndLast, kRecipe };
 
 // An edit of a binding. It returns false if it does not apply.
 struct BindingEdit {
@@ -49,10 +49,16 @@ Data Cropped(const Tensor& old, const Shape& box, Keep keep) {
   if (box == old.shape) return old.data;
   const Shape strides = RowMajorStrides(old.shape);
   if (Count(box) <= kLongestLiteral) {
-    Cursor cursor(box, strides, std::inner_product(start.begin(), start.end(), strides.begin(), int64_t{0}));
+    const Shape box_strides = RowMajorStrides(box);
     Bytes elements(Count(box) * type.Size());
-    for (size_t at = 0; at < elements.size(); at += type.Size())
-      Generate(old.data, type, cursor.Next(), std::span(elements).subspan(at, type.Size()));
+    for (int64_t element = 0; element < Count(box); ++element) {
+      int64_t from = 0;
+      for (size_t i = 0; i < box.size(); ++i) {
+        const int64_t place = element / box_strides[i] % box[i];
+        from += strides[i] * (keep == Keep::kStartAndLast && place == box[i] - 1 ? old.shape[i] - 1 : start[i] + place);
+      }
+      Generate(old.data, type, from, std::span(elements).subspan(element * type.Size(), type.Size()));
+    }
     return LiteralOf(type, elements);
   }
   const auto* patched = std::get_if<Patched>(&old.data);
@@ -176,7 +182,7 @@ void AddLengthEdits(const Binding& original, int axis, size_t index, std::vector
     };
     edits.push_back({apply});
     if (!is_amount && !original.variant->OnlyMoves())
-      edits.insert(edits.end(), {{apply, Keep::kEnd}, {apply, Keep::kRecipe}});
+      edits.insert(edits.end(), {{apply, Keep::kEnd}, {apply, Keep::kStartAndLast}, {apply, Keep::kRecipe}});
   }
 }
 

@@ -77,6 +77,15 @@ TEST_F(Causes, ASpecialValueIsNoSymptomOfAWrongFormulaAndOutlastsItsWaiver) {
   EXPECT_EQ(Waive("accuracy.ulp"), 1) << output_;
 }
 
+TEST_F(Causes, MisplacedValuesAreNotTakenForErrorsOfAWrongFormula) {
+  EXPECT_THAT(FailuresOf("celu-exp-minus-one+celu-output-strides-ignored", "--op celu --dtype FLOAT"),
+              ElementsAre("accuracy.ulp", "layout.output-strides"))
+      << output_;
+  // The formula returns 0 at worst, which is 2^24 ULP off. An element that was never written is a NaN.
+  EXPECT_THAT(results_.measurements.accuracy.at({"celu", "FLOAT"}).worst.ulps,
+              AllOf(testing::Gt(1e7), testing::Le(0x1p24)));
+}
+
 TEST_F(Causes, AStrayWriteOnEveryCallExplainsNoOtherBug) {
   EXPECT_THAT(FailuresOf("log2-writes-whole-last-vector+log2-like-views-share-offset", "--op log2 --dtype FLOAT"),
               ElementsAre("layout.input-strides", "memory.outside-view"))
