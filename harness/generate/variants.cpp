@@ -15,7 +15,7 @@ constexpr size_t kMostStepsTriedAlone = 4;
 constexpr int64_t kLongestUnrolledLoop = 256;
 constexpr int64_t kGrowth = 64;
 constexpr int64_t kLargestGrown = 1 << 18;
-constexpr size_t kShorterVariants = 16;
+constexpr size_t kShorterVariants = 8;
 
 class VariantList {
  public:
