@@ -19,7 +19,45 @@ constexpr size_t kPairs = 50;
 
 // The failures that a fault gives beside that under its own rule. Each was read, and found true of the fault. Any other
 // counts as misleading.
-const std::set<std::pair<std::string_view, std::string_view>> kOtherTrueFailures = {};
+const std::set<std::pair<std::string_view, std::string_view>> kOtherTrueFailures = {
+    // Results of another kind are wrong too.
+    {"celu-alpha-in-half", "accuracy.overflow"},
+    {"celu-alpha-in-half", "accuracy.subnormal"},
+    {"log2-high-word-dropped", "accuracy.exact"},
+    {"log2-high-word-dropped", "accuracy.special"},
+    {"log2-wrong-table-entry", "accuracy.subnormal"},
+    {"normal-mean-through-float", "normal.finite"},
+    {"normal-std-is-variance", "normal.near-mean"},
+    {"l2-norm-adds-epsilon-outside-the-root", "accuracy.subnormal"},
+    {"layer-norm-drops-a-weight-without-bias", "accuracy.subnormal"},
+    {"log-softmax-clips-its-logits", "accuracy.special"},
+    {"re-glu-swaps-the-halves", "accuracy.special"},
+    {"rms-norm-has-a-fixed-epsilon", "accuracy.special"},
+    {"rms-norm-saves-the-rms-itself", "accuracy.special"},
+    {"softmax-takes-any-negative-dim-as-the-last", "accuracy.special"},
+    {"swi-glu-swaps-the-halves", "accuracy.special"},
+    {"swi-glu-swaps-the-halves", "accuracy.subnormal"},
+    {"var-takes-one-pass", "accuracy.subnormal"},
+    // The rounding errors add up along a row.
+    {"sum-accumulates-in-half", "shape.size"},
+    {"var-takes-one-pass", "shape.size"},
+    // The noise fails another test too.
+    {"normal-launches-share-seed", "normal.seed"},
+    {"normal-noise-broadcast-too", "normal.fit"},
+    {"normal-noise-broadcast-too", "normal.moments"},
+    {"normal-rank-5-slices-equal", "normal.moments"},
+    {"normal-std-declared-double", "normal.fit"},
+    {"normal-sum-of-12-uniforms", "normal.tails"},
+    // The output is cleared before the input is read.
+    {"erfc-gaps-zeroed", "memory.shared"},
+    // Empty allocations have the same address.
+    {"pad-one-storage-refused", "memory.allocation"},
+    // The paddings that are checked are not the caller's.
+    {"pad-keeps-callers-array", "pad.padding-width"},
+    // Launches pile up in that way too.
+    {"normal-launches-in-a-ring", "threads.concurrent"},
+    {"pad-queue-drops-past-4096", "protocol.interleaved"},
+};
 
 struct Judged {
   std::string behaviour;
