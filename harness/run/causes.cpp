@@ -17,7 +17,8 @@ namespace {
 constexpr size_t kOtherCases = 8;
 constexpr int64_t kLargestOtherCase = 1 << 14;
 constexpr size_t kMostWalks = 3;
-constexpr int kSerialRuns = 32;
+// A chance of one in twenty then comes 96 times in 100.
+constexpr int kRunsForAChance = 64;
 
 // Small ones, with as many different sets of features as there are.
 std::vector<const Case*> SampleOf(std::vector<const Case*> cases) {
@@ -156,7 +157,9 @@ class CauseFinder {
       call.protocol.launcher = {};
       if (call.protocol.order == Order::kConcurrent) call.protocol.order = Order::kOverlapped;
     }
-    for (int run = 0; run < kSerialRuns; ++run) {
+    // The chance may come only once in a process.
+    serial.new_process = by_chance->best().reproduction == Reproduction::kIntermittent;
+    for (int run = 0; run < (serial.new_process ? kRunsForAChance : 1); ++run) {
       for (const Violation& violation : reducer_.Try(serial).violations) {
         if (violation.symptom == by_chance->key.symptom || (has_threads && AreAlike(violation, example.violation)))
           return reports::Cause{by_chance->key, "When one thread repeats these calls, they fail by chance too."};

@@ -44,16 +44,20 @@ const reports::FindingKey& RootOf(const reports::FindingKey& key, const Causes& 
   return link == causes.end() ? key : RootOf(link->second.key, causes);
 }
 
-// A call that failed by the formula may have had misplaced values too, if its operator has both faults.
-std::set<std::string> OperatorsThatMisplace(const Triage& triage, Product product) {
-  std::set<std::string> operators;
+// For each operator that misplaces values, how unusual a call must be for that. Such a call may show a wrong formula
+// too, and then its worst error is not the formula's.
+std::map<std::string, int> LeastUnusualMisplacing(const Triage& triage, Product product) {
+  std::map<std::string, int> least;
   for (const auto& [group, failure] : triage.reduced) {
     const reports::FindingKey key = KeyOf(failure, product);
-    if (failure.violation.MayBeMisplaced() && key.rule != rules::kUnknownCause.id &&
-        !IsOfAccuracy(RootOf(key, triage.causes)))
-      operators.insert(key.op);
+    if (!failure.violation.MayBeMisplaced() || key.rule == rules::kUnknownCause.id ||
+        IsOfAccuracy(RootOf(key, triage.causes)))
+      continue;
+    const int unusualness = UnusualnessOf(failure.test_case, failure.violation.step);
+    int& known = least.try_emplace(key.op, unusualness).first->second;
+    known = std::min(known, unusualness);
   }
-  return operators;
+  return least;
 }
 
 // A formula that is plainly wrong for ordinary inputs is wrong for the other kinds too. Those get no keys of their own,
@@ -159,7 +163,7 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
                                                                     reports::Results& results) {
   FindingDrafts drafts;
   FindingDrafts on_guesses;
-  const std::set<std::string> misplacing = OperatorsThatMisplace(triage, library.product());
+  const std::map<std::string, int> misplacing = LeastUnusualMisplacing(triage, library.product());
   for (const auto& [key, group] : groups.all()) {
     const ReducedFailure failure = triage.reduced.contains(key) ? triage.reduced.at(key) : Unreduced(group);
     const FailureKind kind = KindOf(failure, library.product());
@@ -170,7 +174,8 @@ std::map<const Case*, std::vector<reports::FindingKey>> AddFindings(const Failur
     draft.dtypes.push_back(key.second);
     draft.occurrences += group.occurrences;
     const bool is_of_formula = IsOfAccuracy(RootOf(kind.key, triage.causes));
-    const bool is_mixed = is_of_formula && group.violation.MayBeMisplaced() && misplacing.contains(kind.key.op);
+    const bool is_mixed = is_of_formula && group.violation.MayBeMisplaced() && misplacing.contains(kind.key.op) &&
+                          UnusualnessOf(group.history.back(), group.violation.step) >= misplacing.at(kind.key.op);
     if (!is_mixed) reports::KeepLargest(draft.worst_ulps, group.worst_ulps);
     draft.cases.insert(group.cases.begin(), group.cases.end());
     const std::string dtype = Name(key.second);

@@ -84,6 +84,7 @@ TEST_F(Causes, MisplacedValuesAreNotTakenForErrorsOfAWrongFormula) {
   // The formula returns 0 at worst, which is 2^24 ULP off. An element that was never written is a NaN.
   EXPECT_THAT(results_.measurements.accuracy.at({"celu", "FLOAT"}).worst.ulps,
               AllOf(testing::Gt(1e7), testing::Le(0x1p24)));
+  EXPECT_EQ(results_.measurements.accuracy.at({"celu", "FLOAT->BF16"}).worst.ulps, 256);
 }
 
 TEST_F(Causes, AStrayWriteOnEveryCallExplainsNoOtherBug) {

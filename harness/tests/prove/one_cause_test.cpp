@@ -38,7 +38,8 @@ const std::set<std::pair<std::string_view, std::string_view>> kOtherTrueFailures
     {"swi-glu-swaps-the-halves", "accuracy.special"},
     {"swi-glu-swaps-the-halves", "accuracy.subnormal"},
     {"var-takes-one-pass", "accuracy.subnormal"},
-    // The rounding errors add up along a row.
+    // The rounding errors add up along a row, and may be too large in a short one already.
+    {"softmax-sums-in-half", "accuracy.ulp"},
     {"sum-accumulates-in-half", "shape.size"},
     {"var-takes-one-pass", "shape.size"},
     // The noise fails another test too.
