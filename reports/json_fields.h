@@ -175,6 +175,7 @@ void Fields(Is<Run> auto& run, auto field) {
   field("tool_version", run.tool_version);
   field("started", run.started);
   field("seconds", run.seconds);
+  field("library_seconds", run.library_seconds, kMayBeAbsent);
   field("command", run.command);
   field("directory", run.directory, kMayBeAbsent);
   field("report_commands", run.report_commands, kMayBeAbsent);

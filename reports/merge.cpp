@@ -114,6 +114,7 @@ void AddOutcome(Results& into, const Results& more) {
   into.cases.insert(into.cases.end(), more.cases.begin(), more.cases.end());
   into.run.started = std::min(into.run.started, more.run.started);
   into.run.seconds += more.run.seconds;
+  into.run.library_seconds += more.run.library_seconds;
   into.run.interrupted |= more.run.interrupted;
   into.run.superseded |= more.run.superseded;
   Unite(into.run.notes, more.run.notes);

@@ -24,7 +24,10 @@ class Activity {
     caller.function[function.copy(caller.function.data(), caller.function.size() - 1)] = '\0';
     caller.entered = Clock::now().time_since_epoch().count();
   }
-  void Leave(int thread = 0) { callers_.at(thread).entered = 0; }
+  void Leave(int thread = 0) {
+    const Clock::rep entered = callers_.at(thread).entered.exchange(0);
+    if (thread == 0) finished_ += Clock::now().time_since_epoch().count() - entered;
+  }
 
   int step() const { return step_; }
   bool InLibrary() const { return Oldest().entered != 0; }
@@ -32,6 +35,8 @@ class Activity {
     const Clock::duration entered(Oldest().entered);
     return entered.count() == 0 ? entered : Clock::now().time_since_epoch() - entered;
   }
+  // The other thread's are left out, since most of them overlap the first's.
+  Seconds TimeOfFinishedCalls() const { return Clock::duration(finished_); }
   // The call in progress, or else the last one. A wild write may have removed the terminator.
   std::string Function() const {
     const Caller& caller = Oldest();
@@ -52,6 +57,7 @@ class Activity {
   }
 
   std::atomic<int> step_ = 0;
+  std::atomic<Clock::rep> finished_ = 0;
   std::array<Caller, 2> callers_;
 };
 

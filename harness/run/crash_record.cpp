@@ -52,7 +52,7 @@ void OnFault(int signal, siginfo_t* info, void* /*context*/) {
     alarm(kSecondsToUnwind);
     installed->has_address = info->si_code > 0 && (signal == SIGSEGV || signal == SIGBUS);
     installed->address = reinterpret_cast<uintptr_t>(info->si_addr);
-    backtrace_full(symbols, kFramesOfTheHandler, AddFrame, IgnoreError, nullptr);
+    if (installed->wants_stack) backtrace_full(symbols, kFramesOfTheHandler, AddFrame, IgnoreError, nullptr);
   } else {
     sleep(kSecondsToUnwind);  // Another thread is writing the record, and will end the process.
   }

@@ -19,6 +19,7 @@ struct CrashRecord {
     int line;
   };
 
+  bool wants_stack = true;
   int signal = 0;
   bool has_address = false;
   uintptr_t address = 0;

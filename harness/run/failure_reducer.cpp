@@ -104,7 +104,7 @@ void FailureReducer::CheckRepeatability(ReducedFailure& failure, int runs) try {
   // Results that differ often do so by chance, and one such fault in sixteen would show four times in a row.
   if (failure.violation.symptom == symptoms::kDiffers) runs = kDoubtfulRepeatRuns;
   for (const int64_t stop = spent_ + kRepeatingBudget; runs > 0 && spent_ < stop && !interrupted; --runs) {
-    if (RunFresh(failure.test_case, failure, Wait::kInFull) || interrupted) continue;
+    if (RunFresh(failure.test_case, failure, Pace::kThorough) || interrupted) continue;
     failure.reproduction = Reproduction::kIntermittent;
     return;
   }
@@ -116,20 +116,20 @@ bool FailureReducer::HasBudget() const { return !interrupted && spent_ < kWholeB
 
 Outcome FailureReducer::Try(const Case& test_case) {
   if (!HasBudget() || !library_.MaySend(test_case)) return {};
-  Outcome outcome = Send(test_case, Wait::kBriefForAHang);
+  Outcome outcome = Send(test_case, Pace::kQuick, true);
   std::erase_if(outcome.violations, [](const Violation& violation) { return violation.symptom == symptoms::kHang; });
   return outcome;
 }
 
-Outcome FailureReducer::Send(const Case& test_case, Wait wait) {
+Outcome FailureReducer::Send(const Case& test_case, Pace pace, bool may_cut_short) {
   if (test_case.new_process) worker_.reset();
   if (!worker_ || !worker_->alive()) {
     spent_ += kCostOfAStart;
     worker_ = library_.StartWorker(slot_);
   }
-  const bool is_brief = wait == Wait::kBriefForAHang;
+  const bool is_brief = pace == Pace::kQuick && may_cut_short;
   const Seconds timeout = is_brief ? std::min(kBriefTimeout, library_.timeout()) : library_.timeout();
-  Outcome outcome = worker_->Run(test_case, library_.LimitFor(test_case, timeout));
+  Outcome outcome = worker_->Run(test_case, library_.LimitFor(test_case, timeout), pace == Pace::kThorough);
   spent_ += Size(test_case) + kCostOfAStep * std::ssize(test_case.steps) + kCostOfALoopedCall * CallCount(test_case);
   for (const Violation& violation : outcome.violations) {
     if (violation.symptom == symptoms::kHang) spent_ += is_brief ? kCostOfABriefHang : kCostOfAHang;
@@ -138,9 +138,9 @@ Outcome FailureReducer::Send(const Case& test_case, Wait wait) {
   return outcome;
 }
 
-std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const ReducedFailure& original, Wait wait) {
-  const bool is_brief = wait == Wait::kBriefForAHang && original.violation.symptom == symptoms::kHang;
-  const Outcome outcome = Send(test_case, is_brief ? wait : Wait::kInFull);
+std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const ReducedFailure& original, Pace pace) {
+  const bool is_a_hang = original.violation.symptom == symptoms::kHang;
+  const Outcome outcome = Send(test_case, pace, is_a_hang);
   const Violation* best = nullptr;
   for (const Violation& violation : outcome.violations) {
     if (!Resembles(violation, original)) continue;
@@ -151,15 +151,16 @@ std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const R
   ReducedFailure failure{WithOutputShapes(test_case, outcome.inferred), *best, worker_->Log()};
   failure.accuracy = outcome.measurements.accuracy;
   failure.examples = original.examples;
+  if (pace == Pace::kQuick) failure.violation.stack = original.violation.stack;
   // Outlasting the brief limit proves nothing, and is not what the reader should be told.
-  if (is_brief) failure.violation.actual = original.violation.actual;
+  if (pace == Pace::kQuick && is_a_hang) failure.violation.actual = original.violation.actual;
   return failure;
 }
 
 std::optional<ReducedFailure> FailureReducer::RunFresh(const Case& test_case, const ReducedFailure& original,
-                                                       Wait wait) {
+                                                       Pace pace) {
   worker_.reset();
-  return Run(test_case, original, wait);
+  return Run(test_case, original, pace);
 }
 
 // With ever more of what the worker had run before; then the case alone, over and over.
@@ -260,7 +261,7 @@ std::optional<ReducedFailure> FailureReducer::Confirm(const ReducedFailure& shru
     return known->second;
   }
 
-  std::optional<ReducedFailure> failure = RunFresh(shrunk.test_case, shrunk, Wait::kInFull);
+  std::optional<ReducedFailure> failure = RunFresh(shrunk.test_case, shrunk, Pace::kThorough);
   if (!failure) return std::nullopt;
   failure->reproduction = Reproduction::kConfirmed;
   failure->needs_several_elements = NeedsSeveralElements(*failure);
@@ -274,7 +275,7 @@ bool FailureReducer::NeedsSeveralElements(const ReducedFailure& failure) {
       !Features(failure.test_case, violation.step).empty())
     return false;
   const Case single{"", {OnOneElement(failure.test_case.steps[violation.step], violation.inputs)}};
-  return MaySend(single, failure.test_case) && !Run(single, failure, Wait::kInFull);
+  return MaySend(single, failure.test_case) && !Run(single, failure, Pace::kThorough);
 }
 
 // For a failure that depends on what earlier attempts left in the worker. If it does not even show twice in one, every

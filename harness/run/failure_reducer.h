@@ -65,14 +65,14 @@ class FailureReducer {
     kAll,
   };
 
-  enum class Wait { kBriefForAHang, kInFull };
+  // A quick run waits only briefly for a hang, and records no stack of a crash, which can take as long as a start.
+  enum class Pace { kQuick, kThorough };
 
   bool HasBudget() const;
-  Outcome Send(const Case& test_case, Wait wait);
-  std::optional<ReducedFailure> Run(const Case& test_case, const ReducedFailure& original,
-                                    Wait wait = Wait::kBriefForAHang);
+  Outcome Send(const Case& test_case, Pace pace, bool may_cut_short);
+  std::optional<ReducedFailure> Run(const Case& test_case, const ReducedFailure& original, Pace pace = Pace::kQuick);
   std::optional<ReducedFailure> RunFresh(const Case& test_case, const ReducedFailure& original,
-                                         Wait wait = Wait::kBriefForAHang);
+                                         Pace pace = Pace::kQuick);
   std::optional<ReducedFailure> RunWithHistory(std::span<const Case> history, const ReducedFailure& found);
   std::optional<ReducedFailure> RunInALoop(const ReducedFailure& found);
   bool MaySend(const Case& candidate, const Case& current) const;

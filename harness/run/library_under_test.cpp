@@ -324,7 +324,7 @@ std::unique_ptr<Worker> LibraryUnderTest::StartOnce(int slot, const std::string&
   WorkerSettings settings = settings_;
   settings.operators = descriptions;
   settings.device = request_.devices[slot % request_.devices.size()];
-  return std::make_unique<Worker>(executable, settings, std::max(timeout_, kLeastStartingLimit));
+  return std::make_unique<Worker>(executable, settings, std::max(timeout_, kLeastStartingLimit), &library_seconds_);
 }
 
 Seconds LibraryUnderTest::LimitFor(const Case& test_case, Seconds timeout) const {

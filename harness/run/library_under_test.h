@@ -46,6 +46,9 @@ class LibraryUnderTest {
 
   bool IsModel() const { return identity_.entry_points.contains(Runtime().opconformTakeCounts.name); }
 
+  // Spent in loading and calling it, by all the workers that have ended.
+  double library_seconds() const { return library_seconds_; }
+
   // False unless two workers have been seen to hold a device at once.
   bool CanShareADevice() const { return can_share_; }
   int jobs() const;
@@ -86,6 +89,7 @@ class LibraryUnderTest {
   bool hung_ = false;
   bool can_share_ = false;
   mutable std::atomic<bool> stayed_unavailable_ = false;
+  mutable std::atomic<double> library_seconds_ = 0;
   WorkerSettings settings_;
   reports::Target identity_;
   std::vector<Symbols> symbols_;  // of its own files

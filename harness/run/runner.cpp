@@ -179,6 +179,7 @@ class Runner {
 
   void Conclude(const FailureGroups& groups, const Triage& triage, reports::Results& results) {
     auto by_case = AddFindings(groups, triage, library_, results);
+    results.run.library_seconds = library_.library_seconds();
     const std::scoped_lock lock(mutex_);
     for (const auto* batches : {&batches_, &oversized_}) {
       for (const Batch& batch : *batches) {

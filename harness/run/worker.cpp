@@ -31,8 +31,9 @@ constexpr int kLimitsForACase = 10;
 
 }  // namespace
 
-Worker::Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit)
-    : product_(settings.product), shared_(memfd_create("activity", MFD_CLOEXEC)) {
+Worker::Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit,
+               std::atomic<double>* library_seconds)
+    : product_(settings.product), library_seconds_(library_seconds), shared_(memfd_create("activity", MFD_CLOEXEC)) {
   Checked(fcntl(output_.read_end.get(), F_SETFL, O_NONBLOCK), "fcntl");
   Checked(ftruncate(shared_.get(), sizeof(SharedState)), "ftruncate");
   state_ = new (MapSharedState(shared_.get())) SharedState;
@@ -117,6 +118,9 @@ bool Worker::AwaitMessage(Seconds limit) {
 int Worker::Kill() {
   // With no worker, the signal would go to our own group.
   if (!alive()) return 0;
+  // The time of a call that crashed is mostly our own, for recording the stack.
+  const Seconds unfinished = state_->crash.signal == 0 ? state_->activity.TimeInLibrary() : Seconds();
+  if (library_seconds_ != nullptr) *library_seconds_ += (state_->activity.TimeOfFinishedCalls() + unfinished).count();
   return KillGroup(std::exchange(pid_, 0));
 }
 
@@ -141,8 +145,9 @@ Worker::Ending Worker::End(bool timed_out, Seconds limit) {
           std::ranges::count(std::array{SIGKILL, SIGTERM, SIGINT, SIGHUP}, signal) > 0};
 }
 
-Outcome Worker::Run(const Case& test_case, Seconds limit) {
+Outcome Worker::Run(const Case& test_case, Seconds limit, bool wants_stack) {
   ClearLog();
+  state_->crash.wants_stack = wants_stack;
   state_->activity.BeginStep(0);
   std::vector<std::string> names;
   std::vector<const Operator*> unknown;

@@ -30,8 +30,10 @@ inline bool Pause(Seconds length) {
 class Worker {
  public:
   // Throws InputError, or DeviceUnavailable, if the library does not start. The worker dies with the thread that makes
-  // it, and so do the processes that the library starts, unless they leave its process group.
-  Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit);
+  // it, and so do the processes that the library starts, unless they leave its process group. When it ends, it adds
+  // its time in the library to `library_seconds`.
+  Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit,
+         std::atomic<double>* library_seconds = nullptr);
   Worker(const Worker&) = delete;
   ~Worker();
 
@@ -39,7 +41,7 @@ class Worker {
   bool alive() const { return pid_ != 0; }
 
   // `limit` applies to each call into the library. A crash or a hang is a violation, and ends the worker.
-  Outcome Run(const Case& test_case, Seconds limit);
+  Outcome Run(const Case& test_case, Seconds limit, bool wants_stack = true);
 
   // The parts of Run, for a worker that makes its own cases.
   template <typename Message>
@@ -78,6 +80,7 @@ class Worker {
   int Kill();
 
   Product product_;
+  std::atomic<double>* library_seconds_;
   Pipe output_ = Pipe::Open();
   BoundedLog log_;
   Pipe lifetime_ = Pipe::Open();

@@ -30,7 +30,8 @@ Term OneValue(Planner& p, In value, In self, DTypes allowed) {
 void Update(Planner& p, Name name, Out self, DTypes allowed, const Operand& operand, std::vector<Term> rest = {}) {
   const Operand x = Overwritten(p, self, allowed);
   Require(Broadcast(x.shape, operand.shape) == x.shape, "an input must broadcast to selfRef");
-  rest.insert(rest.begin(), {x.term, operand.term});
+  // The functional form of copy would clone all the storage under a view, which may span gigabytes.
+  rest.insert(rest.begin(), {Apply{"contiguous", {x.term}}, operand.term});
   p.terms = {Apply{name, rest}};
 }
 

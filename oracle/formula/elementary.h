@@ -8,38 +8,27 @@
 #include <boost/math/special_functions/asinh.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
-#include <boost/math/special_functions/expm1.hpp>
 #include <boost/math/special_functions/gamma.hpp>
-#include <boost/math/special_functions/log1p.hpp>
 #include <numbers>
 
 #include "oracle/formula/arithmetic.h"
 #include "oracle/formula/bessel.h"
 #include "oracle/formula/program.h"
+#include "oracle/formula/reduced.h"
 #include "oracle/policy.h"
 
 namespace opconform::oracle::ball {
 
-using std::atan, std::cos, std::exp, std::floor, std::frexp, std::ldexp, std::log, std::sin;
+using std::cos, std::sin;
 
 // Up to this size of x, exp(x) lies between Negligible and its reciprocal.
 template <typename Real>
 inline constexpr double kExpRange = std::is_same_v<Real, double> ? 600 : 10000;
 
-template <typename Real>
-Real Expm1(const Real& x) {
-  return boost::math::expm1(x, Policy());
-}
-
-template <typename Real>
-Real Log1p(const Real& x) {
-  return boost::math::log1p(x, Policy());
-}
-
 // 0 where it is negligible in every type.
 template <typename Real>
 Real Decay(const Real& x) {
-  return x > 2 * kExpRange<long double> ? Real(0) : Real(exp(-x));
+  return x > 2 * kExpRange<long double> ? Real(0) : Exp<Real>(-x);
 }
 
 template <typename Real>
@@ -60,7 +49,7 @@ Real ErfInv(const Real& x) {
                         : boost::math::erfc_inv(static_cast<long double>(tail), Policy());
     for (int bits = 40; bits < std::numeric_limits<Real>::digits; bits *= 2) {
       const Real excess = size < 0.5 ? Real(boost::math::erf(y, Policy()) - size) : Real(tail - Erfc(y));
-      y -= excess * exp(y * y) * boost::math::constants::root_pi<Real>() / 2;
+      y -= excess * Exp<Real>(y * y) * boost::math::constants::root_pi<Real>() / 2;
     }
     return x < 0 ? Real(-y) : y;
   }
@@ -104,7 +93,7 @@ Ball<Real> ExponentialAt(Op op, const Real& x) {
   }
   if (x < -1 && (op == Op::kExp || op == Op::kExpm1)) return Near<Real>(op == Op::kExp ? 0 : -1, Decay(size));
   if (size > 2 * kExpRange<long double>) return Unknown<Real>();
-  if (op == Op::kExp) return size < 0.5 ? Near<Real>(1, Expm1(x)) : Near<Real>(0, exp(x));
+  if (op == Op::kExp) return size < 0.5 ? Near<Real>(1, Expm1(x)) : Near<Real>(0, Exp(x));
   if (op != Op::kCosh) return Near<Real>(0, op == Op::kSinh ? Sinh(x) : Expm1(x));
   const Real t = Expm1(size);
   return Near<Real>(1, t * (t / (t + 1)) / 2);
@@ -130,7 +119,7 @@ Ball<Real> InverseAt(Op op, const Real& x) {
   const Real size = abs(x);
   const double sign = x < 0 ? -1 : 1;
   const Real& half_pi = boost::math::constants::half_pi<Real>();
-  if (op == Op::kAtan) return Near<Real>(0, size == kInfinity ? Real(sign * half_pi) : Real(atan(x)));
+  if (op == Op::kAtan) return Near<Real>(0, size == kInfinity ? Real(sign * half_pi) : Atan(x));
   if (op == Op::kAsinh)
     return size == kInfinity ? Exactly<Real>(sign * kInfinity) : Near<Real>(0, boost::math::asinh(x, Policy()));
   if (op == Op::kAcosh || op == Op::kLog1p) {
@@ -140,10 +129,10 @@ Ball<Real> InverseAt(Op op, const Real& x) {
     return Near<Real>(0, op == Op::kAcosh ? boost::math::acosh(x, Policy()) : Log1p(x));
   }
   if (size > 1) return Exactly<Real>(kNan);
-  if (op == Op::kAsin) return Near<Real>(0, 2 * atan(x / (1 + sqrt((1 - x) * (1 + x)))));
+  if (op == Op::kAsin) return Near<Real>(0, 2 * Atan<Real>(x / (1 + sqrt((1 - x) * (1 + x)))));
   if (op == Op::kAcos) {
     if (size == 1) return x > 0 ? Exactly<Real>(0) : Near<Real>(0, 2 * half_pi);
-    return Near<Real>(0, 2 * atan(sqrt((1 - x) / (1 + x))));
+    return Near<Real>(0, 2 * Atan<Real>(sqrt((1 - x) / (1 + x))));
   }
   if (size == 1 || x == 0) return Exactly<Real>(size == 1 ? sign * kInfinity : static_cast<double>(x));
   if (op == Op::kAtanh) return Near<Real>(0, sign * Log1p<Real>(2 * size / (1 - size)) / 2);

@@ -17,7 +17,7 @@ struct Scaled {
 template <typename Real>
 bool IsHuge(const Scaled<Real>& x) {
   if (x.IsPlain() || IsUnknown(x.exponent) || !(abs(Middle(x.factor)) > Radius(x.factor))) return false;
-  return Middle(x.exponent) - Radius(x.exponent) + log(abs(Middle(x.factor)) - Radius(x.factor)) >
+  return Middle(x.exponent) - Radius(x.exponent) + RoughLog<Real>(abs(Middle(x.factor)) - Radius(x.factor)) >
          std::max(720.0, 1.04 * kExpRange<Real>);
 }
 
@@ -25,7 +25,8 @@ bool IsHuge(const Scaled<Real>& x) {
 template <typename Real>
 Ball<Real> Unscaled(const Scaled<Real>& x) {
   if (x.IsPlain()) return x.factor;
-  const Real highest = Middle(x.exponent) + Radius(x.exponent) + log(abs(Middle(x.factor)) + Radius(x.factor));
+  const Real highest =
+      Middle(x.exponent) + Radius(x.exponent) + RoughLog<Real>(abs(Middle(x.factor)) + Radius(x.factor));
   if (!(highest < -1.04 * kExpRange<Real>)) return Multiply(x.factor, Over(Op::kExp, x.exponent));
   const std::optional<double> sign = Representative(x.factor);
   return sign ? Near<Real>(0, std::copysign(0.5, *sign) * Negligible<Real>())

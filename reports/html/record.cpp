@@ -30,6 +30,7 @@ Views Facts(const Results& results) {
                            run.unsafe ? ", unsafe calls included" : ""));
   add("Accuracy", run.accuracy);
   add("Started", fmt::format("{}, took {}", run.started, DurationText(run.seconds)));
+  if (run.library_seconds > 0) add("In the library", DurationText(run.library_seconds) + ", summed over the workers");
   add("Judged by", "opconform " + run.tool_version);
   return facts;
 }
