@@ -14,9 +14,14 @@ constexpr auto kUnassignedDType = static_cast<DType>(5);
 
 class Mutator {
  public:
+  using Kinds = std::initializer_list<void (Mutator::*)()>;
+
   explicit Mutator(const Call& call) : call_(call) {}
 
-  std::vector<Call> Take() { return std::move(mutants_); }
+  std::vector<Call> Make(Kinds kinds) && {
+    for (const auto kind : kinds) (this->*kind)();
+    return std::move(mutants_);
+  }
 
   void Nulls() {
     for (size_t position = 0; position < call_.arguments.size(); ++position) {
@@ -100,10 +105,8 @@ class Mutator {
   std::vector<Call> mutants_;
 };
 
-void AddMutants(const char* name, const Call& call, std::initializer_list<void (Mutator::*)()> kinds, Suite& suite) {
-  Mutator mutator(call);
-  for (const auto kind : kinds) (mutator.*kind)();
-  for (const Call& mutant : mutator.Take()) suite.Add(name, mutant);
+void AddMutants(const char* name, const Call& call, Mutator::Kinds kinds, Suite& suite) {
+  for (const Call& mutant : Mutator(call).Make(kinds)) suite.Add(name, mutant);
 }
 
 void AddRanksAndEmptyTensors(const Overload& overload, bool every_axis, Suite& suite) {
@@ -124,13 +127,8 @@ void AddRanksAndEmptyTensors(const Overload& overload, bool every_axis, Suite& s
 }  // namespace
 
 std::vector<Call> Mutants(const Call& call) {
-  Mutator mutator(call);
-  mutator.Nulls();
-  mutator.DTypes();
-  mutator.Formats();
-  mutator.Shapes();
-  mutator.Attributes();
-  return mutator.Take();
+  return Mutator(call).Make(
+      {&Mutator::Nulls, &Mutator::DTypes, &Mutator::Formats, &Mutator::Shapes, &Mutator::Attributes});
 }
 
 void AddContractCases(Suite& suite) {

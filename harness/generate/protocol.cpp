@@ -115,11 +115,11 @@ void AddProtocolCases(Suite& suite) {
       AddOrderings(a, b, fresh, suite);
       // Strided calls are the ones that use a workspace.
       if (shape[0] == 5) {
-        AddOrderings(WithInputLayout(a, Layout::kScattered, seed), WithInputLayout(b, Layout::kPermuted, seed), fresh,
-                     suite);
+        const Call strided_a = WithInputLayout(a, Layout::kScattered, seed);
+        const Call strided_b = WithInputLayout(b, Layout::kPermuted, seed);
+        AddOrderings(strided_a, strided_b, fresh, suite);
         AddScripts(a, b, fresh, suite);
-        AddScripts(WithInputLayout(a, Layout::kScattered, seed), WithInputLayout(b, Layout::kPermuted, seed), fresh,
-                   suite);
+        AddScripts(strided_a, strided_b, fresh, suite);
       }
       if (overload.in_place) suite.Add("both forms", {Sample(op, overload.dtype, shape, seed), a});
     }

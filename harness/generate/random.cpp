@@ -44,7 +44,6 @@ rc::Gen<Case> AnyCase(const Decoder& decoder, Fuzzer fuzzer, int64_t most_elemen
 
 void AddRandomCases(Suite& suite) {
   const Decoder decoder(suite.catalogue(), Selection::Everything({&suite.op()}), suite.product());
-  if (decoder.empty()) return;
   for (const Fuzzer fuzzer : kFuzzers) {
     if (!decoder.HasCallsFor(fuzzer)) continue;
     const rc::Gen<Case> generator = AnyCase(decoder, fuzzer, kMostRandomElements);

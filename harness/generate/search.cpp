@@ -32,16 +32,13 @@ ErrorSearch::ErrorSearch(const Case& start, uint64_t seed, Product product)
     : round_(start), seed_(SeedOf(seed, start.name)), product_(product), elements_left_(start.search) {}
 
 bool ErrorSearch::Advance(const Outcome& outcome) {
-  std::vector<Point> found;
   for (Call& call : round_.steps) {
     for (Tensor* input : InputsOf(call)) input->data = {};
   }
-  found.reserve(outcome.peaks.size());
-  for (const Peak& peak : outcome.peaks) found.push_back({peak.ulps, peak.input.parts, round_.steps.at(peak.step)});
   // An interval adds only its one worst point, so that it does not crowd out the others.
   const bool in_an_interval = !in_interval_.empty();
   std::vector<Point>& pool = in_an_interval ? in_interval_ : worst_;
-  pool.insert(pool.end(), found.begin(), found.end());
+  for (const Peak& peak : outcome.peaks) pool.push_back({peak.ulps, peak.input.parts, round_.steps.at(peak.step)});
   KeepWorst(pool, in_an_interval ? kPeaksOfACall : kKeptWorst);
   if (worst_.empty() || elements_left_ <= 0) return false;
 

@@ -128,11 +128,6 @@ void SetData(Call& call, const std::vector<Literal>& elements) {
   for (size_t i = 0; i < elements.size(); ++i) call.Input(i)->data = elements[i];
 }
 
-void AddWrongInputEdits(const std::vector<Literal>& elements, std::vector<CallEdit>& edits) {
-  edits.emplace_back([=](Call& call) { call = OnOneElement(call, elements); });
-  edits.emplace_back([=](Call& call) { SetData(call, elements); });
-}
-
 void MakeDense(Tensor& tensor) {
   if (tensor.strides) Reshape(tensor, [](Tensor& changed) { changed.strides.reset(); });
 }
@@ -362,9 +357,10 @@ std::vector<Edit> Simplifications(const Case& test_case, int step, const std::ve
   const auto on_step = [&](size_t index, const CallEdit& edit) {
     edits.emplace_back([=](Case& changed) { edit(changed.steps[index]); });
   };
-  std::vector<CallEdit> input_edits;
-  if (!wrong_inputs.empty()) AddWrongInputEdits(wrong_inputs, input_edits);
-  for (const CallEdit& edit : input_edits) on_step(step, edit);
+  if (!wrong_inputs.empty()) {
+    on_step(step, [=](Call& call) { call = OnOneElement(call, wrong_inputs); });
+    on_step(step, [=](Call& call) { SetData(call, wrong_inputs); });
+  }
 
   // Steps that are compared with each other must change together.
   for (const CallEdit& edit : CallEdits(steps[step])) {
