@@ -1,6 +1,7 @@
 #include "harness/generate/layouts.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <ranges>
 
@@ -122,6 +123,14 @@ std::vector<DType> CastsOf(Call call, Product product) {
     if (output.dtype != usual && HasJudgedValues(call, product)) casts.push_back(output.dtype);
   }
   return casts;
+}
+
+void Collapse(Shape& shape, unsigned mask, bool lowers_rank) {
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if ((mask >> axis) % 2 == 1) shape[axis] = 1;
+  }
+  if (lowers_rank)
+    shape.erase(shape.begin(), shape.begin() + std::min<int64_t>(std::countr_one(mask), std::ssize(shape)));
 }
 
 Shape SmallShape(size_t rank, uint64_t seed) {

@@ -43,6 +43,9 @@ Shape StridesInOrder(const Shape& shape, const Shape& order);
 // The other dtypes that the first output may have. None in place.
 std::vector<DType> CastsOf(Call call, Product product);
 
+// Leaves one element along the axes of the mask, and drops those that then lead, if `lowers_rank`.
+void Collapse(Shape& shape, unsigned mask, bool lowers_rank);
+
 // Of at most a few thousand elements, with no two neighbouring axes alike.
 Shape SmallShape(size_t rank, uint64_t seed);
 

@@ -14,26 +14,18 @@ constexpr int64_t kLongestDistinctSample = 4096;
 constexpr int64_t kLongestDistinctOfAnyFormula = 1024;
 constexpr size_t kSampleSettings = 3;
 
-// With one element along the axes of the mask, and without those that then lead, if `lowers_rank`.
-void Collapse(Tensor& input, unsigned mask, bool lowers_rank) {
-  for (size_t axis = 0; axis < input.shape.size(); ++axis) {
-    if ((mask >> axis) % 2 == 1) input.shape[axis] = 1;
-  }
-  if (lowers_rank) input.shape.erase(input.shape.begin(), input.shape.begin() + std::countr_one(mask));
-}
-
 void AddBroadcasts(const Overload& overload, const Shape& shape, Suite& suite) {
   const size_t inputs = overload.prototype().inputs().size();
   const unsigned all = (1U << shape.size()) - 1;
   for (size_t input = overload.in_place ? 1 : 0; input < inputs; ++input) {
     for (unsigned mask = 1; mask <= all; ++mask) {
       Call call = overload.Sample(shape, suite.NextSeed());
-      Collapse(*call.Input(input), mask, (mask + input) % 2 == 0 || mask == all);
+      Collapse(call.Input(input)->shape, mask, (mask + input) % 2 == 0 || mask == all);
       suite.Add("broadcast", call);
       if (Count(shape) > kLongestDistinctSample) continue;
       suite.Add("broadcast", WithInputLayout(call, Layout::kScattered, suite.NextSeed()));
       if (overload.in_place) continue;
-      Collapse(*call.Input((input + 1) % inputs), all - mask, false);
+      Collapse(call.Input((input + 1) % inputs)->shape, all - mask, false);
       suite.Add("broadcast both ways", call);
     }
   }
@@ -45,7 +37,7 @@ void AddLongBroadcasts(const Overload& overload, Suite& suite) {
   if (!is_first && !suite.AtLeast(Level::kStandard)) return;
   const auto add = [&](const Shape& shape, size_t input, unsigned mask) {
     Call call = overload.Sample(shape, suite.NextSeed());
-    Collapse(*call.Input(input), mask, true);
+    Collapse(call.Input(input)->shape, mask, true);
     suite.Add("a large broadcast", call);
   };
   const size_t inputs = overload.prototype().inputs().size();
@@ -63,7 +55,7 @@ void AddLongBroadcasts(const Overload& overload, Suite& suite) {
 // No two neighbouring axes can be merged.
 void AddAlternatingBroadcast(const Overload& overload, Suite& suite) {
   Call call = overload.Sample(Shape(overload.op->signature().max_rank, 2), suite.NextSeed());
-  Collapse(*InputsOf(call).back(), 0b10101010, false);
+  Collapse(InputsOf(call).back()->shape, 0b10101010, false);
   suite.Add("every other axis broadcast", call);
 }
 

@@ -128,7 +128,6 @@ class Sweeper {
         type_(Info(call_.Input(input)->dtype)),
         sparsity_(sparsity),
         both_forms_(both_forms),
-        sweeps_whole_(!suite.IsBrief() || sparsity <= 1),
         suite_(suite) {
     for (size_t other = 0; other < InputsOf(call_).size(); ++other) {
       if (other == input) continue;
@@ -138,7 +137,7 @@ class Sweeper {
   }
 
   void Run() {
-    if (!sweeps_whole_) {
+    if (suite_.IsBrief() && sparsity_ > 1) {
       Add("all magnitudes", RandomBits{suite_.NextSeed()}, 512);
       return AddUniform("where the function changes most", hard_.sweep_range, 512);
     }
@@ -316,7 +315,6 @@ class Sweeper {
   const DTypeInfo& type_;
   int sparsity_;
   bool both_forms_;
-  bool sweeps_whole_;
   bool dense_ = false;
   Suite& suite_;
 };

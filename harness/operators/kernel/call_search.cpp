@@ -238,7 +238,7 @@ class CallSearch {
     std::vector<Argument> values;
     if (parameter.dtype == DType::kString) {
       values.emplace_back(IntArray{'?'});
-      for (const std::string& word : mutator_.words()) values.emplace_back(IntArray(word.begin(), word.end()));
+      for (const std::string& word : hints_.words) values.emplace_back(IntArray(word.begin(), word.end()));
     } else if (parameter.dtype == DType::kInt64) {
       for (const int64_t value : {7919, 0, 1, 2, 4, -1}) values.emplace_back(Scalar::Int64(value));
     }

@@ -18,6 +18,13 @@ Shape WithExtent(Shape shape, size_t axis, int64_t extent) {
   return shape;
 }
 
+// Of a tensor, or of every member of a list.
+void SetShapeAt(Call& call, size_t position, const Shape& shape) {
+  for (const size_t other : call.prototype().tensors()) {
+    if (ParameterAt(call, other).declared == ParameterAt(call, position).declared) call.TensorAt(other)->shape = shape;
+  }
+}
+
 }  // namespace
 
 // The numbers stay small, so that a wrong guess cannot ask for too much memory.
@@ -59,12 +66,6 @@ std::vector<Shape> RelativesOf(const Shape& shape) {
     if (!relative.empty() && !Contains(distinct, relative)) distinct.push_back(relative);
   }
   return distinct;
-}
-
-void SetShapeAt(Call& call, size_t position, const Shape& shape) {
-  for (const size_t other : call.prototype().tensors()) {
-    if (ParameterAt(call, other).declared == ParameterAt(call, position).declared) call.TensorAt(other)->shape = shape;
-  }
 }
 
 Call WithListLength(const Call& call, size_t length) {

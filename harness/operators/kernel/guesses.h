@@ -15,9 +15,6 @@ IntArray GuessList(Shape shape, uint64_t variant);
 // The shapes that an operand often has beside one of that shape, the most common first.
 std::vector<Shape> RelativesOf(const Shape& shape);
 
-// Of a tensor, or of every member of a list.
-void SetShapeAt(Call& call, size_t position, const Shape& shape);
-
 // The call with lists of another length. The new members are like the first.
 Call WithListLength(const Call& call, size_t length);
 
@@ -33,7 +30,6 @@ class CallMutator {
   CallMutator(const KernelDefinition& definition, std::vector<std::string> words)
       : definition_(definition), words_(std::move(words)) {}
 
-  const std::vector<std::string>& words() const { return words_; }
   uint64_t Below(uint64_t bound) { return SplitMix(0, draws_++) % bound; }
 
   // Changes one to three things. A parameter that the complaint names is the likeliest to change.

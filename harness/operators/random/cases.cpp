@@ -64,7 +64,7 @@ class CaseMaker {
     for (unsigned mask = 1; mask < 1U << suite_.Scale(4, 6); ++mask) {
       Shape mean = SmallShape(std::bit_width(mask) + mask % 2, suite_.NextSeed());
       const Call call = Sample(op_, dtype_, mean, suite_.NextSeed());
-      for (size_t axis = 0; axis < mean.size(); ++axis) mean[axis] = (mask >> axis & 1) != 0 ? 1 : mean[axis];
+      Collapse(mean, mask, false);
       suite_.Add("broadcast", Broadcast(call, mean));
     }
     for (const Shape& mean : {Shape{257, 1}, {1, 263}}) {

@@ -32,10 +32,7 @@ class ArgumentCases {
  private:
   Binding Small() { return Choose(description_, {3, 4, 6}, suite_.NextSeed(), &variant_); }
 
-  Call CallOf(const Binding& binding) {
-    const Call call = MakeCall(*overload_.op, binding, overload_.dtype, suite_.NextSeed());
-    return overload_.in_place ? InPlace(call) : call;
-  }
+  Call CallOf(const Binding& binding) { return MakeCall(overload_, binding, suite_.NextSeed()); }
 
   void Add(const char* topic, const Call& call) { suite_.Add(topic, WithOutputLayout(call, Layout::kRoomAfter, 0)); }
 
@@ -128,7 +125,7 @@ class ArgumentCases {
       }
     }
     for (size_t i = 0; i < description_.attributes.size(); ++i) {
-      if (description_.signature.parameters[description_.attribute_places[i]].role != Parameter::Role::kDType) continue;
+      if (description_.AttributeAt(i).role != Parameter::Role::kDType) continue;
       for (const DType dtype : description_.attributes[i].dtypes) {
         Call call = sample();
         SetDTypeAttribute(call, dtype);

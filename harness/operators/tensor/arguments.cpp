@@ -48,6 +48,12 @@ std::vector<std::vector<oracle::TensorArguments::Step>> StepsOf(const Binding& b
   return items;
 }
 
+// The declared parameter that an output of the call stands for, in either form.
+size_t DeclaredOutput(const Call& call, size_t output) {
+  const Prototype& prototype = call.in_place ? call.op->prototype() : call.prototype();
+  return prototype.parameters()[prototype.outputs()[output]].declared;
+}
+
 }  // namespace
 
 Members::Members(const Binding& binding, const Call& call, size_t declared) : space_(DimensionsOf(binding, declared)) {
@@ -63,11 +69,6 @@ Members::Members(const Binding& binding, const Call& call, size_t declared) : sp
       oracle::SizeOf({std::ranges::find(space_, pattern.along, &oracle::Dimension::axis) + 1, space_.end()});
   starts_ = {0};
   for (const int64_t length : binding.members) starts_.push_back(starts_.back() + (is_shared ? length : 1) * inner);
-}
-
-size_t DeclaredOutput(const Call& call, size_t output) {
-  const Prototype& prototype = call.in_place ? call.op->prototype() : call.prototype();
-  return prototype.parameters()[prototype.outputs()[output]].declared;
 }
 
 CallEvaluation::CallEvaluation(const TensorDescription& description, const CallResult& result, size_t output,

@@ -49,9 +49,6 @@ class Members {
       starts_;  // of each member's run in one step of the outer axes, and its end; empty without a list
 };
 
-// The declared parameter that an output of the call stands for, in either form.
-size_t DeclaredOutput(const Call& call, size_t output);
-
 // What the formula of one output needs of a call. The result must outlive it.
 class CallEvaluation {
  public:

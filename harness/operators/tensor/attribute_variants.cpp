@@ -16,14 +16,14 @@ class Variants {
   // `vary` is given the number of each attribute that bears on shapes or dtypes.
   std::vector<Call> Of(void (Variants::*vary)(size_t), const std::vector<Attributes>& of_the_rest) && {
     for (size_t i = 0; i < binding_.attributes.size(); ++i) {
-      if (DeclaredAt(i).role != Parameter::Role::kData) (this->*vary)(i);
+      if (description_.AttributeAt(i).role != Parameter::Role::kData) (this->*vary)(i);
     }
     for (const Attributes& attributes : of_the_rest) calls_.push_back(WithAttributes(call_, attributes));
     return std::move(calls_);
   }
 
   void Unusual(size_t number) {
-    const Parameter& parameter = DeclaredAt(number);
+    const Parameter& parameter = description_.AttributeAt(number);
     const auto rank = std::ssize(call_.Input()->shape);
     if (parameter.role == Parameter::Role::kDType) {
       for (const DTypeInfo& type : NamedDTypes())
@@ -55,7 +55,7 @@ class Variants {
   void Near(size_t number) {
     const auto* array = std::get_if<IntArray>(&call_.Attribute(number));
     const auto* scalar = std::get_if<Scalar>(&call_.Attribute(number));
-    if (scalar != nullptr && DeclaredAt(number).role == Parameter::Role::kShape)
+    if (scalar != nullptr && description_.AttributeAt(number).role == Parameter::Role::kShape)
       Add(number, Scalar::Of(scalar->dtype, scalar->Value() == 0 ? 1 : 0));
     if (array == nullptr) return;
     Add(number, IntArray(array->rbegin(), array->rend()));
@@ -70,10 +70,6 @@ class Variants {
   }
 
  private:
-  const Parameter& DeclaredAt(size_t number) const {
-    return binding_.parameters()[description_.attribute_places[number]];
-  }
-
   const ShapePattern* PatternOf(size_t number) const {
     const std::optional<ShapePattern>& pattern = binding_.variant->patterns[description_.attribute_places[number]];
     return pattern ? &*pattern : nullptr;

@@ -56,9 +56,7 @@ class BindingCases {
   }
 
  private:
-  bool IsReduced(int axis) const {
-    return variant_.formula ? (variant_.formula->reduced_axes >> axis) % 2 == 1 : axis != variant_.Leading();
-  }
+  bool IsReduced(int axis) const { return variant_.IsReduced(axis); }
   bool IsTaken() { return turn_++ % step_ == 0; }
 
   // At `quick`, the later dtypes get only the lengths just past a limit, and the longest only on a reduced axis.
@@ -111,15 +109,10 @@ class BindingCases {
     }
   }
 
-  Call CallOf(const Binding& binding) {
-    const Call call = MakeCall(*overload_.op, binding, overload_.dtype, suite_.NextSeed());
-    return overload_.in_place ? InPlace(call) : call;
-  }
-
   void Add(const std::string& topic, const std::optional<Binding>& binding, Design design = Design::kUsual,
            int axis = kUnset) {
     if (!binding || !Contains(designs_, design)) return;
-    Call call = CallOf(*binding);
+    Call call = MakeCall(overload_, *binding, suite_.NextSeed());
     ApplyDesign(design, *binding, axis, suite_.NextSeed(), call);
     suite_.Add(topic, WithOutputLayout(std::move(call), Layout::kRoomAfter, 0));
   }
@@ -148,9 +141,7 @@ class BindingCases {
         for (size_t i = 0; i + (other == axis ? 1 : 0) < binding->axes[other].size(); ++i)
           SetLength(*binding, other, i, 1);
       }
-      if (design == kSmallIntegers ? length == kMillion || suite_.AtLeast(Level::kStandard)
-                                   : suite_.AtLeast(Level::kStandard))
-        Add("a million terms", binding, design, axis);
+      if (length == kMillion || suite_.AtLeast(Level::kStandard)) Add("a million terms", binding, design, axis);
     }
   }
 

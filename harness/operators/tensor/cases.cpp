@@ -71,8 +71,7 @@ class TensorCases : public CaseSource {
     ApplyDesign(choices.design.Of(DesignsFor(*binding.variant, LeadingDType(call))), binding, focus, choices.seed.value,
                 call);
     for (size_t i = 0; i < binding.attributes.size(); ++i) {
-      if (binding.parameters()[description_->attribute_places[i]].role == Parameter::Role::kData)
-        call.Attribute(i) = sample.Attribute(i);
+      if (description_->AttributeAt(i).role == Parameter::Role::kData) call.Attribute(i) = sample.Attribute(i);
     }
     return sample.in_place ? InPlace(call) : call;
   }
@@ -130,6 +129,11 @@ class TensorCases : public CaseSource {
 
 }  // namespace
 
+Call MakeCall(const Overload& overload, const Binding& binding, uint64_t seed) {
+  const Call call = MakeCall(*overload.op, binding, overload.dtype, seed);
+  return overload.in_place ? InPlace(call) : call;
+}
+
 Call WithAmounts(const TensorDescription& description, const Overload& overload, const Shape& hint,
                  const Shape& amounts, uint64_t seed) {
   Binding binding = Choose(description, hint, seed);
@@ -138,8 +142,7 @@ Call WithAmounts(const TensorDescription& description, const Overload& overload,
     const auto [low, high] = RangeOf(binding, axes[i]);
     SetLength(binding, axes[i], 0, std::max(std::min(amounts[i], high), low));
   }
-  const Call call = MakeCall(*overload.op, binding, overload.dtype, seed);
-  return overload.in_place ? InPlace(call) : call;
+  return MakeCall(overload, binding, seed);
 }
 
 std::shared_ptr<const CaseSource> MakeTensorCases(SharedTensorDescription description) {

@@ -10,6 +10,8 @@ namespace opconform::harness {
 void AddBindingCases(const TensorDescription& description, Suite& suite);
 void AddArgumentCases(const TensorDescription& description, const ShapeVariant& variant, const Overload& overload,
                       Suite& suite);
+
+Call MakeCall(const Overload& overload, const Binding& binding, uint64_t seed);
 // The sample with its first two amounts as given, as far as they are in range.
 Call WithAmounts(const TensorDescription& description, const Overload& overload, const Shape& hint,
                  const Shape& amounts, uint64_t seed);

@@ -56,15 +56,13 @@ class Chooser {
 
   const ShapeVariant& ChooseVariant() {
     std::vector<const ShapeVariant*> fitting;
-    for (const bool must_fit : {true, false}) {
-      for (const ShapeVariant& variant : description_.variants) {
-        const ShapePattern& pattern = *variant.patterns[description_.first_input];
-        const size_t least = variant.LeastRank(pattern);
-        const bool fits = least == hint_.size() || (least < hint_.size() && variant.HasGroup(pattern));
-        if (!must_fit || (fits && variant.is_offered)) fitting.push_back(&variant);
-      }
-      if (!fitting.empty()) break;
+    for (const ShapeVariant& variant : description_.variants) {
+      const ShapePattern& pattern = *variant.patterns[description_.first_input];
+      const size_t least = variant.LeastRank(pattern);
+      const bool fits = least == hint_.size() || (least < hint_.size() && variant.HasGroup(pattern));
+      if (fits && variant.is_offered) fitting.push_back(&variant);
     }
+    if (fitting.empty()) return description_.variants[Below(description_.variants.size())];
     return *fitting[Below(fitting.size())];
   }
 
@@ -74,7 +72,7 @@ class Chooser {
     for (size_t i = 0; i < settings.size(); ++i) {
       binding_.attributes = settings[(first + i) % settings.size()];
       for (size_t k = 0; k < binding_.attributes.size(); ++k) {
-        const Parameter& parameter = binding_.parameters()[description_.attribute_places[k]];
+        const Parameter& parameter = description_.AttributeAt(k);
         if (parameter.role == Parameter::Role::kShape && parameter.dtype == DType::kBool && !is_plain_)
           binding_.attributes[k] = Scalar{DType::kBool, static_cast<uint64_t>(Below(2))};
       }
@@ -203,13 +201,12 @@ class Chooser {
 
   // The hint is that of the first member.
   void ChooseMembers() {
-    const auto list = std::ranges::find_if(binding_.parameters(), &Parameter::is_list);
-    if (list == binding_.parameters().end()) return;
-    const size_t declared = list - binding_.parameters().begin();
-    const int64_t length = binding_.axes[binding_.pattern(declared).along][0];
+    const std::optional<size_t> list = FirstList(binding_);
+    if (!list) return;
+    const int64_t length = binding_.axes[binding_.pattern(*list).along][0];
     const int64_t other = std::min(1 + Below(5), length);
     SetMembers(binding_,
-               declared == description_.first_input ? Shape{length, other} : Shape{length - length / 2, length / 2});
+               *list == description_.first_input ? Shape{length, other} : Shape{length - length / 2, length / 2});
   }
 
   // They are halved until no tensor is much larger than the first input.

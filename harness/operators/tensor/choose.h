@@ -15,6 +15,8 @@ void Settle(Binding& binding);
 // The axes whose lengths can be chosen, amounts aside.
 std::vector<int> FreeAxes(const Binding& binding);
 std::vector<int> AmountsOf(const Binding& binding);
+// Among the declared parameters.
+std::optional<size_t> FirstList(const Binding& binding);
 // Of one of the axes that the name stands for. Whatever bounds it grows with it, and the amounts stay in range.
 void SetLength(Binding& binding, int axis, size_t index, int64_t length);
 // False if the group cannot lose that axis.

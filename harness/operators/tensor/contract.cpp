@@ -154,7 +154,7 @@ class TensorContract : public DescribedContract {
       const auto* scalar = std::get_if<Scalar>(&call.Attribute(i));
       const bool has_range = std::isfinite(attribute.range.low) || std::isfinite(attribute.range.high);
       if (scalar == nullptr || has_range || attribute.values.empty() ||
-          binding.parameters()[own_->attribute_places[i]].role != Parameter::Role::kData)
+          own_->AttributeAt(i).role != Parameter::Role::kData)
         continue;
       const auto [low, high] = std::ranges::minmax(attribute.values);
       const Interval listed{Scalar::Of(scalar->dtype, low).Value(), Scalar::Of(scalar->dtype, high).Value()};

@@ -177,9 +177,7 @@ void PutEndsInIndices(const Binding& binding, Call& call) {
     if (parameter.role != Parameter::Role::kIndex || count == 0 || count > kPeriod) continue;
     const DTypeInfo& type = Info(tensor.dtype);
     const Interval range = ValueRangeOf(binding, parameter.declared).value();
-    Bytes elements(count * type.Size());
-    Generate(tensor.data, type, 0, elements);
-    Literal indices = LiteralOf(type, elements);
+    Literal indices = LiteralOf(type, Generate(tensor.data, type, 0, count));
     indices.parts.back() = PartBits(type, range.low);
     indices.parts.front() = PartBits(type, range.high);
     tensor.data = std::move(indices);

@@ -1,7 +1,6 @@
 // Edits a binding, and makes the call that it stands for.
-#include <bit>
-
 #include "harness/base/text.h"
+#include "harness/generate/layouts.h"
 #include "harness/operators/described/computation.h"
 #include "harness/operators/tensor/choose.h"
 
@@ -15,11 +14,6 @@ std::vector<int> AxesWhere(const Binding& binding, bool is_amount) {
     if (!own.length && (own.is_amount && !own.is_group) == is_amount) axes.push_back(axis);
   }
   return axes;
-}
-
-std::optional<size_t> FirstList(const Binding& binding) {
-  const auto list = std::ranges::find_if(binding.parameters(), &Parameter::is_list);
-  return list == binding.parameters().end() ? std::nullopt : std::optional(list - binding.parameters().begin());
 }
 
 // The later members keep their lengths as far as that leaves an element for each of the others.
@@ -68,6 +62,11 @@ DType DTypeOf(const Binding& binding, const Parameter& parameter, DType first, u
 }
 
 }  // namespace
+
+std::optional<size_t> FirstList(const Binding& binding) {
+  const auto list = std::ranges::find_if(binding.parameters(), &Parameter::is_list);
+  return list == binding.parameters().end() ? std::nullopt : std::optional(list - binding.parameters().begin());
+}
 
 std::vector<int> FreeAxes(const Binding& binding) { return AxesWhere(binding, false); }
 
@@ -155,11 +154,8 @@ void SetMembers(Binding& binding, Shape lengths) {
 }
 
 void BroadcastInput(Binding& binding, size_t declared, unsigned mask, bool lowers_rank) {
-  Shape own = binding.axes[binding.variant->Leading()];
-  for (size_t i = 0; i < own.size(); ++i) own[i] = (mask >> i) % 2 == 1 ? 1 : own[i];
-  if (lowers_rank && !binding.pattern(declared).HasPick())
-    own.erase(own.begin(), own.begin() + std::min<int64_t>(std::countr_one(mask), std::ssize(own)));
-  binding.broadcast[declared] = std::move(own);
+  Shape& own = binding.broadcast[declared] = binding.axes[binding.variant->Leading()];
+  Collapse(own, mask, lowers_rank && !binding.pattern(declared).HasPick());
 }
 
 Data UsualData(const Binding& binding, size_t declared, const DTypeInfo& type, uint64_t seed) {
@@ -199,7 +195,7 @@ Call MakeCall(const Operator& op, const Binding& binding, DType dtype, uint64_t 
   }
   call = WithSetting(description, std::move(call), binding.attributes);
   for (size_t i = 0; i < binding.attributes.size(); ++i) {
-    const Parameter::Role role = binding.parameters()[description.attribute_places[i]].role;
+    const Parameter::Role role = description.AttributeAt(i).role;
     const std::vector<DType>& listed = description.attributes[i].dtypes;
     if (role == Parameter::Role::kShape) call.Attribute(i) = binding.attributes[i];
     if (role == Parameter::Role::kDType) SetDTypeAttribute(call, Contains(listed, dtype) ? dtype : listed[0]);

@@ -45,7 +45,6 @@ std::string DescribeRows(const TensorDescription& description, const CallResult&
   const Call& call = result.call;
   const Prototype& prototype = call.prototype();
   const Binding binding = Bind(description, call);
-  const std::optional<oracle::TensorFormula>& formula = binding.variant->formula;
   // Each length becomes the element's position along that axis.
   oracle::Space position = DimensionsOf(binding, prototype.parameters()[prototype.outputs()[output]]);
   for (oracle::Dimension& dimension : std::views::reverse(position))
@@ -57,9 +56,7 @@ std::string DescribeRows(const TensorDescription& description, const CallResult&
     for (const oracle::Dimension& own : DimensionsOf(binding, parameter)) {
       const auto same = std::ranges::find_if(
           position, [&](const auto& each) { return each.axis == own.axis && each.index == own.index; });
-      // Without a formula, any axis with a name may be reduced.
-      const bool is_reduced = own.axis != kUnset && (formula ? (formula->reduced_axes >> own.axis) % 2 == 1
-                                                             : own.axis != binding.variant->Leading());
+      const bool is_reduced = own.axis != kUnset && binding.variant->IsReduced(own.axis);
       const bool is_whole = own.length != 1 && (is_reduced || same == position.end() || same->length >= own.length);
       places.push_back(is_whole ? -1 : own.length == 1 ? 0 : same->length);
     }

@@ -60,6 +60,8 @@ struct ShapeVariant {
   bool OnlyMoves() const {
     return formula && std::ranges::all_of(formula->outputs, &oracle::TensorFormula::Output::is_rearrangement);
   }
+  // Without a formula, any axis with a name may be reduced.
+  bool IsReduced(int axis) const { return formula ? (formula->reduced_axes >> axis) % 2 == 1 : axis != Leading(); }
   oracle::Variables variables() const;
   // How many axes the pattern needs, and whether it takes more.
   size_t LeastRank(const ShapePattern& pattern) const;

@@ -28,6 +28,8 @@ struct TensorDescription : OperatorDescription {
   size_t first_input = 0;
   std::vector<size_t> attribute_places;  // among the declared parameters
   std::vector<Attributes> usual_settings;
+
+  const Parameter& AttributeAt(size_t number) const { return signature.parameters[attribute_places[number]]; }
 };
 
 using SharedTensorDescription = std::shared_ptr<const TensorDescription>;
