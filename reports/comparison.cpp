@@ -132,11 +132,6 @@ void AddLostCells(const Results& results, const Results& baseline, std::vector<s
   }
 }
 
-bool IsKnown(const Gap& gap, const ResultsIndex& baseline) {
-  return std::ranges::any_of(baseline.GapsOf(gap.op),
-                             [&](const Gap* known) { return known->op == gap.op && known->reason == gap.reason; });
-}
-
 // A rule may also go unused for a good reason, as when a library no longer needs a workspace.
 bool IsNewlyWithheld(const FindingKey& key, const ResultsIndex& index, const ResultsIndex& before) {
   bool is_withheld =
@@ -144,7 +139,7 @@ bool IsNewlyWithheld(const FindingKey& key, const ResultsIndex& index, const Res
       !index.FindingsOf(&key.op, [&](const Finding& finding) { return finding.key.rule == key.rule; }).empty();
   for (const Gap* gap : index.GapsOf(key.op)) {
     if (gap->op != key.op || std::ranges::count(gap->rules, key.rule) == 0) continue;
-    if (IsKnown(*gap, before)) return false;
+    if (before.HasGapLike(*gap)) return false;
     is_withheld = true;
   }
   return is_withheld;
@@ -199,7 +194,7 @@ Verdict VerdictOfChanges(const Comparison& comparison, const Results& results, c
                              std::ranges::any_of(comparison.accuracy_changes, &AccuracyChange::regression);
   std::vector<Shortfall> shortfalls = ShortfallsOf(results);
   std::erase_if(shortfalls, [&](const Shortfall& shortfall) {
-    return shortfall.gap != nullptr && IsKnown(*shortfall.gap, baseline);
+    return shortfall.gap != nullptr && baseline.HasGapLike(*shortfall.gap);
   });
   if (!comparison.speed.obstacle.empty()) shortfalls.push_back({comparison.speed.obstacle, true});
   return VerdictOf(has_regressed, shortfalls);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
-#include <set>
 #include <tuple>
 
 namespace opconform::reports {
@@ -17,7 +16,10 @@ ResultsIndex::ResultsIndex(const Results& results) : results_(results) {
   for (const Finding& finding : results.findings) list(finding.key.op), findings_[finding.key.op].push_back(&finding);
   Group();
 
-  for (const Gap& gap : results.gaps) gaps_.emplace(gap.op, &gap);
+  for (const Gap& gap : results.gaps) {
+    gaps_.emplace(gap.op, &gap);
+    gap_reasons_.emplace(gap.op, gap.reason);
+  }
   for (const Shortfall& shortfall : ShortfallsOf(results)) {
     if (shortfall.blocking && shortfall.operators.empty()) shortfalls_[""] = Status::kIncomplete;
     for (const std::string& op : shortfall.operators)

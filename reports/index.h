@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reports/status.h"
@@ -39,6 +41,8 @@ class ResultsIndex {
   const Finding* Find(const FindingKey& key) const;
   // Those of the operator, and those of no single one.
   std::vector<const Gap*> GapsOf(const std::string& op) const;
+  // With the same operator and reason.
+  bool HasGapLike(const Gap& gap) const { return gap_reasons_.contains({gap.op, gap.reason}); }
 
   // A symptom of another operator's bug is only noted against its own.
   Status BlameOf(const Finding& finding) const;
@@ -61,6 +65,7 @@ class ResultsIndex {
   // By operator. The empty name stands for the whole run.
   std::map<std::string, Findings> findings_;
   std::multimap<std::string, const Gap*> gaps_;
+  std::set<std::pair<std::string_view, std::string_view>> gap_reasons_;
   std::map<std::string, Status> shortfalls_;
 };
 

@@ -22,6 +22,14 @@ constexpr std::string_view kMissingShards = "missing shards: ";
 
 auto KindOf(const Gap& gap) { return std::tie(gap.op, gap.reason, gap.blocking, gap.in_part, gap.excuse); }
 
+void AddCases(Gap& into, const Gap& more) {
+  into.cases += more.cases;
+  into.example = std::min(into.example, more.example);
+  std::vector<std::string> rules;
+  std::ranges::set_union(into.rules, more.rules, std::back_inserter(rules));
+  into.rules = std::move(rules);
+}
+
 template <typename Item>
 void Unite(std::vector<Item>& into, const std::vector<Item>& more) {
   std::set<Item> known(into.begin(), into.end());
@@ -103,10 +111,10 @@ void AddOutcome(Results& into, const Results& more) {
                        [&](const Rule& rule) { return std::ranges::count(into.rules, rule.id, &Rule::id) == 0; });
   Merge(into.measurements, more.measurements);
   AddFindings(into.findings, more.findings);
-  for (const Gap& gap : more.gaps) AddGap(into.gaps, gap);
+  AddGaps(into.gaps, more.gaps);
   std::ranges::sort(into.gaps, {}, KindOf);
-  std::erase_if(into.unused_waivers,
-                [&](const std::string& waiver) { return std::ranges::count(more.unused_waivers, waiver) == 0; });
+  const std::set<std::string> unused(more.unused_waivers.begin(), more.unused_waivers.end());
+  std::erase_if(into.unused_waivers, [&](const std::string& waiver) { return !unused.contains(waiver); });
   into.target.entry_points.insert(more.target.entry_points.begin(), more.target.entry_points.end());
   into.target.from_dependencies.insert(more.target.from_dependencies.begin(), more.target.from_dependencies.end());
   Unite(into.waiver_notes, more.waiver_notes);
@@ -199,13 +207,14 @@ void RequireMergeable(const Part& a, const Part& b) {
   if (!ours.machine.empty() && !theirs.machine.empty() && ours.machine != theirs.machine)
     Refuse(a, b, fmt::format("they were timed on different machines ({} and {})", ours.machine, theirs.machine));
   if (LimitsDiffer(ours, theirs)) Refuse(a, b, kOtherLimits);
-  if (IsSharded(a) && IsSharded(b) && a.results.table.empty() != b.results.table.empty())
-    Refuse(a, b, "only one has a table of what was judged; run the other again");
-  if (IsSharded(a) && IsSharded(b)) {
+  const bool are_shards = IsSharded(a) && IsSharded(b);
+  if (are_shards) {
+    if (a.results.table.empty() != b.results.table.empty())
+      Refuse(a, b, "only one has a table of what was judged; run the other again");
     RequireSame(a, b, CaseSettings);
     if (const auto shard = CommonShard(ours, theirs)) Refuse(a, b, fmt::format("both hold shard {}", *shard));
   }
-  if (HaveARunInCommon(ours, theirs) && !(IsSharded(a) && IsSharded(b) && ours.ids.empty()))
+  if (HaveARunInCommon(ours, theirs) && !(are_shards && ours.ids.empty()))
     Refuse(a, b, "they hold the same run, which would be counted twice");
 }
 
@@ -307,11 +316,21 @@ void AddGap(std::vector<Gap>& gaps, const Gap& gap) {
   if (known == gaps.end()) {
     gaps.push_back(gap);
   } else {
-    known->cases += gap.cases;
-    known->example = std::min(known->example, gap.example);
-    std::vector<std::string> rules;
-    std::ranges::set_union(known->rules, gap.rules, std::back_inserter(rules));
-    known->rules = std::move(rules);
+    AddCases(*known, gap);
+  }
+}
+
+void AddGaps(std::vector<Gap>& gaps, const std::vector<Gap>& more) {
+  // The keys refer to the gaps, which must not move.
+  gaps.reserve(gaps.size() + more.size());
+  std::map<decltype(KindOf(Gap())), size_t> places;
+  for (size_t i = 0; i < gaps.size(); ++i) places.try_emplace(KindOf(gaps[i]), i);
+  for (const Gap& gap : more) {
+    if (const auto [place, is_new] = places.try_emplace(KindOf(gap), gaps.size()); is_new) {
+      gaps.push_back(gap);
+    } else {
+      AddCases(gaps[place->second], gap);
+    }
   }
 }
 

@@ -26,5 +26,7 @@ void AddEarlierPart(Results& results, Results earlier);
 
 // Adds the gap's cases to an entry with the same operator and reason, or appends it.
 void AddGap(std::vector<Gap>& gaps, const Gap& gap);
+// The same for each in turn, without a search of all the gaps for each.
+void AddGaps(std::vector<Gap>& gaps, const std::vector<Gap>& more);
 
 }  // namespace opconform::reports

@@ -123,14 +123,9 @@ std::vector<std::string> Limitations(const Results& results) {
 }
 
 std::string Headline(const Results& results) {
-  switch (VerdictOf(results)) {
-    case Verdict::kFails:
-      return "Does not conform";
-    case Verdict::kIncomplete:
-      return "Incomplete";
-    case Verdict::kConforms:
-      break;
-  }
+  const Verdict verdict = VerdictOf(results);
+  if (verdict == Verdict::kFails) return "Does not conform";
+  if (verdict == Verdict::kIncomplete) return "Incomplete";
   const bool waived = std::ranges::any_of(results.findings, [](const Finding& f) { return f.waiver.has_value(); });
   if (IsOfAProgram(results.run))
     return fmt::format("Partial run: passes on the program's own calls{}", waived ? ", with waivers" : "");

@@ -38,11 +38,11 @@ std::string Describe(const Evidence& evidence) {
 
 std::string Basis(const Results& results) {
   if (results.table.empty()) return "These results have no table of what was judged; a new run makes one.";
+  const char* opening = VerdictOf(results) == Verdict::kConforms ? "The pass rests on" : "Judged:";
   if (IsOfAProgram(results.run)) {
     const uint64_t launches = EvidenceOf(results.table.begin()->first, results).calls;
-    return fmt::format(
-        "{} {} of a kernel. Values count only through the program's exit status.",
-        VerdictOf(results) == Verdict::kConforms ? "The pass rests on" : "Judged:", Counted(launches, "call"));
+    return fmt::format("{} {} of a kernel. Values count only through the program's exit status.", opening,
+                       Counted(launches, "call"));
   }
   std::map<CellState, uint64_t> cells;
   for (const auto& [cell, demand] : results.table) ++cells[ResultOf(cell, results).state];
@@ -54,10 +54,9 @@ std::string Basis(const Results& results) {
     valid.elements += evidence.elements;
   }
   const uint64_t excused_cells = cells[CellState::kExcused];
-  std::string text =
-      fmt::format("{} {} of {}{}, from {}", VerdictOf(results) == Verdict::kConforms ? "The pass rests on" : "Judged:",
-                  Grouped(cells[CellState::kJudged]), Counted(results.table.size(), "cell"),
-                  excused_cells > 0 ? " (" + Grouped(excused_cells) + " excused)" : "", Describe(valid));
+  std::string text = fmt::format("{} {} of {}{}, from {}", opening, Grouped(cells[CellState::kJudged]),
+                                 Counted(results.table.size(), "cell"),
+                                 excused_cells > 0 ? " (" + Grouped(excused_cells) + " excused)" : "", Describe(valid));
   if (valid.calls > 0 && valid.elements == 0) text += ", no value";
   if (invalid > 0) text += ", and " + Counted(invalid, "invalid call");
   return text + ".";

@@ -8,7 +8,7 @@ namespace opconform::harness {
 void CampaignState::Add(const FuzzUpdate& update, uint64_t edges) {
   const std::scoped_lock lock(mutex_);
   Merge(contents_.measurements, update.measurements);
-  for (const reports::Gap& gap : update.gaps) reports::AddGap(contents_.gaps, gap);
+  reports::AddGaps(contents_.gaps, update.gaps);
   contents_.kernel_runs += update.kernel_runs;
   features_.insert(update.new_features.begin(), update.new_features.end());
   edges_ = std::max(edges_, edges);

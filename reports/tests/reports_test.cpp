@@ -169,6 +169,16 @@ TEST(Gaps, ThatDifferOnlyInTheEntryPointAreShownAsOne) {
   EXPECT_EQ(gaps[2].cases, 5);
 }
 
+TEST(Gaps, AddedTogetherKeepTheOrderOfTheirFirstAppearance) {
+  std::vector<Gap> gaps = {{"erfc", "too large", 1, "b"}};
+  AddGaps(gaps, {{"celu", "missing", 2}, {"erfc", "too large", 3, "a"}, {"abs", "missing", 4}, {"celu", "missing", 5}});
+  ASSERT_THAT(gaps, SizeIs(3));
+  EXPECT_EQ(gaps[0].cases, 4);
+  EXPECT_EQ(gaps[0].example, "a");
+  EXPECT_EQ(gaps[1].cases, 7);
+  EXPECT_EQ(gaps[2].op, "abs");
+}
+
 TEST(Json, LosesNothing) {
   Results results = FailingResults();
   results.measurements.accuracy[kCelu].worst.ulps = kInfinity;
