@@ -8,7 +8,6 @@
 #include "harness/formats/case_file.h"
 #include "harness/formats/document.h"
 #include "harness/formats/import.h"
-#include "harness/formats/json.h"
 #include "harness/formats/operator_file.h"
 #include "harness/formats/support_file.h"
 #include "harness/generate/case_source.h"
@@ -77,13 +76,6 @@ void UseSupport(const Catalogue& catalogue, const Support& support) {
           "a subset to come back as it was stored");
 }
 
-// Workers are sent the file as text.
-std::string ParseAccuracy(const Catalogue& catalogue, std::string_view bytes) {
-  const JsonDocument document(bytes, "limits.json");
-  ReadAccuracyFile(document.root(), catalogue);
-  return CompactJson(document.root().node());
-}
-
 void UseAccuracy(const Catalogue& catalogue, const std::string& text) {
   const Standards standards = StandardsOf(text, catalogue);
   for (const Operator* op : catalogue.operators()) {
@@ -140,7 +132,9 @@ Test SupportFiles(const Catalogue& catalogue) {
 }
 
 Test AccuracyFiles(const Catalogue& catalogue) {
-  return Parser(std::bind_front(ParseAccuracy, catalogue), std::bind_front(UseAccuracy, catalogue));
+  return Parser(
+      [=](std::string_view bytes) { return AccuracyFileText(JsonDocument(bytes, "limits.json").root(), catalogue); },
+      std::bind_front(UseAccuracy, catalogue));
 }
 
 Test OperatorFiles(const Catalogue& catalogue) {

@@ -2,6 +2,7 @@
 
 #include "harness/base/text.h"
 #include "harness/formats/document.h"
+#include "harness/formats/json.h"
 #include "harness/formats/names.h"
 
 namespace opconform::harness {
@@ -35,6 +36,11 @@ AccuracyFile ReadAccuracyFile(const Field& root, const Catalogue& catalogue) {
   for (const Field& item : root.Get("limits").Items())
     file.entries.push_back(ReadLimit(item, flush && flush->Bool(), catalogue));
   return file;
+}
+
+std::string AccuracyFileText(const Field& root, const Catalogue& catalogue) {
+  ReadAccuracyFile(root, catalogue);
+  return CompactJson(root.node());
 }
 
 Standards StandardsOf(const std::string& accuracy, const Catalogue& catalogue) {

@@ -205,8 +205,9 @@ class CaseReader {
     if (const auto type = argument.Find("type"); type && Fold(type->Text()).starts_with("tensor")) {
       type->Expected(fmt::format("a scalar or an attribute for {}", parameter.name));
     }
-    const DType dtype =
-        parameter.kind == Parameter::Kind::kScalar ? ReadDType(argument.Get("dtype")) : ValueDType(parameter);
+    const DType dtype = parameter.kind == Parameter::Kind::kScalar ? ReadDType(argument.Get("dtype"))
+                        : parameter.IsPointer()                    ? DType::kInt64
+                                                                   : parameter.dtype;
     const Field field = argument.Get("range_values");
     if (const std::vector<Field> values = field.Items();
         values.size() == 1 &&

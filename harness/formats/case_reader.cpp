@@ -8,7 +8,6 @@
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/case_file.h"
 #include "harness/formats/case_schema.h"
-#include "harness/formats/json.h"
 #include "harness/formats/names.h"
 #include "harness/formats/support_file.h"
 #include "harness/formats/tensor_file.h"
@@ -22,11 +21,6 @@ constexpr int64_t kMaxBufferBytes = int64_t{1} << 44;
 constexpr int64_t kMaxReplays = 10000;
 constexpr int64_t kMaxTimes = 1 << 24;
 constexpr int64_t kMaxSearch = int64_t{1} << 40;
-
-int64_t ReadBetween(const Field& field, int64_t least, int64_t most) {
-  if (field.Integer() < least || field.Integer() > most) field.Expected(fmt::format("{} to {}", least, most));
-  return field.Integer();
-}
 
 uint64_t ReadPart(const Field& field, const DTypeInfo& type) {
   const uint64_t bits = field.Bits();
@@ -56,7 +50,7 @@ Data ReadData(const Field& field, const Tensor& tensor) {
     for (const Field& patch : patches->Items()) {
       const std::vector<Field> pair = patch.Items();
       if (pair.size() != 2) patch.Expected("the number of a part, and its bits");
-      patched.patches[ReadBetween(pair[0], 0, kMaxBufferBytes)] = ReadPart(pair[1], type);
+      patched.patches[pair[0].IntegerBetween(0, kMaxBufferBytes)] = ReadPart(pair[1], type);
     }
     return patched;
   }
@@ -83,7 +77,7 @@ Tensor ReadTensor(const Field& field) {
   if (const auto strides = field.Find("strides")) tensor.strides = strides->Integers();
   if (const auto offset = field.Find("offset")) tensor.offset = offset->Integer();
   if (const auto storage = field.Find("storage")) tensor.storage = storage->Integers();
-  if (const auto buffer = field.Find("buffer")) tensor.buffer = ReadBetween(*buffer, 1, kMaxBuffers) - 1;
+  if (const auto buffer = field.Find("buffer")) tensor.buffer = buffer->IntegerBetween(1, kMaxBuffers) - 1;
   if (const auto format = field.Find("format")) {
     if (!std::in_range<int32_t>(format->Integer())) format->Expected("an aclFormat number");
     tensor.format = static_cast<int32_t>(format->Integer());
@@ -118,7 +112,7 @@ Protocol ReadProtocol(const Field& field) {
   field.AllowOnly(
       {"fill", "order", "stream", "reuse", "misuse", "launcher", "float_mode", "placement", "strides", "times"});
   Protocol protocol;
-  if (const auto times = field.Find("times")) protocol.times = ReadBetween(*times, 1, kMaxTimes);
+  if (const auto times = field.Find("times")) protocol.times = times->IntegerBetween(1, kMaxTimes);
   case_schema::ForEachSetting(protocol, [&]<typename Setting>(const char* key, Setting& setting, const auto& names) {
     if (const auto given = field.Find(key)) setting = static_cast<Setting>(ReadOneOf(*given, names));
   });
@@ -173,7 +167,7 @@ void ReadArguments(const Field& field, Call& call) {
 
 StoredValues ReadStoredValues(const Field& field) {
   field.AllowOnly({"digest", "first", "values", "allowances"});
-  StoredValues stored{field.Get("digest").Bits(), ReadBetween(field.Get("first"), 0, kMaxBufferBytes)};
+  StoredValues stored{field.Get("digest").Bits(), field.Get("first").IntegerBetween(0, kMaxBufferBytes)};
   for (const Field& value : field.Get("values").Items()) stored.values.push_back(value.Number());
   for (const Field& allowance : field.Get("allowances").Items()) {
     if (!(stored.allowances.emplace_back(allowance.Number()) >= 0)) allowance.Expected("a number that is not negative");
@@ -187,7 +181,7 @@ Action ReadAction(const Field& field, const std::vector<Call>& steps) {
   Action action{static_cast<Verb>(ReadOneOf(field.Get("do"), names))};
   std::vector<std::string_view> keys = {"do"};
   case_schema::ForEachOperand(action, steps.size(), [&](const char* key, int& operand, int64_t count) {
-    operand = static_cast<int>(ReadBetween(field.Get(key), 1, count) - 1);
+    operand = static_cast<int>(field.Get(key).IntegerBetween(1, count) - 1);
     keys.emplace_back(key);
   });
   field.AllowOnly(keys);
@@ -200,11 +194,11 @@ Case ReadCase(const Field& field, const Catalogue& catalogue) {
   field.AllowOnly({"name", "new_process", "search", "buffers", "steps", "script"});
   Case test_case{.name = field.Get("name").Verbatim()};
   if (const auto new_process = field.Find("new_process")) test_case.new_process = new_process->Bool();
-  if (const auto search = field.Find("search")) test_case.search = ReadBetween(*search, 0, kMaxSearch);
+  if (const auto search = field.Find("search")) test_case.search = search->IntegerBetween(0, kMaxSearch);
   for (const Field& buffer : ItemsUpTo(field.Find("buffers"), kMaxBuffers)) {
     buffer.AllowOnly({"bytes"});
     const auto bytes = buffer.Find("bytes");
-    test_case.buffers.push_back({bytes ? ReadBetween(*bytes, 0, kMaxBufferBytes) : 0});
+    test_case.buffers.push_back({bytes ? bytes->IntegerBetween(0, kMaxBufferBytes) : 0});
   }
   for (const Field& step : field.Get("steps").Items()) {
     for (const Tensor* tensor : TensorsOf(test_case.steps.emplace_back(ReadCall(step, catalogue)))) {
@@ -275,15 +269,11 @@ ReplaySettings ReadReplaySettings(const Field& root, const Catalogue& catalogue)
   field->AllowOnly({"accuracy", "soc", "pedantic", "runs", "supports", "found_with"});
   if (const auto target = field->Find("found_with")) settings.target = target->Verbatim();
   if (const auto support = field->Find("supports")) settings.support = ReadSupport(*support, catalogue);
-  if (const auto accuracy = field->Find("accuracy"); accuracy && accuracy->Is(Node::Kind::kMap)) {
-    ReadAccuracyFile(*accuracy, catalogue);
-    settings.accuracy = CompactJson(accuracy->node());
-  } else if (accuracy) {
-    settings.accuracy = accuracy->Verbatim();
-  }
+  if (const auto accuracy = field->Find("accuracy"))
+    settings.accuracy = accuracy->Is(Node::Kind::kMap) ? AccuracyFileText(*accuracy, catalogue) : accuracy->Verbatim();
   if (const auto soc = field->Find("soc")) settings.soc = soc->Verbatim();
   if (const auto pedantic = field->Find("pedantic")) settings.pedantic = pedantic->Bool();
-  if (const auto runs = field->Find("runs")) settings.runs = ReadBetween(*runs, 1, kMaxReplays);
+  if (const auto runs = field->Find("runs")) settings.runs = runs->IntegerBetween(1, kMaxReplays);
   return settings;
 }
 

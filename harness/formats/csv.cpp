@@ -64,13 +64,9 @@ Row CsvReader::ReadRow() {
   return row;
 }
 
-void CsvReader::SkipBlanks() {
-  while (rest_.starts_with(' ') || (rest_.starts_with('\t') && separator_ != '\t')) rest_.remove_prefix(1);
-}
-
 // Stops at the separator or the line's end that follows the cell.
 std::string CsvReader::ReadCell() {
-  SkipBlanks();
+  while (rest_.starts_with(' ') || (rest_.starts_with('\t') && separator_ != '\t')) rest_.remove_prefix(1);
   const int first_line = line_;
   const bool quoted = rest_.starts_with('"');
   std::string cell;

@@ -35,7 +35,6 @@ class CsvReader {
 
   Row ReadRow();
   std::string ReadCell();
-  void SkipBlanks();
 
   std::string_view rest_;
   std::string_view file_;

@@ -110,6 +110,12 @@ int64_t Field::Integer() const {
   return *integer;
 }
 
+int64_t Field::IntegerBetween(int64_t least, int64_t most) const {
+  const int64_t integer = Integer();
+  if (integer < least || integer > most) Expected(fmt::format("{} to {}", least, most));
+  return integer;
+}
+
 bool Field::Bool() const {
   const std::string word = Fold(node_->text);
   if (word == "true" || word == "1" || word == "yes" || word == "y") return true;

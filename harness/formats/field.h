@@ -62,6 +62,7 @@ class Field {
   DType Dtype() const;
   std::optional<int64_t> AsInteger() const;
   int64_t Integer() const;
+  int64_t IntegerBetween(int64_t least, int64_t most) const;
   bool Bool() const;
   std::vector<int64_t> Integers() const;
 

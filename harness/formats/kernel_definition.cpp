@@ -25,27 +25,22 @@ std::shared_ptr<const Operator> ReadComputed(const Field& field) {
   return {owner, owner->operators().back()};
 }
 
-int64_t ReadCount(const Field& field, int64_t least, int64_t most) {
-  if (field.Integer() < least || field.Integer() > most) field.Expected(fmt::format("{} to {}", least, most));
-  return field.Integer();
-}
-
 CallPattern ReadPattern(const Field& field, size_t tuples, const Catalogue& catalogue) {
   constexpr int64_t kLongestAxis = 1 << 24;
   field.AllowOnly({"call", "given", "rows", "axes"});
   CallPattern pattern{.example = ReadCall(field.Get("call"), catalogue), .is_given = field.Get("given").Bool()};
   if (HasNullArgument(pattern.example)) field.Get("call").Fail("has a null argument");
   for (const Field& tuple : field.Get("rows").Items())
-    pattern.tuples.push_back(ReadCount(tuple, 0, static_cast<int64_t>(tuples) - 1));
+    pattern.tuples.push_back(tuple.IntegerBetween(0, static_cast<int64_t>(tuples) - 1));
   if (pattern.tuples.empty()) field.Get("rows").Fail("is empty");
   const std::vector<Number> numbers = NumbersOf(pattern.example);
   for (const Field& item : ItemsUpTo(field.Find("axes"), kMostFreeAxes)) {
-    const auto length_at = [&](const char* key) { return ReadCount(item.Get(key), 1, kLongestAxis); };
+    const auto length_at = [&](const char* key) { return item.Get(key).IntegerBetween(1, kLongestAxis); };
     FreeAxis& axis =
         pattern.axes.emplace_back(FreeAxis{{}, length_at("length"), length_at("multiple_of"), length_at("least")});
     if (const auto keeps = item.Find("keeps_differences")) axis.keeps_differences = keeps->Bool();
     for (const Field& place : item.Get("numbers").Items())
-      axis.numbers.push_back(ReadCount(place, 0, std::ssize(numbers) - 1));
+      axis.numbers.push_back(place.IntegerBetween(0, std::ssize(numbers) - 1));
     if (axis.numbers.empty() || *numbers[axis.numbers[0]].value != axis.length)
       item.Get("numbers").Expected("first a number that is the length");
   }

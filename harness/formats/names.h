@@ -1,4 +1,4 @@
-// The names of operators, rules and products in users' files. Each function fails at the field for an unknown one.
+// The names of operators and products in users' files. Each function fails at the field for an unknown one.
 #pragma once
 
 #include "harness/base/catalogue.h"
@@ -12,13 +12,6 @@ inline const Operator& ReadOperator(const Field& field, const Catalogue& catalog
   if (op == nullptr)
     field.Expected("an operator from `opconform list operators`", SuggestOperator(field.Text(), catalogue));
   return *op;
-}
-
-inline const Rule& ReadRule(const Field& field, const Catalogue& catalogue) {
-  for (const Rule* rule : catalogue.Rules()) {
-    if (Fold(rule->id) == Fold(field.Text())) return *rule;
-  }
-  field.Expected("a rule from `opconform list rules`", SuggestRule(field.Text(), catalogue));
 }
 
 inline Product ReadProduct(const Field& field) {

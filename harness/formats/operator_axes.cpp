@@ -165,11 +165,8 @@ class AxisReader {
       Axis& axis = variant.axes[number];
       const bool has_keys = member.Is(Node::Kind::kMap);
       if (has_keys) member.AllowOnly({"range", "multiple_of"});
-      if (const auto unit = has_keys ? member.Find("multiple_of") : std::nullopt) {
-        if (unit->Integer() < 1 || unit->Integer() > kHighestLowEnd)
-          unit->Expected(fmt::format("1 to {}", kHighestLowEnd));
-        axis.multiple_of = unit->Integer();
-      }
+      if (const auto unit = has_keys ? member.Find("multiple_of") : std::nullopt)
+        axis.multiple_of = unit->IntegerBetween(1, kHighestLowEnd);
       const std::optional<Field> range = has_keys ? member.Find("range") : member;
       if (!range) continue;
       const std::vector<Field> ends = range->Items();

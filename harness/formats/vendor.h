@@ -52,9 +52,6 @@ Range Ordered(Range range, const Field& field);
 Scalar DrawScalar(const Range& range, DType dtype, CaseRandom& draws, const Field& field);
 Data DrawData(const Range& range, const Tensor& tensor, CaseRandom& draws);
 
-// The dtype of a parameter that is passed by value or in an array.
-inline DType ValueDType(const Parameter& parameter) { return parameter.IsPointer() ? DType::kInt64 : parameter.dtype; }
-
 DType ReadDType(const Field& field);
 int32_t ReadFormat(const Field& field);
 Shape ReadShape(const Field& field);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <map>
 
 #include "harness/base/outcome.h"
 #include "harness/base/text.h"
@@ -27,7 +28,15 @@ std::string ReadSymptom(const Field& field) {
   return symptoms::kAll[ReadOneOf(field, {symptoms::kAll.begin(), symptoms::kAll.end()})];
 }
 
-Waiver ReadWaiver(const Field& field, const Catalogue& catalogue, const std::vector<std::string>& operators) {
+std::string ReadRuleId(const Field& field, const RuleList& known, const Catalogue& catalogue) {
+  const auto rule = std::ranges::find(known, Fold(field.Text()), [](const Rule* any) { return Fold(any->id); });
+  if (rule == known.end()) field.Expected("a rule from `opconform list rules`", SuggestRule(field.Text(), catalogue));
+  return std::string((*rule)->id);
+}
+
+// `operators` are by their folded names.
+Waiver ReadWaiver(const Field& field, const Catalogue& catalogue, const RuleList& known_rules,
+                  const std::map<std::string, std::string>& operators) {
   // A misspelt key, or a null that a script has left, would otherwise widen the waiver.
   field.AllowOnly({"rule", "operator", "dtype", "output_dtype", "product", "symptom", "max_ulp", "expires", "reason"});
   for (const Field& member : field.Members()) {
@@ -35,12 +44,12 @@ Waiver ReadWaiver(const Field& field, const Catalogue& catalogue, const std::vec
       member.Fail("is null; give it a value, or leave it out if it is to limit nothing");
   }
   const auto operator_name = [&](const Field& name) {
-    const auto stored = std::ranges::find(operators, Fold(WithoutPrefix(name.Text(), "aclnn")), Fold);
-    return stored != operators.end() ? *stored : ReadOperator(name, catalogue).name();
+    const auto stored = operators.find(Fold(WithoutPrefix(name.Text(), "aclnn")));
+    return stored != operators.end() ? stored->second : ReadOperator(name, catalogue).name();
   };
   if (field.Get("reason").IsEmpty()) field.Get("reason").Fail("is empty; say why the finding is accepted");
   const auto dtype_name = [](const Field& name) { return Name(name.Dtype()); };
-  Waiver waiver{.rule = std::string(ReadRule(field.Get("rule"), catalogue).id),
+  Waiver waiver{.rule = ReadRuleId(field.Get("rule"), known_rules, catalogue),
                 .operators = Names(field.Find("operator"), operator_name),
                 .dtypes = Names(field.Find("dtype"), dtype_name),
                 .output_dtypes = Names(field.Find("output_dtype"), dtype_name),
@@ -80,8 +89,12 @@ std::string WaiverText(const Waiver& waiver) {
 std::vector<Waiver> ReadWaivers(const Field& root, const Catalogue& catalogue,
                                 const std::vector<std::string>& operators) {
   root.ExpectFormat("opconform-waivers", 1);
+  const RuleList known_rules = catalogue.Rules();
+  std::map<std::string, std::string> by_folded_name;
+  for (const std::string& op : operators) by_folded_name.emplace(Fold(op), op);
   std::vector<Waiver> waivers;
-  for (const Field& item : root.Get("waivers").Items()) waivers.push_back(ReadWaiver(item, catalogue, operators));
+  for (const Field& item : root.Get("waivers").Items())
+    waivers.push_back(ReadWaiver(item, catalogue, known_rules, by_folded_name));
   return waivers;
 }
 
