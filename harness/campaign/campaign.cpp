@@ -26,11 +26,6 @@ constexpr std::chrono::milliseconds kTick{100};
 constexpr Seconds kSavingInterval{15};
 constexpr Seconds kRateInterval{2};
 
-template <typename Value>
-bool IsReady(const std::future<Value>& future) {
-  return future.valid() && future.wait_for(Seconds::zero()) == std::future_status::ready;
-}
-
 // The points grow further apart with time, so that a week has a few hundred.
 void Extend(std::vector<reports::Coverage>& curve, const reports::Coverage& now) {
   if (curve.size() >= 2 && curve.back().seconds < 1.05 * curve.end()[-2].seconds + 0.25) curve.pop_back();
@@ -52,25 +47,24 @@ class Campaign {
   }
 
   reports::Results Run() {
-    FuzzSupervisor& supervisor =
-        supervisor_.emplace(library_, folder_, state_, SplitMix(library_.request().seed, before_.runs));
+    supervisor_.emplace(library_, folder_, state_, SplitMix(library_.request().seed, before_.runs));
     start_ = Clock::now();
     deadline_ = start_ + plan_.time;
-    Monitor("fuzzing", supervisor, [&] {
-      library_.InParallel(library_.jobs(), [&](size_t /*index*/, int slot) { supervisor.Fuzz(slot, deadline_); });
+    Monitor("fuzzing", [&] {
+      library_.InParallel(library_.jobs(), [&](size_t /*index*/, int slot) { supervisor_->Fuzz(slot, deadline_); });
     });
     fuzzing_ = false;
     folder_.RemoveEmptyInputs();
     folder_.RequireRoom();
     // Pruning must not be cut short for the sake of triage.
-    while (triage_.valid() && !library_.CanShareADevice()) Tick("confirming and shrinking", supervisor);
-    Monitor("pruning the corpus", supervisor, [&] {
-      library_.InParallel(kFuzzers.size(), [&](size_t index, int slot) { supervisor.Prune(kFuzzers[index], slot); });
+    while (triage_.valid() && !library_.CanShareADevice()) Tick("confirming and shrinking");
+    Monitor("pruning the corpus", [&] {
+      library_.InParallel(kFuzzers.size(), [&](size_t index, int slot) { supervisor_->Prune(kFuzzers[index], slot); });
     });
     // The triage that is under way may not have had the latest groups.
     for (int round = 0; round < 2; ++round) {
       StartTriage();
-      while (triage_.valid()) Tick("confirming and shrinking", supervisor);
+      while (triage_.valid()) Tick("confirming and shrinking");
     }
     reports::Results results = Results();
     results.run.interrupted = interrupted;
@@ -115,17 +109,17 @@ class Campaign {
     return false;
   }
 
-  void Monitor(std::string_view activity, FuzzSupervisor& supervisor, const std::function<void()>& work) {
+  void Monitor(std::string_view activity, const std::function<void()>& work) {
     std::future<void> working = std::async(std::launch::async, work);
     try {
       while (working.wait_for(kTick) != std::future_status::ready) {
         if (fuzzing_ || library_.CanShareADevice()) StartTriage();
-        Tick(activity, supervisor);
+        Tick(activity);
         folder_.RequireRoom();
       }
     } catch (...) {
       // With a full disk there is no point in going on until morning.
-      supervisor.Stop();
+      supervisor_->Stop();
       working.wait();
       folder_.RemoveEmptyInputs();
       throw;
@@ -148,13 +142,13 @@ class Campaign {
     });
   }
 
-  void Tick(std::string_view activity, FuzzSupervisor& supervisor) {
-    if (triage_.valid()) triage_.wait_for(fuzzing_ ? Seconds::zero() : Seconds(kTick));
-    const bool triaged = IsReady(triage_);
+  void Tick(std::string_view activity) {
+    const Seconds wait = fuzzing_ ? Seconds::zero() : Seconds(kTick);
+    const bool triaged = triage_.valid() && triage_.wait_for(wait) == std::future_status::ready;
     if (triaged) triaged_ = triage_.get();
     const Clock::time_point now = Clock::now();
     if (fuzzing_) Extend(record_.coverage, CoverageNow());
-    if (triaged || state_.group_count() != saved_groups_ || now - saved_ >= kSavingInterval) Save(supervisor);
+    if (triaged || state_.group_count() != saved_groups_ || now - saved_ >= kSavingInterval) Save();
 
     const reports::Coverage coverage = CoverageNow();
     if (coverage.seconds - rated_.seconds >= kRateInterval.count() || rated_.runs == 0) {
@@ -166,7 +160,7 @@ class Campaign {
         {activity, std::max<Seconds>(deadline_ - now, Seconds::zero()), runs_per_second_, coverage, failures_});
   }
 
-  void Save(FuzzSupervisor& supervisor) {
+  void Save() {
     saved_groups_ = state_.group_count();
     reports::Results results = Results();
     results.run.interrupted = true;
@@ -176,7 +170,7 @@ class Campaign {
     failures_ = std::ranges::count_if(index.groups(), [&](const reports::Findings& group) {
       return reports::Counts(*group[0], results.run) && group[0]->reproduction != kNotRetried;
     });
-    if (plan_.fail_fast && failures_ > 0) supervisor.Stop();
+    if (plan_.fail_fast && failures_ > 0) supervisor_->Stop();
   }
 
   // A resumed campaign finds its features again as it reads its corpus.

@@ -146,18 +146,14 @@ FuzzSupervisor::Ending FuzzSupervisor::Supervise(Worker& worker, int slot, Fuzze
   return Ending::kCannotGoOn;
 }
 
-std::vector<Case> FuzzSupervisor::Decode(Fuzzer fuzzer, const std::vector<Input>& inputs) const {
-  std::vector<Case> cases;
-  for (const Input& input : inputs) {
-    if (std::optional<Case> test_case = decoder_.Decode(fuzzer, input)) cases.push_back(*std::move(test_case));
-  }
-  return cases;
-}
-
 void FuzzSupervisor::RecordFailure(Fuzzer fuzzer, const FuzzFailure& failure, const std::string& log) {
   const std::optional<Case> failed = decoder_.Decode(fuzzer, failure.history.back());
   if (!failed || state_.Recount(*failed, failure)) return;
-  state_.Add(Decode(fuzzer, failure.history), failure, log);
+  std::vector<Case> history;
+  for (const Input& input : failure.history) {
+    if (std::optional<Case> test_case = decoder_.Decode(fuzzer, input)) history.push_back(*std::move(test_case));
+  }
+  state_.Add(std::move(history), failure, log);
 }
 
 Case FuzzSupervisor::LastCase(Worker& worker, Fuzzer fuzzer) const {

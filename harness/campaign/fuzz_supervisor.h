@@ -37,7 +37,6 @@ class FuzzSupervisor {
 
   Ending Work(int slot, FuzzConfig config);
   Ending Supervise(Worker& worker, int slot, Fuzzer fuzzer);
-  std::vector<Case> Decode(Fuzzer fuzzer, const std::vector<Input>& inputs) const;
   void RecordFailure(Fuzzer fuzzer, const FuzzFailure& failure, const std::string& log);
   Case LastCase(Worker& worker, Fuzzer fuzzer) const;
   void RecordLoss(Worker& worker, int slot, Fuzzer fuzzer, const Case& last, Seconds limit);

@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <csignal>
+#include <cstdlib>
 #include <random>
 
 #include "harness/base/excuse.h"
@@ -18,7 +19,6 @@
 #include "harness/cli/terminal.h"
 #include "harness/formats/accuracy_file.h"
 #include "harness/formats/document.h"
-#include "harness/formats/json.h"
 #include "harness/formats/support_file.h"
 #include "harness/run/runner.h"
 #include "harness/run/worker.h"
@@ -40,9 +40,7 @@ std::string AccuracyOf(const std::string& flag, const Request& request) {
                                  Join(Standards::BuiltInNames(), ", "), flag,
                                  SuggestOneOf(flag, Standards::BuiltInNames())));
   }
-  const JsonDocument document(flag);
-  ReadAccuracyFile(document.root(), request.catalogue);
-  return CompactJson(document.root().node());
+  return AccuracyFileText(JsonDocument(flag).root(), request.catalogue);
 }
 
 void ReadShard(const std::string& text, Request& request) {
@@ -121,10 +119,15 @@ void CompleteSelection(RunOptions& options) {
                                    name, SuggestDType(name)));
     request.dtypes.push_back(*dtype);
   }
-  const Catalogue carried = request.catalogue;
   if (options.kernel) UseKernel(options);
-  if (!options.golden_files.empty()) return UseGoldenFiles(options);
-  if (options.kernel) UseFoldersGolden(options, carried);
+  if (!options.golden_files.empty()) UseGoldenFiles(options);
+}
+
+reports::Results ReadForReplay(const fs::path& folder) {
+  reports::Results results = ReadResults(folder / "results.json");
+  if (const auto& environment = results.target.environment; environment.contains(reports::kModelSwitches))
+    setenv(reports::kModelSwitches, environment.at(reports::kModelSwitches).c_str(), /*replace=*/0);
+  return results;
 }
 
 CommandContext::CommandContext(const RunOptions& options, bool is_campaign,

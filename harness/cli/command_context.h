@@ -22,6 +22,9 @@ void CompleteRequest(RunOptions& options);
 // The part of that which loads no library: the operators and the dtypes, which a source folder may decide.
 void CompleteSelection(RunOptions& options);
 
+// The results in a folder. The model gets the switches that it had then, unless the environment sets them.
+reports::Results ReadForReplay(const std::filesystem::path& folder);
+
 // One use of a command, from its checks to its exit status.
 class CommandContext {
  public:

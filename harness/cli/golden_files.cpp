@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "harness/cli/kernel_target.h"
 #include "harness/formats/document.h"
 #include "harness/formats/operator_file.h"
 #include "harness/generate/case_source.h"
@@ -80,10 +79,10 @@ void UseGoldenFiles(RunOptions& options) {
     request.operators = asked.empty() ? matched : asked;
 }
 
-void UseFoldersGolden(RunOptions& options, const Catalogue& carried) {
+void UseFoldersGolden(const std::filesystem::path& folder, const Catalogue& carried, RunOptions& options) {
   Request& request = options.request;
   const Operator& op = *request.operators[0];
-  const std::filesystem::path assets = FolderOf(*options.kernel) / "tests/assets";
+  const std::filesystem::path assets = folder / "tests/assets";
   const Operator* earlier = carried.Find(op.name());
   const std::string name = earlier != nullptr && op.signature().infers_outputs ? earlier->signature().reference : "";
   std::error_code ignored;

@@ -11,6 +11,6 @@ void UseGoldenFiles(RunOptions& options);
 
 // Gives a source folder that has no formula the values of its tests/assets/golden.py, or else those that the cases hold
 // for an operator which `carried` describes.
-void UseFoldersGolden(RunOptions& options, const Catalogue& carried);
+void UseFoldersGolden(const std::filesystem::path& folder, const Catalogue& carried, RunOptions& options);
 
 }  // namespace opconform::harness

@@ -1,6 +1,7 @@
 #include "harness/cli/invocation.h"
 
 #include "harness/base/text.h"
+#include "harness/cli/output_folder.h"
 #include "harness/run/identity.h"
 #include "reports/commands.h"
 #include "reports/text.h"
@@ -21,8 +22,7 @@ std::string Invocation::CommandLine(const std::map<std::string, std::string>& en
 }
 
 void RecordInput(const std::string& flag, const std::filesystem::path& path, reports::Run& run) {
-  std::error_code ignored;
-  const std::filesystem::path read = is_directory(path, ignored) ? path / "results.json" : path;
+  const std::filesystem::path read = ResultsFile(path);
   const reports::HashedFile file{read, Sha256(read)};
   std::vector<reports::HashedFile>& files = run.inputs[flag];
   std::erase_if(files, [&](const reports::HashedFile& known) { return known.path == file.path; });

@@ -8,7 +8,6 @@
 #include "harness/base/kernel_rules.h"
 #include "harness/base/review.h"
 #include "harness/base/text.h"
-#include "harness/cli/kernel_target.h"
 #include "harness/formats/folder_tests.h"
 #include "harness/formats/kernel_definition.h"
 #include "harness/operators/kernel/call_search.h"
@@ -115,12 +114,12 @@ void NoteGuesses(const KernelDefinition& definition, const SearchResult& found, 
 
 }  // namespace
 
-KernelDefinition WithCallsFound(KernelDefinition definition, RunOptions& options) {
-  Target& target = options.request.target;
-  if (HasOwnApi(FolderOf(*options.kernel))) definition = WithMember(definition, "own_api", "true");
+KernelDefinition WithCallsFound(KernelDefinition definition, const std::filesystem::path& folder, Request& request) {
+  Target& target = request.target;
+  if (HasOwnApi(folder)) definition = WithMember(definition, "own_api", "true");
   const std::shared_ptr<const Operator> op = MakeDefined(definition);
-  const FolderHints hints = ReadFolderTests(FolderOf(*options.kernel), definition, *op, target.notes);
-  Trials trials(options.request);
+  const FolderHints hints = ReadFolderTests(folder, definition, *op, target.notes);
+  Trials trials(request);
   const SearchResult found = SearchForCalls(*op, definition, hints, std::ref(trials));
   if (const size_t given = std::ranges::count_if(found.patterns, &CallPattern::is_given); given > 0) {
     target.notes.push_back(fmt::format("{} taken from the folder's own tests, in {}.",

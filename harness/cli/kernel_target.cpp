@@ -5,6 +5,7 @@
 #include "harness/base/excuse.h"
 #include "harness/base/text.h"
 #include "harness/cli/builder.h"
+#include "harness/cli/golden_files.h"
 #include "harness/cli/kernel_calls.h"
 #include "harness/formats/document.h"
 #include "harness/formats/json.h"
@@ -23,6 +24,14 @@ namespace fs = std::filesystem;
 // Of a sample call, among which one should have the optional tensors and the axes that a folder needs.
 constexpr uint64_t kVariants = 16;
 constexpr int64_t kSlownessOfTheModel = 8;
+
+// --kernel may also name one of the files under a folder's op_kernel.
+fs::path FolderOf(const fs::path& kernel) {
+  if (!is_regular_file(kernel)) return kernel;
+  fs::path folder = absolute(kernel);
+  while (folder.has_relative_path() && !exists(folder / "op_kernel")) folder = folder.parent_path();
+  return folder;
+}
 
 // As an operator file has it.
 std::string KindOf(const Parameter& parameter) {
@@ -246,22 +255,16 @@ const Operator& UseDefinition(RunOptions& options) {
   }
   request.target.kernel->broadcasts |= !options.case_files.empty();
   request.target.notes.push_back(note);
-  if (options.case_files.empty()) definition = WithCallsFound(definition, options);
+  if (options.case_files.empty()) definition = WithCallsFound(definition, FolderOf(folder), request);
   request.catalogue.Add(MakeDefined(definition), Origin::kSourceFolder);
   return request.catalogue.Named(definition.signature.name);
 }
 
 }  // namespace
 
-fs::path FolderOf(const fs::path& kernel) {
-  if (!is_regular_file(kernel)) return kernel;
-  fs::path folder = absolute(kernel);
-  while (folder.has_relative_path() && !exists(folder / "op_kernel")) folder = folder.parent_path();
-  return folder;
-}
-
 void UseKernel(RunOptions& options) {
   Request& request = options.request;
+  const Catalogue carried = request.catalogue;
   const Operator* named = NamedOperator(options);
   if (named != nullptr) UseDescription(*named, options);
   const Operator& op = named != nullptr ? *named : UseDefinition(options);
@@ -272,6 +275,7 @@ void UseKernel(RunOptions& options) {
         "The vendor states no accuracy for Exp, Ln, Div, Sqrt or the library functions, so the errors are the "
         "model's.");
   }
+  if (options.golden_files.empty()) UseFoldersGolden(FolderOf(*options.kernel), carried, options);
 }
 
 }  // namespace opconform::harness

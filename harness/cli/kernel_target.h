@@ -4,11 +4,8 @@
 
 namespace opconform::harness {
 
-// Builds the folder of --kernel, and makes its library the request's target and its operator the one to judge. Throws
-// InputError, after the compiler's message if there is one.
+// Builds the folder of --kernel, and makes its library the request's target and its operator the one to judge. Without
+// --golden, it may use the folder's own golden file. Throws InputError, after the compiler's message if there is one.
 void UseKernel(RunOptions& options);
-
-// --kernel may also name one of the files under a folder's op_kernel.
-std::filesystem::path FolderOf(const std::filesystem::path& kernel);
 
 }  // namespace opconform::harness

@@ -32,6 +32,11 @@ OutputFolder::OutputFolder(const std::filesystem::path& path, bool may_hold_camp
 
 OutputFolder::~OutputFolder() { close(lock_); }
 
+std::filesystem::path ResultsFile(const std::filesystem::path& input) {
+  std::error_code unreadable;
+  return is_directory(input, unreadable) ? input / "results.json" : input;
+}
+
 bool SupersedeEarlierReport(const std::filesystem::path& out, std::span<const std::filesystem::path> inputs,
                             bool is_campaign) {
   std::error_code absent;
@@ -39,7 +44,7 @@ bool SupersedeEarlierReport(const std::filesystem::path& out, std::span<const st
   if (!is_directory(out, absent) || (is_campaign && !CampaignFolder(out).HoldsACampaign())) return false;
   const OutputFolder folder(out, is_campaign);
   for (const std::filesystem::path& input : inputs) {
-    if (reports::WouldReplace(out, is_directory(input, absent) ? input / "results.json" : input))
+    if (reports::WouldReplace(out, ResultsFile(input)))
       throw InputError(fmt::format("--out would overwrite the results in {}; name another folder", input.string()));
   }
   return reports::SetSuperseded(out, true);

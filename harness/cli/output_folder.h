@@ -18,6 +18,9 @@ class OutputFolder {
   int lock_ = -1;
 };
 
+// A folder stands for its results.json.
+std::filesystem::path ResultsFile(const std::filesystem::path& input);
+
 // To be called before anything that can fail, so that no earlier verdict is left in `out` to pass for this command's.
 // Throws if a report there would replace one of the inputs, which are files or folders of results. Returns
 // whether it took a verdict away.

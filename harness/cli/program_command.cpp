@@ -51,9 +51,7 @@ void ReadInvocation(RunOptions& options) {
       texts.push_back(ReadBytes(path));
       continue;
     }
-    const reports::Results results = ReadResults(path / "results.json");
-    if (const auto& environment = results.target.environment; environment.contains(reports::kModelSwitches))
-      setenv(reports::kModelSwitches, environment.at(reports::kModelSwitches).c_str(), /*replace=*/0);
+    const reports::Results results = ReadForReplay(path);
     for (const reports::Finding& finding : results.findings) texts.push_back(finding.case_json);
   }
   const std::string name = options.case_files[0];

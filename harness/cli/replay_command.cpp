@@ -1,7 +1,6 @@
 // `opconform replay`: the cases of findings again, in workers or in this process.
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <set>
 
@@ -48,9 +47,7 @@ std::vector<StoredCase> ReadStored(RunOptions& options) {
       add(path, ReadBytes(path));
       continue;
     }
-    const reports::Results results = ReadResults(path / "results.json");
-    if (const auto& environment = results.target.environment; environment.contains(reports::kModelSwitches))
-      setenv(reports::kModelSwitches, environment.at(reports::kModelSwitches).c_str(), /*replace=*/0);
+    const reports::Results results = ReadForReplay(path);
     for (const reports::Finding& finding : results.findings) {
       if (!reports::Counts(finding, results.run)) continue;
       add(path / "findings" / (reports::FindingStem(finding.key) + ".json"), finding.case_json).target =

@@ -23,11 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path ResultsFile(const fs::path& input) {
-  std::error_code unreadable;
-  return fs::is_directory(input, unreadable) ? input / "results.json" : input;
-}
-
 reports::Part ReadPart(const fs::path& input) { return {input, ReadResults(ResultsFile(input))}; }
 
 bool IsInFolder(const fs::path& input, const fs::path& folder) {
