@@ -54,10 +54,8 @@ std::string FieldsSource(const Paths& files) {
   Words fields;
   for (const fs::path& file : files) {
     if (!Match(file.filename(), "tiling")) continue;
-    for (const std::string& name : Source::Of(file).Numbers()) {
-      if (const std::string field = fmt::format("OPCONFORM_FIELD({})", name); !Contains(fields, field))
-        fields.push_back(field);
-    }
+    for (const std::string& name : Source::Of(file).Numbers())
+      AddOnce(fields, fmt::format("OPCONFORM_FIELD({})", name));
   }
   return fmt::format(
       "template <typename Tiling> void opconform::ops::framework::AddFields(const Tiling& tiling) {{\n{}\n}}\n",
@@ -172,8 +170,7 @@ Words KernelBuild::ConstantKeys(const Unit& probe, const std::set<std::string>& 
   for (const Source::Call& call : Source(build_.compiler.Preprocess(probe)).Calls("TILING_KEY_IS")) {
     const auto number = Match(call.arguments[0], "^[( ]*([0-9]+|0[xX][0-9a-fA-F]+)[uUlL) ]*$");
     if (!number) Fail("TILING_KEY_IS({}) must be given a number, or a macro for one", call.arguments[0]);
-    const std::string key = std::to_string(std::stoull(number->back(), nullptr, 0));
-    if (!Contains(keys, key)) keys.push_back(key);
+    AddOnce(keys, std::to_string(std::stoull(number->back(), nullptr, 0)));
   }
   return keys;
 }

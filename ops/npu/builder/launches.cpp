@@ -1,11 +1,6 @@
 #include "ops/npu/builder/launches.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <memory>
-#include <optional>
-#include <vector>
 
 #include "ops/npu/builder/tokens.h"
 
@@ -36,7 +31,7 @@ class LaunchScanner {
   }
 
   size_t size() const { return tokens_.size(); }
-  std::string_view operator[](size_t place) const { return place < size() ? tokens_[place] : ""; }
+  std::string_view At(size_t place) const { return place < size() ? tokens_[place] : ""; }
   bool Opens(size_t place) const { return At(place) == "<<" && At(place + 1) == "<" && At(place - 1) != "operator"; }
 
   // The first token of the expression that ends just before `end`.
@@ -77,8 +72,6 @@ class LaunchScanner {
   }
 
  private:
-  std::string_view At(size_t place) const { return (*this)[place]; }
-
   // The bracket that the one at `closing` closes. Between round or square ones, < and > are operators.
   size_t Opening(size_t closing) const {
     const bool is_angle = At(closing) == ">";
@@ -106,17 +99,17 @@ std::string RewriteLaunches(std::string_view source, bool auto_sync) {
     if (!tokens.Opens(place)) continue;
     const size_t start = tokens.KernelStart(place);
     const std::optional<size_t> closing = tokens.Closing(place + 2);
-    if (start == place || !closing || tokens[start].data() < copied) continue;
-    replace(tokens[start].substr(0, 0),
+    if (start == place || !closing || tokens.At(start).data() < copied) continue;
+    replace(tokens.At(start).substr(0, 0),
             fmt::format("{0}Chevrons({{R\"name({1})name\", __builtin_FILE(), __builtin_LINE(), {2}}}, "
                         "[=](auto opconform_call) -> decltype({0}LauncherFor(opconform_call, {1})) {{}}, "
                         "[=](auto&... opconform_arguments) {{ ",
                         "::opconform::ops::direct::", tokens.Text(start, place), auto_sync));
-    replace(tokens[place], "(opconform_arguments...); }, ");
-    replace(tokens[place + 1], "::opconform::ops::direct::Configuration(");
-    replace(tokens[*closing], ")");
-    replace(tokens[*closing + 1], ")");
-    replace(tokens[*closing + 2], "");
+    replace(tokens.At(place), "(opconform_arguments...); }, ");
+    replace(tokens.At(place + 1), "::opconform::ops::direct::Configuration(");
+    replace(tokens.At(*closing), ")");
+    replace(tokens.At(*closing + 1), ")");
+    replace(tokens.At(*closing + 2), "");
   }
   return text.append(copied, source.data() + source.size());
 }

@@ -12,31 +12,27 @@ namespace opconform::ops::builder {
 namespace {
 
 constexpr size_t kShownLines = 40;
-constexpr const char* kAbsentHeader = "fatal error: '?([^:']+)'?(: No such file| file not found)";
 
 struct Pattern {
   const char* expression;
-  const char* wording;  // of its groups
+  size_t group;  // that holds the name
+  const char* prefix = "";
 };
 
 constexpr std::array<Pattern, 7> kPatterns = {{
-    {kAbsentHeader, "{0}"},
+    {"fatal error: '?([^:']+)'?(: No such file| file not found)", 1},
     {"error: '([^']+::)?([^']+)' (was not declared|is not a member|has not been declared|is not a namespace-name|"
      "(in [^']+'[^']+' (\\{aka '[^']+'\\} )?)?does not name a)",
-     "{1}"},
+     2},
     {"error: .*(member named|type named|template named|undeclared identifier|no arguments to|unknown type name) "
      "'([^']+)'",
-     "{1}"},
-    {"error: no matching (member )?function for call to '([^(<']*(<[^(]*>)?::)?([A-Za-z_0-9]+)[(<']",
-     "this form of {3}"},
-    {"error: no matching constructor for initialization of '([^<']*::)?([A-Za-z_0-9]+)", "this form of {1}"},
-    {"error: no matches converting function '([^']+)'", "this form of {0}"},
-    {"error: (variable|aggregate|field|invalid use of).* incomplete type '(const )?(struct |class )?([^']+)'", "{3}"},
+     2},
+    {"error: no matching (member )?function for call to '([^(<']*(<[^(]*>)?::)?([A-Za-z_0-9]+)[(<']", 4,
+     "this form of "},
+    {"error: no matching constructor for initialization of '([^<']*::)?([A-Za-z_0-9]+)", 2, "this form of "},
+    {"error: no matches converting function '([^']+)'", 1, "this form of "},
+    {"error: (variable|aggregate|field|invalid use of).* incomplete type '(const )?(struct |class )?([^']+)'", 4},
 }};
-
-void AddOnce(Words& words, const std::string& word) {
-  if (!Contains(words, word)) words.push_back(word);
-}
 
 // A variable whose declaration failed is reported as undeclared at each use.
 bool IsConsequence(const std::string& name, const std::set<std::string>& in_failed_lines) {
@@ -82,11 +78,10 @@ Words MissingIn(const std::string& messages) {
       in_failed_lines.insert(quoted.tokens().begin(), quoted.tokens().end());
     follows_error = line.find("error: ") != std::string::npos;
     if (!follows_error) continue;
-    for (const auto& [expression, wording] : kPatterns) {
-      std::optional<Words> groups = Match(line, expression);
+    for (const auto& [expression, group, prefix] : kPatterns) {
+      const std::optional<Words> groups = Match(line, expression);
       if (!groups) continue;
-      groups->resize(5);
-      const auto name = fmt::format(fmt::runtime(wording), (*groups)[1], (*groups)[2], (*groups)[3], (*groups)[4]);
+      const std::string name = prefix + groups->at(group);
       if (!IsConsequence(name, in_failed_lines)) AddOnce(missing, name);
       break;
     }

@@ -17,8 +17,7 @@ bool IsProgramSource(const fs::path& file) { return Match(file.extension(), "^\\
 void AddFilesOf(const fs::path& folder, Project& project) {
   for (const fs::path& entry : EntriesOf(folder)) {
     if (IsProgramSource(entry)) project.sources.push_back(entry);
-    if (Match(entry.extension(), "^\\.h") && !Contains(project.include_folders, folder))
-      project.include_folders.push_back(folder);
+    if (Match(entry.extension(), "^\\.h")) AddOnce(project.include_folders, folder);
     if (fs::is_directory(fs::symlink_status(entry)) && !entry.filename().native().starts_with('.') &&
         !fs::exists(entry / "CMakeCache.txt") && !fs::exists(entry / "results.json"))
       AddFilesOf(entry, project);
@@ -58,9 +57,7 @@ Project ProjectOf(const std::string& executable, CMakeTargets targets) {
   Words names = {"*", executable};
   for (size_t i = 0; i < names.size(); ++i) {
     auto& properties = targets[names[i]];
-    for (const std::string& library : properties["link"]) {
-      if (!Contains(names, library)) names.push_back(library);
-    }
+    for (const std::string& library : properties["link"]) AddOnce(names, library);
     std::ranges::copy_if(properties["source"], std::back_inserter(project.sources), IsProgramSource);
     Append(project.include_folders, properties["include"]);
     for (const std::string& macro : properties["define"])

@@ -42,7 +42,7 @@ std::string OperatorIn(const Folder& folder, const fs::path& kernel) {
   for (const fs::path& source : folder.Sources("op_host")) {
     if (folder.UseOf(source) == Use::kNever) continue;
     for (const Source::Call& call : Source::Of(source).Calls("OP_ADD")) {
-      if (call.name == "OP_ADD" && !Contains(types, call.arguments[0])) types.push_back(call.arguments[0]);
+      if (call.name == "OP_ADD") AddOnce(types, call.arguments[0]);
     }
   }
   if (types.size() <= 1) return types.empty() ? folder.name() : types[0];

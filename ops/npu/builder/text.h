@@ -35,6 +35,11 @@ void Append(std::vector<T>& to, const Range& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
+template <typename T>
+void AddOnce(std::vector<T>& to, const T& value) {
+  if (!Contains(to, value)) to.push_back(value);
+}
+
 // Empty if the file cannot be read.
 std::string ReadFile(const fs::path& file);
 void WriteFile(const fs::path& file, std::string_view text);
