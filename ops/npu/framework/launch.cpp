@@ -38,6 +38,10 @@ std::mutex launch_mutex;
 CurrentLaunch current;
 std::set<int64_t> declared_keys;
 
+void PostWithTiling(opconformDiagnosticKind kind, const char* rule, const std::string& what) {
+  Post({kind, rule, fmt::format("{}; {}", what, current.tiling)});
+}
+
 [[noreturn]] void Fault(const std::string& rule, const std::string& what) {
   const std::string message = fmt::format("{}; {}", what, current.tiling);
   Post({rule == model::rule::kUnsupported ? OPCONFORM_UNSUPPORTED : OPCONFORM_FAULT, rule,
@@ -89,7 +93,7 @@ std::vector<model::Counts> RunOnce(const Tiling& tiling, KernelEntry kernel, con
     for (const model::Diagnostic& warning : warnings.irregular) {
       // An output may be a view in the middle of a storage, which the vendor's API hands over without a copy.
       const auto kind = std::string_view(warning.rule) == model::rule::kGmPadding ? OPCONFORM_FAULT : OPCONFORM_WARNING;
-      Post({kind, warning.rule, Describe(warning) + "; " + current.tiling});
+      PostWithTiling(kind, warning.rule, Describe(warning));
     }
   };
   try {
@@ -145,19 +149,15 @@ void RunKernel(const Tiling& tiling, const Views& views) {
   model::Warnings warnings;
   AddCounts(RunOnce(tiling, kernel, staging, kFirstGarbage, warnings));
   const std::vector<size_t> outputs = staging.results();
-  const bool is_reported = std::ranges::any_of(warnings.irregular, [](const model::Diagnostic& warning) {
-    return std::string_view(warning.rule) == model::rule::kGmPadding;
-  });
   for (const size_t place : outputs) {
-    if (is_reported || staging.HasIntactPadding(place)) continue;
-    Post({OPCONFORM_FAULT, model::rule::kGmPadding,
-          fmt::format("a raw pointer writes past the end of {}; {}", staging.NameAt(place), current.tiling)});
+    if (warnings.Has(model::rule::kGmPadding) || staging.HasIntactPadding(place)) continue;
+    PostWithTiling(OPCONFORM_FAULT, model::rule::kGmPadding,
+                   "a raw pointer writes past the end of " + staging.NameAt(place));
   }
 
   if (const std::optional<std::string> name = staging.FindWrittenInput()) {
-    Post(
-        {OPCONFORM_WARNING, model::rule::kInputWrite,
-         fmt::format("it updates {}, which the definition does not list as an output too; {}", *name, current.tiling)});
+    PostWithTiling(OPCONFORM_WARNING, model::rule::kInputWrite,
+                   fmt::format("it updates {}, which the definition does not list as an output too", *name));
   }
 
   bool doubtful = warnings.undefined_scalar.has_value();
@@ -166,10 +166,9 @@ void RunKernel(const Tiling& tiling, const Views& views) {
       doubtful |= !staging.DescribeUnwritten(place, staging).empty();
       continue;
     }
-    Post({OPCONFORM_WARNING, kUnwrittenOutput,
-          fmt::format(
-              "none of {} is written, which is right only if an attribute or an absent tensor switches it off; {}",
-              staging.NameAt(place), current.tiling)});
+    PostWithTiling(OPCONFORM_WARNING, kUnwrittenOutput,
+                   "none of " + staging.NameAt(place) +
+                       " is written, which is right only if an attribute or an absent tensor switches it off");
   }
 
   // Other garbage shows whether an undefined scalar matters, and whether a raw pointer stored what looks like garbage.

@@ -60,10 +60,13 @@ class OpImplRegisterV2 {
   OPCONFORM_IGNORED(OpImplRegisterV2, HostInputs, std::initializer_list<int32_t>)
   OPCONFORM_IGNORED(OpImplRegisterV2, NullableOutputs, std::initializer_list<int32_t>)
   OPCONFORM_IGNORED(OpImplRegisterV2, OutputShapeDependOnCompute, std::initializer_list<int32_t>)
- template <typename Value = int64_t>
- OPCONFORM_IGNORED(OpImplRegisterV2, PrivateAttr, const char*, const Value& = {})
+  template <typename Value = int64_t>
+  OpImplRegisterV2& PrivateAttr(const char* /*name*/, const Value& /*value*/ = {}) {
+    return *this;
+  }
 
- private : opconform::ops::framework::HostFunctions* functions_;
+ private:
+  opconform::ops::framework::HostFunctions* functions_;
 };
 
 }  // namespace gert

@@ -72,81 +72,55 @@ OPCONFORM_ON_PLATFORM(IsNan) OPCONFORM_ON_PLATFORM(Rint) OPCONFORM_ON_PLATFORM(R
 OPCONFORM_ON_PLATFORM(Where) OPCONFORM_REDUCTION(ReduceAll) OPCONFORM_REDUCTION(ReduceAny)
 OPCONFORM_REDUCTION(ReduceMax) OPCONFORM_REDUCTION(ReduceMean) OPCONFORM_REDUCTION(ReduceMin)
 OPCONFORM_REDUCTION(ReduceProd) OPCONFORM_REDUCTION(ReduceSum)
-    // clang-format on
 
-    OPCONFORM_SIZES(Power, OPCONFORM_SHAPE, OPCONFORM_SHAPE, bool, uint32_t,
-                    bool) OPCONFORM_FACTOR(Power, bool, bool, bool, uint32_t) OPCONFORM_BOTH(Gelu, OPCONFORM_SHAPE,
-                                                                                             uint32_t)
-        OPCONFORM_SIZES(SwiGLU, OPCONFORM_SHAPE, uint32_t) OPCONFORM_FACTOR(SwiGLU, uint32_t) OPCONFORM_RANGE(
-            GetSiluTmpSize, OPCONFORM_SHAPE, uint32_t,
-            bool) OPCONFORM_RANGE(GetSwishTmpSize, OPCONFORM_SHAPE, uint32_t,
-                                  bool) OPCONFORM_SIZES(CumSum, OPCONFORM_SHAPE, uint32_t, bool, bool)
-            OPCONFORM_SIZES(Sum, uint32_t, uint32_t, bool) OPCONFORM_SIZES(Mean, uint32_t, uint32_t, uint32_t,
-                                                                           bool) OPCONFORM_FACTOR(Mean, uint32_t)
+OPCONFORM_SIZES(Power, OPCONFORM_SHAPE, OPCONFORM_SHAPE, bool, uint32_t, bool)
+OPCONFORM_FACTOR(Power, bool, bool, bool, uint32_t)
+OPCONFORM_BOTH(Gelu, OPCONFORM_SHAPE, uint32_t)
+OPCONFORM_SIZES(SwiGLU, OPCONFORM_SHAPE, uint32_t)
+OPCONFORM_FACTOR(SwiGLU, uint32_t)
+OPCONFORM_RANGE(GetSiluTmpSize, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_RANGE(GetSwishTmpSize, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_SIZES(CumSum, OPCONFORM_SHAPE, uint32_t, bool, bool)
+OPCONFORM_SIZES(Sum, uint32_t, uint32_t, bool)
+OPCONFORM_SIZES(Mean, uint32_t, uint32_t, uint32_t, bool)
+OPCONFORM_FACTOR(Mean, uint32_t)
 
-                OPCONFORM_BOUNDS(SoftMax, OPCONFORM_SHAPE, uint32_t,
-                                 bool) OPCONFORM_BOUNDS(LogSoftMax, OPCONFORM_SHAPE, uint32_t, bool)
-                    OPCONFORM_BOUNDS(SoftMaxGrad, OPCONFORM_SHAPE, uint32_t, bool, bool) OPCONFORM_BOUNDS(
-                        SoftMaxFlash, OPCONFORM_SHAPE,
-                        uint32_t, bool,
-                        bool) OPCONFORM_BOUNDS(SoftMaxFlashV2, OPCONFORM_SHAPE, uint32_t, uint32_t, bool, bool = false,
-                                               bool = false) OPCONFORM_SIZES(SoftMaxFlashV3, OPCONFORM_SHAPE, uint32_t,
-                                                                             uint32_t)
+OPCONFORM_BOUNDS(SoftMax, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_BOUNDS(LogSoftMax, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_BOUNDS(SoftMaxGrad, OPCONFORM_SHAPE, uint32_t, bool, bool)
+OPCONFORM_BOUNDS(SoftMaxFlash, OPCONFORM_SHAPE, uint32_t, bool, bool)
+OPCONFORM_BOUNDS(SoftMaxFlashV2, OPCONFORM_SHAPE, uint32_t, uint32_t, bool, bool = false, bool = false)
+OPCONFORM_SIZES(SoftMaxFlashV3, OPCONFORM_SHAPE, uint32_t, uint32_t)
 
-                        OPCONFORM_SIZES(LayerNorm, OPCONFORM_SHAPE, uint32_t, bool) OPCONFORM_SIZES(
-                            LayerNorm,
-                            OPCONFORM_SHAPE, uint32_t, bool, bool,
-                            bool) OPCONFORM_SIZES(LayerNormGrad, OPCONFORM_SHAPE, uint32_t, bool)
-                            OPCONFORM_SIZES(LayerNormGradBeta, OPCONFORM_SHAPE, uint32_t, bool) OPCONFORM_SIZES(
-                                RmsNorm, OPCONFORM_SHAPE,
-                                uint32_t) OPCONFORM_SIZES(BatchNorm, OPCONFORM_SHAPE, OPCONFORM_SHAPE, uint32_t, bool)
-                                OPCONFORM_SIZES(DeepNorm, OPCONFORM_SHAPE, uint32_t, bool, bool) OPCONFORM_SIZES(
-                                    GroupNorm, OPCONFORM_SHAPE,
-                                    uint32_t, bool,
-                                    uint32_t) OPCONFORM_SIZES(Normalize,
-                                                              OPCONFORM_SHAPE, uint32_t, uint32_t, bool, bool, bool)
-                                    OPCONFORM_SIZES(
-                                        WelfordUpdate,
-                                        OPCONFORM_SHAPE, uint32_t, uint32_t, bool,
-                                        bool) OPCONFORM_SIZES(WelfordFinalize, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_SIZES(LayerNorm, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_SIZES(LayerNorm, OPCONFORM_SHAPE, uint32_t, bool, bool, bool)
+OPCONFORM_SIZES(LayerNormGrad, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_SIZES(LayerNormGradBeta, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_SIZES(RmsNorm, OPCONFORM_SHAPE, uint32_t)
+OPCONFORM_SIZES(BatchNorm, OPCONFORM_SHAPE, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_SIZES(DeepNorm, OPCONFORM_SHAPE, uint32_t, bool, bool)
+OPCONFORM_SIZES(GroupNorm, OPCONFORM_SHAPE, uint32_t, bool, uint32_t)
+OPCONFORM_SIZES(Normalize, OPCONFORM_SHAPE, uint32_t, uint32_t, bool, bool, bool)
+OPCONFORM_SIZES(WelfordUpdate, OPCONFORM_SHAPE, uint32_t, uint32_t, bool, bool)
+OPCONFORM_SIZES(WelfordFinalize, OPCONFORM_SHAPE, uint32_t, bool)
 
-                                        OPCONFORM_SIZES(
-                                            Sort, OPCONFORM_SHAPE, ge::DataType, ge::DataType, bool, const SortConfig&)
-                                            OPCONFORM_SIZES(
-                                                TopK, OPCONFORM_PLATFORM, int32_t,
-                                                int32_t, bool, bool, TopKMode, bool,
-                                                uint32_t) OPCONFORM_SIZES(BroadCast, OPCONFORM_PLATFORM,
-                                                                          OPCONFORM_SHAPE,
-                                                                          OPCONFORM_SHAPE, uint32_t, bool)
-                                                OPCONFORM_SIZES(Pad, OPCONFORM_SHAPE, uint32_t) OPCONFORM_SIZES(
-                                                    UnPad, OPCONFORM_PLATFORM, OPCONFORM_SHAPE,
-                                                    uint32_t) OPCONFORM_SIZES(Transpose,
-                                                                              OPCONFORM_SHAPE, uint32_t, uint32_t)
-                                                    OPCONFORM_SIZES(
-                                                        ConfusionTranspose,
-                                                        OPCONFORM_SHAPE, uint32_t,
-                                                        uint32_t) OPCONFORM_BOTH(DropOut, OPCONFORM_SHAPE, uint32_t, bool)
-                                                        OPCONFORM_BOTH(
-                                                            Select,
-                                                            OPCONFORM_SHAPE, OPCONFORM_SHAPE, uint32_t, OPCONFORM_SHAPE,
-                                                            uint32_t,
-                                                            bool) OPCONFORM_BOTH(SelectWithBytesMask,
-                                                                                 OPCONFORM_SHAPE, OPCONFORM_SHAPE, uint32_t,
-                                                                                 OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_SIZES(Sort, OPCONFORM_SHAPE, ge::DataType, ge::DataType, bool, const SortConfig&)
+OPCONFORM_SIZES(TopK, OPCONFORM_PLATFORM, int32_t, int32_t, bool, bool, TopKMode, bool, uint32_t)
+OPCONFORM_SIZES(BroadCast, OPCONFORM_PLATFORM, OPCONFORM_SHAPE, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_SIZES(Pad, OPCONFORM_SHAPE, uint32_t)
+OPCONFORM_SIZES(UnPad, OPCONFORM_PLATFORM, OPCONFORM_SHAPE, uint32_t)
+OPCONFORM_SIZES(Transpose, OPCONFORM_SHAPE, uint32_t, uint32_t)
+OPCONFORM_SIZES(ConfusionTranspose, OPCONFORM_SHAPE, uint32_t, uint32_t)
+OPCONFORM_BOTH(DropOut, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_BOTH(Select, OPCONFORM_SHAPE, OPCONFORM_SHAPE, uint32_t, OPCONFORM_SHAPE, uint32_t, bool)
+OPCONFORM_BOTH(SelectWithBytesMask, OPCONFORM_SHAPE, OPCONFORM_SHAPE, uint32_t, OPCONFORM_SHAPE, uint32_t, bool)
 
-                                                            OPCONFORM_SIZES(
-                                                                AscendQuant, OPCONFORM_SHAPE,
-                                                                uint32_t) OPCONFORM_SIZES(AscendDequant,
-                                                                                          OPCONFORM_SHAPE, uint32_t)
-                                                                OPCONFORM_FACTOR(AscendDequant, OPCONFORM_SHAPE)
-                                                                    OPCONFORM_BOTH(AscendAntiQuant, OPCONFORM_SHAPE,
-                                                                                   OPCONFORM_SHAPE,
-                                                                                   bool, ge::DataType,
-                                                                                   ge::DataType)
-                                                                        OPCONFORM_FACTOR(AscendAntiQuant,
-                                                                                         OPCONFORM_SHAPE,
-                                                                                         OPCONFORM_SHAPE, bool,
-                                                                                         ge::DataType, ge::DataType)
+OPCONFORM_SIZES(AscendQuant, OPCONFORM_SHAPE, uint32_t)
+OPCONFORM_SIZES(AscendDequant, OPCONFORM_SHAPE, uint32_t)
+OPCONFORM_FACTOR(AscendDequant, OPCONFORM_SHAPE)
+OPCONFORM_BOTH(AscendAntiQuant, OPCONFORM_SHAPE, OPCONFORM_SHAPE, bool, ge::DataType, ge::DataType)
+OPCONFORM_FACTOR(AscendAntiQuant, OPCONFORM_SHAPE, OPCONFORM_SHAPE, bool, ge::DataType, ge::DataType)
+
 #undef OPCONFORM_SHAPE
 #undef OPCONFORM_PLATFORM
 #undef OPCONFORM_RANGE
@@ -158,11 +132,11 @@ OPCONFORM_REDUCTION(ReduceProd) OPCONFORM_REDUCTION(ReduceSum)
 #undef OPCONFORM_REDUCTION
 #undef OPCONFORM_BOTH
 
-                                                                            inline void GetAscendQuantTmpBufferFactorSize(
-                                                                                uint32_t& copies, uint32_t& bytes) {
+inline void GetAscendQuantTmpBufferFactorSize(uint32_t& copies, uint32_t& bytes) {
   GetMeanTmpBufferFactorSize(0, copies, bytes);
 }
 inline void GetArangeMaxMinTmpSize(uint32_t& most, uint32_t& least) { most = least = 0; }
 inline void GetArithProgressionMaxMinTmpSize(uint32_t& most, uint32_t& least) { most = least = 0; }
+// clang-format on
 
 }  // namespace AscendC
