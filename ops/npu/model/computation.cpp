@@ -35,12 +35,6 @@ T Nearest(double value) {
 
 }  // namespace
 
-Local AsUnsigned(Local tensor, int32_t lane_bytes) {
-  tensor.lane = lane_bytes == 1 ? Lane::kUint8 : lane_bytes == 2 ? Lane::kUint16 : Lane::kUint32;
-  tensor.lane_bytes = lane_bytes;
-  return tensor;
-}
-
 double ValueOf(Lane lane, uint64_t bits) {
   double value = 0;
   ForNumberType(lane, [&]<typename T>(T) { value = FromBits<T>(bits); });

@@ -14,9 +14,6 @@ struct Grid {
 };
 
 inline bool IsGiven(const Local& tensor) { return tensor.buffer >= 0; }
-// The same bytes as unsigned integers, which pass through a matrix unchanged.
-Local AsUnsigned(Local tensor, int32_t lane_bytes);
-inline Local AsUnsigned(const Local& tensor) { return AsUnsigned(tensor, tensor.lane_bytes); }
 inline int64_t LanesInBlock(const Local& tensor) { return kBlockBytes / tensor.lane_bytes; }
 inline int64_t RoundUpToBlocks(const Local& tensor, int64_t lanes) { return RoundUp(lanes, LanesInBlock(tensor)); }
 

@@ -45,6 +45,11 @@ void RequireLane(const Local& tensor, std::initializer_list<Lane> supported) {
   if (std::ranges::count(supported, tensor.lane) == 0) Fail(rule::kDtype, "it does not take {}", NameOf(tensor.lane));
 }
 
+void RequireMovable(const Local& tensor) {
+  using enum Lane;
+  RequireLane(tensor, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
+}
+
 void RequireRange(const char* field, int64_t value, int64_t least, int64_t most) {
   if (value < least || value > most) Fail(rule::kArgument, "{} is {}, outside {} to {}", field, value, least, most);
 }

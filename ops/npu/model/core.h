@@ -36,8 +36,18 @@ inline Local Advanced(Local tensor, int64_t bytes) {
   return tensor;
 }
 
+// The same bytes as unsigned integers, which pass through a matrix unchanged.
+inline Local AsUnsigned(Local tensor, int32_t lane_bytes) {
+  tensor.lane = lane_bytes == 1 ? Lane::kUint8 : lane_bytes == 2 ? Lane::kUint16 : Lane::kUint32;
+  tensor.lane_bytes = lane_bytes;
+  return tensor;
+}
+inline Local AsUnsigned(const Local& tensor) { return AsUnsigned(tensor, tensor.lane_bytes); }
+
 const char* NameOf(Lane lane);
 void RequireLane(const Local& tensor, std::initializer_list<Lane> supported);
+// Any type of 2 or 4 bytes.
+void RequireMovable(const Local& tensor);
 void RequireRange(const char* field, int64_t value, int64_t least, int64_t most);
 
 // Calls visit(T{}) for the type among Ts that the tensor has, and refuses any other.
@@ -197,7 +207,7 @@ class Core {
                    bool cached = false);
   // Before the copy, which may be polling a flag. See polling.cpp.
   void NoteCopyIn(const Global& tensor, const Rows& rows);
-  void RequireGlobal(uint64_t address, int64_t bytes, const char* verb) const;
+  std::shared_ptr<DeviceMemory::Allocation> RequireGlobal(uint64_t address, uint64_t bytes, const char* verb) const;
   // A copy of what the core has heard from the others, for its accesses from here on.
   Seen& RenewSeen() { return *(seen_ = &chip_.signals.snapshots.emplace_back(*seen_)); }
 

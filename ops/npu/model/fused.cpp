@@ -2,7 +2,7 @@
 #include "ops/npu/model/api/fused.h"
 
 #include <bit>
-#include <cstring>
+#include <utility>
 
 #include "ops/npu/model/computation.h"
 #include "ops/npu/model/pieces.h"
@@ -10,16 +10,11 @@
 namespace opconform::ops::model {
 namespace {
 
-struct FusedRoute {
-  Lane from;
-  Lane to;
-};
-
 // The types that each takes, by what its name contains.
 bool HasFusedRoute(std::string_view name, Lane from, Lane to) {
   using enum Lane;
-  const auto any_of = [&](std::initializer_list<FusedRoute> routes) {
-    return std::ranges::any_of(routes, [&](FusedRoute route) { return route.from == from && route.to == to; });
+  const auto any_of = [&](std::initializer_list<std::pair<Lane, Lane>> routes) {
+    return std::ranges::count(routes, std::pair(from, to)) > 0;
   };
   if (name == "AddDeqRelu") return any_of({{kInt32, kHalf}});
   if (name == "MulCast") return any_of({{kHalf, kInt8}, {kHalf, kUint8}});

@@ -11,15 +11,6 @@ namespace {
 using Content = DeviceMemory::Content;
 using Role = DeviceMemory::Role;
 
-[[noreturn]] void FailOutside(const DeviceMemory& memory, uint64_t address, uint64_t bytes, const char* verb) {
-  const auto nearest = memory.Nearest(address);
-  if (!nearest || nearest->role == Role::kAny)
-    Fail(rule::kGmBounds, "no allocation holds the {} bytes at {:#x}", bytes, address);
-  if (address == 0) Fail(rule::kGmBounds, "it {} through a null pointer", verb);
-  Fail(rule::kGmBounds, "it {} {} bytes from {} on, which has {} bytes and {} of padding", verb, bytes,
-       nearest->Describe(address), nearest->used, nearest->size - nearest->used);
-}
-
 template <typename T>
 void CombineLanes(Op op, std::byte* to, const std::byte* from, int64_t bytes) {
   for (int64_t at = 0; at + int64_t{sizeof(T)} <= bytes; at += sizeof(T)) {
@@ -67,8 +58,15 @@ bool NoteContents(const DeviceMemory::Allocation& allocation, int64_t offset, in
 
 }  // namespace
 
-void Core::RequireGlobal(uint64_t address, int64_t bytes, const char* verb) const {
-  if (!chip_.memory.Find(address, bytes)) FailOutside(chip_.memory, address, bytes, verb);
+std::shared_ptr<DeviceMemory::Allocation> Core::RequireGlobal(uint64_t address, uint64_t bytes,
+                                                              const char* verb) const {
+  if (auto allocation = chip_.memory.Find(address, bytes)) return allocation;
+  const auto nearest = chip_.memory.Nearest(address);
+  if (!nearest || nearest->role == Role::kAny)
+    Fail(rule::kGmBounds, "no allocation holds the {} bytes at {:#x}", bytes, address);
+  if (address == 0) Fail(rule::kGmBounds, "it {} through a null pointer", verb);
+  Fail(rule::kGmBounds, "it {} {} bytes from {} on, which has {} bytes and {} of padding", verb, bytes,
+       nearest->Describe(address), nearest->used, nearest->size - nearest->used);
 }
 
 // Returns the allocation that holds the bytes. A loop that advances soon widens some span, so one that does not is
@@ -78,8 +76,7 @@ const DeviceMemory::Allocation& Core::Reach(uint64_t address, uint64_t bytes, bo
   constexpr uint64_t kMostForEachByte = 4;
   auto span = std::ranges::find_if(spans_, [&](const Span& known) { return known.allocation->Holds(address, bytes); });
   if (span == spans_.end()) {
-    const auto allocation = chip_.memory.Find(address, bytes);
-    if (!allocation) FailOutside(chip_.memory, address, bytes, writes ? "writes" : "reads");
+    const auto allocation = RequireGlobal(address, bytes, writes ? "writes" : "reads");
     chip_.in_use.insert(allocation);
     span = spans_.insert(spans_.begin(), {allocation.get(), address, address});
   }
@@ -185,10 +182,9 @@ bool Peek(const Global& at, void* to, int32_t bytes) {
 
 // It fills the free Unified Buffer, and copies that out.
 void FillGlobal(const char* call, const Global& dst, Lane lane, int32_t lane_bytes, uint64_t bits, int64_t count) {
-  using enum Lane;
   Core::Enter(call).pipes().Order(PIPE_V, PIPE_MTE3);
   Core& core = Core::Issue(call, PIPE_MTE3);
-  RequireLane({.buffer = 0, .lane = lane}, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
+  RequireMovable({.buffer = 0, .lane = lane});
   if (count == 0) return;
   if (core.ub_used() >= kUbBytes) Irregular(rule::kResources, "it works in the free Unified Buffer, and none is left");
   core.registers().ResetMask();

@@ -9,10 +9,6 @@ namespace {
 
 using enum Lane;
 
-void RequireMovable(const Local& tensor) {
-  RequireLane(tensor, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
-}
-
 template <int64_t kSize>
 void GatherLanes(void* dst, const void* src, const uint32_t* offsets, uint32_t base, int64_t count) {
   for (int64_t i = 0; i < count; ++i)

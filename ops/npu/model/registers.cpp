@@ -13,7 +13,7 @@ constexpr int64_t kComparisonBytes = 16;
 
 // NE is false for NaN, as in the other forms of Compare.
 bool Holds(AscendC::CMPMODE mode, double a, double b) {
-  const std::array relations = {a<b, a> b, a == b, a <= b, a >= b, std::islessgreater(a, b)};
+  const std::array relations = {(a < b), (a > b), a == b, a <= b, a >= b, std::islessgreater(a, b)};
   return relations[static_cast<size_t>(mode)];
 }
 

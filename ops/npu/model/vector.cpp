@@ -124,7 +124,7 @@ void ComputeLanes(Op op, const Local& dst, const Operands& operands, int perturb
       if (op == Op::kOr) return Apply<uint16_t>(operands, std::bit_or());
       return Apply<uint16_t>(operands, [](uint16_t x, uint16_t) { return ~x; });
     case Op::kCopy:
-      RequireLane(dst, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
+      RequireMovable(dst);
       std::memmove(operands.dst, operands.a.data, operands.count * dst.lane_bytes);
       return;
     default:
@@ -168,12 +168,6 @@ void MultiplyAddLanes(const char* call, const Local& dst, const Local& a, Source
   Saturate(core, dst.lane, operands.dst, count);
 }
 
-Local AsWords(Local tensor) {
-  tensor.lane = kUint16;
-  tensor.lane_bytes = 2;
-  return tensor;
-}
-
 // A few instructions can fold all repeats into one, through their second source.
 bool Accumulates(Op op, const Local& dst, const Local& a, Source b, const Extent& extent) {
   const bool can = op == Op::kAdd || op == Op::kSub || op == Op::kMul || op == Op::kMax || op == Op::kMin;
@@ -190,8 +184,8 @@ void Map(const char* call, Op op, const Local& dst, const Local& a, Source b, co
   Core::Enter(call);
   if ((op == Op::kAnd || op == Op::kOr) && dst.buffer >= 0 && dst.lane != kInt16 && dst.lane != kUint16) {
     Irregular(rule::kDtype, "it counts lanes of 16 bits, not elements of {}", NameOf(dst.lane));
-    const Local second = AsWords(*b.tensor);
-    return Map(call, op, AsWords(dst), AsWords(a), {&second}, extent);
+    const Local second = AsUnsigned(*b.tensor, 2);
+    return Map(call, op, AsUnsigned(dst, 2), AsUnsigned(a, 2), {&second}, extent);
   }
   if (op == Op::kCopy)
     RequireRange("a repeat stride", std::max(extent.strides[0].repeat, extent.strides[1].repeat), 0, 4095);
@@ -213,7 +207,7 @@ void MultiplyAdd(const char* call, bool adds_to_dst, const Local& dst, const Loc
 void Fill(const Local& dst, uint64_t bits, const Extent& extent) {
   ForEachPiece("Duplicate", extent, dst.lane_bytes, {&dst}, [&](const Piece& piece) {
     Core& core = Core::IssueVector("Duplicate", piece.count, dst.lane_bytes);
-    RequireLane(dst, {kInt16, kUint16, kHalf, kBfloat16, kInt32, kUint32, kFloat});
+    RequireMovable(dst);
     const auto fill = [&]<typename T>(T value) {
       std::fill_n(reinterpret_cast<T*>(core.Write(piece.operands[0], piece.count * sizeof(T))), piece.count, value);
     };
