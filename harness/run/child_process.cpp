@@ -7,8 +7,8 @@
 
 namespace opconform::harness {
 
-int SpawnInOwnGroup(const char* program, std::vector<const char*> arguments,
-                    const std::vector<std::pair<int, int>>& descriptors, pid_t& child) {
+int ChildProcess::Spawn(const char* program, std::vector<const char*> arguments,
+                        const std::vector<std::pair<int, int>>& descriptors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -22,26 +22,28 @@ int SpawnInOwnGroup(const char* program, std::vector<const char*> arguments,
   sigaddset(&broken_pipe, SIGPIPE);
   posix_spawnattr_setsigdefault(&attributes, &broken_pipe);
   arguments.push_back(nullptr);
-  const int error = posix_spawnp(&child, program, &actions, &attributes, const_cast<char**>(arguments.data()), environ);
+  const int error = posix_spawnp(&pid_, program, &actions, &attributes, const_cast<char**>(arguments.data()), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
-
-void KillGroupWhenClosed(const Pipe& pipe, pid_t child) {
-  for (const int end : {pipe.read_end.get(), pipe.write_end.get()}) {
-    fcntl(end, F_SETOWN, -child);
+  errno = error;
+  if (error != 0) return -1;
+  for (const int end : {lifetime_.read_end.get(), lifetime_.write_end.get()}) {
+    fcntl(end, F_SETOWN, -pid_);
     fcntl(end, F_SETSIG, SIGKILL);
     fcntl(end, F_SETFL, O_ASYNC);
   }
+  return 0;
 }
 
-bool HasExited(pid_t child) {
+bool ChildProcess::HasExited() const {
   siginfo_t state{};
-  return waitid(P_PID, child, &state, WEXITED | WNOHANG | WNOWAIT) == 0 && state.si_pid != 0;
+  return waitid(P_PID, pid_, &state, WEXITED | WNOHANG | WNOWAIT) == 0 && state.si_pid != 0;
 }
 
-int KillGroup(pid_t child) {
+int ChildProcess::Kill() {
+  // With no child, the signal would go to our own group.
+  if (pid_ == 0) return 0;
+  const pid_t child = std::exchange(pid_, 0);
   kill(-child, SIGKILL);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

@@ -10,18 +10,25 @@
 
 namespace opconform::harness {
 
-// In a group of its own, Ctrl-C does not reach it and pass for a crash. Each pair is a descriptor of ours, and its
-// number in the child. A program without a slash is looked for in PATH. Returns 0, or the error's number.
-int SpawnInOwnGroup(const char* program, std::vector<const char*> arguments,
-                    const std::vector<std::pair<int, int>>& descriptors, pid_t& child);
+class ChildProcess {
+ public:
+  ~ChildProcess() { Kill(); }
 
-// This process holds both ends of the pipe. However it dies, the kernel closes one end first, and sends the other's
-// signal to the child's group.
-void KillGroupWhenClosed(const Pipe& pipe, pid_t child);
+  // In a group of its own, Ctrl-C does not reach it and pass for a crash. Each pair is a descriptor of ours, and its
+  // number in the child. A program without a slash is looked for in PATH. Returns 0, or -1 with errno set.
+  int Spawn(const char* program, std::vector<const char*> arguments,
+            const std::vector<std::pair<int, int>>& descriptors);
 
-bool HasExited(pid_t child);
+  // 0 before it is started, and once it has been killed.
+  pid_t pid() const { return pid_; }
+  bool HasExited() const;
+  // Ends its whole group, and returns its status.
+  int Kill();
 
-// Returns the child's status.
-int KillGroup(pid_t child);
+ private:
+  // However this process dies, the kernel closes one end first, and sends the other's signal to the child's group.
+  Pipe lifetime_ = Pipe::Open();
+  pid_t pid_ = 0;
+};
 
 }  // namespace opconform::harness

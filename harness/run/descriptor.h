@@ -3,9 +3,11 @@
 // File descriptors for starting a worker.
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
+#include <optional>
 #include <string>
 #include <system_error>
 
@@ -47,5 +49,13 @@ struct Pipe {
   Descriptor read_end;
   Descriptor write_end;
 };
+
+// Returns the far end.
+inline int OpenSocketPair(std::optional<Descriptor>& ours) {
+  std::array<int, 2> ends{};
+  Checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  ours.emplace(ends[0]);
+  return ends[1];
+}
 
 }  // namespace opconform::harness

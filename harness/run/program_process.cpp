@@ -23,22 +23,22 @@ constexpr Seconds kTimeToExplain{2};
 class ProgramListener {
  public:
   ProgramRun Run(const std::filesystem::path& executable, const std::vector<std::string>& arguments, Seconds limit) {
-    const pid_t child = Spawn(executable, arguments);
+    Spawn(executable, arguments);
     const auto start = Activity::Clock::now();
     activity_.Enter("main");
-    CallClock clock(child, activity_);
+    CallClock clock(child_.pid(), activity_);
     using enum ProgramRun::End;
-    while (run_.end == kByItself && !HasExited(child)) {
+    while (run_.end == kByItself && !child_.HasExited()) {
       Listen();
       if (clock.Read() > limit) run_.end = kHung;
       if (Activity::Clock::now() - start > kLimitsForAProgram * limit) run_.end = kTooLong;
       if (interrupted) run_.end = kInterrupted;
     }
     // The program answers this with the place that it has reached.
-    if (run_.end == kHung) kill(child, SIGABRT);
+    if (run_.end == kHung) kill(child_.pid(), SIGABRT);
     const auto deadline = Activity::Clock::now() + kTimeToExplain;
-    while (run_.end == kHung && !HasExited(child) && Activity::Clock::now() < deadline) Listen();
-    run_.status = KillGroup(child);
+    while (run_.end == kHung && !child_.HasExited() && Activity::Clock::now() < deadline) Listen();
+    run_.status = child_.Kill();
     // One read takes all that a pipe holds.
     Listen(0);
     run_.log = log_.Text();
@@ -46,21 +46,17 @@ class ProgramListener {
   }
 
  private:
-  pid_t Spawn(const std::filesystem::path& executable, const std::vector<std::string>& arguments) {
+  void Spawn(const std::filesystem::path& executable, const std::vector<std::string>& arguments) {
     setenv("OPCONFORM_EVENTS", std::to_string(kEventDescriptor).c_str(), /*replace=*/1);
     const rlimit no_core_files{};
     setrlimit(RLIMIT_CORE, &no_core_files);
     std::vector<const char*> words = {executable.c_str()};
     for (const std::string& argument : arguments) words.push_back(argument.c_str());
-    pid_t child = 0;
-    errno = SpawnInOwnGroup(executable.c_str(), words,
-                            {{output_.write_end.get(), STDOUT_FILENO},
-                             {output_.write_end.get(), STDERR_FILENO},
-                             {events_.write_end.get(), kEventDescriptor}},
-                            child);
-    Checked(errno == 0 ? 0 : -1, "posix_spawn");
-    KillGroupWhenClosed(lifetime_, child);
-    return child;
+    Checked(child_.Spawn(executable.c_str(), words,
+                         {{output_.write_end.get(), STDOUT_FILENO},
+                          {output_.write_end.get(), STDERR_FILENO},
+                          {events_.write_end.get(), kEventDescriptor}}),
+            "posix_spawn");
   }
 
   void Listen(int milliseconds = 20) {
@@ -97,7 +93,7 @@ class ProgramListener {
 
   Pipe output_ = Pipe::Open();
   Pipe events_ = Pipe::Open();
-  Pipe lifetime_ = Pipe::Open();
+  ChildProcess child_;
   Activity activity_;
   BoundedLog log_;
   std::string unfinished_line_;

@@ -1,15 +1,13 @@
 // The one child process that runs the user's Python functions.
 #pragma once
 
-#include <sys/types.h>
-
 #include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
 
 #include "harness/device/activity.h"
-#include "harness/run/descriptor.h"
+#include "harness/run/child_process.h"
 
 namespace opconform::harness {
 
@@ -17,8 +15,6 @@ class PythonProcess {
  public:
   // Starts $OPCONFORM_PYTHON, or else python3. Throws InputError.
   PythonProcess();
-  PythonProcess(const PythonProcess&) = delete;
-  ~PythonProcess() { Kill(); }
 
   // See PythonChannel::ask. `limit` is for each call of the user's function. A hang or a crash ends the process, and
   // is the answer to every later request. Any thread may call this.
@@ -26,12 +22,10 @@ class PythonProcess {
 
  private:
   std::string Exchange(const std::string& request, Seconds limit);
-  int Kill();
 
   std::mutex mutex_;
   std::optional<Descriptor> socket_;
-  Pipe lifetime_ = Pipe::Open();
-  pid_t pid_ = 0;
+  ChildProcess child_;
   std::string ending_;
   // By a hash of the request. Cases that differ only in layout or protocol ask the same.
   std::unordered_map<std::string, std::string> answers_;

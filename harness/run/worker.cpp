@@ -18,7 +18,6 @@
 #include "harness/formats/operator_file.h"
 #include "harness/operators/python/channel.h"
 #include "harness/run/call_clock.h"
-#include "harness/run/child_process.h"
 
 namespace opconform::harness {
 namespace {
@@ -54,29 +53,20 @@ Worker::Worker(const std::string& executable, const WorkerSettings& settings, Se
 }
 
 Worker::~Worker() {
-  if (alive()) Kill();
+  Kill();
   munmap(state_, sizeof(SharedState));
 }
 
 void Worker::Spawn(const std::string& executable, bool uses_python) {
-  int ends[2];
-  Checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
-  socket_.emplace(ends[0]);
-  const Descriptor far_end(ends[1]);
-
+  const Descriptor far_end(OpenSocketPair(socket_));
   std::vector<std::pair<int, int>> descriptors = {{output_.write_end.get(), STDOUT_FILENO},
                                                   {output_.write_end.get(), STDERR_FILENO},
                                                   {far_end.get(), kWorkerSocket},
                                                   {shared_.get(), kWorkerState}};
   std::optional<Descriptor> far_python_end;
-  if (uses_python) {
-    Checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
-    python_socket_.emplace(ends[0]);
-    descriptors.emplace_back(far_python_end.emplace(ends[1]).get(), kWorkerPython);
-  }
-  errno = SpawnInOwnGroup(executable.c_str(), {"opconform", kWorkerCommand}, descriptors, pid_);
-  Checked(errno == 0 ? 0 : -1, "posix_spawn");
-  KillGroupWhenClosed(lifetime_, pid_);
+  if (uses_python)
+    descriptors.emplace_back(far_python_end.emplace(OpenSocketPair(python_socket_)).get(), kWorkerPython);
+  Checked(child_.Spawn(executable.c_str(), {"opconform", kWorkerCommand}, descriptors), "posix_spawn");
 }
 
 // As much as a pipe holds, so that a library that never stops printing cannot keep this from returning.
@@ -101,7 +91,7 @@ Activity::Clock::duration Worker::PassOnToPython() {
 bool Worker::AwaitMessage(Seconds limit) {
   auto start = Activity::Clock::now();
   std::array<pollfd, 3> waiting = {{{socket_->get(), POLLIN}, {output_.read_end.get(), POLLIN}}};
-  CallClock call(pid_, state_->activity);
+  CallClock call(child_.pid(), state_->activity);
   while (!interrupted && call.Read() < limit &&
          Activity::Clock::now() - start < kLeastForACase + kLimitsForACase * limit) {
     waiting[2] = {python_socket_ ? python_socket_->get() : -1, POLLIN};
@@ -110,26 +100,25 @@ bool Worker::AwaitMessage(Seconds limit) {
     if (waiting[2].revents != 0) start += PassOnToPython();
     if (waiting[0].revents != 0) return true;
     // A process that the library forked may hold the socket open after the worker is gone.
-    if (HasExited(pid_)) shutdown(socket_->get(), SHUT_RD);
+    if (child_.HasExited()) shutdown(socket_->get(), SHUT_RD);
   }
   return false;
 }
 
 int Worker::Kill() {
-  // With no worker, the signal would go to our own group.
   if (!alive()) return 0;
   // The time of a call that crashed is mostly our own, for recording the stack.
   const Seconds unfinished = state_->crash.signal == 0 ? state_->activity.TimeInLibrary() : Seconds();
   if (library_seconds_ != nullptr) *library_seconds_ += (state_->activity.TimeOfFinishedCalls() + unfinished).count();
-  return KillGroup(std::exchange(pid_, 0));
+  return child_.Kill();
 }
 
 Worker::Ending Worker::End(bool timed_out, Seconds limit) {
   const std::string where =
       fmt::format("{} {}", state_->activity.InLibrary() ? "in" : "after", state_->activity.Function());
   // A process that is already dying keeps its own status, whatever it is sent.
-  for (int waits = 0; !timed_out && waits < 1000 && !HasExited(pid_); ++waits) ReadOutput(), usleep(1000);
-  const bool exited = HasExited(pid_);
+  for (int waits = 0; !timed_out && waits < 1000 && !child_.HasExited(); ++waits) ReadOutput(), usleep(1000);
+  const bool exited = child_.HasExited();
   const int status = Kill();
   // The handler may have run out of time, or met a fault of its own, so the signal that it recorded comes first.
   const int recorded = state_->crash.signal;
@@ -187,8 +176,6 @@ Outcome Worker::LostOutcome(const Case& test_case, Seconds limit) {
           .measurements = measurements};
 }
 
-void Worker::ClearLog() { log_ = {}; }
-
 std::string Worker::Log() {
   ReadOutput();
   return log_.Text();
@@ -199,13 +186,13 @@ std::string Worker::Stop(Seconds limit) {
   if (!alive()) return "";
   shutdown(socket_->get(), SHUT_WR);
   const std::optional<ShutdownReply> reply = Listen<ShutdownReply>(limit);
-  CallClock call(pid_, state_->activity);
+  CallClock call(child_.pid(), state_->activity);
   const auto start = Activity::Clock::now();
-  while (answered_ && !interrupted && !HasExited(pid_) && call.Read() < limit &&
+  while (answered_ && !interrupted && !child_.HasExited() && call.Read() < limit &&
          Activity::Clock::now() - start < kLimitsForACase * limit)
     ReadOutput(), usleep(200);
   siginfo_t child{};
-  waitid(P_PID, pid_, &child, WEXITED | WNOHANG | WNOWAIT);
+  waitid(P_PID, child_.pid(), &child, WEXITED | WNOHANG | WNOWAIT);
   const Ending ending = End(child.si_pid == 0, limit);
   if (interrupted) return "";
   if (reply && !reply->error.empty()) return reply->error;

@@ -2,8 +2,6 @@
 // device runtime does not survive fork.
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <chrono>
 #include <set>
@@ -11,7 +9,7 @@
 #include <thread>
 
 #include "harness/run/bounded_log.h"
-#include "harness/run/descriptor.h"
+#include "harness/run/child_process.h"
 #include "harness/run/wire.h"
 #include "harness/run/worker_main.h"
 
@@ -38,7 +36,7 @@ class Worker {
   ~Worker();
 
   const StartupReply& startup() const { return startup_; }
-  bool alive() const { return pid_ != 0; }
+  bool alive() const { return child_.pid() != 0; }
 
   // `limit` applies to each call into the library. A crash or a hang is a violation, and ends the worker.
   Outcome Run(const Case& test_case, Seconds limit, bool wants_stack = true);
@@ -60,7 +58,7 @@ class Worker {
 
   // The start and the end of what the library printed during the last case.
   std::string Log();
-  void ClearLog();
+  void ClearLog() { log_ = {}; }
 
   // Lets the library finalise. Says how that went wrong, if it did.
   std::string Stop(Seconds limit);
@@ -83,13 +81,12 @@ class Worker {
   std::atomic<double>* library_seconds_;
   Pipe output_ = Pipe::Open();
   BoundedLog log_;
-  Pipe lifetime_ = Pipe::Open();
+  ChildProcess child_;
   Descriptor shared_;
   std::optional<Descriptor> socket_;
   std::optional<Descriptor> python_socket_;
   SharedState* state_ = nullptr;
   bool answered_ = false;
-  pid_t pid_ = 0;
   StartupReply startup_;
   std::set<const Operator*> described_;  // to it, along with a case
 };
