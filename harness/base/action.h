@@ -60,6 +60,9 @@ struct Action {
   // Only lowering sets these.
   Misuse misuse = Misuse::kNone;  // of a plan or a launch
   bool on_other_thread = false;
+
+  bool Creates() const { return verb == Verb::kCreate || verb == Verb::kCreateZeroed; }
+  bool Plans() const { return verb == Verb::kPlan || verb == Verb::kPlanRepeatable; }
   bool operator==(const Action&) const = default;
 };
 

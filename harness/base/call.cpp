@@ -100,6 +100,11 @@ bool UsesSharedBuffer(const Call& call) {
   return std::ranges::any_of(TensorsOf(call), [](const Tensor* tensor) { return tensor->buffer.has_value(); });
 }
 
+bool MixesInputs(const Call& call) {
+  const std::vector<const Tensor*> inputs = DataInputsOf(call);
+  return std::ranges::any_of(inputs, [&](const Tensor* input) { return input->dtype != inputs[0]->dtype; });
+}
+
 int64_t Size(const Call& call) {
   int64_t size = 0;
   for (const Tensor* tensor : TensorsOf(call)) size = std::max(size, Count(tensor->shape));

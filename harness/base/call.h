@@ -123,6 +123,8 @@ void SetNull(Call& call, size_t position);
 bool HasNullArgument(const Call& call);
 // Whether it has a tensor in one of the case's buffers.
 bool UsesSharedBuffer(const Call& call);
+// Whether its data inputs differ in dtype.
+bool MixesInputs(const Call& call);
 
 // The elements in its largest tensor: a measure of the work.
 int64_t Size(const Call& call);

@@ -37,7 +37,7 @@ std::vector<int> UnscriptedSteps(const Case& test_case) {
   std::vector<int> steps(test_case.steps.size());
   std::iota(steps.begin(), steps.end(), 0);
   for (const Action& action : test_case.script) {
-    if (action.verb == Verb::kPlan || action.verb == Verb::kPlanRepeatable) steps[action.step] = -1;
+    if (action.Plans()) steps[action.step] = -1;
   }
   std::erase(steps, -1);
   return steps;

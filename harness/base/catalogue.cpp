@@ -86,8 +86,8 @@ RuleList Catalogue::Rules() const {
 
 RuleList RulesOfOperators(const std::vector<const Operator*>& operators) {
   RuleList all(rules::kCommon.begin(), rules::kCommon.end());
-  std::set<const Rule*> unused = {&rules::kInPlace,    &rules::kAccuracy, &rules::kExactResults,
-                                  &rules::kSubnormals, &rules::kOverflow, &rules::kSpecialValues};
+  std::set<const Rule*> unused(rules::kByKindOfResult.begin(), rules::kByKindOfResult.end());
+  unused.insert(&rules::kInPlace);
   for (const Operator* op : operators) {
     if (Contains(op->Forms(), true)) unused.erase(&rules::kInPlace);
     for (const RuleList& own : {op->contract().ResultRules(), op->contract().OwnRules()}) {

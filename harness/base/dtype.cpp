@@ -47,7 +47,7 @@ constexpr std::pair<std::string_view, DType> kAliases[] = {
 };
 
 uint64_t SaturatedInteger(const DTypeInfo& type, double value) {
-  const uint64_t all = ~uint64_t{0} >> (64 - 8 * type.part_size);
+  const uint64_t all = type.Mask();
   const uint64_t largest = type.is_signed ? all >> 1 : all;
   const double rounded = std::isnan(value) ? 0 : std::round(value);
   if (rounded >= static_cast<double>(largest)) return largest;

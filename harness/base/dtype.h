@@ -49,6 +49,7 @@ struct DTypeInfo {
 
   int Parts() const { return kind == NumberKind::kComplex ? 2 : 1; }
   int Size() const { return Parts() * part_size; }
+  uint64_t Mask() const { return ~uint64_t{0} >> (64 - 8 * part_size); }  // the bits of a part
   bool IsFloating() const { return kind == NumberKind::kReal || kind == NumberKind::kComplex; }
 };
 

@@ -103,7 +103,7 @@ class Lowering {
   void AddScript() {
     std::vector<bool> repeatable(case_.steps.size());
     for (const auto& [action, finished] : Schedule(case_)) {
-      if (action.verb == kPlan || action.verb == kPlanRepeatable) Add(kCreate, action.step);
+      if (action.Plans()) Add(kCreate, action.step);
       if (action.verb == kPlanRepeatable) repeatable[action.step] = true;
       actions_.push_back(action);
       if (action.verb == kLaunchSpent) Add(kAwait, action.step), Add(kCheck, action.step);

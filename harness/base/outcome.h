@@ -67,6 +67,7 @@ struct Violation {
 
   // It says nothing of the library's accuracy, unless the shrinker finds that one element is enough.
   bool MayBeMisplaced() const { return symptom == symptoms::kWrongValue && cause_unknown; }
+  bool IsInaccuracy() const { return ulps > 0 && !far_off; }
 };
 
 enum class Excuse : uint8_t;

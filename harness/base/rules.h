@@ -234,6 +234,8 @@ inline constexpr Rule kOverflow{"accuracy.overflow", kRequired, kStatusSuccess,
 inline constexpr Rule kSpecialValues{
     "accuracy.special", kRequired, kStatusSuccess,
     "NaN, infinities, zeros and inputs outside the domain give the results of C Annex F and G.", kChosenStandard};
+// From the most ordinary kind of result to the least, as in ElementKind.
+inline constexpr std::array kByKindOfResult = {&kAccuracy, &kExactResults, &kSubnormals, &kOverflow, &kSpecialValues};
 
 inline constexpr Rule kUnknownCause{
     "cause.unknown", kRequired, kStatusSuccess,

@@ -26,10 +26,11 @@ bool Selection::SuitsKernel(const Case& test_case) const {
                      std::ranges::all_of(test_case.steps, covers));
 }
 
-bool Selection::IsAskedFor(const Case& test_case) const {
-  return std::ranges::all_of(test_case.steps, [&](const Call& call) {
+bool Selection::Covers(const Case& test_case) const {
+  const auto is_asked_for = [&](const Call& call) {
     return forms.contains({call.op->name(), call.in_place}) && (dtypes.empty() || Contains(dtypes, LeadingDType(call)));
-  });
+  };
+  return std::ranges::all_of(test_case.steps, is_asked_for) && SuitsKernel(test_case);
 }
 
 }  // namespace opconform::harness

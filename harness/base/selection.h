@@ -21,9 +21,8 @@ struct Selection {
 
   // Every form and dtype of the operators, unsafe calls included.
   static Selection Everything(const std::vector<const Operator*>& operators);
-  // Whether each step has one of the forms and dtypes.
-  bool IsAskedFor(const Case& test_case) const;
-  bool Covers(const Case& test_case) const { return IsAskedFor(test_case) && SuitsKernel(test_case); }
+  // Whether each step has one of the forms and dtypes, and the case suits the kernel.
+  bool Covers(const Case& test_case) const;
   // Whether a source folder, if that is what is judged, is responsible for each step.
   bool SuitsKernel(const Case& test_case) const;
   // Whether the case could hang or corrupt a device, and such cases were not asked for.

@@ -21,17 +21,22 @@ bool IsCast(const Call& call) {
   return DTypeAttribute(call).value_or(LeadingDType(call)) != LeadingDType(call);
 }
 
-bool MixesInputs(const Call& call) {
-  const std::vector<const Tensor*> inputs = DataInputsOf(call);
-  return std::ranges::any_of(inputs, [&](const Tensor* input) { return input->dtype != inputs[0]->dtype; });
-}
-
 bool HasUndeclaredShape(const Call& call, const OperatorSupport& declared) {
   if (!declared.broadcasts && call.op->contract().Broadcasts(call)) return true;
   return std::ranges::any_of(TensorsOf(call), [&](const Tensor* tensor) {
     return !declared.DeclaresSize(Count(tensor->shape)) ||
            std::ssize(tensor->shape) > declared.max_rank.value_or(std::ssize(tensor->shape));
   });
+}
+
+// Null if the declaration leaves the dtypes at that position to the page.
+const std::vector<DType>* DeclaredDTypes(const OperatorSupport& declared, const Prototype& prototype, size_t position) {
+  const Parameter& parameter = prototype.parameters()[position];
+  const auto own =
+      declared.dtypes.find(prototype.parameters()[position - (parameter.member ? *parameter.member + 1 : 0)].name);
+  if (own != declared.dtypes.end()) return &own->second;
+  if (parameter.IsRead()) return parameter.role == Role::kData && declared.inputs ? &*declared.inputs : nullptr;
+  return (parameter.role == Role::kDType || parameter.number == 0) && declared.outputs ? &*declared.outputs : nullptr;
 }
 
 }  // namespace
@@ -59,15 +64,6 @@ void SetDTypeAt(Call& call, size_t position, DType dtype) {
     std::ranges::for_each(patched->base.parts, convert);
     for (auto& [part, bits] : patched->patches) convert(bits);
   }
-}
-
-const std::vector<DType>* DeclaredDTypes(const OperatorSupport& declared, const Prototype& prototype, size_t position) {
-  const Parameter& parameter = prototype.parameters()[position];
-  const auto own =
-      declared.dtypes.find(prototype.parameters()[position - (parameter.member ? *parameter.member + 1 : 0)].name);
-  if (own != declared.dtypes.end()) return &own->second;
-  if (parameter.IsRead()) return parameter.role == Role::kData && declared.inputs ? &*declared.inputs : nullptr;
-  return (parameter.role == Role::kDType || parameter.number == 0) && declared.outputs ? &*declared.outputs : nullptr;
 }
 
 // A dtype that the page itself rules out does not count: its refusal must still have the page's status.

@@ -46,8 +46,6 @@ bool DeclaresForm(const Support& support, const Operator& op, bool in_place);
 std::optional<DType> DTypeAt(const Call& call, size_t position);
 // An input keeps its values, as far as the new dtype holds them.
 void SetDTypeAt(Call& call, size_t position, DType dtype);
-// Null if the declaration leaves the dtypes at that position to the page.
-const std::vector<DType>* DeclaredDTypes(const OperatorSupport& declared, const Prototype& prototype, size_t position);
 // `found` is the call's review without a declaration.
 bool DeclaresDTypes(const OperatorSupport& declared, const Call& call, Product product, const RuleList& found);
 // The call with declared dtypes in place of the others, but for its first input's.

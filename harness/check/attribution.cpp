@@ -66,9 +66,7 @@ void ForEachFeature(const Case& test_case, int step, const auto& add) {
   add(rules::kBroadcast, call.op->contract().Broadcasts(call));
   add(rules::kRank, HasUnusualRank(call));
   add(rules::kSize, Size(call) > kSmallCall);
-  const std::vector<const Tensor*> inputs = DataInputsOf(call);
-  add(rules::kPromotion,
-      std::ranges::any_of(inputs, [&](const Tensor* input) { return input->dtype != inputs[0]->dtype; }));
+  add(rules::kPromotion, MixesInputs(call));
 }
 
 }  // namespace

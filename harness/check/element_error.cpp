@@ -25,7 +25,7 @@ oracle::Direction DirectionOf(FloatMode mode) {
 // The low bits of an integer once it is cast to the type, and extended again.
 uint64_t CastTo(const DTypeInfo& type, uint64_t bits) {
   if (type.kind == NumberKind::kBool) return bits != 0 ? 1 : 0;
-  return type.is_signed ? SignExtend(type, bits) : bits & ~uint64_t{0} >> (64 - 8 * type.part_size);
+  return type.is_signed ? SignExtend(type, bits) : bits & type.Mask();
 }
 
 long double IntegerOf(const DTypeInfo& type, uint64_t bits) {

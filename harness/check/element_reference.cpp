@@ -77,7 +77,7 @@ class ElementReference : public Reference {
     CheckElements(runs * oracle::kScreenRun, size);
   }
 
-  void Finish(ElementJudge& /*judge*/) override {
+  void Finish() override {
     cache_.TallyAll();
     if (has_unusual_encoding_ || meter_.HasSubnormalAttribute()) judgement_.Exercise(rules::kUnusualEncoding);
     for (auto& [ulps, input] : peaks_) judgement_.AddPeak(ulps, std::move(input));

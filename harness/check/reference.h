@@ -34,7 +34,7 @@ class Reference {
   // Gives the judge each element of the output from number `first` on. The windows come in order.
   virtual void Measure(int64_t first, std::span<const std::byte> actual, ElementJudge& judge) = 0;
   // After the last window.
-  virtual void Finish(ElementJudge& /*judge*/) {}
+  virtual void Finish() {}
   // May measure the worst element more closely, and add to the figures that a report shows.
   virtual void Refine(KeptElement& /*worst*/, reports::Accuracy& /*accuracy*/, bool /*is_worst_so_far*/) {}
   virtual ElementText Describe(const KeptElement& element) const = 0;

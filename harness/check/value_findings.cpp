@@ -13,13 +13,11 @@ namespace {
 // Under a standard that is not in ULP, an error this many times OpenCL's limit still earns a warning.
 constexpr double kGrossFactor = 16;
 
-constexpr std::array kRuleOfKind = {&rules::kAccuracy, &rules::kExactResults, &rules::kSubnormals, &rules::kOverflow,
-                                    &rules::kSpecialValues};
-
 }  // namespace
 
 const Rule& ValueFindings::RuleOf(ElementKind kind) const {
-  return kind == ElementKind::kCopy ? *reference_.terms().copy_rule : *kRuleOfKind[static_cast<size_t>(kind)];
+  return kind == ElementKind::kCopy ? *reference_.terms().copy_rule
+                                    : *rules::kByKindOfResult[static_cast<size_t>(kind)];
 }
 
 bool ValueFindings::IsFarOff(const Measured& measured) const {

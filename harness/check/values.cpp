@@ -64,7 +64,7 @@ void CheckValues(Reference& reference, Judgement& judgement) {
     // What has been measured so far still counts.
     OmitOverBudget(judgement);
   }
-  reference.Finish(judge);
+  reference.Finish();
   judge.Conclude();
 }
 

@@ -12,9 +12,8 @@ thread_local int thread_number = 0;
 }  // namespace
 
 bool IsOutOfMemory(int status) {
-  constexpr int kBadAlloc = 200000;
   constexpr int kDeviceOutOfMemory = 207018;
-  return status == ACL_ERROR_RT_MEMORY_ALLOCATION || status == kBadAlloc || status == kDeviceOutOfMemory;
+  return status == ACL_ERROR_RT_MEMORY_ALLOCATION || status == ACL_ERROR_BAD_ALLOC || status == kDeviceOutOfMemory;
 }
 
 Device::CallScope::CallScope(Device& device, std::string_view name)

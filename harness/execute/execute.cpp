@@ -68,8 +68,7 @@ class Interpreter {
     const bool loops = action.verb == kLoop;
     if (action.on_other_thread && !device_.OtherThreadProblem().empty())
       return Omission{"a second thread cannot use the device: " + device_.OtherThreadProblem(), Excuse::kSecondThread};
-    if ((action.verb == kCreate || action.verb == kCreateZeroed) && protocol.HasGuardPage() &&
-        (judgement_.criteria().hardware || !CanGuardPages(device_)))
+    if (action.Creates() && protocol.HasGuardPage() && (judgement_.criteria().hardware || !CanGuardPages(device_)))
       return Omission{"device memory is not the host's, so it can have no guard pages", Excuse::kNoGuardPages};
     if (action.verb == kFeed) return first_missing(r.aclrtMemcpyAsync);
     if (action.verb == kRebind && !NumbersItsTensors(case_.steps[action.step]))
@@ -85,7 +84,7 @@ class Interpreter {
     if (in_script) return rules::kLifecycle;
     if (action.stream == kDefaultStream) return rules::kDefaultStream;
     if (action.on_other_thread) return action.verb == kLoop ? rules::kConcurrent : rules::kHandOff;
-    if (action.verb == kCreate || action.verb == kCreateZeroed) return rules::kReadsInside;
+    if (action.Creates()) return rules::kReadsInside;
     return action.verb == kFeed ? rules::kStreams : rules::kRepeatable;
   }
 
@@ -120,7 +119,7 @@ class Interpreter {
 
   void TakeOnItsThread(const Action& action) {
     Focus(action.step);
-    if (action.verb == kCreate || action.verb == kCreateZeroed) judgement_.Exercise(rules::kFloatModeKept);
+    if (action.Creates()) judgement_.Exercise(rules::kFloatModeKept);
     if (Info(action.verb).takes_stream && action.on_other_thread) device_.StreamOf(action.stream);
     if (action.verb == kLoop) return TakeLoop(action);
     const auto take = [&] { InItsMode(action, [&] { TakeOnStep(action); }); };
@@ -163,7 +162,7 @@ class Interpreter {
   }
 
   void TakeOnStep(const Action& action) {
-    if (action.verb == kCreate || action.verb == kCreateZeroed) {
+    if (action.Creates()) {
       steps_.try_emplace(action.step, device_, case_, action.step, buffers_, action.verb == kCreateZeroed, judgement_);
       return;
     }

@@ -107,8 +107,7 @@ void Step::TimeLoop(int stream) {
 
 // A call that is merely inaccurate has still done all its work.
 void Step::KeepTiming() {
-  const auto is_inaccuracy = [](const Violation& violation) { return violation.ulps > 0 && !violation.far_off; };
-  if (loop_ && loop_->timing && std::ranges::all_of(judgement_.outcome().violations, is_inaccuracy))
+  if (loop_ && loop_->timing && std::ranges::all_of(judgement_.outcome().violations, &Violation::IsInaccuracy))
     judgement_.measurements().timings[case_.name] = *std::move(loop_->timing);
 }
 

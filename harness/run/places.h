@@ -14,8 +14,7 @@ inline int64_t PlaceOf(const DTypeInfo& type, uint64_t bits) {
 // A place beyond the last wraps round.
 inline uint64_t BitsAt(const DTypeInfo& type, int64_t place) {
   const auto bits = static_cast<uint64_t>(place);
-  return (type.IsFloating() && place < 0 ? (0 - bits) | type.format.SignBit() : bits) &
-         (~uint64_t{0} >> (64 - 8 * type.part_size));
+  return (type.IsFloating() && place < 0 ? (0 - bits) | type.format.SignBit() : bits) & type.Mask();
 }
 
 }  // namespace opconform::harness

@@ -21,10 +21,9 @@ Outcome RunSearch(const Case& start, const LibraryUnderTest& library, Worker& wo
     if (!outcome.omissions.empty() && outcome.omissions[0].excuse != Excuse::kOverBudget)
       whole.omissions = outcome.omissions;
     for (const Violation& violation : outcome.violations) {
-      const bool is_inaccuracy = violation.ulps > 0 && !violation.far_off;
-      goes_on &= is_inaccuracy || start.path_search > 0;
-      if (is_inaccuracy && violation.ulps <= worst) continue;
-      if (is_inaccuracy) worst = violation.ulps;
+      goes_on &= violation.IsInaccuracy() || start.path_search > 0;
+      if (violation.IsInaccuracy() && violation.ulps <= worst) continue;
+      if (violation.IsInaccuracy()) worst = violation.ulps;
       on_failure({next.name, next.steps}, violation, withheld);
     }
     return outcome;
