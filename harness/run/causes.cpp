@@ -38,14 +38,14 @@ std::vector<const Case*> SampleOf(std::vector<const Case*> cases) {
 // A cause comes before its symptoms: the graver, then the one with the more ordinary trigger, then the one that is
 // filed under its trigger, then the more ordinary kind of result.
 auto PlainnessOf(const Suspect& suspect) {
-  constexpr std::array kKinds = {rules::kAccuracy.id, rules::kExactResults.id, rules::kSubnormals.id,
-                                 rules::kOverflow.id, rules::kSpecialValues.id};
   const Rule* trigger = TriggerOf(suspect.best());
   const bool is_of_size = trigger == &rules::kSize && suspect.key.symptom == symptoms::kImprobable;
-  return std::tuple(suspect.best().violation.severity,
-                    is_of_size ? 0 : UnusualnessOf(suspect.best().test_case, suspect.best().violation.step),
-                    trigger != nullptr && trigger->id != suspect.key.rule,
-                    std::ranges::find(kKinds, suspect.key.rule) - kKinds.begin(), ~suspect.occurrences, suspect.key);
+  return std::tuple(
+      suspect.best().violation.severity,
+      is_of_size ? 0 : UnusualnessOf(suspect.best().test_case, suspect.best().violation.step),
+      trigger != nullptr && trigger->id != suspect.key.rule,
+      std::ranges::find(rules::kByKindOfResult, suspect.key.rule, &Rule::id) - rules::kByKindOfResult.begin(),
+      ~suspect.occurrences, suspect.key);
 }
 
 // By operator, the plainest first.
@@ -96,8 +96,7 @@ std::set<std::string> OtherOperatorsIn(const ReducedFailure& failure) {
 
 class CauseFinder {
  public:
-  CauseFinder(const Suspects& all, const LibraryUnderTest& library, int slot)
-      : all_(all), reducer_(library, slot), product_(library.product()) {}
+  CauseFinder(const Suspects& all, const LibraryUnderTest& library, int slot) : all_(all), reducer_(library, slot) {}
 
   // Each example must have a cause. Otherwise the key holds a bug of its own too.
   std::optional<reports::Cause> Of(const Suspect& suspect, std::span<const Suspect> plainer) {
@@ -105,7 +104,7 @@ class CauseFinder {
     for (const ReducedFailure* example : suspect.examples) {
       std::optional<reports::Cause> cause = InAnotherOperator(suspect, *example);
       if (!cause) cause = InAnotherDType(suspect, *example, plainer);
-      if (!cause) cause = FindSharedTrigger(suspect, *example, plainer, reducer_, product_);
+      if (!cause) cause = FindSharedTrigger(suspect, *example, plainer, reducer_);
       if (!cause) cause = AtAnEdge(suspect, *example, plainer);
       if (!cause) cause = ByChance(*example, plainer);
       if (!cause) return std::nullopt;
@@ -121,7 +120,7 @@ class CauseFinder {
       if (!all_.contains(op)) continue;
       std::vector<Suspect> alone = all_.at(op);
       std::erase_if(alone, [](const Suspect& other) { return !OtherOperatorsIn(other.best()).empty(); });
-      if (auto cause = FindSharedTrigger(suspect, example, alone, reducer_, product_)) return cause;
+      if (auto cause = FindSharedTrigger(suspect, example, alone, reducer_)) return cause;
     }
     return std::nullopt;
   }
@@ -181,8 +180,7 @@ class CauseFinder {
                                          std::span<const Suspect> plainer) {
     constexpr const char* kEvidence =
         "Where the arguments that show this symptom end, those that show the other finding begin, and the library "
-        "gives "
-        "nearly the same wrong answer on both sides.";
+        "gives nearly the same wrong answer on both sides.";
     const std::string& symptom = suspect.key.symptom;
     if (!Contains(std::array{symptoms::kWrongValue, symptoms::kGrossError, symptoms::kCrash, symptoms::kRefused},
                   symptom))
@@ -190,15 +188,14 @@ class CauseFinder {
     size_t walks = 0;
     for (const Suspect& other : plainer) {
       // Only a call with many samples can show both.
-      if (other.key.symptom == symptoms::kImprobable &&
-          FindNeighbour(other.best(), example, reducer_, product_) == suspect.key)
+      if (other.key.symptom == symptoms::kImprobable && FindNeighbour(other.best(), example, reducer_) == suspect.key)
         return reports::Cause{other.key, kEvidence};
       const bool is_comparable = other.key.symptom == symptom ||
                                  (symptom == symptoms::kGrossError && other.key.symptom == symptoms::kWrongValue);
       if (!is_comparable || TriggerOf(other.best()) != nullptr || ++walks > kMostWalks) continue;
-      const std::optional<reports::FindingKey> beyond = FindNeighbour(example, other.best(), reducer_, product_);
+      const std::optional<reports::FindingKey> beyond = FindNeighbour(example, other.best(), reducer_);
       if (beyond && std::ranges::count(plainer, *beyond, &Suspect::key) > 0) return reports::Cause{*beyond, kEvidence};
-      if (EndAtOneValue(example, other.best(), reducer_, product_))
+      if (EndAtOneValue(example, other.best(), reducer_))
         return reports::Cause{other.key, "As one argument is moved towards 1, both go away at exactly the same value."};
     }
     return std::nullopt;
@@ -206,7 +203,6 @@ class CauseFinder {
 
   const Suspects& all_;
   FailureReducer reducer_;
-  Product product_;
 };
 
 }  // namespace

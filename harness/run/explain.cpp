@@ -204,7 +204,7 @@ class RangeFinder {
 
 reports::Explanation Explain(const ReducedFailure& failure, const LibraryUnderTest& library, int slot) try {
   const Violation& violation = failure.violation;
-  const Call& call = failure.test_case.steps[violation.step];
+  const Call& call = CallOf(failure);
   reports::Explanation explanation;
   if (violation.symptom != symptoms::kWrongValue || Size(failure.test_case) > kMostExplained) return explanation;
   Rerunner rerunner(library, slot);

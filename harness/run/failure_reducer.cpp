@@ -44,7 +44,7 @@ bool Resembles(const Violation& violation, const ReducedFailure& original) {
          violation.far_off == other.far_off && (violation.rule == other.rule || rule_may_change);
 }
 
-DType DTypeOf(const ReducedFailure& failure) { return LeadingDType(failure.test_case.steps[failure.violation.step]); }
+DType DTypeOf(const ReducedFailure& failure) { return LeadingDType(CallOf(failure)); }
 
 }  // namespace
 
@@ -181,7 +181,7 @@ std::optional<ReducedFailure> FailureReducer::RunWithHistory(std::span<const Cas
 }
 
 std::optional<ReducedFailure> FailureReducer::RunInALoop(const ReducedFailure& found) {
-  Call call = found.test_case.steps[found.violation.step];
+  Call call = CallOf(found);
   for (Tensor* tensor : TensorsOf(call)) tensor->buffer.reset();
   call.protocol = {.times = std::min(kLongLoop, kRepeatingBudget / std::max<int64_t>(Size(call), 1))};
   const Case loop{found.test_case.name, {call}};
@@ -192,7 +192,7 @@ std::optional<ReducedFailure> FailureReducer::RunInALoop(const ReducedFailure& f
 bool FailureReducer::MaySend(const Case& candidate, const Case& current) const {
   const auto refusals = [&](const Case& test_case) {
     std::vector<const Rule*> rules = {nullptr};
-    for (const Call& call : test_case.steps) rules.push_back(RequiredRefusal(Review(call, library_.product())));
+    for (const Call& call : test_case.steps) rules.push_back(RequiredRefusal(Review(call, product())));
     return rules;
   };
   const std::vector<const Rule*> known = refusals(current);
@@ -249,7 +249,7 @@ void FailureReducer::AddExample(ReducedFailure& failure, DType dtype) try {
 // Many failures shrink to the same, and it is enough that the best of them shows in a fresh worker.
 std::optional<ReducedFailure> FailureReducer::Confirm(const ReducedFailure& shrunk) {
   const auto key_of = [&](const ReducedFailure& failure) {
-    return FailureGroups::KeyOf(failure.test_case, failure.violation, library_.product());
+    return FailureGroups::KeyOf(failure.test_case, failure.violation, product());
   };
   ReducedFailure hoped_for = shrunk;
   hoped_for.reproduction = Reproduction::kConfirmed;
@@ -274,7 +274,7 @@ bool FailureReducer::NeedsSeveralElements(const ReducedFailure& failure) {
   if (!violation.cause_unknown || violation.inputs.empty() || Size(failure.test_case) <= 1 ||
       !Features(failure.test_case, violation.step).empty())
     return false;
-  const Case single{"", {OnOneElement(failure.test_case.steps[violation.step], violation.inputs)}};
+  const Case single{"", {OnOneElement(CallOf(failure), violation.inputs)}};
   return MaySend(single, failure.test_case) && !Run(single, failure, Pace::kThorough);
 }
 

@@ -25,6 +25,8 @@ struct ReducedFailure {
   std::map<std::string, reports::Example> examples;  // the last that it had in each dtype from which it was shrunk
 };
 
+inline const Call& CallOf(const ReducedFailure& failure) { return failure.test_case.steps[failure.violation.step]; }
+
 inline ReducedFailure Unreduced(const FailureGroup& group) {
   ReducedFailure failure{group.history.back(), group.violation, group.log};
   // It must fail as it is stored, with a fixed number of calls.
@@ -41,6 +43,8 @@ bool IsBetterExample(const ReducedFailure& a, const ReducedFailure& b);
 class FailureReducer {
  public:
   FailureReducer(const LibraryUnderTest& library, int slot) : library_(library), slot_(slot) {}
+
+  Product product() const { return library_.product(); }
 
   // Nothing if the group's case passes in a fresh worker.
   std::optional<ReducedFailure> Alone(const FailureGroup& group);

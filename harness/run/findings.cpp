@@ -136,7 +136,7 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
         "The arguments are a guess. If they are valid, this is a defect. To say which calls are, give a file of them "
         "to --cases (this finding's .json is an example), or name a description with --op";
   } else if (!request.cases && finding.severity == reports::Severity::kFailure && finding.explanation.summary.empty() &&
-             test_case.steps[violation.step].op->contract().IsGuess(test_case.steps[violation.step])) {
+             CallOf(best).op->contract().IsGuess(CallOf(best))) {
     finding.explanation.summary =
         "The arguments are a guess, which the tiling function accepts. If your documentation excludes them, refuse "
         "them there";
@@ -149,7 +149,7 @@ reports::Finding ToFinding(const reports::FindingKey& key, FindingDraft draft, c
     finding.related.push_back(fmt::format("{} [{}]: expected {}; got {}", Describe(other.test_case), kind.key.rule,
                                           other.violation.expected, other.violation.actual));
   }
-  draft.dtypes.insert(draft.dtypes.begin(), LeadingDType(test_case.steps[violation.step]));
+  draft.dtypes.insert(draft.dtypes.begin(), LeadingDType(CallOf(best)));
   for (const DType dtype : draft.dtypes) {
     if (!Contains(finding.dtypes, Name(dtype))) finding.dtypes.push_back(Name(dtype));
   }

@@ -134,17 +134,20 @@ void LibraryUnderTest::Identify(const StartupReply& startup) {
   for (const std::string& path : paths) identity_.files.push_back({path, Sha256(path)});
 }
 
-bool LibraryUnderTest::IsOwnFile(const std::string& path) const {
-  return std::ranges::any_of(request_.target.library.paths,
-                             [&](const std::string& own) { return std::filesystem::weakly_canonical(own) == path; });
+bool LibraryUnderTest::IsOwnSymbol(const std::string& symbol) const {
+  const auto origin = identity_.entry_points.find(symbol);
+  const auto is_its_file = [&](const std::string& own) {
+    return std::filesystem::weakly_canonical(own) == origin->second;
+  };
+  return origin != identity_.entry_points.end() && std::ranges::any_of(request_.target.library.paths, is_its_file);
 }
 
 // Why the entry point cannot be judged as the library's; empty if it can.
 std::string LibraryUnderTest::EntryPointProblem(const Prototype& entry) const {
   const std::map<std::string, std::string>& origins = identity_.entry_points;
   for (const std::string& symbol : {entry.plan_name(), entry.name()}) {
+    if (IsOwnSymbol(symbol)) continue;
     const auto origin = origins.find(symbol);
-    if (origin != origins.end() && IsOwnFile(origin->second)) continue;
     std::string problem = origin == origins.end()
                               ? "the library has no " + symbol
                               : fmt::format("{} comes from {}, not from the library", symbol, origin->second);
@@ -153,18 +156,14 @@ std::string LibraryUnderTest::EntryPointProblem(const Prototype& entry) const {
     }
     if (origin == origins.end()) return problem;
   }
-  const std::string& first = origins.at(entry.plan_name());
-  const std::string& second = origins.at(entry.name());
-  if (IsOwnFile(first) == IsOwnFile(second)) return "";
-  return fmt::format("{} comes from {}, but {} from {}", entry.plan_name(), first, entry.name(), second);
+  if (IsOwnSymbol(entry.plan_name()) == IsOwnSymbol(entry.name())) return "";
+  return fmt::format("{} comes from {}, but {} from {}", entry.plan_name(), origins.at(entry.plan_name()), entry.name(),
+                     origins.at(entry.name()));
 }
 
 // Half an entry point, or one that is defined but cannot be called, is a mistake and not an absence.
 bool LibraryUnderTest::HasNoTraceOf(const Prototype& entry) const {
-  const auto is_own = [&](const std::string& symbol) {
-    return identity_.entry_points.contains(symbol) && IsOwnFile(identity_.entry_points.at(symbol));
-  };
-  return !is_own(entry.name()) && !is_own(entry.plan_name()) &&
+  return !IsOwnSymbol(entry.name()) && !IsOwnSymbol(entry.plan_name()) &&
          std::ranges::none_of(symbols_,
                               [&](const Symbols& file) { return file.NearMiss(entry.plan_name()).has_value(); });
 }
@@ -186,7 +185,7 @@ bool LibraryUnderTest::FindEntryPoints(const Operator& op) {
     if (!request_.target.HasForm(in_place)) continue;
     const Prototype& entry = op.prototype(in_place);
     const std::string problem = EntryPointProblem(entry);
-    const bool is_own = problem.empty() && IsOwnFile(identity_.entry_points.at(entry.name()));
+    const bool is_own = problem.empty() && IsOwnSymbol(entry.name());
     reports::Demand demand{.reason = problem.empty() ? "the library itself has no " + entry.name() : problem};
     // What a library does not declare is judged only if it has it after all, or if it was asked for by name.
     if (!is_own && !DeclaresForm(request_.support, op, in_place) && (in_place || !Contains(request_.operators, &op))) {
@@ -249,14 +248,13 @@ void LibraryUnderTest::TryOut(const Operator& op, std::unique_ptr<Worker>& worke
 
 reports::Results LibraryUnderTest::BlankResults() const {
   reports::Results results{.target = identity_, .run = {.notes = notes_}, .gaps = gaps_};
-  const Standards standards = StandardsOf(request_.accuracy, request_.catalogue);
   reports::Run& run = results.run;
   run.levels = {request_.LevelOfRun()};
   if (request_.purpose == Purpose::kBench && !IsModel()) run.machine = DescribeMachine();
   run.seed = request_.seed;
-  run.accuracy = standards.names()[standards.chosen()];
+  run.accuracy = settings_.standard;
   if (IsAccuracyFile(request_.accuracy)) run.limits = CompactJson(ParseJson(request_.accuracy, "the accuracy file"));
-  run.standards = standards.names();
+  run.standards = StandardsOf(request_.accuracy, request_.catalogue).names();
   for (const Operator* op : operators_) run.operators.push_back(op->name());
   for (const DType dtype : request_.dtypes) run.dtypes.push_back(Name(dtype));
   run.filters = request_.filters;

@@ -76,7 +76,7 @@ class LibraryUnderTest {
   std::unique_ptr<Worker> Start(int slot, const std::string& executable, const std::string& descriptions) const;
   std::unique_ptr<Worker> StartOnce(int slot, const std::string& executable, const std::string& descriptions) const;
   std::string EntryPointProblem(const Prototype& entry) const;
-  bool IsOwnFile(const std::string& path) const;
+  bool IsOwnSymbol(const std::string& symbol) const;
   bool HasNoTraceOf(const Prototype& entry) const;
   void NoteUndescribedOperators();
   // Returns whether the operator stays in the run.

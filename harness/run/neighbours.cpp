@@ -93,10 +93,16 @@ bool FailAlike(const Point& a, const Point& b) {
   return 2 * near >= parts && (most <= kLargestRatioOfErrors * least || (a.violation.far_off && b.violation.far_off));
 }
 
+// Moves the two places together until they are neighbours.
+void BisectPlaces(int64_t& inside, int64_t& outside, const auto& is_inside) {
+  for (int64_t middle = std::midpoint(inside, outside); middle != inside; middle = std::midpoint(inside, outside))
+    (is_inside(middle) ? inside : outside) = middle;
+}
+
 class Walk {
  public:
-  Walk(FailureReducer& reducer, Product product, reports::FindingKey key)
-      : reducer_(reducer), product_(product), key_(std::move(key)) {}
+  Walk(const ReducedFailure& start, FailureReducer& reducer)
+      : reducer_(reducer), key_(KeyOf(start, reducer.product())) {}
 
   std::optional<reports::FindingKey> Between(const Call& from, const Call& towards) {
     std::optional<Point> here = Observe(from);
@@ -119,10 +125,7 @@ class Walk {
       int64_t inside = coordinate.PlaceIn(own);
       int64_t outside = PlaceOf(type, PartBits(type, inside < 0 ? -1 : 1));
       if (at(own, outside)) continue;
-      while (std::abs(inside - outside) > 1) {
-        const int64_t middle = std::midpoint(inside, outside);
-        (at(own, middle) ? inside : outside) = middle;
-      }
+      BisectPlaces(inside, outside, [&](int64_t place) { return at(own, place).has_value(); });
       // Unrelated bugs share such ends too: zero, the subnormals and infinity.
       const double last = PartValue(type, BitsAt(type, inside));
       if (last == 0 || !std::isfinite(last) ||
@@ -159,15 +162,15 @@ class Walk {
     std::optional<Point> beyond = Observe(coordinate.With(here.call, outside));
     if (beyond && beyond->key == key_) return here = *std::move(beyond), std::nullopt;
     Point edge = here;
-    while (inside + step != outside) {
-      const int64_t middle = std::midpoint(inside + step, outside - step);
-      std::optional<Point> point = ObserveFrom(coordinate, coordinate.With(here.call, middle), step);
+    BisectPlaces(inside, outside, [&](int64_t place) {
+      std::optional<Point> point = ObserveFrom(coordinate, coordinate.With(here.call, place), step);
       if (point && point->key == key_) {
-        inside = middle, edge = *std::move(point);
-      } else {
-        outside = middle, beyond = std::move(point);
+        edge = *std::move(point);
+        return true;
       }
-    }
+      beyond = std::move(point);
+      return false;
+    });
     return beyond && FailAlike(edge, *beyond) ? std::optional(beyond->key) : std::nullopt;
   }
 
@@ -194,7 +197,8 @@ class Walk {
     for (const Violation& violation : outcome.violations) {
       // Another bug may show in the same call.
       if (point && (point->key == key_ || violation.symptom != key_.symptom)) continue;
-      point = {call, violation, KeyOf({{.steps = {call}}, violation, "", Reproduction::kConfirmed}, product_)};
+      point = {call, violation,
+               KeyOf({{.steps = {call}}, violation, "", Reproduction::kConfirmed}, reducer_.product())};
       // The call was not shrunk for this failure, so its size need not matter.
       if (point->key.rule == rules::kSize.id && key_.rule != rules::kSize.id) point->key.rule = violation.rule;
     }
@@ -207,7 +211,6 @@ class Walk {
   }
 
   FailureReducer& reducer_;
-  Product product_;
   reports::FindingKey key_;
 };
 
@@ -220,14 +223,13 @@ bool CanWalk(const ReducedFailure& from, const ReducedFailure& towards) {
 }  // namespace
 
 std::optional<reports::FindingKey> FindNeighbour(const ReducedFailure& from, const ReducedFailure& towards,
-                                                 FailureReducer& reducer, Product product) {
+                                                 FailureReducer& reducer) {
   if (!CanWalk(from, towards)) return std::nullopt;
-  return Walk(reducer, product, KeyOf(from, product)).Between(CallOf(from), CallOf(towards));
+  return Walk(from, reducer).Between(CallOf(from), CallOf(towards));
 }
 
-bool EndAtOneValue(const ReducedFailure& a, const ReducedFailure& b, FailureReducer& reducer, Product product) {
-  return CanWalk(a, b) && CanWalk(b, a) &&
-         Walk(reducer, product, KeyOf(a, product)).EndsWith(CallOf(a), CallOf(b), KeyOf(b, product));
+bool EndAtOneValue(const ReducedFailure& a, const ReducedFailure& b, FailureReducer& reducer) {
+  return CanWalk(a, b) && CanWalk(b, a) && Walk(a, reducer).EndsWith(CallOf(a), CallOf(b), KeyOf(b, reducer.product()));
 }
 
 }  // namespace opconform::harness

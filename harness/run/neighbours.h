@@ -11,10 +11,10 @@ namespace opconform::harness {
 // Moves the arguments of `from` towards those of `towards`, and bisects for the edge at which its key ends. Returns the
 // key beyond the edge, if the library is wrong there too, with nearly the same result and about as large an error.
 std::optional<reports::FindingKey> FindNeighbour(const ReducedFailure& from, const ReducedFailure& towards,
-                                                 FailureReducer& reducer, Product product);
+                                                 FailureReducer& reducer);
 
 // Moves each argument of `a` towards 1 or -1, and bisects for the value at which it passes. True if `b` fails just
 // before that value, and passes at it too.
-bool EndAtOneValue(const ReducedFailure& a, const ReducedFailure& b, FailureReducer& reducer, Product product);
+bool EndAtOneValue(const ReducedFailure& a, const ReducedFailure& b, FailureReducer& reducer);
 
 }  // namespace opconform::harness

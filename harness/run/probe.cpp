@@ -55,7 +55,7 @@ std::vector<Answer> Ask(const LibraryUnderTest& library, const Operator& op, std
     if (library.Concerns(test_case) && !library.IsFromADependency(call.prototype())) {
       if (!library.MaySend(test_case)) continue;
       if (!worker->alive()) worker = library.StartWorker(0);
-      const Outcome outcome = worker->Run(test_case, library.LimitFor(test_case, library.timeout()));
+      const Outcome outcome = library.Run(*worker, test_case);
       if (!outcome.omissions.empty()) throw InputError("cannot probe the library: " + outcome.omissions[0].reason);
       accepted = !outcome.measurements.calls.empty();
     }

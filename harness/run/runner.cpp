@@ -201,13 +201,12 @@ class Runner {
 
   void SaveUntilDone(std::future<void> work) {
     const auto now = [] { return Seconds(Activity::Clock::now().time_since_epoch()); };
-    Seconds& earliest = earliest_save_;
     Seconds latest = now() + kFirstSave;
     while (work.wait_for(kTick) != std::future_status::ready) {
-      if (now() < earliest || (!has_new_group_.exchange(false) && now() < latest)) continue;
+      if (now() < earliest_save_ || (!has_new_group_.exchange(false) && now() < latest)) continue;
       const Seconds start = now();
       Save();
-      earliest = start + kSavingCostFactor * (now() - start);
+      earliest_save_ = start + kSavingCostFactor * (now() - start);
       latest = now() + kSavingInterval;
     }
     work.get();

@@ -44,8 +44,8 @@ const Violation* FindAlike(const Case& test_case, const Outcome& outcome, const 
 
 class TriggerSearch {
  public:
-  TriggerSearch(const Suspect& suspect, const ReducedFailure& example, FailureReducer& reducer, Product product)
-      : suspect_(suspect), example_(example), reducer_(reducer), product_(product) {}
+  TriggerSearch(const Suspect& suspect, const ReducedFailure& example, FailureReducer& reducer)
+      : suspect_(suspect), example_(example), reducer_(reducer) {}
 
   std::optional<reports::Cause> Among(std::span<const Suspect> all) {
     std::vector<const Suspect*> candidates;
@@ -65,12 +65,12 @@ class TriggerSearch {
         const auto is_alike = [&](const Suspect* candidate) {
           return AreAlike(violation, candidate->best().violation);
         };
-        const FailureGroups::Key key = FailureGroups::KeyOf(variant, violation, product_);
+        const FailureGroups::Key key = FailureGroups::KeyOf(variant, violation, reducer_.product());
         if (std::ranges::none_of(candidates, is_alike) || shrunk.contains(key)) continue;
         const std::optional<ReducedFailure> reduced = reducer_.Alone(GroupOf({&variant, 1}, violation, ""));
         if (!reduced) continue;
         shrunk.insert(key);
-        const auto found = std::ranges::find(candidates, KeyOf(*reduced, product_), &Suspect::key);
+        const auto found = std::ranges::find(candidates, KeyOf(*reduced, reducer_.product()), &Suspect::key);
         if (found == candidates.end()) continue;
         if (const std::optional<size_t> tried = CountCasesWith((*found)->best()))
           return reports::Cause{(*found)->key, Evidence((*found)->best(), *tried)};
@@ -84,7 +84,7 @@ class TriggerSearch {
   // A call that must be refused on two grounds is filed under the first.
   bool BreaksItsRuleToo(const Suspect& candidate) const {
     const auto breaks_it = [&](const Call& call) {
-      const RuleList found = Review(call, product_);
+      const RuleList found = Review(call, reducer_.product());
       return std::ranges::count(found, candidate.key.rule, &Rule::id) > 0;
     };
     return candidate.key.symptom == suspect_.key.symptom &&
@@ -163,15 +163,13 @@ class TriggerSearch {
   const Suspect& suspect_;
   const ReducedFailure& example_;
   FailureReducer& reducer_;
-  Product product_;
 };
 
 }  // namespace
 
 std::optional<reports::Cause> FindSharedTrigger(const Suspect& suspect, const ReducedFailure& example,
-                                                std::span<const Suspect> candidates, FailureReducer& reducer,
-                                                Product product) {
-  return TriggerSearch(suspect, example, reducer, product).Among(candidates);
+                                                std::span<const Suspect> candidates, FailureReducer& reducer) {
+  return TriggerSearch(suspect, example, reducer).Among(candidates);
 }
 
 }  // namespace opconform::harness

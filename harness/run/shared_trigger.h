@@ -12,7 +12,6 @@ namespace opconform::harness {
 // example must shrink to the candidate's key; the example must pass without that trigger; and no other case of the
 // suspect may show it without the candidate.
 std::optional<reports::Cause> FindSharedTrigger(const Suspect& suspect, const ReducedFailure& example,
-                                                std::span<const Suspect> candidates, FailureReducer& reducer,
-                                                Product product);
+                                                std::span<const Suspect> candidates, FailureReducer& reducer);
 
 }  // namespace opconform::harness

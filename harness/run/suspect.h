@@ -17,8 +17,6 @@ struct Suspect {
   const ReducedFailure& best() const { return *examples[0]; }
 };
 
-inline const Call& CallOf(const ReducedFailure& failure) { return failure.test_case.steps[failure.violation.step]; }
-
 // The least ordinary feature that the shrinker had to leave in the case; null for a plain call.
 inline const Rule* TriggerOf(const ReducedFailure& failure) {
   const RuleList features = Features(failure.test_case, failure.violation.step);

@@ -61,7 +61,7 @@ void StoreValues(ReducedFailure& failure, const LibraryUnderTest& library, int s
 }  // namespace
 
 reports::FindingKey KeyOf(const ReducedFailure& failure, Product product) {
-  const Call& call = failure.test_case.steps[failure.violation.step];
+  const Call& call = CallOf(failure);
   const bool raced = IsConcurrent(failure.test_case, failure.violation.step);
   const bool differs = failure.violation.symptom == symptoms::kDiffers;
   const bool by_chance =
