@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -28,11 +27,9 @@ class HandleTable {
     return std::bit_cast<Handle>(slot.handle);
   }
 
-  // One member of the object, or nothing if the handle is not live.
-  template <typename Member, typename Owner>
-  std::optional<Member> Find(const void* handle, Member Owner::* member) const {
+  bool Has(const void* handle) const {
     const std::lock_guard lock(lock_);
-    return IsLive(handle) ? std::optional(*slots_[NumberOf(handle)].object.*member) : std::nullopt;
+    return IsLive(handle);
   }
 
   std::shared_ptr<Object> Get(const void* handle, const char* name) const {

@@ -108,10 +108,10 @@ Transfer Fill(void* dst, size_t max_count, int32_t value, size_t count) {
 }
 
 void Queue(Transfer transfer, aclrtStream handle) {
-  const auto stream = FindStream(handle);
+  Stream& stream = FindStream(handle);
   transfer.is_queued = true;
-  const Stream::Ticket ticket = stream->Enqueue([transfer] { run_transfer(transfer); }, /*start_now=*/false);
-  if (transfer.pageable) stream->WaitFor(ticket);
+  const Stream::Ticket ticket = stream.Enqueue([transfer] { run_transfer(transfer); }, /*start_now=*/false);
+  if (transfer.pageable) stream.WaitFor(ticket);
 }
 
 }  // namespace

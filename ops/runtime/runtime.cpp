@@ -23,13 +23,12 @@ using Clock = std::chrono::steady_clock;
 constexpr int64_t kLargeWork = 1 << 20;
 
 struct Context {
-  aclrtStream default_handle;
-  std::shared_ptr<Stream> default_stream;
+  aclrtStream default_stream;
 };
 
 // A point in a stream. The time is written in stream order, and may be read once the ticket has been waited for.
 struct Mark {
-  std::shared_ptr<Stream> stream;
+  Stream* stream;  // its tickets keep rising when it is reused
   Stream::Ticket ticket;
   std::shared_ptr<Clock::time_point> time;
 };
@@ -37,12 +36,12 @@ struct Mark {
 class Event {
  public:
   // It wakes no thread, which would take longer than a small kernel that is being timed.
-  void Record(const std::shared_ptr<Stream>& stream) {
+  void Record(Stream& stream) {
     const std::lock_guard lock(mutex_);
-    const std::optional<Stream::Ticket> reached = stream->TicketIfIdle();
+    const std::optional<Stream::Ticket> reached = stream.TicketIfIdle();
     const auto time = std::make_shared<Clock::time_point>(Clock::now());
     mark_ =
-        Mark{stream, reached ? *reached : stream->Enqueue([time] { *time = Clock::now(); }, /*start_now=*/false), time};
+        Mark{&stream, reached ? *reached : stream.Enqueue([time] { *time = Clock::now(); }, /*start_now=*/false), time};
   }
 
   std::optional<Mark> Latest() const {
@@ -62,8 +61,19 @@ struct PrimaryContext {
   std::atomic<aclrtContext> handle = nullptr;
 };
 
+// Streams that have been destroyed, and await reuse.
+struct SpareStreams {
+  std::mutex mutex;
+  std::vector<std::shared_ptr<Stream>> streams;
+};
+
+struct ChosenContext {
+  aclrtContext handle;
+  aclrtStream default_stream;
+};
+
 std::atomic<bool> initialized = false;
-thread_local aclrtContext chosen_context = nullptr;
+thread_local ChosenContext chosen_context{};
 
 auto& Contexts() { return Immortal<HandleTable<aclrtContext, Context, ACL_ERROR_RT_CONTEXT_NULL>>(); }
 auto& Streams() { return Immortal<HandleTable<aclrtStream, Stream, ACL_ERROR_RT_STREAM_CONTEXT>>(); }
@@ -80,9 +90,31 @@ void CheckDevice(int32_t device) {
 
 // A thread that has chosen no context shares the primary one.
 aclrtContext CurrentContext() {
-  if (chosen_context != nullptr && Contexts().Find(chosen_context, &Context::default_handle)) return chosen_context;
+  if (Contexts().Has(chosen_context.handle)) return chosen_context.handle;
   if (aclrtContext primary = Immortal<PrimaryContext>().handle) return primary;
   throw Error(ACL_ERROR_RT_CONTEXT_NULL, "there is no current context; call aclrtSetDevice first");
+}
+
+aclrtStream DefaultStreamOf(aclrtContext context) { return Contexts().Copy(context, "context").default_stream; }
+
+void Choose(aclrtContext context) { chosen_context = {context, DefaultStreamOf(context)}; }
+
+aclrtStream CreateStream() {
+  auto& spare = Immortal<SpareStreams>();
+  const std::lock_guard lock(spare.mutex);
+  if (spare.streams.empty()) spare.streams.push_back(std::make_shared<Stream>());
+  aclrtStream handle = Streams().Add(spare.streams.back());
+  spare.streams.back()->Open(handle);
+  spare.streams.pop_back();
+  return handle;
+}
+
+void DestroyStream(aclrtStream handle) {
+  const std::shared_ptr<Stream> stream = Streams().Remove(handle, "stream");
+  stream->Close();
+  auto& spare = Immortal<SpareStreams>();
+  const std::lock_guard lock(spare.mutex);
+  spare.streams.push_back(stream);
 }
 
 // Queued work is finished first, so that no stream's thread holds a lock that the child would need.
@@ -106,13 +138,10 @@ aclrtContext CreateContext() {
   static std::once_flag once;
   std::call_once(once, RegisterForkHandlers);
   device::Open();
-  const auto stream = std::make_shared<Stream>();
-  return Contexts().Add(std::make_shared<Context>(Context{Streams().Add(stream), stream}));
+  return Contexts().Add(std::make_shared<Context>(Context{CreateStream()}));
 }
 
-void DestroyContext(aclrtContext context) {
-  Streams().Remove(Contexts().Remove(context, "context")->default_handle, "the default stream")->Close();
-}
+void DestroyContext(aclrtContext context) { DestroyStream(Contexts().Remove(context, "context")->default_stream); }
 
 std::optional<Mark> LatestMark(aclrtEvent event, const char* name) {
   return Events().Get(Required(event, name), name)->Latest();
@@ -127,21 +156,24 @@ Clock::time_point TimeOf(aclrtEvent event, const char* name) {
 
 void Synchronize(aclrtStream handle, int32_t timeout) {
   if (timeout < -1) throw Error(ACL_ERROR_RT_PARAM_INVALID, "timeout is {}; it must be at least -1", timeout);
-  const auto stream = FindStream(handle);
-  if (timeout == -1) return stream->DrainAndThrowFault();
-  if (!stream->DrainWithin(std::chrono::milliseconds(timeout)))
+  Stream& stream = FindStream(handle);
+  if (timeout == -1) return stream.DrainAndThrowFault();
+  if (!stream.DrainWithin(std::chrono::milliseconds(timeout)))
     throw Error(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "stream is still busy after {} ms", timeout);
-  stream->ThrowFault();
+  stream.ThrowFault();
 }
 
 }  // namespace
 
 void RequireContext() { CurrentContext(); }
 
-std::shared_ptr<Stream> FindStream(aclrtStream handle) {
-  if (handle != nullptr) return Streams().Get(handle, "stream");
-  auto chosen = Contexts().Find(chosen_context, &Context::default_stream);
-  return chosen ? *std::move(chosen) : Contexts().Get(CurrentContext(), "context")->default_stream;
+// A thread mostly keeps to one stream, and looking it up would take a tenth of a small call.
+Stream& FindStream(aclrtStream handle) {
+  thread_local Stream* recent = nullptr;
+  aclrtStream wanted = handle != nullptr ? handle : chosen_context.default_stream;
+  if (recent == nullptr || wanted == nullptr || recent->handle() != wanted)
+    recent = Streams().Get(handle != nullptr ? handle : DefaultStreamOf(CurrentContext()), "stream").get();
+  return *recent;
 }
 
 void DrainAllStreams() {
@@ -150,7 +182,7 @@ void DrainAllStreams() {
 
 void Enqueue(aclrtStream stream, int64_t elements, std::function<void()> work) {
   try {
-    FindStream(stream)->Enqueue(std::move(work), /*start_now=*/elements >= kLargeWork);
+    FindStream(stream).Enqueue(std::move(work), /*start_now=*/elements >= kLargeWork);
   } catch (const Error& error) {
     throw Error(ACLNN_ERR_RUNTIME_ERROR, "{}", error.what());  // the caller is an aclnn function
   }
@@ -196,7 +228,7 @@ aclError aclrtSetDevice(int32_t device) {
     const std::lock_guard lock(primary.mutex);
     if (primary.users == 0) primary.handle = CreateContext();
     ++primary.users;
-    chosen_context = primary.handle;
+    Choose(primary.handle);
   });
 }
 
@@ -234,7 +266,8 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
   return Guarded(__func__, [&] {
     Required(context, "context");
     CheckDevice(device);
-    *context = chosen_context = CreateContext();
+    *context = CreateContext();
+    Choose(*context);
   });
 }
 
@@ -248,10 +281,7 @@ aclError aclrtDestroyContext(aclrtContext context) {
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
-  return Guarded(__func__, [&] {
-    Contexts().Get(Required(context, "context"), "context");
-    chosen_context = context;
-  });
+  return Guarded(__func__, [&] { Choose(Required(context, "context")); });
 }
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {
@@ -265,12 +295,12 @@ aclError aclrtCreateStream(aclrtStream* stream) {
   return Guarded(__func__, [&] {
     Required(stream, "stream");
     RequireContext();
-    *stream = Streams().Add(std::make_shared<Stream>());
+    *stream = CreateStream();
   });
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
-  return Guarded(__func__, [&] { Streams().Remove(Required(stream, "stream"), "stream")->Close(); });
+  return Guarded(__func__, [&] { DestroyStream(Required(stream, "stream")); });
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
@@ -306,9 +336,9 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
 // A wait is for work that is already queued, so waits can form no cycle.
 aclError aclrtStreamWaitEvent(aclrtStream handle, aclrtEvent event) {
   return Guarded(__func__, [&] {
-    const auto stream = FindStream(handle);
+    Stream& stream = FindStream(handle);
     if (const std::optional<Mark> mark = LatestMark(event, "event")) {
-      stream->Enqueue([other = mark->stream, ticket = mark->ticket] { other->WaitFor(ticket); }, /*start_now=*/false);
+      stream.Enqueue([other = mark->stream, ticket = mark->ticket] { other->WaitFor(ticket); }, /*start_now=*/false);
     }
   });
 }

@@ -17,7 +17,7 @@ void DeferQueuedWork() { defers_work = true; }
 
 Stream::Ticket Stream::Enqueue(std::function<void()> work, bool start_now) {
   const Lock lock(mutex_);
-  if (closed_) throw Error(ACL_ERROR_RT_STREAM_CONTEXT, "stream has been destroyed");
+  if (closed()) throw Error(ACL_ERROR_RT_STREAM_CONTEXT, "stream has been destroyed");
   if (!thread_.joinable() && !defers_work) thread_ = std::thread(&Stream::Serve, this);
   queue_.push_back(std::move(work));
   if (std::exchange(asleep_, false) || start_now) wake_.notify_one();
@@ -41,9 +41,12 @@ void Stream::Drain() {
 
 bool Stream::DrainWithin(std::chrono::milliseconds timeout) {
   Lock lock(mutex_);
-  if (!thread_.joinable() && !closed_ && !queue_.empty()) thread_ = std::thread(&Stream::Serve, this);
+  if (!thread_.joinable() && !closed() && !queue_.empty()) thread_ = std::thread(&Stream::Serve, this);
   wake_.notify_one();
-  return progress_.wait_for(lock, timeout, [this, ticket = queued_] { return finished_ >= ticket; });
+  ++waiters_;
+  const bool drained = progress_.wait_for(lock, timeout, [this, ticket = queued_] { return finished_ >= ticket; });
+  --waiters_;
+  return drained;
 }
 
 void Stream::ThrowFault() {
@@ -57,9 +60,15 @@ void Stream::DrainAndThrowFault() {
   if (fault_) std::rethrow_exception(std::exchange(fault_, nullptr));
 }
 
+void Stream::Open(aclrtStream handle) {
+  const Lock lock(mutex_);
+  handle_ = handle;
+  fault_ = nullptr;
+}
+
 void Stream::Close() {
   Lock lock(mutex_);
-  closed_ = true;
+  handle_ = nullptr;
   WaitFor(queued_, lock);
   wake_.notify_one();
   lock.unlock();
@@ -71,6 +80,7 @@ void Stream::ResetInChild() {
   std::construct_at(&progress_);
   std::construct_at(&wake_);
   std::construct_at(&thread_);
+  waiters_ = 0;
   if (std::exchange(running_, false)) {
     ++finished_;
     fault_ = std::make_exception_ptr(Error(ACL_ERROR_RT_STREAM_CONTEXT, "work was under way when the process forked"));
@@ -81,7 +91,9 @@ void Stream::ResetInChild() {
 void Stream::WaitFor(Ticket ticket, Lock& lock) {
   while (finished_ < ticket) {
     if (running_) {
+      ++waiters_;
       progress_.wait(lock);
+      --waiters_;
     } else {
       RunNext(lock);
     }
@@ -104,13 +116,13 @@ void Stream::RunNext(Lock& lock) {
   if (!fault_) fault_ = std::move(fault);
   running_ = false;
   ++finished_;
-  progress_.notify_all();
+  if (waiters_ > 0) progress_.notify_all();
 }
 
 void Stream::Serve() {
   constexpr std::chrono::milliseconds kNap(1);
   Lock lock(mutex_);
-  while (!closed_) {
+  while (!closed()) {
     if (!running_ && !queue_.empty()) {
       RunNext(lock);
       continue;
@@ -118,7 +130,7 @@ void Stream::Serve() {
     const Ticket seen = queued_;
     wake_.wait_for(lock, kNap);
     asleep_ = queued_ == seen && queue_.empty();
-    wake_.wait(lock, [this] { return !asleep_ || closed_; });
+    wake_.wait(lock, [this] { return !asleep_ || closed(); });
   }
 }
 

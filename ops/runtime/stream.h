@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include <thread>
 
 #include "acl/acl_base.h"
+#include "ops/api/spin_lock.h"
 
 namespace opconform::ops {
 
@@ -37,8 +39,11 @@ class Stream {
   void ThrowFault();
   void DrainAndThrowFault();
 
-  // Drains the stream and ends its thread; it then takes no more work. Must precede destruction.
+  // A stream takes work from Open until Close, which drains it and ends its thread. It may then be opened again.
+  void Open(aclrtStream handle);
   void Close();
+  // Null while it is closed.
+  aclrtStream handle() const { return handle_; }
 
   // For fork: the first comes before it, and one of the others after it. The child has none of the parent's threads.
   void LockForFork() { mutex_.lock(); }
@@ -46,27 +51,30 @@ class Stream {
   void ResetInChild();
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<SpinLock>;
 
+  bool closed() const { return handle_ == nullptr; }
   void WaitFor(Ticket ticket, Lock& lock);
   void RunNext(Lock& lock);
   void Serve();
 
-  std::mutex mutex_;
-  std::condition_variable progress_;
-  std::condition_variable wake_;
+  SpinLock mutex_;
+  std::condition_variable_any progress_;
+  std::condition_variable_any wake_;
+  int waiters_ = 0;  // on `progress_`, which is slow to notify even if there are none
+  std::atomic<aclrtStream> handle_ = nullptr;
   std::deque<std::function<void()>> queue_;
   Ticket queued_ = 0;
   Ticket finished_ = 0;
   bool running_ = false;  // some thread is inside a piece of work
   bool asleep_ = false;   // the stream's thread has stopped looking at the queue
-  bool closed_ = false;
   std::exception_ptr fault_;
   std::thread thread_;
 };
 
-// The stream behind a handle, where null means the current context's default stream.
-std::shared_ptr<Stream> FindStream(aclrtStream handle);
+// The stream behind a handle, where null means the current context's default stream. Streams are reused and never
+// freed, so the reference stays valid even if another thread destroys the handle.
+Stream& FindStream(aclrtStream handle);
 
 void DrainAllStreams();
 

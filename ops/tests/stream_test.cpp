@@ -114,6 +114,29 @@ TEST_F(Streams, DestroyingOneFinishesItsWork) {
   EXPECT_EQ(aclnnLog2(nullptr, 0, executor, stream), ACLNN_ERR_RUNTIME_ERROR);
 }
 
+TEST_F(Streams, ANewOneInheritsNothingFromADestroyedOne) {
+  aclrtStream stale = first_;
+  KeepBusy(stale);
+  EXPECT_EQ(aclrtRecordEvent(start_, stale), ACL_SUCCESS);
+  EXPECT_EQ(aclrtDestroyStream(stale), ACL_SUCCESS);
+  ASSERT_EQ(aclrtCreateStream(&first_), ACL_SUCCESS);
+  EXPECT_EQ(aclrtSynchronizeEvent(start_), ACL_SUCCESS);
+  TakeLog2(first_);
+  EXPECT_EQ(aclrtSynchronizeStream(stale), ACL_ERROR_RT_STREAM_CONTEXT);
+  EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(first_, 600'000), ACL_SUCCESS);
+  EXPECT_EQ(value_[0], 16);
+}
+
+TEST_F(Streams, AThreadWhoseContextIsDestroyedUsesThePrimaryOnesStream) {
+  aclrtContext other = nullptr;
+  ASSERT_EQ(aclrtCreateContext(&other, 0), ACL_SUCCESS);
+  TakeLog2(nullptr);
+  EXPECT_EQ(aclrtDestroyContext(other), ACL_SUCCESS);
+  TakeLog2(nullptr);
+  EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_SUCCESS);
+  EXPECT_EQ(value_[0], 4);
+}
+
 TEST_F(Streams, EachContextHasADefaultStream) {
   aclrtContext primary = nullptr;
   aclrtContext other = nullptr;
