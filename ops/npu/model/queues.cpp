@@ -32,9 +32,10 @@ void Core::OpenPipe(void* pipe) {
 
 void Core::ClosePipe(bool waits) noexcept {
   if (std::uncaught_exceptions() > 0) return;
-  if (waits) pipes_.Barrier(PIPE_ALL);
-  if (--open_pipes_ > 0) return;
+  --open_pipes_;
   try {
+    if (waits) pipes_.Barrier(PIPE_ALL);
+    if (open_pipes_ > 0) return;
     site_ = {"return", site_.file, site_.line};
     ReleaseBuffers();
     pipe_ = nullptr;

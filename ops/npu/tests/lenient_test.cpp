@@ -222,6 +222,11 @@ TEST(Lenient, AFlagMayBeSetTwiceUnlessABarrierWaitsForBoth) {
   EXPECT_THAT(Lenient(setting(false, 2)), ElementsAre("flag-pairing"));
   EXPECT_THAT(Lenient(setting(false, 1)), ElementsAre("flag-pairing", "!flag-pairing"));
   EXPECT_THAT(Lenient(setting(true, 2)), ElementsAre("flag-pairing", "!flag-pairing"));
+  const auto destroying = [&](Rig& r) {
+    setting(false, 0)(r);
+    r.pipe.Destroy();
+  };
+  EXPECT_THAT(Lenient(destroying), ElementsAre("flag-pairing", "!flag-pairing"));
 }
 
 TEST(Lenient, AFreedBufferKeepsItsValuesOnlyForAKernelThatReadsThemFirst) {
