@@ -86,11 +86,13 @@ inline constexpr Definition kDefinitions[] = {
 
     {"sin", 1, Op::kSin, "complex(sin(x) * cosh(y), cos(x) * sinh(y))"},
     {"cos", 1, Op::kCos, "complex(cos(x) * cosh(y), -sin(x) * sinh(y))"},
-    {"tan", 1, "sin(a) / cos(a)", kLikewise},
+    {"tan", 1, "sin(a) / cos(a)", "_swap(tanh(_swap(a)))"},
     {"sinpi", 1, "a == floor(a) ? 0 * a : (1 - 2 * abs(fmod(round(a), 2))) * sin(pi * (a - round(a)))"},
     {"sinh", 1, Op::kSinh, "complex(sinh(x) * cos(y), cosh(x) * sin(y))"},
     {"cosh", 1, Op::kCosh, "complex(cosh(x) * cos(y), sinh(x) * sin(y))"},
-    {"tanh", 1, Op::kTanh, "sinh(a) / cosh(a)"},
+    // In sinh(a) / cosh(a), the imaginary part would cancel.
+    {"tanh", 1, Op::kTanh, "complex(sinh(x) * cosh(x) / _cosh_norm(x, y), sin(y) * cos(y) / _cosh_norm(x, y))"},
+    {"_cosh_norm", 2, "sinh(a) * sinh(a) + cos(b) * cos(b)"},
     // The complex forms are Kahan's, from "Branch cuts for complex elementary functions".
     {"asin", 1, Op::kAsin, "complex(atan2(x, real(sqrt(_shift(-a, 1)) * sqrt(_shift(a, 1)))),"
                            " asinh(imag(conj(sqrt(_shift(-a, 1))) * sqrt(_shift(a, 1)))))"},

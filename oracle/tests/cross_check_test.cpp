@@ -316,6 +316,28 @@ Truth BesselI(int order) {
 }
 
 // These stop at long double, so they are held to their margins, and to telling a FLOAT's error.
+// The sine of a huge multiple shows a value's last digits.
+TEST(ReducedCrossCheck, TheLastDigitsAreWithinTheMargin) {
+  const std::pair<std::string, Truth> functions[] = {
+      {"exp", Unary(mpfr_exp)}, {"expm1", Unary(mpfr_expm1)}, {"log1p", Unary(mpfr_log1p)}, {"atan", Unary(mpfr_atan)}};
+  for (const auto& [name, true_value] : functions) {
+    const Function function = ParseFormula("sin(" + name + "(x) * y * y * y)", {{"x", "y"}}).parts[0];
+    for (const double x : {-0.9, -0.49, -0.3, -1e-3, 1e-12, 0.01, 0.35, 0.5, 0.51, 1.0, 7.3}) {
+      for (const double y : {0x1p32, 0x1p805}) {
+        SCOPED_TRACE(testing::Message() << name << " " << x << " " << y);
+        Big truth;
+        true_value(truth, x, y);
+        mpfr_mul_2si(truth, truth, 3L * std::ilogb(y), MPFR_RNDN);
+        mpfr_sin(truth, truth, MPFR_RNDN);
+        const Argument argument{{Number{x}, Number{y}}};
+        const auto estimate = y < 0x1p100 ? function.In50Digits(argument) : function.In750Digits(argument);
+        EXPECT_LT(estimate.margin, 1e-9);
+        ExpectEncloses(estimate, truth, "the last digits");
+      }
+    }
+  }
+}
+
 TEST(BesselCrossCheck, EveryTierEnclosesTheTruth) {
   const std::vector<std::pair<const char*, Truth>> checks = {{"j0(x)", Unary(mpfr_j0)},
                                                              {"j1(x)", Unary(mpfr_j1)},
@@ -417,6 +439,13 @@ TEST_P(ComplexCrossCheck, AnnexGHasEverySpecialValue) {
     }
   }
   mpc_clear(z);
+}
+
+// Otherwise a sweep of COMPLEX128 would need 750 digits so often that it spent the budget.
+TEST(ComplexTangent, ItsSmallPartNeedsNoMoreThanLongDouble) {
+  const Estimate<long double> real = ComplexPart("tan(x)", 0).InLongDouble({{Number{1, 300}}});
+  const long double truth = 2 * std::sin(2.0L) * std::exp(-600.0L);
+  EXPECT_LT(std::abs(real.anchor + real.rest - truth) + real.margin, truth * 0x1p-54);
 }
 
 INSTANTIATE_TEST_SUITE_P(Oracle, ComplexCrossCheck,
