@@ -50,7 +50,7 @@ struct Run {
   std::string tool_version;
   std::string started;  // ISO 8601, UTC
   double seconds = 0;
-  double library_seconds = 0;  // in loading and calling the library, summed over the workers; 0 if not measured
+  double library_seconds = 0;  // the part of that spent in loading and calling the library; 0 if not measured
   std::string command;         // repeats the run from any folder, quoted for a shell; a line for each that was merged
   std::string directory;       // the working folder; empty if it was not recorded
   std::vector<std::string> report_commands;  // those that then merged these results, waived or compared them

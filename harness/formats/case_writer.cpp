@@ -22,8 +22,7 @@ Json DTypeJson(DType dtype) { return Info(dtype).dtype == dtype ? Json(Name(dtyp
 Json PartsJson(const Literal& literal, const DTypeInfo& type) {
   Json parts = Json::array();
   // A tensor that was given a narrower dtype uses only the low bits.
-  for (const uint64_t part : literal.parts)
-    parts.push_back(HexPart(type, part & ~uint64_t{0} >> (64 - 8 * type.part_size)));
+  for (const uint64_t part : literal.parts) parts.push_back(HexPart(type, part & type.Mask()));
   return parts;
 }
 

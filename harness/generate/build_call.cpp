@@ -53,9 +53,7 @@ double AnyMagnitude(uint64_t bits, oracle::Format format) {
   return Magnitude(bits, format.MinExponent() - format.precision + 1, format.MaxExponent());
 }
 
-uint64_t PartMask(const DTypeInfo& type) {
-  return type.kind == NumberKind::kBool ? 1 : ~uint64_t{0} >> (64 - 8 * type.part_size);
-}
+uint64_t PartMask(const DTypeInfo& type) { return type.kind == NumberKind::kBool ? 1 : type.Mask(); }
 
 uint64_t BuildPart(const NumberChoices& choices, const DTypeInfo& type, std::span<const uint64_t> hard) {
   const uint64_t bits = choices.Bits();

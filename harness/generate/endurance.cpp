@@ -10,7 +10,7 @@ namespace {
 // A loop goes on by itself while memory is growing, so this is enough to begin with.
 constexpr int64_t kWatchedTimes = 32;
 constexpr int64_t kPast14Bits = (1 << 14) + 100;
-constexpr int64_t kPast16Bits = (1 << 16) + 100;
+constexpr int64_t kCallsPast16Bits = (1 << 16) + 100;
 
 // Each way through a library may have a leak of its own.
 void AddWatchedLoops(const Overload& overload, Suite& suite) {
@@ -54,7 +54,7 @@ void AddEnduranceCases(Suite& suite) {
         InFlight(make, suite.Scale(1100, 4200), order));
   }
   const Call call = leading.Sample(leading.Row(2), suite.NextSeed());
-  suite.Add("thousands of times", Driven(call, {.times = suite.Scale(kPast14Bits, kPast16Bits)}));
+  suite.Add("thousands of times", Driven(call, {.times = suite.Scale(kPast14Bits, kCallsPast16Bits)}));
   if (!suite.AtLeast(Level::kStandard)) return;
   suite.Add("thousands of times", Driven(WithInputLayout(call, Layout::kStepped, 0), {.times = kPast14Bits}));
 }

@@ -124,8 +124,8 @@ void AddProtocolCases(Suite& suite) {
       if (overload.in_place) suite.Add("both forms", {Sample(op, overload.dtype, shape, seed), a});
     }
     // A library may treat one element as a scalar, and fold it into the plan.
-    AddOrderings(overload.Sample(overload.Row(1), suite.NextSeed()), overload.Sample(overload.Row(1), suite.NextSeed()),
-                 fresh, suite);
+    const Call single = overload.Sample(overload.Row(1), suite.NextSeed());
+    AddOrderings(overload.Sample(overload.Row(1), suite.NextSeed()), single, fresh, suite);
     AddSimilarCalls(overload, suite);
     AddManyInFlight(overload, suite);
     if (overload.dtype == DType::kFloat && suite.AtLeast(Level::kStandard)) AddManyShapes(overload, suite);

@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t kMostRandomElements = 8192;
 // A small view may still span a long storage.
 constexpr int64_t kMostBytesPerElement = 256;
-constexpr int64_t kMostCalls = 128;
+constexpr int64_t kMostRandomCalls = 128;
 constexpr int64_t kCallsPerSequence = 7;
 
 // Eight choices are drawn at a time, each evenly, whatever RapidCheck's size is.
@@ -34,7 +34,7 @@ rc::Gen<Case> AnyCase(const Decoder& decoder, Fuzzer fuzzer, int64_t most_elemen
     return decoder.Decode(fuzzer, input);
   };
   const auto fits = [=](const std::optional<Case>& test_case) {
-    return test_case && Size(*test_case) <= most_elements && CallCount(*test_case) <= kMostCalls &&
+    return test_case && Size(*test_case) <= most_elements && CallCount(*test_case) <= kMostRandomCalls &&
            WideSpanBytes(*test_case) == 0 && Footprint(*test_case) <= most_elements * kMostBytesPerElement;
   };
   const auto any_operator = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint8_t>());

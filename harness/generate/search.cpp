@@ -24,7 +24,7 @@ int PrecisionOf(DType dtype) {
   return Info(dtype).IsFloating() ? Info(dtype).format.precision : 8 * Info(dtype).part_size - 1;
 }
 
-uint64_t Wrapped(uint64_t bits, DType dtype) { return bits & ~uint64_t{0} >> (64 - 8 * Info(dtype).part_size); }
+uint64_t Wrapped(uint64_t bits, DType dtype) { return bits & Info(dtype).Mask(); }
 
 }  // namespace
 

@@ -19,7 +19,8 @@ void AddLongAndStridedViews(const Overload& overload, Suite& suite) {
       suite.AddIfAny("output on the input", OnItsInput(WithOutputLayout(call, layout, suite.NextSeed())));
   }
   for (const Operator* next : suite.partners()) {
-    const Call first = WithOutputLayout(overload.Sample({5, 37}, suite.NextSeed()), Layout::kStepped, suite.NextSeed());
+    const uint64_t layout_seed = suite.NextSeed();
+    const Call first = WithOutputLayout(overload.Sample({5, 37}, suite.NextSeed()), Layout::kStepped, layout_seed);
     for (const bool in_place : next->Forms())
       suite.AddIfAny("chain", Chained(first, *next, in_place, suite.NextSeed(), suite.product()));
   }
@@ -32,7 +33,8 @@ void AddSharingCases(Suite& suite) {
     for (const Shape& shape : {Shape{7, 1}, {5, 37}}) {
       const auto sample = [&] { return overload.Sample(shape, suite.NextSeed()); };
       AddNeighbours(sample(), suite);
-      AddNeighbours(WithOutputLayout(sample(), Layout::kStepped, suite.NextSeed()), suite);
+      const uint64_t layout_seed = suite.NextSeed();
+      AddNeighbours(WithOutputLayout(sample(), Layout::kStepped, layout_seed), suite);
       suite.AddIfAny("output on the input", OnItsInput(sample()));
       const Call first = sample();
       suite.AddIfAny("chain", Chained(first, suite.op(), false, suite.NextSeed(), suite.product()));

@@ -68,8 +68,10 @@ void AddLongAxes(const Overload& overload, bool with_views, Suite& suite) {
           continue;
         }
         // Dense axes are merged before a kernel sees them.
-        for (const size_t position : overload.prototype().tensors())
-          suite.Add("an axis around 2^16", WithLayoutAt(sample(), position, Layout::kPitched, suite.NextSeed()));
+        for (const size_t position : overload.prototype().tensors()) {
+          const uint64_t layout_seed = suite.NextSeed();
+          suite.Add("an axis around 2^16", WithLayoutAt(sample(), position, Layout::kPitched, layout_seed));
+        }
       }
     }
   }

@@ -44,6 +44,7 @@ class Suite {
 
   // What follows belongs to this family.
   void BeginFamily(std::string_view family);
+  // Draw in only one argument of a call, since compilers evaluate arguments in different orders.
   uint64_t NextSeed() { return SplitMix(family_seed_, draws_++); }
 
   // The case's name is taken as its topic. A thinned suite keeps only some of those in the less usual dtypes.

@@ -22,8 +22,8 @@ void AddFirstCalls(const Overload& overload, Suite& suite) {
   const bool leads = &overload == suite.overloads().data();
   const int64_t usual = leads ? suite.Scale(4, 8) : suite.Scale(overload.in_place ? 0 : 1, 2);
   for (int64_t left = !suite.IsThinned() ? usual : leads ? suite.Scale(1, 2) : 0; left > 0; --left) {
-    Case test_case =
-        AtOnce(overload.Sample({2, 37}, suite.NextSeed()), overload.Sample({3, 5}, suite.NextSeed()), kFewTimes);
+    const Call other = overload.Sample({3, 5}, suite.NextSeed());
+    Case test_case = AtOnce(overload.Sample({2, 37}, suite.NextSeed()), other, kFewTimes);
     test_case.new_process = true;
     suite.AddIfAny("the first calls of a process at once", std::move(test_case));
   }

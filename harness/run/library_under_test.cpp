@@ -290,9 +290,11 @@ void LibraryUnderTest::InParallel(size_t count, const std::function<void(size_t,
   std::atomic<size_t> next = 0;
   std::vector<std::future<void>> threads;
   threads.reserve(slots);
+  library_time_.jobs = slots;
   for (int slot = 0; slot < slots; ++slot) {
     threads.push_back(std::async(std::launch::async, [&, slot] {
       for (size_t index = next++; index < count; index = next++) work(index, slot);
+      --library_time_.jobs;
     }));
   }
   for (auto& thread : threads) thread.get();
@@ -322,7 +324,7 @@ std::unique_ptr<Worker> LibraryUnderTest::StartOnce(int slot, const std::string&
   WorkerSettings settings = settings_;
   settings.operators = descriptions;
   settings.device = request_.devices[slot % request_.devices.size()];
-  return std::make_unique<Worker>(executable, settings, std::max(timeout_, kLeastStartingLimit), &library_seconds_);
+  return std::make_unique<Worker>(executable, settings, std::max(timeout_, kLeastStartingLimit), &library_time_);
 }
 
 Seconds LibraryUnderTest::LimitFor(const Case& test_case, Seconds timeout) const {

@@ -46,8 +46,8 @@ class LibraryUnderTest {
 
   bool IsModel() const { return identity_.entry_points.contains(Runtime().opconformTakeCounts.name); }
 
-  // Spent in loading and calling it, by all the workers that have ended.
-  double library_seconds() const { return library_seconds_; }
+  // The part of the wall time so far that went to loading and calling it.
+  double library_seconds() const { return library_time_.seconds; }
 
   // False unless two workers have been seen to hold a device at once.
   bool CanShareADevice() const { return can_share_; }
@@ -89,7 +89,7 @@ class LibraryUnderTest {
   bool hung_ = false;
   bool can_share_ = false;
   mutable std::atomic<bool> stayed_unavailable_ = false;
-  mutable std::atomic<double> library_seconds_ = 0;
+  mutable LibraryTime library_time_;
   WorkerSettings settings_;
   reports::Target identity_;
   std::vector<Symbols> symbols_;  // of its own files

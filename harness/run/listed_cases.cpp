@@ -17,19 +17,21 @@ bool IsSelected(const Request& request, const Case& test_case) {
 }
 
 void AddSkippedCases(const Request& request, std::vector<reports::Gap>& gaps) {
+  std::vector<reports::Gap> more;
   for (const SkippedCase& skipped : request.skipped) {
     if (!PassesFilters(request, skipped.name)) continue;
     // An entry that is too broken to name its operator may be of any.
     const auto may_be_its = [&](const Operator* op) { return skipped.op.empty() || op->name() == skipped.op; };
     const bool is_named = !skipped.is_of_other_operator && std::ranges::any_of(request.operators, may_be_its);
     const bool is_asked_for = !skipped.is_disabled && (is_named || !request.NamesOperators());
-    reports::AddGap(gaps, {.op = skipped.op,
-                           .reason = skipped.reason,
-                           .cases = 1,
-                           .example = skipped.name,
-                           .blocking = is_asked_for,
-                           .excuse = std::string(is_asked_for ? "" : Info(Excuse::kNotSelected).id)});
+    more.push_back({.op = skipped.op,
+                    .reason = skipped.reason,
+                    .cases = 1,
+                    .example = skipped.name,
+                    .blocking = is_asked_for,
+                    .excuse = std::string(is_asked_for ? "" : Info(Excuse::kNotSelected).id)});
   }
+  reports::AddGaps(gaps, more);
 }
 
 void WithdrawExcuses(const Request& request, Outcome& outcome) {

@@ -160,17 +160,19 @@ class Runner {
     const std::scoped_lock lock(mutex_);
     reports::Results results = blank_;
     FailureGroups groups;
+    std::vector<reports::Gap> gaps;
     for (const auto* batches : {&batches_, &oversized_}) {
       for (const Batch& batch : *batches) {
         Merge(results.measurements, batch.measurements);
         groups.Merge(batch.groups);
-        for (const reports::Gap& gap : batch.gaps) AddGap(results.gaps, gap);
+        gaps.insert(gaps.end(), batch.gaps.begin(), batch.gaps.end());
       }
     }
     if (const uint64_t pending = progress_.cases - progress_.cases_done; pending > 0)
-      AddGap(results.gaps, {.reason = kInterrupted, .cases = pending});
+      gaps.push_back({.reason = kInterrupted, .cases = pending});
     for (const Operator* op : waiting_)
-      AddGap(results.gaps, {.op = op->name(), .reason = "the run was interrupted before its cases were made"});
+      gaps.push_back({.op = op->name(), .reason = "the run was interrupted before its cases were made"});
+    AddGaps(results.gaps, gaps);
     return {std::move(results), std::move(groups)};
   }
 

@@ -30,9 +30,8 @@ constexpr int kLimitsForACase = 10;
 
 }  // namespace
 
-Worker::Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit,
-               std::atomic<double>* library_seconds)
-    : product_(settings.product), library_seconds_(library_seconds), shared_(memfd_create("activity", MFD_CLOEXEC)) {
+Worker::Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit, LibraryTime* library_time)
+    : product_(settings.product), library_time_(library_time), shared_(memfd_create("activity", MFD_CLOEXEC)) {
   Checked(fcntl(output_.read_end.get(), F_SETFL, O_NONBLOCK), "fcntl");
   Checked(ftruncate(shared_.get(), sizeof(SharedState)), "ftruncate");
   state_ = new (MapSharedState(shared_.get())) SharedState;
@@ -108,9 +107,13 @@ bool Worker::AwaitMessage(Seconds limit) {
 int Worker::Kill() {
   if (!alive()) return 0;
   // The time of a call that crashed is mostly our own, for recording the stack.
-  const Seconds unfinished = state_->crash.signal == 0 ? state_->activity.TimeInLibrary() : Seconds();
-  if (library_seconds_ != nullptr) *library_seconds_ += (state_->activity.TimeOfFinishedCalls() + unfinished).count();
+  CountTime(state_->crash.signal == 0 ? state_->activity.TimeInLibrary() : Seconds());
   return child_.Kill();
+}
+
+void Worker::CountTime(Seconds unfinished) {
+  const Seconds total = state_->activity.TimeOfFinishedCalls() + unfinished;
+  if (library_time_ != nullptr) library_time_->Add(total - std::exchange(counted_, total));
 }
 
 Worker::Ending Worker::End(bool timed_out, Seconds limit) {

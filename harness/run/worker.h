@@ -2,6 +2,7 @@
 // device runtime does not survive fork.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <set>
@@ -25,13 +26,20 @@ inline bool Pause(Seconds length) {
   return !interrupted;
 }
 
+// The library's share of a run's wall time. A call counts by 1/n while n jobs are at work.
+struct LibraryTime {
+  void Add(Seconds time) { seconds += time.count() / std::max(jobs.load(), 1); }
+
+  std::atomic<int> jobs = 0;
+  std::atomic<double> seconds = 0;
+};
+
 class Worker {
  public:
   // Throws InputError, or DeviceUnavailable, if the library does not start. The worker dies with the thread that makes
-  // it, and so do the processes that the library starts, unless they leave its process group. When it ends, it adds
-  // its time in the library to `library_seconds`.
+  // it, and so do the processes that the library starts, unless they leave its process group.
   Worker(const std::string& executable, const WorkerSettings& settings, Seconds limit,
-         std::atomic<double>* library_seconds = nullptr);
+         LibraryTime* library_time = nullptr);
   Worker(const Worker&) = delete;
   ~Worker();
 
@@ -50,6 +58,7 @@ class Worker {
   template <typename Message>
   std::optional<Message> Listen(Seconds limit) {
     answered_ = AwaitMessage(limit);
+    CountTime();
     return answered_ ? Receive<Message>(socket_->get()) : std::nullopt;
   }
   Outcome LostOutcome(const Case& test_case, Seconds limit);
@@ -76,9 +85,11 @@ class Worker {
   bool AwaitMessage(Seconds limit);
   Ending End(bool timed_out, Seconds limit);
   int Kill();
+  void CountTime(Seconds unfinished = {});
 
   Product product_;
-  std::atomic<double>* library_seconds_;
+  LibraryTime* library_time_;
+  Seconds counted_{};
   Pipe output_ = Pipe::Open();
   BoundedLog log_;
   ChildProcess child_;

@@ -29,8 +29,9 @@ Views Facts(const Results& results) {
   add("Level", fmt::format("{}, seed {}{}{}", LevelsText(run.levels), run.seed, run.pedantic ? ", pedantic" : "",
                            run.unsafe ? ", unsafe calls included" : ""));
   add("Accuracy", run.accuracy);
-  add("Started", fmt::format("{}, took {}", run.started, DurationText(run.seconds)));
-  if (run.library_seconds > 0) add("In the library", DurationText(run.library_seconds) + ", summed over the workers");
+  const std::string share =
+      run.library_seconds > 0 ? fmt::format(", of which {} in the library", DurationText(run.library_seconds)) : "";
+  add("Started", fmt::format("{}, took {}{}", run.started, DurationText(run.seconds), share));
   add("Judged by", "opconform " + run.tool_version);
   return facts;
 }

@@ -26,8 +26,7 @@ bool IsBeyond(const DTypeInfo& type, const oracle::Number& value) {
 Numbers ConvertedIntegers(const DTypeInfo& type, const Scalar& scalar) {
   const DTypeInfo& own = Info(scalar.dtype);
   const uint64_t bits = own.is_signed ? static_cast<uint64_t>(SignExtend(own, scalar.bits)) : scalar.bits;
-  return {NumberOf(type, bits & ~uint64_t{0} >> (64 - 8 * type.part_size)),
-          NumberOf(type, PartBits(type, scalar.Value()))};
+  return {NumberOf(type, bits & type.Mask()), NumberOf(type, PartBits(type, scalar.Value()))};
 }
 
 // The other values that a library may take the attribute for.

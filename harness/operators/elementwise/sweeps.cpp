@@ -24,7 +24,7 @@ using Parts = std::vector<uint64_t>;
 
 // Each value of either sign, with `reach` neighbours on each side.
 void AddAround(const DTypeInfo& type, double value, int64_t reach, Parts& parts) {
-  const uint64_t mask = ~uint64_t{0} >> (64 - 8 * type.part_size);
+  const uint64_t mask = type.Mask();
   for (const double signed_value : {value, -value}) {
     for (int64_t step = -reach; step <= reach; ++step) parts.push_back((PartBits(type, signed_value) + step) & mask);
   }
@@ -109,7 +109,7 @@ void AddJointValues(Call call, bool both_forms, Suite& suite) {
       for (uint64_t& part : parts) {
         const uint64_t choice = suite.NextSeed();
         const uint64_t sign = type.IsFloating() && choice % 4 == 0 ? type.format.SignBit() : 0;
-        part = ((part ^ sign) + choice / 4 % 3) & ~uint64_t{0} >> (64 - 8 * type.part_size);
+        part = ((part ^ sign) + choice / 4 % 3) & type.Mask();
       }
       input->data = Literal{parts};
     }
@@ -181,7 +181,7 @@ class Sweeper {
   void Add(const char* name, const Parts& parts) { Add(name, Literal{parts}, std::ssize(parts) / type_.Parts()); }
 
   void AddRange(const char* name, uint64_t first, uint64_t step, int64_t count) {
-    const uint64_t mask = ~uint64_t{0} >> (64 - 8 * type_.part_size);
+    const uint64_t mask = type_.Mask();
     for (int64_t done = 0; done < count; done += kChunk) {
       Add(name, BitRange{(first + done * step) & mask, step}, std::min(kChunk, count - done));
     }

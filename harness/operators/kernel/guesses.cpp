@@ -136,9 +136,11 @@ Shape CallMutator::AnyShape(Call& call, const Shape& own) {
       return other;
     case 1:
       return WithExtent(shape, axis, AnyNumber(call));
-    case 2:
-      shape.insert(shape.begin() + static_cast<int>(Below(shape.size() + 1)), AnyNumber(call));
+    case 2: {
+      const int64_t extent = AnyNumber(call);
+      shape.insert(shape.begin() + static_cast<int>(Below(shape.size() + 1)), extent);
       return shape;
+    }
     case 3:
       return Below(2) == 0 ? Shape{AnyNumber(call)} : Shape{AnyNumber(call), AnyNumber(call)};
     default:

@@ -42,8 +42,8 @@ class CaseMaker {
       shape.back() = 131;
       suite_.Add("independence along axes", Around(0, 1, shape));
       suite_.Add("independence along axes", Broadcast(Around(0, 1, shape), {131}));
-      suite_.Add("independence along axes",
-                 WithOutputLayout(Around(0, 1, shape), Layout::kPermuted, suite_.NextSeed()));
+      const uint64_t layout_seed = suite_.NextSeed();
+      suite_.Add("independence along axes", WithOutputLayout(Around(0, 1, shape), Layout::kPermuted, layout_seed));
     }
   }
 

@@ -85,7 +85,8 @@ class ArgumentCases {
     const size_t fixed = variant_.LeastRank(*variant_.patterns[description_.first_input]);
     for (size_t i = 0; i < inputs.size() && (inputs.size() > 1 || inputs[0] != description_.first_input); ++i) {
       for (unsigned mask = 1; mask < 8; mask += is_thorough_ ? 1 : 3) {
-        Binding binding = Choose(description_, SmallShape(fixed + 3, suite_.NextSeed()), suite_.NextSeed(), &variant_);
+        const uint64_t seed = suite_.NextSeed();
+        Binding binding = Choose(description_, SmallShape(fixed + 3, suite_.NextSeed()), seed, &variant_);
         if (!variant_.patterns[description_.first_input]->Has(variant_.Leading()))
           binding.axes[variant_.Leading()] = {2, 3, 2};
         BroadcastInput(binding, inputs[i], mask, mask % 3 != 0);

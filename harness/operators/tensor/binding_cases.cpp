@@ -126,8 +126,8 @@ class BindingCases {
       lengths.insert(lengths.begin(), {high + 1, high - 1, high});
     for (const int64_t length : lengths) {
       if (!IsTaken() || length < 1 || !IsAffordable(axis, length)) continue;
-      Add("a long axis", Long({{axis, length}}), IsReduced(axis) ? kInTurn[suite_.NextSeed() % kInTurn.size()] : kUsual,
-          axis);
+      const auto design = IsReduced(axis) ? kInTurn[suite_.NextSeed() % kInTurn.size()] : kUsual;
+      Add("a long axis", Long({{axis, length}}), design, axis);
       if (IsReduced(axis)) Add("a long axis", Long({{axis, length}}), kSmallIntegers, axis);
     }
     if (IsReduced(axis) && is_usual_) Add("a long axis", Long({{axis, kPast16Bits}}), kPeaks, axis);

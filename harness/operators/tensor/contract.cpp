@@ -15,9 +15,7 @@ namespace {
 bool HoldsOnly(const Tensor& tensor, Interval range) {
   constexpr int64_t kMostSearched = 1 << 16;
   const DTypeInfo& type = Info(tensor.dtype);
-  const auto holds = [&](uint64_t bits) {
-    return range.Holds(PartValue(type, bits & ~uint64_t{0} >> (64 - 8 * type.part_size)));
-  };
+  const auto holds = [&](uint64_t bits) { return range.Holds(PartValue(type, bits & type.Mask())); };
   const int64_t count = Count(tensor.shape);
   if (count == 0 || tensor.buffer) return count == 0;
   if (const auto* uniform = std::get_if<Uniform>(&tensor.data))

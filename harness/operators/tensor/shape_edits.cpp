@@ -5,7 +5,7 @@
 namespace opconform::harness {
 namespace {
 
-constexpr int64_t kLongestLiteral = 8192;
+constexpr int64_t kMostLiteralElements = 8192;
 
 // Which part of an axis is kept when it becomes shorter. Data that is made anew may keep a fault that needs every row.
 enum class Keep { kStart, kEnd, kStartAndLast, kRecipe };
@@ -48,7 +48,7 @@ Data Cropped(const Tensor& old, const Shape& box, Keep keep) {
   }
   if (box == old.shape) return old.data;
   const Shape strides = RowMajorStrides(old.shape);
-  if (Count(box) <= kLongestLiteral) {
+  if (Count(box) <= kMostLiteralElements) {
     const Shape box_strides = RowMajorStrides(box);
     Bytes elements(Count(box) * type.Size());
     for (int64_t element = 0; element < Count(box); ++element) {

@@ -43,6 +43,10 @@ add_executable(one_cause_test EXCLUDE_FROM_ALL one_cause_test.cpp)
 target_link_libraries(one_cause_test PRIVATE opconform_trial GTest::gmock_main)
 set_target_properties(one_cause_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
+add_executable(case_digests EXCLUDE_FROM_ALL case_digests.cpp)
+target_link_libraries(case_digests PRIVATE opconform_harness_run)
+set_target_properties(case_digests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
 add_executable(plain_test EXCLUDE_FROM_ALL plain_test.cpp)
 target_link_libraries(plain_test PRIVATE opconform_specimen opconform_abi_headers)
 set_target_properties(plain_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

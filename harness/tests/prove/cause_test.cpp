@@ -93,6 +93,20 @@ TEST_F(Causes, AStrayWriteOnEveryCallExplainsNoOtherBug) {
       << output_;
 }
 
+TEST_F(Causes, ErrorsThatEndAtOneInputAreOneFailure) {
+  EXPECT_THAT(FailuresOf("sinh-overflows-early",
+                         "--operators '" SOURCE_DIR "/harness/tests/specimen/operators.json' --op scaled_sinh"),
+              ElementsAre("accuracy.ulp"))
+      << output_;
+  EXPECT_THAT(FailuresOf("celu-reciprocal-of-tiny-alpha", "--op celu --dtype FLOAT --accuracy strict"),
+              ElementsAre("accuracy.subnormal"))
+      << output_;
+}
+
+TEST_F(Causes, AFaultThatNeedsManyCallsIsOneFailure) {
+  EXPECT_THAT(FailuresOf("erfc-pool-runs-dry", "--op erfc --dtype FLOAT"), ElementsAre("protocol.state")) << output_;
+}
+
 TEST_F(Causes, ACrashIsShrunkToTheElementsThatCauseIt) {
   EXPECT_THAT(FailuresOf("axpy-traps-on-one-pair",
                          "--operators '" SOURCE_DIR "/harness/tests/specimen/operators.json' --op axpy --dtype INT32"),

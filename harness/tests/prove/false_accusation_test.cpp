@@ -91,7 +91,12 @@ TEST_F(FalseAccusationTest, ASlowStartChangesNoFindingAndFewStartsAreNeeded) {
   const std::set<reports::FindingKey> keys = Keys();
   ASSERT_EQ(Shell(run, "slow-start+celu-offset-aligned-down"), 1);
   EXPECT_EQ(Keys(), keys);
-  EXPECT_LT(Read("starts").size(), 40);
+  const size_t starts = Read("starts").size();
+  EXPECT_LT(starts, 40);
+  // Each start sleeps for 0.1 s.
+  const reports::Run record = trial_.Results().run;
+  EXPECT_GE(record.library_seconds, 0.1 * static_cast<double>(starts));
+  EXPECT_LT(record.library_seconds, record.seconds);
 }
 
 TEST_F(FalseAccusationTest, TheVerdictSaysWhichStandardsHold) {
