@@ -53,6 +53,8 @@ class Campaign {
     Monitor("fuzzing", [&] {
       library_.InParallel(library_.jobs(), [&](size_t /*index*/, int slot) { supervisor_->Fuzz(slot, deadline_); });
     });
+    // The workers' last updates may have come after the last tick.
+    Extend(record_.coverage, CoverageNow());
     fuzzing_ = false;
     folder_.RemoveEmptyInputs();
     folder_.RequireRoom();
