@@ -4,8 +4,6 @@
 #pragma once
 
 #include <boost/math/constants/constants.hpp>
-#include <boost/math/special_functions/acosh.hpp>
-#include <boost/math/special_functions/asinh.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
@@ -31,9 +29,37 @@ Real Decay(const Real& x) {
   return x > 2 * kExpRange<long double> ? Real(0) : Exp<Real>(-x);
 }
 
+// For x above 0.4. Boost.Math's continued fraction takes seconds in 750 digits, so many digits get the trapezoidal rule
+// with step 1/k (Matta and Reichel, 1971). With t = k x, and to within about x exp(-(pi k)^2) of its value,
+//   erfc(x) = t exp(-x^2) / pi * (sum of exp(-(n / k)^2) / (n^2 + t^2) over all integers n) - 2 / (exp(2 pi t) - 1),
+// where the last term is left out past x = pi k.
 template <typename Real>
 Real Erfc(const Real& x) {
-  return x > 110 ? Real(0) : boost::math::erfc(x, Policy());
+  if (x > 110) return 0;
+  if constexpr (std::is_floating_point_v<Real>) {
+    return boost::math::erfc(x, Policy());
+  } else {
+    const double reach = std::sqrt((std::numeric_limits<Real>::digits + 16) * std::numbers::ln2);
+    const auto k = static_cast<int>(std::ceil(reach / std::numbers::pi));
+    const Real& pi = boost::math::constants::pi<Real>();
+    const Real t = k * x;
+    const Real square = t * t;
+    Real ratio = Exp<Real>(Real(-1) / (k * k));
+    const Real ratio_step = ratio * ratio;
+    Real weight = 2;
+    // One fraction, since a division costs as much as ten products.
+    Real numerator = 1;
+    Real denominator = square;
+    for (int n = 1; n < reach * k; ++n) {
+      weight *= ratio;
+      ratio *= ratio_step;
+      const Real divisor = n * n + square;
+      numerator = numerator * divisor + weight * denominator;
+      denominator *= divisor;
+    }
+    const Real sum = t * Exp<Real>(-x * x) * numerator / (pi * denominator);
+    return x < pi * k ? Real(sum - 2 / Expm1<Real>(2 * pi * t)) : sum;
+  }
 }
 
 // Newton's method from a long double. Boost.Math's own would run before main in every type that it is compiled for,
@@ -120,13 +146,12 @@ Ball<Real> InverseAt(Op op, const Real& x) {
   const double sign = x < 0 ? -1 : 1;
   const Real& half_pi = boost::math::constants::half_pi<Real>();
   if (op == Op::kAtan) return Near<Real>(0, size == kInfinity ? Real(sign * half_pi) : Atan(x));
-  if (op == Op::kAsinh)
-    return size == kInfinity ? Exactly<Real>(sign * kInfinity) : Near<Real>(0, boost::math::asinh(x, Policy()));
+  if (op == Op::kAsinh) return size == kInfinity ? Exactly<Real>(sign * kInfinity) : Near<Real>(0, sign * Asinh(size));
   if (op == Op::kAcosh || op == Op::kLog1p) {
     const int least = op == Op::kAcosh ? 1 : -1;
     if (x <= least) return Exactly<Real>(x < least ? kNan : op == Op::kAcosh ? 0 : -kInfinity);
     if (x == kInfinity) return Exactly<Real>(kInfinity);
-    return Near<Real>(0, op == Op::kAcosh ? boost::math::acosh(x, Policy()) : Log1p(x));
+    return Near<Real>(0, op == Op::kAcosh ? Acosh(x) : Log1p(x));
   }
   if (size > 1) return Exactly<Real>(kNan);
   if (op == Op::kAsin) return Near<Real>(0, 2 * Atan<Real>(x / (1 + sqrt((1 - x) * (1 + x)))));

@@ -1,8 +1,11 @@
-// exp, expm1, log1p and atan. Boost sums their series at arguments near 1/2, which takes thousands of terms in 750
-// digits, so there the argument is made small first. Each step adds a few epsilon, far less in all than Slack.
+// exp, expm1, log1p, asinh, acosh and atan. Boost sums their series at arguments near 1/2, which takes thousands of
+// terms in 750 digits, so there the argument is made small first. Each step adds a few epsilon, far less in all than
+// Slack.
 #pragma once
 
 #include <boost/math/constants/constants.hpp>
+#include <boost/math/special_functions/acosh.hpp>
+#include <boost/math/special_functions/asinh.hpp>
 #include <boost/math/special_functions/expm1.hpp>
 #include <boost/math/special_functions/log1p.hpp>
 #include <cmath>
@@ -44,6 +47,18 @@ Real Expm1(const Real& x) {
 template <typename Real>
 Real Log1p(const Real& x) {
   return IsWorthReducing(x) && x > -0.5 ? 2 * Log1p<Real>(x / (1 + sqrt(1 + x))) : boost::math::log1p(x, Policy());
+}
+
+// For x that is not negative.
+template <typename Real>
+Real Asinh(const Real& x) {
+  return IsWorthReducing(x) ? Log1p<Real>(x + x * x / (1 + sqrt(1 + x * x))) : boost::math::asinh(x, Policy());
+}
+
+template <typename Real>
+Real Acosh(const Real& x) {
+  const Real t = x - 1;
+  return IsWorthReducing(t) ? Log1p<Real>(t + sqrt(t * (t + 2))) : boost::math::acosh(x, Policy());
 }
 
 template <typename Real>

@@ -315,29 +315,40 @@ Truth BesselI(int order) {
   };
 }
 
-// These stop at long double, so they are held to their margins, and to telling a FLOAT's error.
-// The sine of a huge multiple shows a value's last digits.
-TEST(ReducedCrossCheck, TheLastDigitsAreWithinTheMargin) {
-  const std::pair<std::string, Truth> functions[] = {
-      {"exp", Unary(mpfr_exp)}, {"expm1", Unary(mpfr_expm1)}, {"log1p", Unary(mpfr_log1p)}, {"atan", Unary(mpfr_atan)}};
-  for (const auto& [name, true_value] : functions) {
-    const Function function = ParseFormula("sin(" + name + "(x) * y * y * y)", {{"x", "y"}}).parts[0];
-    for (const double x : {-0.9, -0.49, -0.3, -1e-3, 1e-12, 0.01, 0.35, 0.5, 0.51, 1.0, 7.3}) {
-      for (const double y : {0x1p32, 0x1p805}) {
-        SCOPED_TRACE(testing::Message() << name << " " << x << " " << y);
-        Big truth;
-        true_value(truth, x, y);
-        mpfr_mul_2si(truth, truth, 3L * std::ilogb(y), MPFR_RNDN);
-        mpfr_sin(truth, truth, MPFR_RNDN);
-        const Argument argument{{Number{x}, Number{y}}};
-        const auto estimate = y < 0x1p100 ? function.In50Digits(argument) : function.In750Digits(argument);
-        EXPECT_LT(estimate.margin, 1e-9);
-        ExpectEncloses(estimate, truth, "the last digits");
-      }
-    }
+// The sine of a huge multiple shows a value's last digits. `scale` brings the value near 1.
+void ExpectLastDigits(const std::string& name, const Truth& true_value, double x, int scale = 0) {
+  const Function function = Parsed("sin(" + name + "(x) * 2^" + std::to_string(scale) + " * y * y * y)");
+  for (const double y : {0x1p32, 0x1p805}) {
+    SCOPED_TRACE(testing::Message() << name << " " << x << " " << y);
+    Big truth;
+    true_value(truth, x, y);
+    mpfr_mul_2si(truth, truth, scale + 3L * std::ilogb(y), MPFR_RNDN);
+    mpfr_sin(truth, truth, MPFR_RNDN);
+    const Argument argument{{Number{x}, Number{y}}};
+    const auto estimate = y < 0x1p100 ? function.In50Digits(argument) : function.In750Digits(argument);
+    EXPECT_LT(estimate.margin, 1e-9);
+    ExpectEncloses(estimate, truth, "the last digits");
   }
 }
 
+TEST(LastDigits, OfTheReducedFunctionsAreWithinTheMargin) {
+  for (const double x : {-0.9, -0.49, -0.3, -1e-3, 1e-12, 0.01, 0.35, 0.5, 0.51, 1.0, 7.3}) {
+    ExpectLastDigits("exp", Unary(mpfr_exp), x);
+    ExpectLastDigits("expm1", Unary(mpfr_expm1), x);
+    ExpectLastDigits("log1p", Unary(mpfr_log1p), x);
+    ExpectLastDigits("atan", Unary(mpfr_atan), x);
+    ExpectLastDigits("asinh", Unary(mpfr_asinh), x);
+    ExpectLastDigits("acosh", Unary(mpfr_acosh), 1 + std::abs(x));
+  }
+}
+
+// The method changes at 4 pi in 50 digits, and at 14 pi in 750.
+TEST(LastDigits, OfErfcAreWithinTheMargin) {
+  for (const double x : {0.5, 0.9, 1.4, 2.5, 6.0, 12.5, 12.6, 27.0, 43.9, 44.1, 109.0})
+    ExpectLastDigits("erfc", Unary(mpfr_erfc), x, static_cast<int>(x * x / std::numbers::ln2));
+}
+
+// These stop at long double, so they are held to their margins, and to telling a FLOAT's error.
 TEST(BesselCrossCheck, EveryTierEnclosesTheTruth) {
   const std::vector<std::pair<const char*, Truth>> checks = {{"j0(x)", Unary(mpfr_j0)},
                                                              {"j1(x)", Unary(mpfr_j1)},
@@ -439,13 +450,6 @@ TEST_P(ComplexCrossCheck, AnnexGHasEverySpecialValue) {
     }
   }
   mpc_clear(z);
-}
-
-// Otherwise a sweep of COMPLEX128 would need 750 digits so often that it spent the budget.
-TEST(ComplexTangent, ItsSmallPartNeedsNoMoreThanLongDouble) {
-  const Estimate<long double> real = ComplexPart("tan(x)", 0).InLongDouble({{Number{1, 300}}});
-  const long double truth = 2 * std::sin(2.0L) * std::exp(-600.0L);
-  EXPECT_LT(std::abs(real.anchor + real.rest - truth) + real.margin, truth * 0x1p-54);
 }
 
 INSTANTIATE_TEST_SUITE_P(Oracle, ComplexCrossCheck,

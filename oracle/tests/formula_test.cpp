@@ -49,6 +49,13 @@ TEST(FormulaTest, ADecimalMeansItsExactValue) {
   EXPECT_EQ(Value(".5E-320"), .5E-320);
 }
 
+// Otherwise a sweep of COMPLEX128 would need 750 digits so often that it spent the budget.
+TEST(FormulaTest, TheSmallPartOfAComplexTangentNeedsNoMoreThanLongDouble) {
+  const Estimate<long double> real = ComplexPart("tan(x)", 0).InLongDouble({{Number{1, 300}}});
+  const long double truth = 2 * std::sin(2.0L) * std::exp(-600.0L);
+  EXPECT_LT(std::abs(real.anchor + real.rest - truth) + real.margin, truth * 0x1p-54);
+}
+
 TEST(FormulaTest, AMistakeGetsItsPlaceAndCause) {
   EXPECT_EQ(Refusal("x + "), "at character 5, expected a value, found the end");
   EXPECT_EQ(Refusal("2 x"), "at character 3, expected an operator, found 'x'");
