@@ -288,15 +288,15 @@ Results MergeOneLibrary(std::vector<const Part*> parts) {
   return merged;
 }
 
-// Paths differ between machines, so a library is known by its contents and the product it was judged as. One that was
-// built from source has its paths in it, and is known by what it was built from.
+// Paths differ between machines, so a library is known by its contents, the product it was judged as and the model's
+// switches. One that was built from source has its paths in it, and is known by what it was built from.
 std::set<std::string> Identity(const Target& target) {
   std::set<std::string> identity = {target.product};
+  for (const char* name : {"CXXFLAGS", kModelSwitches}) {
+    if (target.environment.contains(name)) identity.insert(fmt::format("{}={}", name, target.environment.at(name)));
+  }
   if (!target.sources_sha256.empty()) {
     identity.insert({target.sources_sha256, target.compiler});
-    for (const char* name : {"CXXFLAGS", kModelSwitches}) {
-      if (target.environment.contains(name)) identity.insert(fmt::format("{}={}", name, target.environment.at(name)));
-    }
     return identity;
   }
   for (const HashedFile& file : target.files) identity.insert(file.sha256.empty() ? file.path : file.sha256);

@@ -78,5 +78,14 @@ TEST(Merge, ASourceIsKnownByWhatItWasBuiltFrom) {
   EXPECT_FALSE(IsSameLibrary(here, there));
 }
 
+TEST(Merge, TheModelsSwitchesTellLibrariesApartButTheDeviceDoesNot) {
+  Target here{.name = "npu-sim", .files = {{"a.so", "1"}}};
+  const Target there = here;
+  here.environment["ASCEND_RT_VISIBLE_DEVICES"] = "3";
+  EXPECT_TRUE(IsSameLibrary(here, there));
+  here.environment[kModelSwitches] = "fuse";
+  EXPECT_FALSE(IsSameLibrary(here, there));
+}
+
 }  // namespace
 }  // namespace opconform::reports
