@@ -34,7 +34,7 @@ Worker::Worker(const std::string& executable, const WorkerSettings& settings, Se
     : product_(settings.product), library_time_(library_time), shared_(memfd_create("activity", MFD_CLOEXEC)) {
   Checked(fcntl(output_.read_end.get(), F_SETFL, O_NONBLOCK), "fcntl");
   Checked(ftruncate(shared_.get(), sizeof(SharedState)), "ftruncate");
-  state_ = new (MapSharedState(shared_.get())) SharedState;
+  state_.reset(new (MapSharedState(shared_.get())) SharedState);
   Spawn(executable, !settings.python_operators.empty());
   Tell(settings);
   const auto startup = Listen<StartupReply>(limit);
@@ -44,17 +44,15 @@ Worker::Worker(const std::string& executable, const WorkerSettings& settings, Se
   }
   const Ending ending = End(!answered_, limit);
   const std::string log = Log() + state_->crash.Text();
-  munmap(state_, sizeof(SharedState));
   if (interrupted) throw InputError("interrupted");
   if (startup && startup->may_start_later) throw DeviceUnavailable(startup->error);
   if (startup) throw InputError(startup->error);
   throw StartupError("the library could not be started: " + ending.how, log);
 }
 
-Worker::~Worker() {
-  Kill();
-  munmap(state_, sizeof(SharedState));
-}
+Worker::~Worker() { Kill(); }
+
+void Worker::Unmap::operator()(SharedState* state) const { munmap(state, sizeof(SharedState)); }
 
 void Worker::Spawn(const std::string& executable, bool uses_python) {
   const Descriptor far_end(OpenSocketPair(socket_));

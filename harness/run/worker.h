@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <memory>
 #include <set>
 #include <string>
 #include <thread>
@@ -78,6 +79,9 @@ class Worker {
     std::string how;
     bool killed_from_outside = false;
   };
+  struct Unmap {
+    void operator()(SharedState* state) const;
+  };
 
   void Spawn(const std::string& executable, bool uses_python);
   void ReadOutput();
@@ -96,7 +100,7 @@ class Worker {
   Descriptor shared_;
   std::optional<Descriptor> socket_;
   std::optional<Descriptor> python_socket_;
-  SharedState* state_ = nullptr;
+  std::unique_ptr<SharedState, Unmap> state_;
   bool answered_ = false;
   StartupReply startup_;
   std::set<const Operator*> described_;  // to it, along with a case
