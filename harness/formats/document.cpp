@@ -61,6 +61,7 @@ std::string DecodeText(std::string_view bytes, const std::string& name) {
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf\x11\xe0")) {
     FailFile(name, "a workbook or an archive; save the sheet as CSV");
   }
+  // uchardet and ICU guess from statistics, and take most short files in GBK for something else.
   std::string text(bytes);
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
     text = Convert(std::move(text), "UTF-16", name);
