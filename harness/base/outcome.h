@@ -125,6 +125,7 @@ struct Outcome {
   std::vector<OutputShape> inferred;  // the case was run with these in place of its own
   std::vector<StepDetail> details;    // only if the case wants them
   Path path;
+  int64_t oracle_steps = 0;  // see oracle/work_budget.h
   bool out_of_memory = false;
   bool device_lost = false;  // the next case needs a new process
 };

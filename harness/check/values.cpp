@@ -8,6 +8,7 @@ namespace opconform::harness {
 namespace {
 
 void OmitOverBudget(Judgement& judgement) {
+  oracle::WorkBudget::CutLaterGrants();
   judgement.Omit(
       "the formula is too costly: its true values take more work than the oracle's budget allows; simplify "
       "it, or give it a domain",
@@ -20,6 +21,7 @@ class ValueChecker : public ResultChecker {
 
   void Check(const CallResult& result, Judgement& judgement) const override {
     const oracle::WorkBudget::Scope scope(budget_);
+    const int64_t spent_before = budget_.Spent();
     for (size_t output = 0; output < result.outputs.size(); ++output) {
       if (Count(result.call.Output(output)->shape) == 0) continue;
       try {
@@ -28,6 +30,7 @@ class ValueChecker : public ResultChecker {
         OmitOverBudget(judgement);
       }
     }
+    judgement.outcome().oracle_steps += budget_.Spent() - spent_before;
   }
 
   bool ReadsAnyBoolByte() const override { return source_->ReadsAnyBoolByte(); }

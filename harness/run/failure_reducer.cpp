@@ -21,6 +21,9 @@ constexpr int64_t kCostOfALeak = int64_t{1} << 22;
 constexpr int64_t kCostOfAStart = int64_t{1} << 20;
 constexpr int64_t kCostOfABriefHang = int64_t{1} << 23;
 constexpr int64_t kCostOfAHang = int64_t{1} << 28;
+// The cost of an element includes an ordinary formula. A costly one pays for its further steps.
+constexpr int64_t kOracleStepsIncluded = 256;
+constexpr int64_t kOracleStepsPerElement = 8;
 constexpr int64_t kRepeatingBudget = int64_t{1} << 25;
 constexpr int64_t kShrinkingBudget = int64_t{1} << 28;
 constexpr int64_t kWholeBudget = int64_t{1} << 31;
@@ -116,31 +119,33 @@ bool FailureReducer::HasBudget() const { return !interrupted && spent_ < kWholeB
 
 Outcome FailureReducer::Try(const Case& test_case) {
   if (!HasBudget() || !library_.MaySend(test_case)) return {};
-  Outcome outcome = Send(test_case, Pace::kQuick, true);
+  Outcome outcome = Send(test_case, BriefTimeout(), /*wants_stack=*/false);
   std::erase_if(outcome.violations, [](const Violation& violation) { return violation.symptom == symptoms::kHang; });
   return outcome;
 }
 
-Outcome FailureReducer::Send(const Case& test_case, Pace pace, bool may_cut_short) {
+Seconds FailureReducer::BriefTimeout() const { return std::min(kBriefTimeout, library_.timeout()); }
+
+Outcome FailureReducer::Send(const Case& test_case, Seconds timeout, bool wants_stack) {
   if (test_case.new_process) worker_.reset();
   if (!worker_ || !worker_->alive()) {
     spent_ += kCostOfAStart;
     worker_ = library_.StartWorker(slot_);
   }
-  const bool is_brief = pace == Pace::kQuick && may_cut_short;
-  const Seconds timeout = is_brief ? std::min(kBriefTimeout, library_.timeout()) : library_.timeout();
-  Outcome outcome = worker_->Run(test_case, library_.LimitFor(test_case, timeout), pace == Pace::kThorough);
+  Outcome outcome = worker_->Run(test_case, library_.LimitFor(test_case, timeout), wants_stack);
   spent_ += Size(test_case) + kCostOfAStep * std::ssize(test_case.steps) + kCostOfALoopedCall * CallCount(test_case);
+  spent_ +=
+      std::max<int64_t>(outcome.oracle_steps - kOracleStepsIncluded * Size(test_case), 0) / kOracleStepsPerElement;
   for (const Violation& violation : outcome.violations) {
-    if (violation.symptom == symptoms::kHang) spent_ += is_brief ? kCostOfABriefHang : kCostOfAHang;
+    if (violation.symptom == symptoms::kHang) spent_ += timeout <= kBriefTimeout ? kCostOfABriefHang : kCostOfAHang;
     if (violation.symptom == symptoms::kLeak) spent_ += kCostOfALeak;
   }
   return outcome;
 }
 
 std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const ReducedFailure& original, Pace pace) {
-  const bool is_a_hang = original.violation.symptom == symptoms::kHang;
-  const Outcome outcome = Send(test_case, pace, is_a_hang);
+  const bool is_brief = pace == Pace::kQuick && original.violation.symptom == symptoms::kHang;
+  const Outcome outcome = Send(test_case, is_brief ? BriefTimeout() : library_.timeout(), pace == Pace::kThorough);
   const Violation* best = nullptr;
   for (const Violation& violation : outcome.violations) {
     if (!Resembles(violation, original)) continue;
@@ -153,7 +158,7 @@ std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const R
   failure.examples = original.examples;
   if (pace == Pace::kQuick) failure.violation.stack = original.violation.stack;
   // Outlasting the brief limit proves nothing, and is not what the reader should be told.
-  if (pace == Pace::kQuick && is_a_hang) failure.violation.actual = original.violation.actual;
+  if (is_brief) failure.violation.actual = original.violation.actual;
   return failure;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Confirms and shrinks failures. Its budget counts attempts, weighted by their size, and never time: what it finds must
-// not depend on how fast the device or the machine is.
+// Confirms and shrinks failures. Its budget counts attempts, weighted by their size and by the oracle's work, and never
+// time: what it finds must not depend on how fast the device or the machine is.
 
 #include <memory>
 #include <optional>
@@ -73,7 +73,8 @@ class FailureReducer {
   enum class Pace { kQuick, kThorough };
 
   bool HasBudget() const;
-  Outcome Send(const Case& test_case, Pace pace, bool may_cut_short);
+  Seconds BriefTimeout() const;
+  Outcome Send(const Case& test_case, Seconds timeout, bool wants_stack);
   std::optional<ReducedFailure> Run(const Case& test_case, const ReducedFailure& original, Pace pace = Pace::kQuick);
   std::optional<ReducedFailure> RunFresh(const Case& test_case, const ReducedFailure& original,
                                          Pace pace = Pace::kQuick);

@@ -402,8 +402,25 @@ TEST(ElementTest, PastTheBudgetValuesAreNotJudged) {
   EXPECT_THAT(outcome.omissions.at(0).reason, testing::HasSubstr("the formula is too costly"));
   EXPECT_EQ(ValueEvidence(outcome).elements, 1);
 
-  // An ordinary formula needs no reserve.
+  // An ordinary formula needs no reserve, nor the whole of a grant. A costly one now stops sooner.
   EXPECT_EQ(ordinary.On({inputs}, inputs), "judged");
+  const int64_t spent = budget.Spent();
+  inputs[0] = 0.25;
+  EXPECT_EQ(Summary(costly.Run({inputs}, Parts(kElements, 7))), "unjudged");
+  EXPECT_LT(budget.Spent() - spent, kElements * oracle::WorkBudget::kStepsPerElement / 16);
+}
+
+TEST(ElementTest, TheBudgetCountsWhatWasSpentAndNotWhatLapsed) {
+  using oracle::WorkBudget;
+  WorkBudget budget;
+  const WorkBudget::Scope scope(budget);
+  WorkBudget::Grant(100);
+  WorkBudget::Spend(30);
+  WorkBudget::Grant(5);
+  EXPECT_EQ(budget.Spent(), 30);
+  EXPECT_THROW(WorkBudget::Spend(WorkBudget::kReserve + 6), oracle::OverBudget);
+  WorkBudget::Spend(WorkBudget::kReserve + 5);
+  EXPECT_EQ(budget.Spent(), WorkBudget::kReserve + 35);
 }
 
 TEST(ElementTest, AComplexPowerThatOverflowsIsExcusedWithoutTheReserve) {
