@@ -49,8 +49,9 @@ enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR };
 inline constexpr int32_t OP_MODULE_ID = 63;
 
 // clang-format off
-#define likely(condition) (condition)
-#define unlikely(condition) (condition)
+// As in the model's scalars.h, so that one file may include both.
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define OP_LOGE(source, ...) ::opconform::ops::framework::LogError(__VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT(source, ...) ::opconform::ops::framework::LogError(__VA_ARGS__)
 #define OP_LOGE_LIBOPAPI_REPORT OP_LOGE_WITHOUT_REPORT
