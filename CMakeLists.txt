@@ -3,7 +3,7 @@ project(opconform VERSION 0.1.0 DESCRIPTION "Conformance harness for aclnn opera
 
 option(OPCONFORM_BUILD_TESTS "Build opconform's own tests" ${PROJECT_IS_TOP_LEVEL})
 option(OPCONFORM_WERROR "Treat compiler warnings as errors" OFF)
-option(OPCONFORM_UNITY "Compile several files as one, so that their headers are parsed once" OFF)
+option(OPCONFORM_UNITY "Compile several files as one, so that their headers are parsed once" ON)
 set(OPCONFORM_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 set(OPCONFORM_PORTABLE "" CACHE PATH "Prefix of the static dependencies; cmake/portable/make-tarball sets it")
 
@@ -17,11 +17,11 @@ if(OPCONFORM_BUILD_TESTS)
 endif()
 include(cmake/Testing.cmake)
 
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 add_subdirectory(ops)
 add_subdirectory(oracle)
 # Names must be unique within each target from here on.
 set(CMAKE_UNITY_BUILD ${OPCONFORM_UNITY})
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 add_subdirectory(reports)
 add_subdirectory(harness)
 add_subdirectory(fuzz)

@@ -29,12 +29,14 @@ add_subdirectory(framework)
 add_subdirectory(builder)
 add_subdirectory(direct)
 include(toolkit/Toolkit.cmake)
+set_target_properties(opconform_npu_model opconform_framework opconform_builder PROPERTIES UNITY_BUILD ${OPCONFORM_UNITY})
 
 if(OPCONFORM_BUILD_TESTS)
   opconform_add_gtest(npu_model_tests SOURCES tests/lenient_test.cpp tests/model_test.cpp tests/violations_test.cpp
                                               tests/collective_calls_test.cpp tests/basic_calls_test.cpp
                                               tests/vector_calls_test.cpp tests/library_calls_test.cpp
                       LIBRARIES opconform_npu_model)
+  set_target_properties(npu_model_tests PROPERTIES UNITY_BUILD ${OPCONFORM_UNITY})
   opconform_add_gtest(npu_kernel_tests SOURCES tests/kernels_test.cpp
                       LIBRARIES opconform_npu_on_model opconform_ops_api opconform_ops_runtime opconform_ops_host_kernels)
   find_program(OPCONFORM_CLANG_19 clang++-19)
