@@ -162,13 +162,13 @@ std::vector<Waiver> PinnedWaivers(const reports::Results& results, const std::st
   for (const reports::Finding& finding : results.findings) {
     if (!finding.waiver && !Counts(finding, results.run)) continue;
     // Inputs share a waiver where they have the same limit and the same outputs.
-    using Limit = std::optional<double>;
-    std::map<std::pair<Limit, std::string>, std::vector<std::string>> outputs_by_input;
+    using Ulps = std::optional<double>;
+    std::map<std::pair<Ulps, std::string>, std::vector<std::string>> outputs_by_input;
     for (const Occurrence& occurrence : OccurrencesOf(finding, results)) {
       std::vector<std::string>& outputs = outputs_by_input[{RoundedUp(occurrence.ulps), occurrence.input}];
       if (!occurrence.output.empty()) outputs.push_back(occurrence.output);
     }
-    std::map<std::pair<Limit, std::vector<std::string>>, std::vector<std::string>> inputs_by_outputs;
+    std::map<std::pair<Ulps, std::vector<std::string>>, std::vector<std::string>> inputs_by_outputs;
     for (const auto& [key, outputs] : outputs_by_input) {
       std::vector<std::string>& inputs = inputs_by_outputs[{key.first, outputs}];
       if (!key.second.empty()) inputs.push_back(key.second);  // a program's findings have no dtype
