@@ -27,7 +27,9 @@ class Row {
       : overload_(overload), op_(*overload.op), coefficients_(coefficients), long_side_(long_side), suite_(suite) {}
 
   std::vector<Call> Steps() {
-    std::vector<Call> steps = {ChooseAttributes(overload_.Sample(ChooseShape(), suite_.NextSeed()))};
+    // ChooseShape draws seeds too, and the order of a call's arguments is the compiler's.
+    const uint64_t sample_seed = suite_.NextSeed();
+    std::vector<Call> steps = {ChooseAttributes(overload_.Sample(ChooseShape(), sample_seed))};
     for (const size_t position : steps[0].prototype().inputs()) {
       if (!ParameterAt(steps[0], position).is_bounded) ChooseData(*steps[0].TensorAt(position));
     }
