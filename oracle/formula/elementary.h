@@ -44,7 +44,8 @@ Real Erfc(const Real& x) {
     const Real& pi = boost::math::constants::pi<Real>();
     const Real t = k * x;
     const Real square = t * t;
-    Real ratio = Exp<Real>(Real(-1) / (k * k));
+    static const Real kFirstRatio = Exp<Real>(Real(-1) / (k * k));
+    Real ratio = kFirstRatio;
     const Real ratio_step = ratio * ratio;
     Real weight = 2;
     // One fraction, since a division costs as much as ten products.
