@@ -23,7 +23,7 @@ constexpr int64_t kCostOfABriefHang = int64_t{1} << 23;
 constexpr int64_t kCostOfAHang = int64_t{1} << 28;
 // The cost of an element includes an ordinary formula. A costly one pays for its further steps.
 constexpr int64_t kOracleStepsIncluded = 256;
-constexpr int64_t kOracleStepsPerElement = 8;
+constexpr int64_t kOracleStepsWorthAnElement = 8;
 constexpr int64_t kRepeatingBudget = int64_t{1} << 25;
 constexpr int64_t kShrinkingBudget = int64_t{1} << 28;
 constexpr int64_t kWholeBudget = int64_t{1} << 31;
@@ -135,7 +135,7 @@ Outcome FailureReducer::Send(const Case& test_case, Seconds timeout, bool wants_
   Outcome outcome = worker_->Run(test_case, library_.LimitFor(test_case, timeout), wants_stack);
   spent_ += Size(test_case) + kCostOfAStep * std::ssize(test_case.steps) + kCostOfALoopedCall * CallCount(test_case);
   spent_ +=
-      std::max<int64_t>(outcome.oracle_steps - kOracleStepsIncluded * Size(test_case), 0) / kOracleStepsPerElement;
+      std::max<int64_t>(outcome.oracle_steps - kOracleStepsIncluded * Size(test_case), 0) / kOracleStepsWorthAnElement;
   for (const Violation& violation : outcome.violations) {
     if (violation.symptom == symptoms::kHang) spent_ += timeout <= kBriefTimeout ? kCostOfABriefHang : kCostOfAHang;
     if (violation.symptom == symptoms::kLeak) spent_ += kCostOfALeak;

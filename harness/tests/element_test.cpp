@@ -410,19 +410,6 @@ TEST(ElementTest, PastTheBudgetValuesAreNotJudged) {
   EXPECT_LT(budget.Spent() - spent, kElements * oracle::WorkBudget::kStepsPerElement / 16);
 }
 
-TEST(ElementTest, TheBudgetCountsWhatWasSpentAndNotWhatLapsed) {
-  using oracle::WorkBudget;
-  WorkBudget budget;
-  const WorkBudget::Scope scope(budget);
-  WorkBudget::Grant(100);
-  WorkBudget::Spend(30);
-  WorkBudget::Grant(5);
-  EXPECT_EQ(budget.Spent(), 30);
-  EXPECT_THROW(WorkBudget::Spend(WorkBudget::kReserve + 6), oracle::OverBudget);
-  WorkBudget::Spend(WorkBudget::kReserve + 5);
-  EXPECT_EQ(budget.Spent(), WorkBudget::kReserve + 35);
-}
-
 TEST(ElementTest, AComplexPowerThatOverflowsIsExcusedWithoutTheReserve) {
   const FormulaCall power{"pow(x, y)", kComplex128};
   EXPECT_EQ(power.On({{2, 1}, {3, 0}}, {2, 11}), "judged");

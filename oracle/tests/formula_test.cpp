@@ -10,6 +10,7 @@
 #include "oracle/formula/synonyms.h"
 #include "oracle/spelling.h"
 #include "oracle/tests/functions.h"
+#include "oracle/work_budget.h"
 
 namespace opconform::oracle {
 namespace {
@@ -273,6 +274,18 @@ TEST(FormulaTest, OnlyATermThatMustBeRoundedCounts) {
   EXPECT_EQ(term("x + 2 * y", -2, 1 + 0x1p-23), 0);
   EXPECT_EQ(term("exp(x) - 1", 1e-9, 0), 0);
   EXPECT_EQ(term("log(x + 3 * y)", -2, 1 + 0x1p-23), 0);
+}
+
+TEST(WorkBudgetTest, CountsWhatWasSpentAndNotWhatLapsed) {
+  WorkBudget budget;
+  const WorkBudget::Scope scope(budget);
+  WorkBudget::Grant(100);
+  WorkBudget::Spend(30);
+  WorkBudget::Grant(5);
+  EXPECT_EQ(budget.Spent(), 30);
+  EXPECT_THROW(WorkBudget::Spend(WorkBudget::kReserve + 6), OverBudget);
+  WorkBudget::Spend(WorkBudget::kReserve + 5);
+  EXPECT_EQ(budget.Spent(), WorkBudget::kReserve + 35);
 }
 
 }  // namespace
