@@ -35,7 +35,9 @@ void Join(Planner& p, Name name, List list, int64_t dim, Out out, DTypes dtypes)
     Require(member.rank() > 0 && (!whole || member.rank() == whole->rank()), "the members must have one rank above 0");
     if (whole) {
       const int64_t axis = Axis(dim, member.rank());
-      member.shape[axis] = whole->shape[axis] += member.shape[axis];
+      int64_t& length = whole->shape[axis];
+      Require(!__builtin_add_overflow(length, member.shape[axis], &length), "the joined length overflows");
+      member.shape[axis] = length;
       Require(member.shape == whole->shape, "the members must have the same other axes");
       member.dtype = Promote(member.dtype, whole->dtype);
     }
