@@ -114,15 +114,15 @@ HWY_INLINE void MapStep(const In* in, Out* out, const Function& function) {
   for (size_t i = 0; i < kChains; ++i) hn::StoreU(results[i], hn::CappedTag<Out, kWidth>(), out + i * kWidth);
 }
 
-// Whether a step's worth of numbers, read as unsigned bits, all lie in [first, last] once `mask` is applied.
+// Whether a step's worth of numbers, read as unsigned bits, all lie in [first, last].
 template <size_t kWidth, typename Bits>
-HWY_INLINE bool AllWithin(const void* numbers, Bits first, Bits last, Bits mask = hwy::LimitsMax<Bits>()) {
+HWY_INLINE bool AllWithin(const void* numbers, Bits first, Bits last) {
   const hn::CappedTag<Bits, kChains * kWidth> d;
   auto farthest = hn::Zero(d);
 #pragma GCC unroll 4
   for (size_t i = 0; i < kChains * kWidth; i += hn::MaxLanes(d)) {
     const auto bits = LoadBytes(d, static_cast<const std::byte*>(numbers) + i * sizeof(Bits));
-    farthest = hn::Max(farthest, hn::Sub(hn::And(bits, hn::Set(d, mask)), hn::Set(d, first)));
+    farthest = hn::Max(farthest, hn::Sub(bits, hn::Set(d, first)));
   }
   return hn::AllFalse(d, hn::Gt(farthest, hn::Set(d, static_cast<Bits>(last - first))));
 }
