@@ -17,11 +17,6 @@ using Scalar = const aclScalar*;
 using List = const aclTensorList*;
 using Name = std::string_view;
 
-constexpr DTypes kReals = kFloats | kDouble | kIntegers;
-constexpr DTypes kNumbers = kReals | kComplex;
-constexpr DTypes kIndices = kInt32 | kInt64;
-constexpr DTypes kEvery = kNumbers | kBool | kWideUnsigned;
-
 inline Shape Values(Array array) { return Describe(NotNull(array, "an array", ACLNN_ERR_PARAM_NULLPTR), "an array"); }
 
 inline Term Value(Scalar scalar) {

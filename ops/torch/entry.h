@@ -19,6 +19,10 @@ constexpr DTypes kFloats = kFloat | kFloat16 | Bit(ACL_BF16);
 constexpr DTypes kComplex = kComplex64 | Bit(ACL_COMPLEX128);
 constexpr DTypes kIntegers = kInt8 | kUint8 | Bit(ACL_INT16) | kInt32 | kInt64;
 constexpr DTypes kWideUnsigned = kUint16 | kUint32 | kUint64;
+constexpr DTypes kIndices = kInt32 | kInt64;
+constexpr DTypes kReals = kFloats | kDouble | kIntegers;
+constexpr DTypes kNumbers = kReals | kComplex;
+constexpr DTypes kEvery = kNumbers | kBool | kWideUnsigned;
 
 inline Tensor Checked(const char* name, const aclTensor* handle, DTypes allowed) {
   std::vector<aclDataType> dtypes;
