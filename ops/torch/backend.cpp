@@ -1,11 +1,9 @@
 // The PyTorch back end: our checks and runtime over kernels that we did not write.
 #include "ops/api/backend.h"
 
-#include "ops/api/float_mode.h"
 #include "ops/runtime/device.h"
-#include "ops/runtime/runtime.h"
 #include "ops/torch/aten.h"
-#include "ops/torch/strides.h"
+#include "ops/torch/launch.h"
 
 namespace opconform::ops {
 
@@ -16,11 +14,7 @@ uint64_t backend::WorkspaceSize(const Plan& plan) {
 }
 
 void backend::Launch(const Plan& plan, void* /*workspace*/, aclrtStream stream) {
-  // Which thread runs the work is the runtime's choice, so no thread's floating-point mode may reach PyTorch.
-  Enqueue(stream, plan.output.elements, [compute = aten::Bind(plan)] {
-    const DefaultFloatMode mode;
-    compute();
-  });
+  EnqueueInDefaultMode(stream, plan.output.elements, aten::Bind(plan));
 }
 
 const char* device::SocName() {

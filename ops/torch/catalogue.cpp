@@ -5,10 +5,9 @@
 
 #include "aclnn/aclnn_base.h"
 #include "ops/api/executor.h"
-#include "ops/runtime/runtime.h"
 #include "ops/torch/aten.h"
 #include "ops/torch/entry.h"
-#include "ops/torch/strides.h"
+#include "ops/torch/launch.h"
 
 namespace opconform::ops {
 namespace {
@@ -122,10 +121,7 @@ class ElementwiseExecutor : public Executor {
     CheckHasAddress(output, out_.name());
     Spend(handle);
     if (output.elements == 0) return;
-    Enqueue(stream, output.elements, [compute = aten::Bind(op_, inputs, output)] {
-      const DefaultFloatMode mode;
-      compute();
-    });
+    EnqueueInDefaultMode(stream, output.elements, aten::Bind(op_, inputs, output));
   }
 
  private:

@@ -1,7 +1,6 @@
 #include "ops/torch/planner.h"
 
-#include "ops/runtime/runtime.h"
-#include "ops/torch/strides.h"
+#include "ops/torch/launch.h"
 
 namespace opconform::ops {
 namespace {
@@ -39,10 +38,7 @@ class TermExecutor : public Executor {
       if (output) count(*output);
     }
     Spend(handle);
-    Enqueue(stream, elements, [compute = aten::Bind(plan_.terms, inputs, outputs)] {
-      const DefaultFloatMode mode;
-      compute();
-    });
+    EnqueueInDefaultMode(stream, elements, aten::Bind(plan_.terms, inputs, outputs));
   }
 
  private:
