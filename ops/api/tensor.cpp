@@ -1,5 +1,7 @@
 #include "ops/api/tensor.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -32,11 +34,7 @@ inline int64_t CountElements(const char* name, const char* what, std::span<const
 
 }  // namespace
 
-std::string ListText(std::span<const int64_t> values) {
-  std::string text;
-  for (const int64_t value : values) text += (text.empty() ? "" : ", ") + std::to_string(value);
-  return fmt::format("[{}]", text);
-}
+std::string ListText(std::span<const int64_t> values) { return fmt::format("[{}]", fmt::join(values, ", ")); }
 
 Tensor::Tensor(const char* name, const aclTensor* handle, std::span<const aclDataType> dtypes)
     : name_(name), handle_(handle), descriptor_(Describe(NotNull(handle, name, ACLNN_ERR_PARAM_NULLPTR), name)) {
