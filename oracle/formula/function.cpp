@@ -132,9 +132,8 @@ class StepwiseEvaluator {
   }
 
   Estimate<long double> Rounded(const Estimate<long double>& value) const {
-    if (ball::IsUnknown(value)) return value;
+    if (ball::IsUnknown(value) || ball::IsSpecial(value)) return value;
     const auto nearest = static_cast<double>(ball::Middle(value));
-    if (ball::IsSpecial(value)) return value;
     const long double remainder =
         std::isinf(nearest) ? -nearest : (value.anchor - static_cast<long double>(nearest)) + value.rest;
     return {Round(rounding_, nearest, remainder > 0 ? 1 : remainder < 0 ? -1 : 0)};

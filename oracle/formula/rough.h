@@ -106,7 +106,7 @@ class RoughOperations {
   static constexpr Value kUnknown{0, kInfinity};
 
   static Ball<Real> Special(const Value& x) { return Exactly<Real>(static_cast<double>(x.middle)); }
-  static Value FromScaled(const Scaled<Real>& x) { return x.IsPlain() ? FromBall(x.factor) : FromBall(Unscaled(x)); }
+  static Value FromScaled(const Scaled<Real>& x) { return FromBall(Unscaled(x)); }
   [[gnu::noinline]] static Value InFull(Op op, const Value& x) { return FromScaled(Full().Unary(op, {ToBall(x)})); }
   static Value Truth(bool holds) { return {static_cast<Real>(holds), 0}; }
 

@@ -134,7 +134,6 @@ void Frame<Real>::Compute(int node, Value* values, const double* chosen) {
   const Node& own = context_[node];
   const Arithmetic arithmetic = ArithmeticOf(node);
   const TensorArguments& arguments = context_.arguments;
-  const auto number = static_cast<size_t>(own.is_constant ? 0 : own.value);
   const auto fill = [values, count = count_](auto value_at) {
     for (int64_t i = 0; i < count; ++i) values[i] = value_at(i);
   };
@@ -142,6 +141,7 @@ void Frame<Real>::Compute(int node, Value* values, const double* chosen) {
     const Estimate<long double> constant = Function(context_.formula.program, node).InLongDouble({});
     return fill([value = arithmetic.Constant(static_cast<Real>(ball::Middle(constant)))](int64_t) { return value; });
   }
+  const auto number = static_cast<size_t>(own.value);
   if (own.op == Op::kAttribute && number < arguments.attributes.size())
     return fill([&](int64_t) { return Value{arguments.attributes[number].value, arguments.attributes[number].error}; });
   if (own.op == Op::kAttribute || own.op == Op::kPosition)
