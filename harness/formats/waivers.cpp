@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <ctime>
 #include <map>
@@ -14,6 +15,10 @@
 
 namespace opconform::harness {
 namespace {
+
+// The keys that narrow a waiver.
+constexpr std::array<std::string_view, 7> kLimitKeys = {"operator", "dtype",   "output_dtype", "product",
+                                                        "symptom",  "max_ulp", "expires"};
 
 std::vector<std::string> Names(const std::optional<Field>& field, auto name_of) {
   if (!field) return {};
@@ -38,7 +43,9 @@ std::string ReadRuleId(const Field& field, const RuleList& known, const Catalogu
 Waiver ReadWaiver(const Field& field, const Catalogue& catalogue, const RuleList& known_rules,
                   const std::map<std::string, std::string>& operators) {
   // A misspelt key, or a null that a script has left, would otherwise widen the waiver.
-  field.AllowOnly({"rule", "operator", "dtype", "output_dtype", "product", "symptom", "max_ulp", "expires", "reason"});
+  std::vector<std::string_view> keys = {"rule", "reason"};
+  keys.insert(keys.end(), kLimitKeys.begin(), kLimitKeys.end());
+  field.AllowOnly(keys);
   for (const Field& member : field.Members()) {
     if (member.Is(Node::Kind::kNull))
       member.Fail("is null; give it a value, or leave it out if it is to limit nothing");
@@ -89,6 +96,10 @@ std::string WaiverText(const Waiver& waiver) {
 std::vector<Waiver> ReadWaivers(const Field& root, const Catalogue& catalogue,
                                 const std::vector<std::string>& operators) {
   root.ExpectFormat("opconform-waivers", 1);
+  // Stored files may have other keys here, such as a comment.
+  for (const std::string_view key : kLimitKeys) {
+    if (const auto limit = root.Find(key)) limit->Fail("limits nothing here; move it into each waiver");
+  }
   const RuleList known_rules = catalogue.Rules();
   std::map<std::string, std::string> by_folded_name;
   for (const std::string& op : operators) by_folded_name.emplace(Fold(op), op);

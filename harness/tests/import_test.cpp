@@ -399,5 +399,16 @@ TEST(Waivers, WithAMistakeAreRefused) {
   EXPECT_THAT(error(R"({"rule": "args.null"})"), HasSubstr("'reason' is missing"));
 }
 
+TEST(Waivers, ALimitBesideTheListIsRefusedAndACommentIsNot) {
+  const auto read = [](const std::string& member) {
+    const std::string list = R"(, "waivers": [{"rule": "args.null", "reason": "a"}]})";
+    return ReadWaivers(
+        JsonDocument(R"({"format": "opconform-waivers", "version": 1, )" + member + list, "w.json").root(), BuiltIn());
+  };
+  EXPECT_THAT(MessageOf([&] { read(R"("expires": "2027-03-31")"); }), StartsWith("w.json:1: expires: limits nothing"));
+  EXPECT_THAT(MessageOf([&] { read(R"("Product": "A2")"); }), HasSubstr("limits nothing"));
+  EXPECT_EQ(read(R"("comment": "for release 2")").size(), 1);
+}
+
 }  // namespace
 }  // namespace opconform::harness
