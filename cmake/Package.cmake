@@ -39,7 +39,7 @@ endif()
 install(DIRECTORY ops/include/ DESTINATION include/opconform)
 install(DIRECTORY golden DESTINATION share/opconform OPTIONAL)
 install(FILES ops/npu/accuracy.json DESTINATION share/opconform RENAME npu-accuracy.json)
-install(FILES README.md README.zh-CN.md CHANGELOG.md DESTINATION share/doc/opconform OPTIONAL)
+install(FILES README.md README.zh-CN.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/opconform OPTIONAL)
 install(DIRECTORY docs examples DESTINATION share/doc/opconform)
 
 # The toolkit is relative links, so the process holds one library under whichever names it is loaded.
