@@ -3,7 +3,6 @@
 #include <cfloat>
 #include <complex>
 #include <numbers>
-#include <random>
 
 #include "harness/tests/specimen/conditions.h"
 
@@ -175,7 +174,7 @@ void RunElementwise(const Call& call, const std::byte* in, Cursor out, int64_t c
   const int64_t tail = count - count % kLanes;
   const bool scalar_path =
       behaviour.plain_port && call.op == kErfc && call.out.dtype == ACL_FLOAT && !call.out.IsDense();
-  const bool varies = scalar_path || (call.Has("erfc-last-bit-varies") && std::random_device()() % 2 == 0);
+  const bool varies = scalar_path || (call.Has("erfc-last-bit-varies") && OneTimeIn(2));
   aclDataType to = call.out.dtype;
   if (call.Has("log2-imaginary-part-unwritten") && to == ACL_COMPLEX64) to = ACL_FLOAT;
   // The tail is covered by one more whole vector, which overlaps the last one.

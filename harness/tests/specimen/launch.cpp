@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <random>
 #include <stdexcept>
 
 #include "harness/tests/specimen/conditions.h"
@@ -159,7 +158,7 @@ void RunPad(const Call& call, const std::byte* in, Cursor out, int64_t count) {
   const int64_t rows = call.self.count() / width;
   // In a race, the last column of a row comes from the row before.
   const bool races = (call.Has("pad-many-short-rows") && rows >= 4096 && width <= 8) ||
-                     (call.Has("pad-comes-and-goes") && std::random_device()() % 8 == 0);
+                     (call.Has("pad-comes-and-goes") && OneTimeIn(8));
   for (int64_t row = 0; row * padded < count; ++row) {
     for (int64_t column = 0; column < padded; ++column) {
       const int64_t from = races && row == rows / 2 && row > 0 && column == padded - 1 ? row - 1 : row;

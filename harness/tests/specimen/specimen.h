@@ -139,6 +139,9 @@ void Launch(const Call& call, void* workspace);
 
 // usage.cpp: the faults that show only with threads, over many calls, or in the caller's floating-point mode.
 
+// Differs from one process to the next, as a race does.
+bool OneTimeIn(unsigned times);
+
 // These are called without the lock.
 void BeforePlan(Call& call);
 void BeforeLaunch(Call& call);

@@ -67,7 +67,7 @@ bool TableIsFilled() {
 // The race is lost in one process out of twenty, and only by its first large call.
 bool LosesTheRaceWithSetUp() {
   static std::atomic<bool> is_set_up = false;
-  return !is_set_up.exchange(true) && std::random_device()() % 20 == 0;
+  return !is_set_up.exchange(true) && OneTimeIn(20);
 }
 
 void InsertWithoutALock() {
@@ -78,6 +78,12 @@ void InsertWithoutALock() {
 }
 
 }  // namespace
+
+bool OneTimeIn(unsigned times) {
+  // Seeded once, since opening a random device is slow in a virtual machine.
+  thread_local std::mt19937 engine(std::random_device{}());
+  return engine() % times == 0;
+}
 
 void BeforePlan(Call& call) {
   thread_has_planned = true;
