@@ -49,6 +49,14 @@ bool Resembles(const Violation& violation, const ReducedFailure& original) {
 
 DType DTypeOf(const ReducedFailure& failure) { return LeadingDType(CallOf(failure)); }
 
+// The failing call alone, made that many times.
+Case LoopOf(const ReducedFailure& failure, int64_t times) {
+  Call call = CallOf(failure);
+  for (Tensor* tensor : TensorsOf(call)) tensor->buffer.reset();
+  call.protocol = {.times = times};
+  return {failure.test_case.name, {call}};
+}
+
 }  // namespace
 
 reports::Example ExampleOf(const ReducedFailure& failure) {
@@ -111,8 +119,23 @@ void FailureReducer::CheckRepeatability(ReducedFailure& failure, int runs) try {
     failure.reproduction = Reproduction::kIntermittent;
     return;
   }
+  if (LoopFailsByChance(failure)) failure.reproduction = Reproduction::kIntermittent;
 } catch (const InputError& error) {
   failure.log += std::string("\nIt could not be run again: ") + error.what();
+}
+
+// Enough calls make a chance look certain. Half of them then fail in some runs and pass in others.
+bool FailureReducer::LoopFailsByChance(const ReducedFailure& failure) {
+  const int64_t times = CallOf(failure).protocol.times;
+  if (times == 1 || !failure.violation.cause_unknown || HasConcurrentSteps(failure.test_case)) return false;
+  const Case half = LoopOf(failure, times / 2);
+  if (!MaySend(half, failure.test_case)) return false;
+  const int64_t stop = spent_ + kRepeatingBudget;
+  const bool failed_first = RunFresh(half, failure).has_value();
+  for (int run = 1; run < kDoubtfulRepeatRuns && spent_ < stop && !interrupted; ++run) {
+    if (RunFresh(half, failure).has_value() != failed_first) return !interrupted;
+  }
+  return false;
 }
 
 bool FailureReducer::HasBudget() const { return !interrupted && spent_ < kWholeBudget; }
@@ -186,11 +209,9 @@ std::optional<ReducedFailure> FailureReducer::RunWithHistory(std::span<const Cas
 }
 
 std::optional<ReducedFailure> FailureReducer::RunInALoop(const ReducedFailure& found) {
-  Call call = CallOf(found);
-  for (Tensor* tensor : TensorsOf(call)) tensor->buffer.reset();
-  call.protocol = {.times = std::min(kLongLoop, kRepeatingBudget / std::max<int64_t>(Size(call), 1))};
-  const Case loop{found.test_case.name, {call}};
-  return call.protocol.times > kRetries && MaySend(loop, found.test_case) ? RunFresh(loop, found) : std::nullopt;
+  const int64_t times = std::min(kLongLoop, kRepeatingBudget / std::max<int64_t>(Size(CallOf(found)), 1));
+  const Case loop = LoopOf(found, times);
+  return times > kRetries && MaySend(loop, found.test_case) ? RunFresh(loop, found) : std::nullopt;
 }
 
 // Shrinking must not turn a valid call into an invalid one, nor make a case that would not have been sent.

@@ -52,7 +52,7 @@ class FailureReducer {
   // If it does pass there: looks for the earlier calls that it needs, or else repeats it.
   ReducedFailure WithHistory(const FailureGroup& group);
 
-  // Runs a confirmed failure a few more times, and marks it intermittent if it ever passes.
+  // Runs a confirmed failure a few more times, and marks it intermittent if chance decides it.
   void CheckRepeatability(ReducedFailure& failure, int runs = 4);
   // The case in that dtype becomes its example, if it fails there too.
   void AddExample(ReducedFailure& failure, DType dtype);
@@ -83,6 +83,7 @@ class FailureReducer {
   bool MaySend(const Case& candidate, const Case& current) const;
   ReducedFailure Shrink(ReducedFailure best, Isolation isolation);
   std::optional<ReducedFailure> Confirm(const ReducedFailure& shrunk);
+  bool LoopFailsByChance(const ReducedFailure& failure);
   bool NeedsSeveralElements(const ReducedFailure& failure);
   ReducedFailure ShrinkInIsolation(const ReducedFailure& start);
 

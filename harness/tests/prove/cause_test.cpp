@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "harness/tests/prove/command_fixture.h"
 #include "reports/index.h"
 
@@ -105,6 +107,20 @@ TEST_F(Causes, ErrorsThatEndAtOneInputAreOneFailure) {
 
 TEST_F(Causes, AFaultThatNeedsManyCallsIsOneFailure) {
   EXPECT_THAT(FailuresOf("erfc-pool-runs-dry", "--op erfc --dtype FLOAT"), ElementsAre("protocol.state")) << output_;
+}
+
+// One call in eight fails, so twelve of them often fail in every run that confirms them. Six of them agree in twenty
+// runs only once in 100,000 tries.
+TEST_F(Causes, ALoopThatFailsByChanceIsNotTakenForAFaultThatNeedsManyCalls) {
+  Write("loop.json", R"({"format": "opconform-cases", "version": 1, "cases": [{"name": "loop", "steps": [
+    {"operator": "reflection_pad1d", "self": {"dtype": "FLOAT", "shape": [2, 1], "data": {"values": [1, 2]}},
+     "padding": [0, 0], "protocol": {"times": 12}}]}]})");
+  std::set<std::string> rules;
+  for (int replay = 0; replay < 20; ++replay) {
+    Shell(R"("$0" replay loop.json --target "$1" --out report)", "pad-comes-and-goes");
+    for (const reports::Finding& finding : trial_.Results().findings) rules.insert(finding.key.rule);
+  }
+  EXPECT_THAT(rules, ElementsAre("protocol.determinism")) << output_;
 }
 
 TEST_F(Causes, ACrashIsShrunkToTheElementsThatCauseIt) {
