@@ -18,15 +18,16 @@ class Activity {
   using Clock = std::chrono::steady_clock;
 
   void BeginStep(int step) { step_ = step; }
-  // `thread` is 0, or 1 for the other thread.
+  // `thread` is 0, or 1 for the other thread. Each member has one writer, so none needs a locked instruction.
   void Enter(std::string_view function, int thread = 0) {
     Caller& caller = callers_.at(thread);
     caller.function[function.copy(caller.function.data(), caller.function.size() - 1)] = '\0';
-    caller.entered = Clock::now().time_since_epoch().count();
+    caller.entered.store(Now(), std::memory_order_release);
   }
   void Leave(int thread = 0) {
-    const Clock::rep entered = callers_.at(thread).entered.exchange(0);
-    if (thread == 0) finished_ += Clock::now().time_since_epoch().count() - entered;
+    std::atomic<Clock::rep>& entered = callers_.at(thread).entered;
+    if (thread == 0) finished_.store(finished_ + (Now() - entered), std::memory_order_release);
+    entered.store(0, std::memory_order_release);
   }
 
   int step() const { return step_; }
@@ -49,6 +50,8 @@ class Activity {
     std::atomic<Clock::rep> entered = 0;
     std::array<char, 64> function{};
   };
+
+  static Clock::rep Now() { return Clock::now().time_since_epoch().count(); }
 
   // The thread that has been in the library for longest; the first, if neither is in it.
   const Caller& Oldest() const {

@@ -27,7 +27,7 @@ Device::CallScope::CallScope(Device& device, std::string_view name)
 
 Device::CallScope::~CallScope() {
   const FloatControl left = FloatControl::Current();
-  FloatControl::Of(FloatMode::kDefault).Install();
+  if (const FloatControl ours = FloatControl::Of(FloatMode::kDefault); left != ours) ours.Install();
   device_.activity_.Leave(thread_number);
   if (left == given_) return;
   if (!device_.started_) device_.usual_control_ = left;

@@ -134,10 +134,6 @@ class Runner {
       RunBatches(batches_, first);
       RunBatches(oversized_, first_oversized);
     }));
-    // Only a failure still refers to its cases.
-    for (size_t i = first; i < batches_.size(); ++i) {
-      if (batches_[i].groups.all().empty()) batches_[i].cases = std::vector<Case>();
-    }
   }
 
   // As many at once as the host has memory for. Oversized ones go the largest first, and on hardware one at a time,
@@ -152,6 +148,8 @@ class Runner {
     library_.InParallel(batches.size(), [&](size_t index, int slot) {
       const MemoryBudget::Share share(budget, batches[index]->bytes);
       RunBatch(*batches[index], slot);
+      // Only a failure still refers to its cases.
+      if (batches[index]->groups.all().empty()) batches[index]->cases = std::vector<Case>();
     });
   }
 
