@@ -9,17 +9,19 @@
 #include "harness/base/text.h"
 
 namespace opconform::harness {
-namespace {
 
-std::string FileOf(void* address) {
+// Resolving links takes a system call for each folder, so it is done once for each file.
+std::string Library::FileOf(void* address) {
   Dl_info info{};
   if (dladdr(address, &info) == 0 || info.dli_fname == nullptr) return "";
-  std::error_code error;
-  const auto path = std::filesystem::canonical(info.dli_fname, error);
-  return error ? info.dli_fname : path.string();
+  std::string& resolved = resolved_paths_[info.dli_fname];
+  if (resolved.empty()) {
+    std::error_code error;
+    const auto path = std::filesystem::canonical(info.dli_fname, error);
+    resolved = error ? info.dli_fname : path.string();
+  }
+  return resolved;
 }
-
-}  // namespace
 
 // One file may need another that comes later in the list, so each failure is tried again once more of them are in.
 void Library::Open(const LibrarySpec& spec) {

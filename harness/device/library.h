@@ -96,6 +96,7 @@ class Library {
 
  private:
   void Open(const LibrarySpec& spec);
+  std::string FileOf(void* address);
   void* Find(const std::string& name);
   void* FindOperator(const std::string& name);
   void BindRuntime(bool foreign_executors);
@@ -105,6 +106,7 @@ class Library {
   Runtime runtime_;
   std::map<std::string, void*> entries_;
   std::map<std::string, std::string> origins_;
+  std::map<std::string, std::string> resolved_paths_;
   std::set<Parameter::Kind> needed_kinds_;
 };
 

@@ -34,9 +34,12 @@ void AddFirstCalls(const Overload& overload, Suite& suite) {
 // has only two, since a library may take a second to load, and its operators mostly share what is set up.
 void AddFirstLargeCalls(const Overload& overload, Suite& suite) {
   for (int left = suite.IsThinned() ? 2 : 96; left > 0; --left) {
-    suite.AddCase({.name = "the first large call of a process",
-                   .steps = {overload.Sample({1021, 1031}, suite.NextSeed())},
-                   .new_process = true});
+    Call call = overload.Sample({1021, 1031}, suite.NextSeed());
+    // Drawing a million values would take longer than the call.
+    if (suite.op().signature().reference_bytes == 0) {
+      for (Tensor* input : InputsOf(call)) input->data = Repeating(input->data, Info(input->dtype));
+    }
+    suite.AddCase({.name = "the first large call of a process", .steps = {std::move(call)}, .new_process = true});
   }
 }
 
