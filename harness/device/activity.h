@@ -17,7 +17,15 @@ class Activity {
  public:
   using Clock = std::chrono::steady_clock;
 
+  // A loop that has gone on past its count, to see whether memory stops growing.
+  struct LongerLoop {
+    int step = 0;
+    int calls = 0;
+  };
+
+  void BeginCase() { step_ = 0, longer_loop_ = LongerLoop(); }
   void BeginStep(int step) { step_ = step; }
+  void BeginFurtherCall(int number) { longer_loop_ = LongerLoop{step_, number}; }
   // `thread` is 0, or 1 for the other thread. Each member has one writer, so none needs a locked instruction.
   void Enter(std::string_view function, int thread = 0) {
     Caller& caller = callers_.at(thread);
@@ -31,6 +39,8 @@ class Activity {
   }
 
   int step() const { return step_; }
+  // The last in the case, or else one of no calls.
+  LongerLoop longer_loop() const { return longer_loop_; }
   bool InLibrary() const { return Oldest().entered != 0; }
   Seconds TimeInLibrary() const {
     const Clock::duration entered(Oldest().entered);
@@ -60,6 +70,7 @@ class Activity {
   }
 
   std::atomic<int> step_ = 0;
+  std::atomic<LongerLoop> longer_loop_{LongerLoop{0, 0}};
   std::atomic<Clock::rep> finished_ = 0;
   std::array<Caller, 2> callers_;
 };

@@ -49,7 +49,10 @@ void Step::Loop(int stream, bool watches_memory, const Partner& partner) {
     // An executor that cannot be launched cannot be freed either, which is no leak of the library's.
     const bool is_sound = last.launch ? last.launch->status == kStatusSuccess : last.plan.status != kStatusSuccess;
     if (partner.HasFailed() || !is_sound || !last.IsLike(first) || leaks.IsExhausting()) return;
-    if (calls >= call_.protocol.times && !leaks.IsUndecided()) return;
+    if (calls >= call_.protocol.times) {
+      if (!leaks.IsUndecided()) return;
+      device_.activity().BeginFurtherCall(static_cast<int>(calls) + 1);
+    }
     handles_.emplace(device_, call_, memory_->buffers());
     if (last.launch) memory_->RestoreOutputs();
   }

@@ -301,12 +301,6 @@ std::vector<CallEdit> CallEdits(const Call& original) {
 // A race is met by being given many chances, so concurrent steps keep theirs.
 void AddLoopEdits(const Case& test_case, std::vector<Edit>& edits) {
   if (HasConcurrentSteps(test_case) || CallCount(test_case) == std::ssize(test_case.steps)) return;
-  // A loop goes on while memory grows, as it does with a new thread. Those further calls may be all that is needed.
-  edits.emplace_back([](Case& changed) {
-    for (Call& call : changed.steps) {
-      if (std::exchange(call.protocol.launcher, {}) == Launcher::kOtherThread) call.protocol.times *= 2;
-    }
-  });
   for (const int64_t divisor : {1, 2, 4, 16}) {
     edits.emplace_back([=](Case& changed) {
       for (Call& call : changed.steps)

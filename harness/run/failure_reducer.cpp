@@ -131,9 +131,13 @@ bool FailureReducer::LoopFailsByChance(const ReducedFailure& failure) {
   const Case half = LoopOf(failure, times / 2);
   if (!MaySend(half, failure.test_case)) return false;
   const int64_t stop = spent_ + kRepeatingBudget;
-  const bool failed_first = RunFresh(half, failure).has_value();
+  const auto fails = [&] {
+    const std::optional<ReducedFailure> again = RunFresh(half, failure);
+    return again && CallCount(again->test_case) == CallCount(half);
+  };
+  const bool failed_first = fails();
   for (int run = 1; run < kDoubtfulRepeatRuns && spent_ < stop && !interrupted; ++run) {
-    if (RunFresh(half, failure).has_value() != failed_first) return !interrupted;
+    if (fails() != failed_first) return !interrupted;
   }
   return false;
 }
@@ -177,6 +181,8 @@ std::optional<ReducedFailure> FailureReducer::Run(const Case& test_case, const R
   }
   if (best == nullptr) return std::nullopt;
   ReducedFailure failure{WithOutputShapes(test_case, outcome.inferred), *best, worker_->Log()};
+  // A reproducer makes just as many calls as the case says, unless it looks for a leak.
+  if (best->symptom != symptoms::kLeak) failure.test_case = worker_->WithCallsMade(std::move(failure.test_case));
   failure.accuracy = outcome.measurements.accuracy;
   failure.examples = original.examples;
   if (pace == Pace::kQuick) failure.violation.stack = original.violation.stack;

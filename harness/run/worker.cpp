@@ -15,6 +15,7 @@
 #include "harness/base/error.h"
 #include "harness/base/review.h"
 #include "harness/base/rules.h"
+#include "harness/check/leak.h"
 #include "harness/formats/operator_file.h"
 #include "harness/operators/python/channel.h"
 #include "harness/run/call_clock.h"
@@ -138,7 +139,7 @@ Worker::Ending Worker::End(bool timed_out, Seconds limit) {
 Outcome Worker::Run(const Case& test_case, Seconds limit, bool wants_stack) {
   ClearLog();
   state_->crash.wants_stack = wants_stack;
-  state_->activity.BeginStep(0);
+  state_->activity.BeginCase();
   std::vector<std::string> names;
   std::vector<const Operator*> unknown;
   for (const Call& call : test_case.steps) {
@@ -150,6 +151,15 @@ Outcome Worker::Run(const Case& test_case, Seconds limit, bool wants_stack) {
   if (!outcome) return LostOutcome(test_case, limit);
   if (outcome->device_lost) Kill();
   return *std::move(outcome);
+}
+
+// A wild write may have changed the numbers.
+Case Worker::WithCallsMade(Case test_case) const {
+  const auto [step, calls] = state_->activity.longer_loop();
+  if (step < 0 || step >= std::ssize(test_case.steps) || calls > LeakDetector::kDecidingCalls) return test_case;
+  int64_t& times = test_case.steps[step].protocol.times;
+  if (times > 1) times = std::max<int64_t>(times, calls);
+  return test_case;
 }
 
 int Worker::StepOf(const Case& test_case) const {

@@ -49,6 +49,8 @@ class Worker {
 
   // `limit` applies to each call into the library. A crash or a hang is a violation, and ends the worker.
   Outcome Run(const Case& test_case, Seconds limit, bool wants_stack = true);
+  // The case that was run last, counting the calls that a loop added while memory grew.
+  Case WithCallsMade(Case test_case) const;
 
   // The parts of Run, for a worker that makes its own cases.
   template <typename Message>

@@ -109,6 +109,17 @@ TEST_F(Causes, AFaultThatNeedsManyCallsIsOneFailure) {
   EXPECT_THAT(FailuresOf("erfc-pool-runs-dry", "--op erfc --dtype FLOAT"), ElementsAre("protocol.state")) << output_;
 }
 
+// The leak keeps the loop going past its 32 calls, and the next is the first that fails.
+TEST_F(Causes, AFailureAfterALoopsLastCallIsSavedWithTheCallsThatItTook) {
+  WriteCases("loop.json",
+             {R"({"operator": "erfc", "self": {"dtype": "FLOAT", "shape": [1]}, "protocol": {"times": 32}})"});
+  const char* const faults = "erfc-leaks-its-tiling+erfc-pool-runs-dry";
+  ASSERT_EQ(Shell(R"("$0" replay loop.json --target "$1" --out report)", faults), 1) << output_;
+  const reports::Finding finding = trial_.Results().findings.at(0);
+  EXPECT_THAT(finding.call, testing::EndsWith(", 33 times"));
+  trial_.ExpectReproducerTellsApart(faults, finding);
+}
+
 // One call in eight fails, so twelve of them often fail in every run that confirms them. Six of them agree in twenty
 // runs only once in 100,000 tries.
 TEST_F(Causes, ALoopThatFailsByChanceIsNotTakenForAFaultThatNeedsManyCalls) {
