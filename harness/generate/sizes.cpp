@@ -6,6 +6,7 @@
 #include "harness/generate/families.h"
 #include "harness/generate/layouts.h"
 #include "harness/generate/special_values.h"
+#include "harness/generate/variations.h"
 
 namespace opconform::harness {
 namespace {
@@ -110,10 +111,7 @@ void AddLargeViews(const Overload& overload, Suite& suite) {
 
 // In the narrowest floating dtype, since they take gigabytes.
 void AddHugeTensors(const Operator& op, Suite& suite) {
-  const auto add = [&](Call call) {
-    for (Tensor* input : InputsOf(call)) input->data = Repeating(input->data, Info(input->dtype));
-    suite.Add("over 2^31 elements", call);
-  };
+  const auto add = [&](Call call) { suite.Add("over 2^31 elements", WithRepeatingInputs(std::move(call))); };
   for (const bool in_place : op.Forms()) {
     const Overload overload{&op, DType::kFloat16, in_place};
     add(overload.Sample(overload.Row(kPast31Bits), suite.NextSeed()));

@@ -36,9 +36,7 @@ void AddFirstLargeCalls(const Overload& overload, Suite& suite) {
   for (int left = suite.IsThinned() ? 2 : 96; left > 0; --left) {
     Call call = overload.Sample({1021, 1031}, suite.NextSeed());
     // Drawing a million values would take longer than the call.
-    if (suite.op().signature().reference_bytes == 0) {
-      for (Tensor* input : InputsOf(call)) input->data = Repeating(input->data, Info(input->dtype));
-    }
+    if (suite.op().signature().reference_bytes == 0) call = WithRepeatingInputs(std::move(call));
     suite.AddCase({.name = "the first large call of a process", .steps = {std::move(call)}, .new_process = true});
   }
 }

@@ -25,6 +25,11 @@ Case InOneBuffer(std::vector<Call> steps) { return {.steps = std::move(steps), .
 
 }  // namespace
 
+Call WithRepeatingInputs(Call call) {
+  for (Tensor* input : InputsOf(call)) input->data = Repeating(input->data, Info(input->dtype));
+  return call;
+}
+
 std::optional<Case> AsNeighbours(Call call, bool reversed) {
   std::vector<Tensor*> tensors = TensorsOf(call);
   if (tensors.size() < 2) return std::nullopt;

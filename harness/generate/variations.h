@@ -14,6 +14,9 @@ inline Call Driven(Call call, const Protocol& protocol) {
   return call;
 }
 
+// Each input repeats its first elements, which makes a large call cheap to set up.
+Call WithRepeatingInputs(Call call);
+
 // These take calls with no null argument and a default protocol, and give nothing where the call does not fit.
 
 // The tensors lie one directly after another in one storage.

@@ -123,9 +123,8 @@ TEST_F(Causes, AFailureAfterALoopsLastCallIsSavedWithTheCallsThatItTook) {
 // One call in eight fails, so twelve of them often fail in every run that confirms them. Six of them agree in twenty
 // runs only once in 100,000 tries.
 TEST_F(Causes, ALoopThatFailsByChanceIsNotTakenForAFaultThatNeedsManyCalls) {
-  Write("loop.json", R"({"format": "opconform-cases", "version": 1, "cases": [{"name": "loop", "steps": [
-    {"operator": "reflection_pad1d", "self": {"dtype": "FLOAT", "shape": [2, 1], "data": {"values": [1, 2]}},
-     "padding": [0, 0], "protocol": {"times": 12}}]}]})");
+  WriteCases("loop.json", {R"({"operator": "reflection_pad1d", "padding": [0, 0], "protocol": {"times": 12},
+    "self": {"dtype": "FLOAT", "shape": [2, 1], "data": {"values": [1, 2]}}})"});
   std::set<std::string> rules;
   for (int replay = 0; replay < 20; ++replay) {
     Shell(R"("$0" replay loop.json --target "$1" --out report)", "pad-comes-and-goes");
